@@ -1,0 +1,70 @@
+"""A Casper record rebuilt from one seat's observation, so that a search cannot cheat."""
+
+from ghostgames_env.casper import observation as seen
+from ghostgames_env.casper.board import DISCS, HIGHEST_NUMBER, HOME, MAX_BONUSES, SIDES, SPIN_KINDS, START
+from ghostgames_env.casper.plans import legal_actions
+from ghostgames_env.core.arrays import Floats, Record
+from ghostgames_env.core.jit import as_int, compiled, inlined
+from ghostgames_env.core.record import await_action
+
+OBSERVER = 0
+
+
+@inlined
+def _scaled(view: Floats, index: int, scale: int) -> int:
+    return as_int(view[index] * scale + 0.5)
+
+
+@inlined
+def progress_seen(view: Floats, side: int, disc: int) -> int:
+    return START + _scaled(view, seen.PROGRESS + side * DISCS + disc, seen.PROGRESS_SCALE)
+
+
+@inlined
+def _zone_seen(view: Floats, side: int, disc: int, zone: int) -> bool:
+    return bool(view[seen.ZONE + (side * DISCS + disc) * seen.ZONES + zone])
+
+
+@inlined
+def _is_seated(view: Floats, side: int) -> bool:
+    seated = side == OBSERVER
+    for zone in range(seen.ZONES):
+        seated |= _zone_seen(view, side, 0, zone)
+    return seated
+
+
+@inlined
+def _number_seen(view: Floats, start: int) -> int:
+    number = 0
+    for index in range(HIGHEST_NUMBER):
+        if view[start + index]:
+            number = index + 1
+    return number
+
+
+@compiled
+def rebuild(view: Floats, state: Record) -> None:
+    """Write the observer's decision into a new game's record, with the observer as seat 0.
+
+    Unseen discs are put at Home, where they neither threaten nor can be captured.
+    """
+    seat = 0
+    for side in range(SIDES):
+        if _is_seated(view, side):
+            state.sides[seat] = side
+            for disc in range(DISCS):
+                unseen = _zone_seen(view, side, disc, seen.UNSEEN)
+                state.discs[seat, disc] = HOME if unseen else progress_seen(view, side, disc)
+            seat += 1
+    state.players = max(seat, 2)
+    state.mover = OBSERVER
+    state.lower = _number_seen(view, seen.SPIN)
+    state.higher = _number_seen(view, seen.SPIN + HIGHEST_NUMBER)
+    for kind in range(SPIN_KINDS):
+        state.moves_left[kind] = _scaled(view, seen.MOVES_LEFT + kind, seen.MOVES_SCALE)
+    for disc in range(DISCS):
+        state.moved |= _scaled(view, seen.MOVED + disc, 1) << disc
+    state.entry_due = view[seen.ENTRY_DUE] != 0
+    state.bonuses = _scaled(view, seen.BONUSES, MAX_BONUSES)
+    state.doubles = _scaled(view, seen.DOUBLES, seen.DOUBLES_SCALE)
+    await_action(state, legal_actions(state))

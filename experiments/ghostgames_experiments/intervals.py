@@ -1,0 +1,23 @@
+"""A 95% interval for a win rate, when games come in blocks that share their dice."""
+
+from scipy import special
+
+_TAIL = 0.025
+
+
+def win_rate_interval(blocks: int, rate: float, variance: float) -> tuple[float, float]:
+    """From the mean and the sample variance of the blocks' win rates.
+
+    This is the Jeffreys interval for the number of independent games that would have had the
+    same variance, so it stays within 0 and 1 and is skewed near them.
+    """
+    # Blocks that all agree prove little: up to this share of others could have gone unseen.
+    unseen = 1 - _TAIL ** (1 / blocks)
+    low, high = rate * (1 - unseen), rate + unseen * (1 - rate)
+    if variance > 0:
+        few_blocks = (special.ndtri(_TAIL) / special.stdtrit(blocks - 1, _TAIL)) ** 2
+        games = few_blocks * rate * (1 - rate) * blocks / variance
+        wins, losses = games * rate + 0.5, games * (1 - rate) + 0.5
+        low = min(low, float(special.betaincinv(wins, losses, _TAIL)))
+        high = max(high, float(special.betaincinv(wins, losses, 1 - _TAIL)))
+    return low, high

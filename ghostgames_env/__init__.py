@@ -1,0 +1,22 @@
+"""Spooky Stairs and Casper as reinforcement-learning environments. Start with `load`."""
+
+from importlib import import_module as _import_module
+from types import ModuleType as _ModuleType
+
+from ghostgames_env import registry as _registry
+from ghostgames_env.core.agent import Agent
+from ghostgames_env.core.batch import Batch, Step
+from ghostgames_env.core.game import Game, Playouts, load
+from ghostgames_env.core.record import CHANCE, TERMINAL
+from ghostgames_env.core.state import State
+
+__all__ = ["CHANCE", "TERMINAL", "Agent", "Batch", "Game", "Playouts", "State", "Step", "load"]
+
+_registry.register_games()
+
+
+def __getattr__(name: str) -> _ModuleType:
+    # Imported on first use, since `sb3` brings in torch.
+    if name in ("sb3", "casper_v0", "spooky_stairs_v0"):
+        return _import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""The games as other libraries expect them. Adapters hold no rules."""

@@ -1,0 +1,173 @@
+"""One learner at each of many tables, against agents: what Gymnasium and SB3 both see."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ghostgames_env.adapters.common import IllegalActions
+from ghostgames_env.core import checks
+from ghostgames_env.core.agent_loading import AgentLike
+from ghostgames_env.core.arrays import Bools, Doubles, Ints
+from ghostgames_env.core.dice import derive_seed, fresh_seed
+from ghostgames_env.core.errors import InputError, PlayError
+from ghostgames_env.core.game import Game
+from ghostgames_env.core.kernels import MAX_REDEALS
+from ghostgames_env.core.record import TERMINAL
+from ghostgames_env.core.seating import OUTSIDER, Seating
+from ghostgames_env.core.tables import Tables, View, no_decision_error
+
+Opponents: TypeAlias = AgentLike | Sequence[AgentLike]
+
+
+class Outcome(NamedTuple):
+    rewards: Doubles
+    terminated: Bools
+    truncated: Bools
+    illegal: Bools
+    finished: Ints  # the rows whose game ended
+
+
+class LearnerTables:
+    """Between calls, each table waits for the learner or has ended."""
+
+    def __init__(
+        self,
+        game: Game,
+        count: int,
+        opponents: Opponents,
+        seat: int | None,
+        on_illegal: str,
+        threads: int = 1,
+    ) -> None:
+        self.game = game
+        self._fixed_seat = checks.whole_or_none("seat", seat, 0, game.players - 1)
+        self._illegal_actions = IllegalActions(on_illegal)
+        self.tables = Tables(game, count, threads)
+        self.seats = np.zeros(len(self.tables), np.int64)
+        self._seating = Seating(self.tables)
+        self._rng: np.random.Generator | None = None
+        self._ready = False
+        self.set_opponents(opponents)
+
+    def set_opponents(self, opponents: Opponents) -> None:
+        agents = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
+        if not agents:
+            raise InputError("opponents is an empty list; give at least one agent")
+        self._pool = self._seating.admit(agents)  # type: ignore[arg-type]
+        seated = np.setdiff1d(self._seating.occupants, OUTSIDER).tolist()
+        self._seating.keep_only([*self._pool, *seated])
+
+    def reset(self, seed: int | None) -> None:
+        if seed is not None or self._rng is None:
+            seed = fresh_seed() if seed is None else checks.seed(seed)
+            self._ready = False
+            self.tables.restart(seed)
+            self._rng = np.random.default_rng(derive_seed(seed))
+            self._seating.occupants[:] = OUTSIDER
+            self._seating.keep_only(self._pool)
+            self._seating.start(seed)
+        self.deal(self.tables.rows)
+
+    def deal(self, rows: Ints) -> None:
+        """Start these tables' next games, passing over any that end before the learner decides."""
+        tables = self.tables
+        self._ready = False
+        for _ in range(MAX_REDEALS):
+            if len(rows):
+                game_ids = tables.next_game_ids(rows)
+                self.seats[rows] = self._learner_seats(rows, game_ids)
+                self._seating.deal(rows, game_ids, self._draw_occupants(self.seats[rows]))
+                rows = rows[tables.states["player"][rows] == TERMINAL]
+                tables.dice["redealt"][rows] += 1
+            if not len(rows):
+                self._ready = True
+                return
+        raise no_decision_error(self.game, "the learner")
+
+    def _learner_seats(self, rows: Ints, game_ids: Ints) -> Ints | int:
+        if self._fixed_seat is not None:
+            return self._fixed_seat
+        # The seed counts too, so that the seat also rotates for those who seed every game.
+        players = self.game.players
+        return (int(self.tables.seed) % players + rows + game_ids // len(self.tables)) % players
+
+    def _draw_occupants(self, seats: Ints) -> Ints:
+        """Deal the other seats from the shuffled pool, going round it again if it is short."""
+        assert self._rng is not None
+        others = self.game.players - 1
+        shuffled = self._rng.permuted(np.tile(self._pool, (len(seats), 1)), axis=1)
+        occupants = np.full((len(seats), self.game.players), OUTSIDER)
+        rival_seats = np.arange(self.game.players) != seats[:, None]
+        occupants[rival_seats] = shuffled[:, np.arange(others) % len(self._pool)].ravel()
+        return occupants
+
+    def step(self, actions: ArrayLike) -> Outcome:
+        """Play the learner's actions, then the opponents', up to its next decision or the end."""
+        self.require_reset()
+        tables, states = self.tables, self.tables.states
+        if (states["player"] == TERMINAL).any():
+            raise PlayError("the game is over: call reset()")
+        chosen = checks.index_array("actions", actions, len(tables), self.game.num_actions)
+        illegal = states["legal"] >> chosen & 1 == 0
+        offenders = illegal.nonzero()[0]
+        if len(offenders):
+            self._illegal_actions.raise_or_warn(tables, offenders[0], chosen[offenders[0]])
+
+        self._ready = False  # stays so if an opponent fails part-way
+        tables.forfeit(offenders)
+        rows = tables.rows[~illegal]
+        tables.play(rows, chosen[rows])
+        self._seating.play(rows)
+        self._ready = True
+
+        ended, truncated = states["player"] == TERMINAL, states["truncated"].copy()
+        rewards = states["returns"][tables.rows, self.seats]
+        return Outcome(rewards, ended & ~truncated, truncated, illegal, ended.nonzero()[0])
+
+    def view(self, rows: Ints | None = None) -> View:
+        self.require_reset()
+        rows = self.tables.rows if rows is None else rows
+        return self.tables.view(rows, self.seats[rows])
+
+    def action_masks(self) -> Bools:
+        self.require_reset()
+        legal = self.tables.states["legal"][:, None] >> np.arange(self.game.num_actions)
+        masks: Bools = legal & 1 == 1
+        return masks
+
+    def pictures(self) -> tuple[str, ...]:
+        """Each table as the learner sees it."""
+        self.require_reset()
+        return tuple(self.tables.to_text(row, seat) for row, seat in enumerate(self.seats.tolist()))
+
+    def require_reset(self) -> None:
+        if not self._ready:
+            raise PlayError("the environment has no game in play: call reset() first")
+
+
+class LearnerMethods:
+    """What the three one-learner environments offer beyond their library's API."""
+
+    _learner: LearnerTables
+
+    @property
+    def game(self) -> Game:
+        return self._learner.game
+
+    @property
+    def redealt(self) -> int:
+        """How many games ended before the learner had a decision, and were passed over."""
+        return self._learner.tables.redealt
+
+    def set_opponents(self, opponents: Opponents) -> None:
+        """Change the opponents from each table's next game on.
+
+        Give one agent, or a list that is shuffled for each game and dealt to the other seats.
+        """
+        self._learner.set_opponents(opponents)
+
+    def action_masks(self) -> Bools:
+        """(tables, num_actions) bool."""
+        return self._learner.action_masks()

@@ -1,0 +1,155 @@
+"""A spin is all or nothing: an action is legal only if the rest of the spin can follow it."""
+
+from ghostgames_env.casper.board import (
+    BONUS,
+    BONUS_AMOUNT,
+    DISCS,
+    ENTRY_AMOUNT,
+    HIGHER,
+    LOWER,
+    TOTAL,
+)
+from ghostgames_env.casper.moves import (
+    ALL_DISCS,
+    Discs,
+    Rivals,
+    after_move,
+    discs_of,
+    in_start,
+    movable,
+    rivals_of,
+    with_room_for,
+)
+from ghostgames_env.core.arrays import Record
+from ghostgames_env.core.bits import count_bits, has_bit
+from ghostgames_env.core.jit import as_int, compiled, inlined
+
+
+@inlined
+def is_doubles(state: Record) -> bool:
+    return bool(state.lower == state.higher)
+
+
+@inlined
+def spin_is_used_up(state: Record) -> bool:
+    return bool(state.moves_left[LOWER] + state.moves_left[HIGHER] == 0)
+
+
+@inlined
+def amount_of(state: Record, kind: int) -> int:
+    if kind == BONUS:
+        return BONUS_AMOUNT
+    if kind == LOWER:
+        return as_int(state.lower)
+    number = state.higher if kind == HIGHER else state.lower + state.higher
+    return as_int(2 * number if is_doubles(state) else number)
+
+
+@inlined
+def _actions(kind: int, discs: int) -> int:
+    return discs << (DISCS * kind)
+
+
+@inlined
+def _leaving_a_second(discs: Discs, rivals: Rivals, first: int, second: int) -> int:
+    """The discs that can move by `first` so that some disc can then move by `second`."""
+    found = movable(discs, rivals, first)
+    for disc in range(DISCS):
+        if has_bit(found, disc) and not movable(after_move(discs, disc, first), rivals, second):
+            found ^= 1 << disc
+    return found
+
+
+@inlined
+def _two_numbers(state: Record, discs: Discs, rivals: Rivals) -> int:
+    lower, higher = as_int(state.lower), as_int(state.higher)
+    if state.moves_left[TOTAL]:
+        return (
+            _actions(LOWER, _leaving_a_second(discs, rivals, lower, higher))
+            | _actions(HIGHER, _leaving_a_second(discs, rivals, higher, lower))
+            | _actions(TOTAL, movable(discs, rivals, lower + higher))
+        )
+    legal = 0
+    if state.moves_left[LOWER]:
+        legal |= _actions(LOWER, movable(discs, rivals, lower))
+    if state.moves_left[HIGHER]:
+        legal |= _actions(HIGHER, movable(discs, rivals, higher))
+    return legal
+
+
+@inlined
+def _plain_fives(discs: Discs, rivals: Rivals, fives: int) -> int:
+    """The discs that can take a five so that this five or the next enters a disc."""
+    found = movable(discs, rivals, ENTRY_AMOUNT)
+    if fives == 1:
+        return found & in_start(discs)
+    for disc in range(DISCS):
+        if has_bit(found, disc):
+            seconds = ALL_DISCS if has_bit(in_start(discs), disc) else in_start(discs)
+            if not movable(after_move(discs, disc, ENTRY_AMOUNT), rivals, ENTRY_AMOUNT) & seconds:
+                found ^= 1 << disc
+    return found
+
+
+@compiled
+def _can_follow(discs: Discs, rivals: Rivals, amount: int, moves: int, unmoved: int) -> bool:
+    """Whether `moves` different `unmoved` discs can each move by `amount`, in some order."""
+    # The board depends on which discs have moved, not on their order: so try sets, not orders.
+    reached = 1
+    for group in range(ALL_DISCS + 1):
+        if not has_bit(reached, group):
+            continue
+        if count_bits(group) == moves:
+            return True
+        board = discs
+        for disc in range(DISCS):
+            if has_bit(group, disc):
+                board = after_move(board, disc, amount)
+        able = movable(board, rivals, amount) & unmoved & ~group
+        for disc in range(DISCS):
+            reached |= has_bit(able, disc) << (group | (1 << disc))
+    return False
+
+
+@inlined
+def _each_with_another_disc(
+    discs: Discs, rivals: Rivals, amount: int, moves: int, unmoved: int
+) -> int:
+    """The discs that can make the first of `moves` moves, all by different `unmoved` discs."""
+    candidates = unmoved & with_room_for(discs, amount)
+    if count_bits(candidates) < moves:
+        return 0
+    found = movable(discs, rivals, amount) & candidates
+    for disc in range(DISCS):
+        if has_bit(found, disc):
+            after, others = after_move(discs, disc, amount), candidates ^ (1 << disc)
+            if not _can_follow(after, rivals, amount, moves - 1, others):
+                found ^= 1 << disc
+    return found
+
+
+@inlined
+def _doubles(state: Record, discs: Discs, rivals: Rivals) -> int:
+    legal = 0
+    for kind in range(LOWER, TOTAL + 1):
+        moves = as_int(state.moves_left[kind])
+        if moves == 0:
+            continue
+        if kind == LOWER and state.entry_due:
+            found = _plain_fives(discs, rivals, moves)
+        else:
+            unmoved = ALL_DISCS & ~state.moved
+            found = _each_with_another_disc(discs, rivals, amount_of(state, kind), moves, unmoved)
+        legal |= _actions(kind, found)
+    return legal
+
+
+@compiled
+def legal_actions(state: Record) -> int:
+    """The actions that continue a plan or, once the spin is used up, play a bonus."""
+    discs, rivals = discs_of(state, state.mover), rivals_of(state, state.mover)
+    if spin_is_used_up(state):
+        return _actions(BONUS, movable(discs, rivals, BONUS_AMOUNT)) if state.bonuses else 0
+    if is_doubles(state):
+        return _doubles(state, discs, rivals)
+    return _two_numbers(state, discs, rivals)

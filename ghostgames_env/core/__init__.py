@@ -1,0 +1,1 @@
+"""What all games share. Internal: the public names are those of `ghostgames_env`."""

@@ -1,0 +1,122 @@
+"""The Agent protocol, and the agents that play any game."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ghostgames_env.core import checks
+from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints
+from ghostgames_env.core.dice import fresh_seed
+from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.game import Game
+from ghostgames_env.core.record import MAX_PLAYERS
+
+
+class Agent:
+    """A policy for many seats at once, built as `Agent(game, **settings)`.
+
+    A *slot* is one seat at one table; an agent with memory keeps it by slot. Subclassing is
+    optional: any object with `act` will do. An agent may also offer `probabilities`, which takes
+    the arguments of `act`, returns (rows, num_actions) chances and leaves its memory as it was.
+    """
+
+    recall: str | None = None
+    """The view it needs, "none" or "perfect". With None, the game's option for its seat holds."""
+    games: tuple[str, ...] = ()
+    """The ids of the games it plays; empty for any."""
+    _started = False
+
+    def __init__(self, game: Game) -> None:
+        require_game(game)
+        if self.games and game.id not in self.games:
+            raise InputError(
+                f"agent {type(self).__name__} plays {', '.join(self.games)}, not {game.id}"
+            )
+        self.game = game
+        self.rng = np.random.default_rng()
+
+    def start(self, slots: int, seed: int) -> None:
+        """Get ready for slots 0 to `slots` - 1, and take all randomness from `seed`."""
+        self.rng = np.random.default_rng(checks.seed(seed))
+        self._started = True
+
+    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
+        """Choose (rows,) legal actions, for any subset of the slots.
+
+        observation: (rows, observation_size) float32.
+        mask: (rows, num_actions) bool; never empty.
+        slot: (rows,) int64, each at most once.
+        first: (rows,) bool; a new game has begun in this slot, so forget the last.
+        """
+        raise NotImplementedError(f"{type(self).__name__} must define act()")
+
+    def choose(self, observation: Any, info: Mapping[str, Any]) -> int:
+        """One action, from the observation and info of a PettingZoo or Gymnasium environment.
+
+        One agent can take any of that environment's seats, game after game.
+        """
+        if isinstance(observation, Mapping):
+            info = {**info, "action_mask": observation["action_mask"]}
+            observation = observation["observation"]
+        if not self._started:
+            self.start(MAX_PLAYERS, fresh_seed())
+            self._started = True  # in case a subclass's start() does not call ours
+        actions = self.act(
+            np.array([observation], np.float32),
+            np.array([info["action_mask"]], np.bool_),
+            np.array([info["seat"]], np.int64),
+            np.array([info["first"]], np.bool_),
+        )
+        return int(actions[0])
+
+
+def require_game(game: object) -> None:
+    if not isinstance(game, Game):
+        raise checks.refuse("game", "a Game, from ghostgames_env.load() or env.game", game)
+
+
+class Rows(NamedTuple):
+    observation: Floats
+    mask: Bools
+
+
+def checked_rows(game: Game, observation: ArrayLike, mask: ArrayLike) -> Rows:
+    """An agent's input, made safe for compiled code."""
+    count = len(mask) if isinstance(mask, list) or getattr(mask, "ndim", 0) == 2 else 1
+    masks = checks.array("mask", mask, (count, game.num_actions), "biu", "booleans")
+    size = game.observation_size
+    vectors = checks.array("observation", observation, (count, size), "f", "floats")
+    if count and not (vectors.min() >= 0 and vectors.max() <= 1):
+        raise InputError("observation must hold values from 0 to 1, as the game gives them")
+    if not masks.any(axis=1).all():
+        raise InputError("mask has a row with no legal action: ask only the seat to move")
+    return Rows(np.require(vectors, np.float32, "CWA"), np.require(masks, np.bool_, "CWA"))
+
+
+class RandomAgent(Agent):
+    """Any legal action, uniformly."""
+
+    recall = "none"
+
+    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
+        legal = checked_rows(self.game, observation, mask).mask
+        actions: Ints = np.where(legal, self.rng.random(legal.shape), -1).argmax(axis=1)
+        return actions
+
+    def probabilities(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Doubles:
+        legal = checked_rows(self.game, observation, mask).mask
+        chances: Doubles = legal / legal.sum(axis=1, keepdims=True)
+        return chances
+
+
+class FunctionAgent(Agent):
+    """A plain `f(observation, mask)`, which takes whole batches as `act` does."""
+
+    def __init__(self, game: Game, function: Callable[[Floats, Bools], Ints]) -> None:
+        super().__init__(game)
+        self.function = function
+
+    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
+        return self.function(observation, mask)

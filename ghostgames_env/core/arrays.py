@@ -1,0 +1,15 @@
+"""Names for the array types in signatures."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float32]
+Doubles: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Bools: TypeAlias = NDArray[np.bool_]
+
+# One element of a structured array, whose fields are read as attributes, and the array itself.
+Record: TypeAlias = Any
+Records: TypeAlias = NDArray[Any]

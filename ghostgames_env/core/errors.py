@@ -1,0 +1,17 @@
+"""The errors whose message is meant for the user."""
+
+
+class GhostGamesError(Exception):
+    """Something the user can put right. The command prints it without a traceback."""
+
+
+class InputError(GhostGamesError, ValueError):
+    """A value that is not allowed. Nothing was changed."""
+
+
+class PlayError(GhostGamesError, RuntimeError):
+    """Play cannot go on: a reset is due, an agent failed, or no game reaches a decision."""
+
+
+class MissingExtraError(GhostGamesError, ImportError):
+    """An optional dependency is not installed."""

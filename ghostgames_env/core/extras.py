@@ -1,0 +1,16 @@
+"""Optional dependencies."""
+
+from importlib.util import find_spec
+
+from ghostgames_env.core.errors import MissingExtraError
+
+_MODULES = {"train": ("torch", "stable_baselines3", "sb3_contrib"), "openspiel": ("pyspiel",)}
+
+
+def require_extra(extra: str) -> None:
+    missing = [module for module in _MODULES[extra] if find_spec(module) is None]
+    if missing:
+        raise MissingExtraError(
+            f"this needs the [{extra}] extra (missing: {', '.join(missing)}); "
+            f'in a clone of ghostgames, run: pip install ".[{extra}]"'
+        )

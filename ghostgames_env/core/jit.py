@@ -1,0 +1,56 @@
+"""How code is compiled, and how its cache is kept fresh."""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from types import FunctionType
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Compiled code allocates nothing, so it can do without reference counts (`_nrt`),
+# which threads would fight over.
+JIT_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+# Widens a record's small field. Numba's own `int` keeps the narrow type, and each type that a
+# function is called with compiles it once more.
+as_int = cast(Callable[[Any], int], np.int64)
+
+
+def compiled(function: Function) -> Function:
+    """Make a function callable from kernels. Called from Python, it runs as plain Python."""
+    return cast(Function, register_jitable(forceinline=False, **JIT_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Like `compiled`, for small functions in hot loops."""
+    return cast(Function, register_jitable(forceinline=True, **JIT_OPTIONS)(function))
+
+
+def kernel(function: Function, variant: str = "") -> Function:
+    """Compile an entry from Python, on first use. It checks no bounds, and releases the GIL.
+
+    Numba names cache files after the function, and watches only that function's own file. So
+    the name gets a digest of every source that may be compiled in. It also gets the `variant`:
+    two processes that save different signatures under one name can mix up their machine code.
+    """
+    packages = {"ghostgames_env", function.__module__.partition(".")[0]}
+    digest = "".join(_source_digest(package) for package in sorted(packages))
+    checked = "_checked" if numba.config.BOUNDSCHECK else ""
+    renamed = FunctionType(function.__code__, function.__globals__, function.__name__)
+    renamed.__qualname__ = f"{function.__name__}_{variant}_{digest}{checked}"
+    return cast(Function, numba.njit(cache=True, nogil=True, **JIT_OPTIONS)(renamed))
+
+
+@cache
+def _source_digest(package: str) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(Path(sys.modules[package].__path__[0]).rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]

@@ -1,0 +1,136 @@
+"""Agents at the seats of many tables: the loop under matches and under a learner's opponents."""
+
+import copy
+import traceback
+from collections.abc import Sequence
+from typing import Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from ghostgames_env.core import checks
+from ghostgames_env.core.agent_loading import AgentLike, load_agent, name_of
+from ghostgames_env.core.arrays import Ints
+from ghostgames_env.core.dice import derive_seed
+from ghostgames_env.core.errors import InputError, PlayError
+from ghostgames_env.core.game import Game
+from ghostgames_env.core.record import TERMINAL
+from ghostgames_env.core.tables import Tables
+
+# The occupant of a seat whose actions come from the caller.
+OUTSIDER = -1
+
+_last_started: WeakValueDictionary[int, "_Member"] = WeakValueDictionary()
+
+
+class _Member:
+    """An agent, with its name on whatever goes wrong."""
+
+    def __init__(self, source: AgentLike, game: Game) -> None:
+        self.source = source
+        self.name = name_of(source)
+        self.agent = load_agent(source, game)
+
+    def start(self, slots: int, seed: int) -> None:
+        # One object may be given to several environments. Starting it here would wipe the
+        # memory that another relies on, so that one goes on with a shallow copy.
+        other = _last_started.get(id(self.agent), self)
+        if other is not self and other.agent is self.agent:
+            other.agent = copy.copy(self.agent)
+        _last_started[id(self.agent)] = self
+        if hasattr(self.agent, "start"):
+            self.call("start", slots, seed)
+
+    def call(self, method: str, *arguments: object) -> Any:
+        try:
+            return getattr(self.agent, method)(*arguments)
+        except Exception as error:
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            raise PlayError(
+                f"agent {self.name!r} raised {error!r} at {place.filename}:{place.lineno}"
+            ) from error
+
+
+class Seating:
+    """Each agent gets every one of its own turns, in its own view, and nothing else."""
+
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        self.occupants = np.full((len(tables), tables.game.players), OUTSIDER)
+        self._members: dict[int, _Member] = {}
+        self._seed: int | None = None
+        self._starts = 0
+
+    def admit(self, agents: Sequence[AgentLike]) -> list[int]:
+        """Number these agents. Equal names, and the same object, get the same number."""
+        first_new = max(self._members, default=-1) + 1
+        # A name is loaded anew, since the file behind it may have changed.
+        numbers = {
+            _identity(member.source): number
+            for number, member in self._members.items()
+            if _identity(member.source) == id(member.source)
+        }
+        newcomers: dict[int, _Member] = {}
+        for agent in agents:
+            if _identity(agent) not in numbers:
+                numbers[_identity(agent)] = number = first_new + len(newcomers)
+                newcomers[number] = _Member(agent, self.tables.game)
+        for member in newcomers.values():
+            self._start(member)
+        self._members |= newcomers
+        return [numbers[_identity(agent)] for agent in agents]
+
+    def keep_only(self, numbers: Sequence[int]) -> None:
+        self._members = {number: self._members[number] for number in numbers}
+
+    def start(self, seed: int) -> None:
+        self._seed, self._starts = seed, 0
+        for member in self._members.values():
+            self._start(member)
+
+    def _start(self, member: _Member) -> None:
+        if self._seed is not None:
+            self._starts += 1
+            member.start(self.occupants.size, derive_seed(self._seed, self._starts))
+
+    def deal(self, rows: Ints, game_ids: Ints, occupants: Ints) -> None:
+        """Start games with these (rows, players) occupants, and `play` them."""
+        game = self.tables.game
+        self.occupants[rows] = occupants
+        recall = game._blank["perfect_recall"][:, : game.players].repeat(len(rows), axis=0)
+        for number, member in self._members.items():
+            wanted = getattr(member.agent, "recall", None)
+            if wanted is not None:
+                recall[occupants == number] = wanted == "perfect"
+        self.tables.deal(rows, game_ids, perfect_recall=recall)
+        self.play(rows)
+
+    def play(self, rows: Ints) -> None:
+        """Let the agents move until each of these games has ended or waits for an outsider."""
+        player = self.tables.states["player"]
+        while True:
+            rows = rows[player[rows] != TERMINAL]
+            seats = player[rows].astype(np.int64)
+            due = self.occupants[rows, seats]
+            for number, member in self._members.items():
+                own = (due == number).nonzero()[0]
+                if len(own):
+                    self._ask(member, rows[own], seats[own])
+            rows = rows[due != OUTSIDER]
+            if not len(rows):
+                return
+
+    def _ask(self, member: _Member, rows: Ints, seats: Ints) -> None:
+        view = self.tables.view(rows, seats)
+        slots = rows * self.tables.game.players + seats
+        answer = member.call("act", view.observation, view.mask, slots, view.first)
+        try:
+            actions = checks.int_array("its actions, one for each row it is given,", answer, len(rows))
+            self.tables.check(rows, actions)
+        except InputError as error:
+            raise InputError(f"agent {member.name!r}: {error}") from None
+        self.tables.play(rows, actions)
+
+
+def _identity(agent: AgentLike) -> str | int:
+    return name_of(agent) if isinstance(agent, str) or hasattr(agent, "__fspath__") else id(agent)

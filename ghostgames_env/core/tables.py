@@ -1,0 +1,140 @@
+"""Many games with their dice: the engine under `Batch`, the adapters and matches."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ghostgames_env.core import checks
+from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Records
+from ghostgames_env.core.dice import TABLE
+from ghostgames_env.core.errors import InputError, PlayError
+from ghostgames_env.core.kernels import MAX_REDEALS, NO_ACTION
+from ghostgames_env.core.record import TERMINAL, editable, legal_list
+from ghostgames_env.core.ruleset import Position
+from ghostgames_env.core.threads import spread, thread_count
+
+if TYPE_CHECKING:
+    from ghostgames_env.core.game import Game
+
+MAX_TABLES = 100_000_000
+
+
+class View(NamedTuple):
+    observation: Floats
+    mask: Bools
+    first: Bools
+
+
+def no_decision_error(game: "Game", who: str) -> PlayError:
+    return PlayError(
+        f"{MAX_REDEALS:,} games of {game!r} in a row ended before {who} had a decision; "
+        "choose options that make games longer, such as a higher max_turns"
+    )
+
+
+def starting_record(game: "Game", position: Position) -> Records:
+    state = game.state_from(position)
+    if state.current_player == TERMINAL:
+        raise InputError("cannot start from a position whose game is over")
+    return state._states
+
+
+class Tables:
+    """Each table rests at a decision or at the end. Callers vouch for `rows` and `seats`."""
+
+    def __init__(self, game: "Game", count: int, threads: int = 1) -> None:
+        count = checks.whole("the number of tables", count, 1, MAX_TABLES)
+        # A step's arrays are made while the caller still holds the last step's.
+        per_table = 2 * (game._blank.itemsize + TABLE.itemsize + 4 * game.observation_size + 100)
+        checks.fits_in_memory(f"{count:,} tables", count * per_table)
+        self.game = game
+        self.threads = thread_count(threads)
+        self.rows = np.arange(count)
+        self.states = np.zeros(count, game._blank.dtype)
+        self.dice = np.zeros(count, TABLE)
+        self.seed = np.uint64(0)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def redealt(self) -> int:
+        return int(self.dice["redealt"].sum())
+
+    def restart(self, seed: int) -> None:
+        """Make game `row` of this seed the next at each table."""
+        self.seed = np.uint64(seed)
+        self.dice["game_id"] = self.rows - len(self)
+        self.dice["redealt"] = 0
+
+    def next_game_ids(self, rows: Ints) -> Ints:
+        game_ids: Ints = self.dice["game_id"][rows] + len(self)
+        return game_ids
+
+    def deal(
+        self,
+        rows: Ints,
+        game_ids: Ints,
+        starts: Records | None = None,
+        perfect_recall: Bools | None = None,
+    ) -> None:
+        """Start games, from `starts` (one for all, or one each) and with this recall by seat."""
+        starts = self.game._blank if starts is None else starts
+        self.game._kernels.deal(self.states, self.dice, rows, starts, self.seed, game_ids)
+        if perfect_recall is not None:
+            self.states["perfect_recall"][rows, : self.game.players] = perfect_recall
+        self.play(rows, np.full(len(rows), NO_ACTION))
+
+    def check(self, rows: Ints, actions: Ints) -> None:
+        """Raise unless every action is legal."""
+        count = self.game.num_actions
+        index = self.game._kernels.first_illegal(self.states, rows, actions, count)
+        if index < len(rows):
+            raise InputError(self.why_illegal(rows[index], actions[index]))
+
+    def why_illegal(self, row: int, action: int) -> str:
+        state = self.states[row]
+        table = f" at table {row}" if len(self) > 1 else ""
+        return (
+            f"illegal action {action} by seat {state['player']}{table}; "
+            f"the legal actions are {legal_list(state)}"
+        )
+
+    def play(self, rows: Ints, actions: Ints) -> None:
+        """Play actions that passed `check`, and the dice after them."""
+        self.run(self.game._kernels.play, len(rows), self.dice, self.game._odds, rows, actions)
+
+    def forfeit(self, rows: Ints) -> None:
+        """End these games with the seat to move as the only loser."""
+        players = self.game.players
+        self.states["returns"][rows, :players] = 1 / (players - 1)
+        self.states["returns"][rows, self.states["player"][rows]] = -1
+        self.states["player"][rows] = TERMINAL
+        self.states["legal"][rows] = 0
+
+    def view(self, rows: Ints, seats: Ints, states: Records | None = None) -> View:
+        """What these seats see, at these tables or in other `states` of theirs."""
+        view = View(
+            np.empty((len(rows), self.game.observation_size), np.float32),
+            np.empty((len(rows), self.game.num_actions), np.bool_),
+            np.empty(len(rows), np.bool_),
+        )
+        states = self.states if states is None else states
+        loop = self.game._kernels.view
+        spread(loop, len(rows), self.threads, states, self.dice, rows, seats, *view)
+        return view
+
+    def truth(self) -> Floats:
+        vectors = np.empty((len(self), self.game.truth_size), np.float32)
+        self.run(self.game._kernels.view_truth, len(self), vectors)
+        return vectors
+
+    def returns(self) -> Doubles:
+        return self.states["returns"][:, : self.game.players].copy()
+
+    def to_text(self, row: int, seat: int | None = None) -> str:
+        return self.game._ruleset.to_text(editable(self.states, row), seat)
+
+    def run(self, loop: Callable[..., int], count: int, *arguments: object) -> None:
+        spread(loop, count, self.threads, self.states, *arguments)

@@ -1,0 +1,41 @@
+"""The games for Stable-Baselines3. Needs the [train] extra."""
+
+from typing import TYPE_CHECKING, Any
+
+from ghostgames_env.adapters.learner import LearnerTables, Opponents
+from ghostgames_env.core.extras import require_extra
+from ghostgames_env.core.game import Game, as_game
+
+if TYPE_CHECKING:
+    from ghostgames_env.adapters.sb3_vector import LearnerVecEnv
+
+__all__ = ["make_vec_env"]
+
+
+def make_vec_env(
+    game: Game | str,
+    n_envs: int = 1,
+    *,
+    opponents: Opponents = "random",
+    seat: int | None = None,
+    seed: int | None = None,
+    on_illegal: str = "lose",
+    threads: int = 1,
+    render_mode: str | None = None,
+    **options: Any,
+) -> "LearnerVecEnv":
+    """A `VecEnv` with action masks: one learner at each of `n_envs` tables.
+
+    game: a name, with the game's `options` as keywords, or a `Game`.
+    opponents: one agent, or a list that is shuffled for each game and dealt to the other seats.
+    seat: the learner's seat; None rotates it.
+    on_illegal: "lose" ends the game with a loss and a warning; "raise" raises ValueError.
+    """
+    require_extra("train")
+    from ghostgames_env.adapters.sb3_vector import LearnerVecEnv
+
+    learner = LearnerTables(as_game(game, options), n_envs, opponents, seat, on_illegal, threads)
+    env = LearnerVecEnv(learner, render_mode)
+    if seed is not None:
+        env.seed(seed)
+    return env

@@ -1,0 +1,143 @@
+"""What a seat sees. The layout is frozen with v0; docs/spooky_stairs.md explains each block."""
+
+from ghostgames_env.core.arrays import Floats, Record
+from ghostgames_env.core.jit import as_int, compiled, inlined
+from ghostgames_env.core.layout import Layout
+from ghostgames_env.core.record import MAX_PLAYERS, NOBODY, has_turn, offset_from, seat_after
+from ghostgames_env.spooky_stairs.beliefs import chance_of
+from ghostgames_env.spooky_stairs.board import (
+    COVER,
+    FEINT,
+    GHOST,
+    HIGHEST_NUMBER,
+    LANES,
+    LOG_LENGTH,
+    MOVE,
+    NO_ROLL,
+    SWAP,
+    SWAP_DISKS,
+    is_lined_up,
+    is_neutral,
+    is_shown,
+    kind_of,
+    operand_of,
+    owner_of,
+    pair_of,
+)
+
+NEUTRAL = MAX_PLAYERS
+CODES = NEUTRAL + 1
+PLACES_TO_WIN = MAX_PLAYERS - 1
+HANDLED = FEINT + 1  # a rival's swap or feint under `secret_swaps`
+LOG_KINDS = HANDLED + 1
+
+
+def _table_layout() -> Layout:
+    """The blocks that an observation and the truth both start with."""
+    layout = Layout()
+    layout.add("steps", LANES)
+    layout.add("covered", LANES)
+    layout.add("colours", LANES, CODES)
+    layout.add("disks", MAX_PLAYERS, MAX_PLAYERS)
+    layout.add("roll", GHOST)
+    layout.add("turn", MAX_PLAYERS)
+    layout.add("places", MAX_PLAYERS, PLACES_TO_WIN)
+    return layout
+
+
+LAYOUT = _table_layout()
+STEPS, COVERED, COLOURS, DISKS, ROLL, TURN, PLACES = (b.start for b in LAYOUT.slices.values())
+LOG_SEAT = LAYOUT.add("log_seat", LOG_LENGTH, MAX_PLAYERS)
+LOG_KIND = LAYOUT.add("log_kind", LOG_LENGTH, LOG_KINDS)
+LOG_TARGETS = LAYOUT.add("log_targets", LOG_LENGTH, LANES)
+LOG_NUMBER = LAYOUT.add("log_number", LOG_LENGTH)
+LOG_COLOUR = LAYOUT.add("log_colour", LOG_LENGTH, MAX_PLAYERS)
+BELIEF = LAYOUT.add("belief", LANES, MAX_PLAYERS)
+
+TRUTH_LAYOUT = _table_layout()
+OWNERS = TRUTH_LAYOUT.add("owners", LANES, CODES)
+
+
+@inlined
+def _colour_code(state: Record, viewer: int, colour: int) -> int:
+    return NEUTRAL if is_neutral(state, colour) else offset_from(state, viewer, colour)
+
+
+@inlined
+def first_entry_seen(state: Record, viewer: int) -> int:
+    """A seat's log starts at its own last action, and holds at most `players` entries."""
+    oldest = max(state.logged - state.players, 0)
+    first = oldest
+    for number in range(oldest, state.logged):
+        if state.log_seat[number % LOG_LENGTH] == viewer:
+            first = number
+    return as_int(first)
+
+
+@inlined
+def kind_seen(state: Record, viewer: int, entry: int) -> int:
+    kind = kind_of(state.log_action[entry])
+    secret = state.secret_swaps and state.log_seat[entry] != viewer
+    return HANDLED if secret and (kind == SWAP) | (kind == FEINT) else kind
+
+
+@inlined
+def _write_table(state: Record, viewer: int, x_ray: bool, out: Floats) -> None:
+    for lane in range(LANES):
+        out[STEPS + lane] = state.steps[lane] / state.top
+        out[COVERED + lane] = state.covered[lane]
+        if is_shown(state, lane) or (x_ray and is_lined_up(state)):
+            out[COLOURS + lane * CODES + _colour_code(state, viewer, state.figures[lane])] = 1
+    for offset in range(state.players):
+        seat = seat_after(state, viewer, offset)
+        out[DISKS + offset * MAX_PLAYERS + _colour_code(state, viewer, state.disks[seat])] = 1
+        if state.places[seat]:
+            out[PLACES + offset * PLACES_TO_WIN + state.places[seat] - 1] = 1
+    if state.roll != NO_ROLL:
+        out[ROLL + state.roll - 1] = 1
+    if has_turn(state):
+        out[TURN + offset_from(state, viewer, state.mover)] = 1
+
+
+@inlined
+def _write_log(state: Record, viewer: int, out: Floats) -> None:
+    oldest = first_entry_seen(state, viewer)
+    for row in range(state.logged - oldest):
+        entry = (oldest + row) % LOG_LENGTH
+        actor = offset_from(state, viewer, state.log_seat[entry])
+        kind, operand = kind_seen(state, viewer, entry), operand_of(state.log_action[entry])
+        out[LOG_SEAT + row * MAX_PLAYERS + actor] = 1
+        out[LOG_KIND + row * LOG_KINDS + kind] = 1
+        one = other = operand
+        if kind == MOVE:
+            out[LOG_NUMBER + row] = state.log_roll[entry] / HIGHEST_NUMBER
+        elif kind == COVER:
+            colour = _colour_code(state, viewer, state.log_colour[entry])
+            out[LOG_COLOUR + row * MAX_PLAYERS + colour] = 1
+        else:
+            one, other = pair_of(operand)
+            if kind == SWAP_DISKS:
+                one, other = seat_after(state, actor, one), seat_after(state, actor, other)
+        out[LOG_TARGETS + row * LANES + one] = 1
+        out[LOG_TARGETS + row * LANES + other] = 1
+
+
+@compiled
+def observe(state: Record, seat: int, out: Floats) -> None:
+    _write_table(state, seat, False, out)
+    _write_log(state, seat, out)
+    if state.perfect_recall[seat]:
+        for offset in range(state.players):
+            colour = state.disks[seat_after(state, seat, offset)]
+            for lane in range(LANES):
+                out[BELIEF + lane * MAX_PLAYERS + offset] = chance_of(state, seat, lane, colour)
+
+
+@compiled
+def truth(state: Record, out: Floats) -> None:
+    """The table from seat 0 with every ghost lifted, and whose figure each lane holds."""
+    _write_table(state, 0, True, out)
+    if is_lined_up(state):
+        for lane in range(LANES):
+            owner = owner_of(state, state.figures[lane])
+            out[OWNERS + lane * CODES + (NEUTRAL if owner == NOBODY else owner)] = 1
