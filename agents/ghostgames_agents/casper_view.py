@@ -1,7 +1,15 @@
 """A Casper record rebuilt from one seat's observation, so that a search cannot cheat."""
 
 from ghostgames_env.casper import observation as seen
-from ghostgames_env.casper.board import DISCS, HIGHEST_NUMBER, HOME, MAX_BONUSES, SIDES, SPIN_KINDS, START
+from ghostgames_env.casper.board import (
+    DISCS,
+    HIGHEST_NUMBER,
+    HOME,
+    MAX_BONUSES,
+    SIDES,
+    SPIN_KINDS,
+    START,
+)
 from ghostgames_env.casper.plans import legal_actions
 from ghostgames_env.core.arrays import Floats, Record
 from ghostgames_env.core.jit import as_int, compiled, inlined

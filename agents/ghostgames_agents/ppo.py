@@ -21,16 +21,17 @@ Progress = Callable[[int, float | None], None]
 class PPOSettings:
     """Apart from `tables` and `hidden`, these are MaskablePPO's own arguments."""
 
-    tables: int = 256
+    tables: int = 512
     hidden: tuple[int, ...] = (64, 64)
-    n_steps: int = 32
-    batch_size: int = 1024
+    n_steps: int = 16
+    batch_size: int = 2048
     n_epochs: int = 2
-    learning_rate: float = 2e-3
-    gamma: float = 0.995
-    gae_lambda: float = 0.9
+    learning_rate: float = 3e-3
+    gamma: float = 1.0
+    # Low, since the dice make a game's result far noisier than the critic's next estimate.
+    gae_lambda: float = 0.6
     # SB3's default of 0 lets a policy settle too early when rewards are this noisy.
-    ent_coef: float = 0.01
+    ent_coef: float = 0.003
 
 
 class PPOTrainer:

@@ -117,7 +117,7 @@ class _Schedule:
         self.block_size = max(len(distinct), players)
 
     def entries(self, game_numbers: Ints) -> Ints:
-        """(games, players). Entries of one agent take its seats in turn, so that none is favoured."""
+        """(games, players). An agent's entries take its seats in turn, so none is favoured."""
         turns, seatings = np.divmod(game_numbers, len(self._seatings))
         stand_ins = np.empty((len(game_numbers), len(self._numbers)), np.int64)
         for number in set(self._numbers.tolist()):

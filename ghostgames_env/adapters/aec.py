@@ -13,6 +13,7 @@ from ghostgames_env.adapters.common import (
     IllegalActions,
     can_render,
     checked_render_mode,
+    reset_options,
     unit_box,
 )
 from ghostgames_env.core import checks
@@ -82,7 +83,7 @@ class AECGameEnv(AECEnv[str, Observation, Any]):
 
         `options={"position": ...}` starts it from a position. Other keys are ignored.
         """
-        position = options.get("position") if options else None
+        position = reset_options(options).get("position")
         start = None if position is None else starting_record(self.game, position)
         if seed is not None:
             self._tables.restart(checks.seed(seed))

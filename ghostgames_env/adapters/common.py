@@ -1,6 +1,8 @@
 """What all adapters share: spaces, render modes, and what an illegal action leads to."""
 
 import warnings
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -11,12 +13,18 @@ from ghostgames_env.core.tables import Tables
 RENDER_MODES = ["ansi"]
 
 
-def unit_box(size: int) -> spaces.Box:
+def unit_box(size: int) -> spaces.Space[Any]:
     return spaces.Box(0.0, 1.0, (size,), np.float32)
 
 
 def checked_render_mode(render_mode: object) -> str | None:
     return None if render_mode is None else checks.choice("render_mode", render_mode, RENDER_MODES)
+
+
+def reset_options(options: object) -> Mapping[str, Any]:
+    if options is not None and not isinstance(options, Mapping):
+        raise checks.refuse("options", "a dict or None", options)
+    return options or {}
 
 
 def can_render(render_mode: str | None) -> bool:

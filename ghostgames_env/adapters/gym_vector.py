@@ -8,7 +8,13 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
-from ghostgames_env.adapters.common import RENDER_MODES, can_render, checked_render_mode, unit_box
+from ghostgames_env.adapters.common import (
+    RENDER_MODES,
+    can_render,
+    checked_render_mode,
+    reset_options,
+    unit_box,
+)
 from ghostgames_env.adapters.learner import LearnerMethods, LearnerTables, Opponents, Outcome
 from ghostgames_env.core.arrays import Bools, Doubles, Floats
 from ghostgames_env.core.errors import InputError
@@ -51,7 +57,7 @@ class LearnerVectorEnv(LearnerMethods, VectorEnv[Floats, Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
-        if options and "reset_mask" in options:
+        if "reset_mask" in reset_options(options):
             raise InputError("'reset_mask' is not supported: finished tables reset by themselves")
         self._learner.reset(seed)
         super().reset(seed=None if seed is None else int(seed))

@@ -131,7 +131,9 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
         return [result for _ in self._get_indices(indices)]
 
     def env_is_wrapped(
-        self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
+        self,
+        wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]],
+        indices: VecEnvIndices = None,
     ) -> list[bool]:
         # SB3 asks about Monitor to learn whether infos report episodes, and ours do.
         return [wrapper_class is Monitor for _ in self._get_indices(indices)]

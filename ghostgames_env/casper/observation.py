@@ -31,13 +31,15 @@ IN_START, ON_WHITE, ON_STAR, ON_HOME_PATH, AT_HOME, UNSEEN = range(ZONES)
 PROGRESS_SCALE = HOME - START
 MOVES_SCALE = DISCS
 DOUBLES_SCALE = PENALTY_DOUBLES - 1
+# `nearby` repeats what `progress` holds, but a plain network learns captures far sooner from it.
+REACH = 2 * HIGHEST_NUMBER
+WINDOW = 2 * REACH + 1
 _DISCS_PER_SQUARE = 2
 
 LAYOUT = Layout()
 PROGRESS = LAYOUT.add("progress", SIDES, DISCS)
 ZONE = LAYOUT.add("zone", SIDES, DISCS, ZONES)
-OWN_TRACK = LAYOUT.add("own_track", TRACK_LENGTH)
-RIVAL_TRACK = LAYOUT.add("rival_track", TRACK_LENGTH)
+NEARBY = LAYOUT.add("nearby", DISCS, WINDOW)
 SPIN = LAYOUT.add("spin", 2, HIGHEST_NUMBER)
 MOVES_LEFT = LAYOUT.add("moves_left", SPIN_KINDS)
 MOVED = LAYOUT.add("moved", DISCS)
@@ -89,7 +91,6 @@ def _write(state: Record, viewer: int, x_ray: bool, out: Floats) -> None:
     sees_all = x_ray or state.sight == FULL_SIGHT
     for seat in range(state.players):
         side = sides_between(state.sides[viewer], state.sides[seat])
-        track = OWN_TRACK if seat == viewer else RIVAL_TRACK
         for disc in range(DISCS):
             index = side * DISCS + disc
             if not (sees_all or sees_disc(state, viewer, seat, disc)):
@@ -98,14 +99,24 @@ def _write(state: Record, viewer: int, x_ray: bool, out: Floats) -> None:
             progress = state.discs[seat, disc]
             out[PROGRESS + index] = (progress - START) / PROGRESS_SCALE
             out[ZONE + index * ZONES + _ZONE_BY_PROGRESS[progress - START]] = 1
-            if on_track(progress):
-                out[track + square_of(side, progress)] += 1 / _DISCS_PER_SQUARE
+            if seat != viewer and on_track(progress):
+                _write_nearby(state, viewer, square_of(side, progress), out)
         if seat == state.mover and has_turn(state):
             out[TURN + side] = 1
         if seat != viewer:
             out[SPINS_SINCE + side - 1] = state.spins_since[viewer, seat] / MAX_SPINS_COUNTED
     if x_ray or sees_spin(state, viewer):
         _write_spin(state, out)
+
+
+@inlined
+def _write_nearby(state: Record, viewer: int, rival_square: int, out: Floats) -> None:
+    for disc in range(DISCS):
+        progress = state.discs[viewer, disc]
+        place = (rival_square - progress + REACH) % TRACK_LENGTH
+        is_near = on_track(progress) & (place < WINDOW)
+        # Adding 0 is cheaper than a branch that cannot be predicted.
+        out[NEARBY + disc * WINDOW + min(place, WINDOW - 1)] += is_near / _DISCS_PER_SQUARE
 
 
 @inlined

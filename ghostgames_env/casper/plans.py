@@ -135,11 +135,13 @@ def _doubles(state: Record, discs: Discs, rivals: Rivals) -> int:
         moves = as_int(state.moves_left[kind])
         if moves == 0:
             continue
+        amount, unmoved = amount_of(state, kind), ALL_DISCS & ~state.moved
         if kind == LOWER and state.entry_due:
             found = _plain_fives(discs, rivals, moves)
+        elif moves == 1:
+            found = movable(discs, rivals, amount) & unmoved
         else:
-            unmoved = ALL_DISCS & ~state.moved
-            found = _each_with_another_disc(discs, rivals, amount_of(state, kind), moves, unmoved)
+            found = _each_with_another_disc(discs, rivals, amount, moves, unmoved)
         legal |= _actions(kind, found)
     return legal
 

@@ -37,8 +37,9 @@ _PART_PLAYED = ("moves_left", "moved", "entry_due", "bonuses")
 KEYS = ("discs",), ("spin", *_PART_PLAYED, "doubles", "spins_since")
 
 # For a spin that is partly played: moves left of each kind -> how many discs may have moved.
-_AFTER_TWO_NUMBERS = {(1, 0, 0): (0,), (0, 1, 0): (0,), (0, 0, 0): (0,)}
-_AFTER_DOUBLES = {
+_Stages = dict[tuple[int, ...], tuple[int, ...]]
+_AFTER_TWO_NUMBERS: _Stages = {(1, 0, 0): (0,), (0, 1, 0): (0,), (0, 0, 0): (0,)}
+_AFTER_DOUBLES: _Stages = {
     (3, 0, 0): (1,),
     (2, 0, 0): (2,),
     (1, 0, 0): (3, 0),
@@ -152,7 +153,7 @@ def _read_spin(state: Record, position: Position) -> bool:
             )
         return True
     left = tuple(checks.wholes("moves_left", position["moves_left"], SPIN_KINDS, 0, DISCS))
-    stages: dict[Any, tuple[int, ...]] = _AFTER_DOUBLES if doubles else _AFTER_TWO_NUMBERS
+    stages = _AFTER_DOUBLES if doubles else _AFTER_TWO_NUMBERS
     second_five = doubles and state.lower == ENTRY_AMOUNT and left == (1, 0, 0) and not moved
     if not state.lower or len(moved) not in stages.get(left, ()) or state.entry_due > second_five:
         found = {key: position.get(key) for key in ("spin", *_PART_PLAYED)}

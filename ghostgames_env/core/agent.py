@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ghostgames_env.core import checks
 from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints
@@ -82,7 +81,7 @@ class Rows(NamedTuple):
     mask: Bools
 
 
-def checked_rows(game: Game, observation: ArrayLike, mask: ArrayLike) -> Rows:
+def checked_rows(game: Game, observation: Floats, mask: Bools) -> Rows:
     """An agent's input, made safe for compiled code."""
     count = len(mask) if isinstance(mask, list) or getattr(mask, "ndim", 0) == 2 else 1
     masks = checks.array("mask", mask, (count, game.num_actions), "biu", "booleans")
@@ -92,7 +91,8 @@ def checked_rows(game: Game, observation: ArrayLike, mask: ArrayLike) -> Rows:
         raise InputError("observation must hold values from 0 to 1, as the game gives them")
     if not masks.any(axis=1).all():
         raise InputError("mask has a row with no legal action: ask only the seat to move")
-    return Rows(np.require(vectors, np.float32, "CWA"), np.require(masks, np.bool_, "CWA"))
+    plain: Any = ("C", "W", "A")  # any other kind of array would compile a kernel once more
+    return Rows(np.require(vectors, np.float32, plain), np.require(masks, np.bool_, plain))
 
 
 class RandomAgent(Agent):

@@ -117,15 +117,17 @@ def _from_object(agent: Any, game: Game, settings: str, name: str) -> Agent:
 
 def _build(factory: Callable[..., Any], game: Game, text: str, name: str) -> Agent:
     settings = parse_settings(f"{name} setting", _BETWEEN_SETTINGS.split(text) if text else [])
-    known = settings_of(factory)
-    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in known.values()):
-        for setting in settings:
-            if setting not in known:
-                raise checks.unknown(f"{name} setting", setting, known)
     try:
+        known = settings_of(factory)
+        takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in known.values())
+        for setting in settings:
+            if setting not in known and not takes_any:
+                raise checks.unknown(f"{name} setting", setting, known)
         agent = factory(game, **settings)
     except GhostGamesError:
         raise
     except Exception as error:
-        raise InputError(f"cannot build agent {name!r} from (game, **settings): {error!r}") from error
+        raise InputError(
+            f"cannot build agent {name!r} from (game, **settings): {error!r}"
+        ) from error
     return _from_object(agent, game, "", name)

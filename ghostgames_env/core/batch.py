@@ -147,7 +147,7 @@ class Batch:
         """(tables, observation_size) float32: the view of one seat, or of one for each table."""
         self._require_reset()
         players = self.game.players
-        if isinstance(seat, list | tuple) or getattr(seat, "ndim", 0):
+        if isinstance(seat, list | tuple) or getattr(seat, "shape", ()) != ():
             seats = checks.index_array("seat", seat, len(self), players)
         else:
             seats = np.full(len(self), checks.whole("seat", seat, 0, players - 1))

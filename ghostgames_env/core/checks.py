@@ -20,7 +20,10 @@ _brief.maxstring = _brief.maxother = 100
 
 
 def shown(value: object) -> str:
-    return _brief.repr(value.item() if isinstance(value, np.generic) else value)
+    try:
+        return _brief.repr(value.item() if isinstance(value, np.generic) else value)
+    except ValueError:  # Python refuses to print an integer of thousands of digits
+        return "a huge number"
 
 
 def refuse(name: str, allowed: str, value: object) -> InputError:
@@ -121,7 +124,10 @@ def array(name: str, value: object, shape: tuple[int, ...], kinds: str, of: str)
 
 def int_array(name: str, value: object, length: int) -> Ints:
     """A private copy, so that nothing can change it between the check and its use."""
-    return np.array(array(name, value, (length,), "iu", "whole numbers"), np.int64)
+    found = array(name, value, (length,), "iu", "whole numbers")
+    if found.dtype == np.uint64 and length:
+        whole(name, found.max(), 0, np.iinfo(np.int64).max)  # or it would wrap round
+    return np.array(found, np.int64)
 
 
 def index_array(name: str, value: object, length: int, count: int) -> Ints:

@@ -134,9 +134,8 @@ class Game:
         truncated = np.zeros(games, np.bool_)
 
         def on_a_private_table(start: int, stop: int) -> int:
-            table = self._blank.copy(), np.zeros(1, TABLE)
-            game = self._odds, self._blank, dice_seed
-            return self._kernels.playouts(start, stop, *table, *game, returns, decisions, truncated)
+            inputs = self._blank.copy(), np.zeros(1, TABLE), self._odds, self._blank, dice_seed
+            return self._kernels.playouts(start, stop, *inputs, returns, decisions, truncated)
 
         spread(on_a_private_table, games, threads)
         return Playouts(returns, decisions, truncated)

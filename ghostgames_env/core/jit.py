@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -48,9 +48,15 @@ def kernel(function: Function, variant: str = "") -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, **JIT_OPTIONS)(renamed))
 
 
+def _sources(module: ModuleType) -> list[Path]:
+    """A package's files. Numba itself watches a lone module."""
+    folders = getattr(module, "__path__", [])
+    return [path for folder in folders for path in Path(folder).rglob("*.py")]
+
+
 @cache
 def _source_digest(package: str) -> str:
     digest = hashlib.sha256()
-    for path in sorted(Path(sys.modules[package].__path__[0]).rglob("*.py")):
+    for path in sorted(_sources(sys.modules[package])):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:12]

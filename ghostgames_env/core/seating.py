@@ -125,7 +125,9 @@ class Seating:
         slots = rows * self.tables.game.players + seats
         answer = member.call("act", view.observation, view.mask, slots, view.first)
         try:
-            actions = checks.int_array("its actions, one for each row it is given,", answer, len(rows))
+            actions = checks.int_array(
+                "its actions, one for each row it is given,", answer, len(rows)
+            )
             self.tables.check(rows, actions)
         except InputError as error:
             raise InputError(f"agent {member.name!r}: {error}") from None

@@ -1,7 +1,7 @@
 """Spooky Stairs. The rules and our rulings are in docs/spooky_stairs.md."""
 
-from ghostgames_env.spooky_stairs import board, drawing, observation, options, position, rules
 from ghostgames_env.core.ruleset import Ruleset
+from ghostgames_env.spooky_stairs import board, drawing, observation, options, position, rules
 
 RULESET = Ruleset(
     name="spooky_stairs",

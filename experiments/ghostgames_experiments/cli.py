@@ -1,0 +1,193 @@
+"""The `ghostgames` command. Commands import what they need when run, to keep --help quick."""
+
+import json
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from ghostgames_env import Game
+
+_AGENT_HELP = """\b
+An AGENT is one of:
+  a name with optional settings   greedy, forgetful:miss=0.1
+  a training folder or checkpoint runs/first
+  your own class or function      my_module:MyAgent
+`ghostgames list` shows the games, their options and the names."""
+
+_game_options = click.option(
+    "-o",
+    "--option",
+    "options",
+    multiple=True,
+    metavar="OPTION=VALUE",
+    help="A game option, such as disk_swap=true, sight=6 or 'spinner=[[1,4],[5,5]]'. Repeatable.",
+)
+_seed = click.option("--seed", default=0, help="The same seed gives the same result.")
+_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        # As `python -m` would, but last, so that a user's file cannot shadow a library.
+        sys.path.append("")
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click leaves quietly
+        except Exception as error:
+            from ghostgames_env.core.errors import GhostGamesError
+
+            if isinstance(error, GhostGamesError | OSError):
+                raise click.ClickException(str(error)) from error
+            raise
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True}
+)
+@click.version_option(package_name="ghostgames")
+def main() -> None:
+    """Play, train and compare agents in Spooky Stairs and Casper.
+
+    New here? Run `ghostgames demo`, or `ghostgames match spooky_stairs greedy random`.
+    """
+
+
+def _load_game(name: str, items: Sequence[str], **defaults: Any) -> "Game":
+    from ghostgames_env.core.game import Game, find_ruleset
+    from ghostgames_env.core.settings import parse_settings
+
+    ruleset, options = find_ruleset(name), parse_settings("option", items)
+    for option in ruleset.options:
+        # Typed in any case, "none" is None, except where it is the option's own word.
+        if option.name in options and str(options[option.name]).lower() == "none":
+            options[option.name] = "none" if isinstance(option.default, str) else None
+    return Game(ruleset, defaults | options)
+
+
+@main.command(epilog=_AGENT_HELP)
+@click.argument("game")
+@click.argument("agents", nargs=-1, required=True, metavar="AGENT AGENT...")
+@_game_options
+@click.option("--games", default=1000, help="How many to play; rounded up to whole blocks.")
+@_seed
+@_json
+def match(
+    game: str, agents: Sequence[str], options: Sequence[str], games: int, seed: int, as_json: bool
+) -> None:
+    """Play agents against each other and print their win rates.
+
+    Give 2 to 4 agents, one for each seat. Games come in blocks of every distinct seating with
+    the same dice, and the 95% intervals are over those blocks.
+
+    \b
+      ghostgames match casper heuristic random random random
+      ghostgames match spooky_stairs greedy forgetful:miss=0.2 -o steps=9
+    """
+    from ghostgames_experiments import matches, terminal
+
+    matches.check_agent_count(agents)
+    loaded = _load_game(game, options, players=len(agents))
+    # Whatever a user's agent prints must not end up in the JSON.
+    with terminal.progress_bar("playing") as update, redirect_stdout(sys.stderr):
+        result = matches.match(loaded, agents, games, seed, progress=update)
+    if as_json:
+        click.echo(json.dumps(result, indent=2))
+    else:
+        terminal.print_match(result)
+
+
+@main.command(epilog=_AGENT_HELP)
+@click.argument("game")
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="A new or empty folder for the agent and its settings.",
+)
+@_game_options
+@click.option(
+    "--against",
+    multiple=True,
+    default=["random"],
+    metavar="AGENT",
+    help="An opponent. Repeat it to draw each game's opponents from several.",
+)
+@click.option("--steps", default=1_000_000, help="The learner's decisions, in whole rollouts.")
+@_seed
+def train(
+    game: str, out: Path, options: Sequence[str], against: Sequence[str], steps: int, seed: int
+) -> None:
+    """Train a MaskablePPO agent. Needs the [train] extra.
+
+    The folder then serves as an AGENT. Ctrl-C keeps what was learnt so far. The network has no
+    memory, so in Spooky Stairs it learns little without -o recall=perfect.
+
+    \b
+      ghostgames train spooky_stairs --out runs/first -o players=2 -o recall=perfect
+      ghostgames match spooky_stairs runs/first greedy
+    """
+    from ghostgames_experiments import terminal, training
+
+    loaded = _load_game(game, options)
+    with terminal.training_bar("training", steps) as progress:
+        taken = training.train(loaded, out, against, steps, seed, progress)
+    terminal.say(f"Trained for {taken:,} steps. The agent is in {out}")
+
+
+@main.command()
+@click.option(
+    "--steps", type=int, help="Training steps for each game, for a shorter or longer run."
+)
+@click.option("--games", default=4000, help="Games against each baseline.")
+@_seed
+@click.option(
+    "--out", type=click.Path(path_type=Path), metavar="DIR", help="Keep the agents in this folder."
+)
+def demo(steps: int | None, games: int, seed: int, out: Path | None) -> None:
+    """Train an agent on each game and play it against the baselines.
+
+    It takes about three minutes on two cores, and needs the [train] extra.
+    """
+    from ghostgames_experiments.demo import run_demo
+
+    run_demo(steps, games, seed, out)
+
+
+@main.command("list")
+@_json
+def list_(as_json: bool) -> None:
+    """Show the games, their options and the agents."""
+    from ghostgames_experiments import catalogue, terminal
+
+    if as_json:
+        click.echo(json.dumps(catalogue.catalogue(), indent=2, default=repr))
+    else:
+        terminal.print_catalogue(catalogue.catalogue())
+
+
+@main.command()
+@click.option("--threads", default=1, help="Threads for playouts and batch steps.")
+@click.option("--repeats", default=5, help="Measurements of each kind, after one to warm up.")
+@click.option("--peers", is_flag=True, help="Also OpenSpiel's maedn. Needs the [openspiel] extra.")
+@_json
+def bench(threads: int, repeats: int, peers: bool, as_json: bool) -> None:
+    """Measure decisions a second on this machine.
+
+    With four players choosing at random: whole playouts, batch steps with observations and masks,
+    and PettingZoo's AEC loop.
+    """
+    from ghostgames_experiments import speed, terminal
+
+    with terminal.progress_bar("measuring") as update:
+        report = speed.measure_speed(threads, repeats, peers, update)
+    if as_json:
+        click.echo(json.dumps(report, indent=2))
+    else:
+        terminal.print_speed(report)

@@ -1,0 +1,54 @@
+"""Train an agent on each game, then play it against the baselines."""
+
+import tempfile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ghostgames_env import load
+from ghostgames_env.core import checks
+from ghostgames_env.core.extras import require_extra
+from ghostgames_experiments import terminal
+from ghostgames_experiments.matches import MAX_GAMES, match
+from ghostgames_experiments.training import MAX_STEPS, train
+
+
+class _Lesson(NamedTuple):
+    game: str
+    options: dict[str, Any]
+    steps: int
+    sparring: tuple[str, ...]
+    baselines: tuple[str, ...]
+
+
+_LESSONS = (
+    _Lesson(
+        "spooky_stairs",
+        {"recall": "perfect"},
+        2_000_000,
+        ("random", "greedy"),
+        ("random", "forgetful:miss=0.1", "greedy"),
+    ),
+    _Lesson("casper", {}, 2_500_000, ("random",), ("random", "runner", "heuristic")),
+)
+
+
+def run_demo(steps: int | None, games: int, seed: int, out: Path | None) -> None:
+    checks.whole_or_none("steps", steps, 1, MAX_STEPS)
+    checks.whole("games", games, 1, MAX_GAMES)
+    checks.seed(seed)
+    require_extra("train")
+    terminal.say("Training MaskablePPO for two players. A first run compiles each game, too.")
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for lesson in _LESSONS:
+            game = load(lesson.game, players=2, **lesson.options)
+            folder, budget = (out or Path(scratch)) / lesson.game, steps or lesson.steps
+            with terminal.training_bar(f"{lesson.game:13}", budget) as progress:
+                train(game, folder, lesson.sparring, budget, seed, progress)
+            for baseline in lesson.baselines:
+                with terminal.progress_bar(f"against {baseline}") as update:
+                    result = match(game, [folder, baseline], games, seed, progress=update)
+                rows.append([lesson.game, baseline, *terminal.rate_cells(result["agents"][0])])
+    terminal.say(f"\nThe trained agents, over {result['games']:,} fresh games a row; chance is 50%")
+    terminal.print_table(["game", "against", "win rate ", "95% interval "], rows)
+    terminal.say(f"\nThe agents are in {out}" if out else "\nTo keep the agents, add --out DIR.")

@@ -1,0 +1,137 @@
+"""Tables on standard output, and progress bars on standard error."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    Progress,
+    TaskProgressColumn,
+    TextColumn,
+    TimeElapsedColumn,
+)
+from rich.table import Column, Table
+
+
+def _console(stderr: bool = False) -> Console:
+    # Agents' names are users' text, so nothing is read as markup.
+    console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 120
+    return console
+
+
+def say(text: str = "") -> None:
+    _console().print(text, soft_wrap=True)
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """A header that ends in a space is that of a column of numbers."""
+    columns = [
+        Column(header.strip(), overflow="fold", justify="right" if header[-1] == " " else "left")
+        for header in headers
+    ]
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    _console().print(table)
+
+
+@contextmanager
+def progress_bar(label: str, keep: bool = False) -> Iterator[Callable[..., None]]:
+    """Yields `update(done, total, note="")`.
+
+    A bar to `keep` stays on the screen once it is full; in a log it gets a line for each fifth.
+    """
+    console = _console(stderr=True)
+    bar = Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(bar_width=20),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+        TextColumn("{task.fields[note]}", markup=False),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    )
+    task = bar.add_task(label, total=None, note="")
+    lines = 1 if console.is_terminal else 5
+
+    def update(done: int, total: int, note: str = "") -> None:
+        before = bar.tasks[0].completed
+        bar.update(task, completed=done, total=total, note=note)
+        if keep and done * lines // total > before * lines // total:
+            console.print(bar.get_renderable())
+
+    with bar:
+        yield update
+
+
+@contextmanager
+def training_bar(label: str, steps: int) -> Iterator[Callable[[int, float | None], None]]:
+    with progress_bar(label, keep=True) as update:
+        yield lambda done, mean: update(
+            done, steps, "" if mean is None else f"mean return {mean:+.2f}"
+        )
+
+
+def rate_cells(agent: Mapping[str, Any]) -> list[str]:
+    low, high = agent["ci95"]
+    return [f"{agent['win_rate']:.1%}", f"{low:.1%} to {high:.1%}"]
+
+
+def print_match(result: Mapping[str, Any]) -> None:
+    say(
+        f"{result['game']}: {result['games']:,} games in {result['blocks']:,} duplicate blocks, "
+        f"seed {result['seed']}, {result['truncated']:,} truncated"
+    )
+    print_table(
+        ["agent", "win rate ", "95% interval ", "mean return "],
+        ([a["name"], *rate_cells(a), f"{a['mean_return']:+.3f}"] for a in result["agents"]),
+    )
+
+
+def print_catalogue(catalogue: Mapping[str, Any]) -> None:
+    for game in catalogue["games"]:
+        say(f"{game['name']} ({game['id']}): {game['summary']}")
+        print_table(
+            ["option", "default", "allowed", "meaning"],
+            ([o["name"], repr(o["default"]), o["allowed"], o["meaning"]] for o in game["options"]),
+        )
+        say()
+    print_table(
+        ["agent", "games", "what it does"],
+        ([_with_settings(a), ", ".join(a["games"]), a["summary"]] for a in catalogue["agents"]),
+    )
+
+
+def _with_settings(agent: Mapping[str, Any]) -> str:
+    settings = ",".join(f"{name}={default}" for name, default in agent["settings"].items())
+    return f"{agent['name']}:{settings}" if settings else str(agent["name"])
+
+
+def print_speed(report: Mapping[str, Any]) -> None:
+    say(f"Decisions a second with {report['players']} players, over {report['repeats']} repeats")
+    rows = []
+    for result in report["results"]:
+        rate, ratio = result["decisions_per_second"], result["ratio_to_peer"]
+        rows.append(
+            [
+                result["game"],
+                result["work"],
+                str(result["threads"]),
+                f"{rate['median']:,.0f}",
+                f"({rate['min']:,.0f} to {rate['max']:,.0f})",
+                f"{ratio['median']:.1f} ({ratio['min']:.1f} to {ratio['max']:.1f})"
+                if ratio
+                else "",
+            ]
+        )
+    headers = ["game", "work", "threads ", "median ", "range", "times the peer"]
+    shown = len(headers) if any(row[-1] for row in rows) else -1
+    print_table(headers[:shown], (row[:shown] for row in rows))

@@ -1,0 +1,16 @@
+import os
+
+from hypothesis import HealthCheck, settings
+
+# Tests run side by side, so one thread each is quickest.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+# No deadline: a first call compiles.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")

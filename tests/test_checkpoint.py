@@ -1,0 +1,105 @@
+import hashlib
+import json
+import shutil
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file, save
+
+import ghostgames_env as gg
+from ghostgames_agents import load
+from ghostgames_env.core.files import write_atomically
+from ghostgames_experiments import match
+from helpers import ROOT
+
+SAMPLE = ROOT / "tests/samples/run-format-1"
+GAME = gg.load("spooky_stairs", players=2)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(SAMPLE, tmp_path / "ein Lauf: größer")
+
+
+def chances(path):
+    game = gg.load("spooky_stairs", players=2, recall="perfect")
+    step = game.batch(50).reset()
+    return load(path, GAME).probabilities(step.observation, step.action_mask, None, None)
+
+
+def test_a_run_folder_of_format_1_still_plays_as_it_was_trained():
+    assert load(SAMPLE, GAME).recall == "perfect"
+    assert match(GAME, [SAMPLE, "random"], games=2000)["agents"][0]["ci95"][0] > 0.85
+
+
+def test_the_folder_and_either_file_name_the_same_agent(folder):
+    for path in (folder, folder / "agent.json", folder / "agent.safetensors"):
+        assert np.array_equal(chances(str(path)), chances(SAMPLE))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_json_saved_by_an_editor_reads_the_same(folder, encoding):
+    path = folder / "agent.json"
+    path.write_text(path.read_text(), encoding=encoding, newline="\r\n")
+    assert np.array_equal(chances(folder), chances(SAMPLE))
+
+
+def edit(folder, **changes):
+    path = folder / "agent.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def replace_weights(folder, data):
+    (folder / "agent.safetensors").write_bytes(data)
+    edit(folder, weights_sha256=hashlib.sha256(data).hexdigest())
+
+
+def edit_tensors(folder, changes):
+    tensors = load_file(folder / "agent.safetensors") | changes
+    replace_weights(folder, save({k: v for k, v in tensors.items() if v is not None}))
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda f: (f / "agent.json").unlink(), "it has no agent.json"),
+        (lambda f: (f / "agent.safetensors").unlink(), "it has no agent.safetensors"),
+        (lambda f: (f / "agent.json").write_text('{"format": 1, "ga'), "its JSON is damaged"),
+        (lambda f: (f / "agent.json").write_bytes(b"\x80\x81\x82"), "its JSON is damaged"),
+        (lambda f: (f / "agent.json").write_text("[]"), "not a checkpoint's"),
+        (lambda f: shutil.copy(f / "run.json", f / "agent.json"), "no valid 'recall'"),
+        (lambda f: (f / "agent.safetensors").write_bytes(b"half"), "weights are damaged"),
+        (lambda f: edit(f, format=2), "its format is 2, but this ghostgames reads 1"),
+        (lambda f: edit(f, game="casper-v0"), "it plays 'casper-v0', not 'spooky_stairs-v0'"),
+        (lambda f: edit(f, observation_layout={}), "its observation layout"),
+        (lambda f: edit(f, network="gru"), "not 'gru'"),
+        (lambda f: edit(f, recall="some"), "not 'some'"),
+        (lambda f: replace_weights(f, b"not tensors"), "header"),
+        (lambda f: edit_tensors(f, {"1.bias": None}), "its weights"),
+        (lambda f: edit_tensors(f, {"2.bias": None, "2.weight": None}), "outputs, not 26"),
+        (lambda f: edit_tensors(f, {"1.weight": np.ones((2, 2))}), "layer 1 has shape"),
+        (lambda f: edit_tensors(f, {"2.bias": np.full(26, np.nan)}), "not finite"),
+    ],
+)
+def test_a_damaged_or_foreign_checkpoint_names_the_cause(folder, damage, message):
+    damage(folder)
+    with pytest.raises(ValueError, match=f"cannot load the checkpoint .*größer.*{message}"):
+        load(folder, GAME)
+
+
+def test_another_kind_of_file_is_not_opened(tmp_path):
+    (tmp_path / "model.zip").write_bytes(b"")
+    with pytest.raises(ValueError, match="give a training folder"):
+        load(tmp_path / "model.zip", GAME)
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path, monkeypatch):
+    def full_disk(descriptor):
+        raise OSError("No space left on device")
+
+    path = tmp_path / "file"
+    write_atomically(path, b"old")
+    monkeypatch.setattr("os.fsync", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        write_atomically(path, b"new")
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]

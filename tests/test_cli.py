@@ -1,0 +1,147 @@
+import json
+import re
+import shlex
+
+import pytest
+from click.testing import CliRunner
+
+import ghostgames_env as gg
+from ghostgames_experiments import match
+from ghostgames_experiments.cli import main
+from helpers import run_python
+
+
+def command(line, code=0):
+    result = CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_match_prints_what_the_function_returns():
+    line = "match spooky_stairs greedy forgetful:miss=0.2 random --games 100 --seed 4 -o steps=9"
+    game = gg.load("spooky_stairs", players=3, steps=9)
+    expected = match(game, ["greedy", "forgetful:miss=0.2", "random"], games=100, seed=4)
+    assert json.loads(command(f"{line} --json").stdout) == expected
+    table = command(line).stdout
+    assert "102 games in 17 duplicate blocks" in table
+    for agent in expected["agents"]:
+        assert re.search(
+            rf"{agent['name']} +{agent['win_rate']:.1%} +{agent['ci95'][0]:.1%}", table
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "option", "value"),
+    [
+        ("spooky_stairs", "disk_swap=true", True),
+        ("spooky_stairs", "disk_swap=False", False),
+        ("spooky_stairs", "recall=none", "none"),
+        ("spooky_stairs", "recall=None", "none"),
+        ("spooky_stairs", "recall=none,perfect", ["none", "perfect"]),
+        ("spooky_stairs", 'recall=["perfect", "none"]', ["perfect", "none"]),
+        ("casper", "sight=none", None),
+        ("casper", "sight=None", None),
+        ("casper", "sight=null", None),
+        ("casper", "sight = 6", 6),
+        ("casper", "spinner=[[1,4],[5,5]]", [[1, 4], [5, 5]]),
+        ("casper", "spinner=(1,4),(5,5)", [[1, 4], [5, 5]]),
+    ],
+)
+def test_option_values_as_people_type_them(name, option, value):
+    printed = command(f"match {name} random random --games 2 --json -o '{option}'").stdout
+    assert json.loads(printed)["options"][option.split("=")[0].strip()] == value
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("match kasper random random", "Did you mean 'casper'?"),
+        ("match casper heurstic random", "Did you mean 'heuristic'?"),
+        ("match casper greedy random", "plays spooky_stairs-v0, not casper-v0"),
+        ("match casper random", "2 to 4 agents"),
+        ("match casper random random -o players=3", "has 3 players but there are 2 agents"),
+        ("match casper random random -o sigth=3", "Did you mean 'sight'?"),
+        ("match casper random random -o sight=99", "from 0 to 34, not 99"),
+        ("match casper random random -o sight=far", "from 0 to 34, not 'far'"),
+        ("match casper random random -o sight=", "not ''"),
+        ("match casper random random -o sight", "option must be NAME=VALUE, not 'sight'"),
+        ("match casper random random -o spinner=[[1,4]", "not '[[1,4]'"),
+        ("match casper random random -o sight=1 -o sight=2", "given twice"),
+        ("match casper random random --games 0", "games must be"),
+        ("match casper random random --seed -1", "seed must be"),
+        ("match casper . random", "it has no agent.json"),
+        ("train casper --out run --steps 0", "steps must be"),
+        ("train casper --out run --against gredy", "unknown agent 'gredy'"),
+        ("train casper --out /dev/null/run", "Not a directory"),
+        ("train spooky_stairs --out run -o max_turns=0", "max_turns must be"),
+        ("demo --games 0", "games must be"),
+        ("bench --threads 0", "threads must be"),
+        ("bench --repeats 0", "repeats must be"),
+    ],
+)
+def test_bad_input_gets_one_message(line, message):
+    result = command(line, code=1)
+    assert result.stdout == ""
+    (error,) = result.stderr.splitlines()
+    assert message in error
+
+
+def test_a_users_own_agent_is_found_in_the_current_folder_and_may_print(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import ghostgames_env as gg\n"
+        "class Mine(gg.Agent):\n"
+        "    def __init__(self, game, motto):\n"
+        "        print(motto)\n"
+        "    def act(self, observation, mask, slot, first):\n"
+        "        return mask.argmax(axis=1)\n"
+    )
+    name = "mine:Mine:motto=[red]:ghost:[/blue]"
+    # With -P, Python itself leaves the folder off the path, as it does for an installed command.
+    arguments = "-P", "-m", "ghostgames_experiments", "match", "casper", name, "random", "--games=2"
+    assert json.loads(run_python(*arguments, "--json").stdout)["agents"][0]["name"] == name
+    assert name in run_python(*arguments).stdout
+
+
+def test_list_shows_every_game_option_and_agent():
+    text, data = command("list").stdout, json.loads(command("list --json").stdout)
+    for game in data["games"]:
+        defaults = {option["name"]: option["default"] for option in game["options"]}
+        assert defaults == gg.load(game["id"]).options
+        assert all(name in text for name in [game["name"], *defaults])
+    names = [agent["name"] for agent in data["agents"]]
+    assert names == ["random", "forgetful", "greedy", "heuristic", "runner"]
+    assert "forgetful:miss=0.1" in text
+
+
+def test_a_trained_folder_serves_as_an_agent():
+    assert "The agent is in run" in command("train casper --out run --steps 1 -o players=2").stdout
+    assert json.loads(command("match casper run random --games 4 --json").stdout)["games"] == 4
+
+
+def test_demo_trains_both_games_and_prints_intervals(tmp_path):
+    printed = command("demo --steps 1 --games 20 --out kept").stdout
+    rows = re.findall(r"^(\w+) +(\S+) +[\d.]+% +[\d.]+% to [\d.]+%", printed, re.MULTILINE)
+    assert {("spooky_stairs", "greedy"), ("casper", "heuristic"), ("casper", "random")} < set(rows)
+    assert len(list(tmp_path.glob("kept/*/agent.json"))) == 2
+
+
+def test_bench_reports_every_kind_of_work_beside_the_peer():
+    results = json.loads(command("bench --repeats 1 --peers --json").stdout)["results"]
+    assert [result["work"] for result in results] == ["playouts", "batch steps", "AEC loop"] * 2 + [
+        "playouts"
+    ]
+    casper, peer = (results[index]["decisions_per_second"]["median"] for index in (3, -1))
+    assert results[3]["ratio_to_peer"]["median"] == pytest.approx(casper / peer)
+    assert re.search(r"casper +AEC loop +1 +[\d,]+", command("bench --repeats 1").stdout)
+
+
+@pytest.mark.parametrize("name", ["", *main.commands])
+def test_help_needs_no_heavy_import(name):
+    done = run_python("-X", "importtime", "-m", "ghostgames_experiments", *name.split(), "--help")
+    assert done.stdout.startswith("Usage: ghostgames")
+    assert "numpy" not in done.stderr

@@ -1,0 +1,88 @@
+"""The compiled code's cache, its bounds checks, and how often it compiles."""
+
+import os
+import pickle
+import shutil
+
+import numpy as np
+import pytest
+
+import ghostgames_env as gg
+from ghostgames_env.core.jit import compiled, kernel
+from helpers import ROOT, every_game, run_python
+
+
+@compiled
+def element(values, index):
+    return values[index]
+
+
+def read_past_the_end(values):
+    return element(values, len(values))
+
+
+@pytest.mark.boundscheck
+@pytest.mark.skipif(not os.environ.get("NUMBA_BOUNDSCHECK"), reason="the canary of that run")
+def test_bounds_are_checked_when_asked():
+    with pytest.raises(IndexError):
+        kernel(read_past_the_end)(np.zeros(8)[:4])
+
+
+def test_an_edit_to_a_callee_in_another_file_is_not_hidden_by_the_cache(tmp_path):
+    shutil.copytree(
+        ROOT / "ghostgames_env", tmp_path / "ghostgames_env", ignore=lambda *_: ["__pycache__"]
+    )
+    code = (
+        "import ghostgames_env as gg\n"
+        "game = gg.load('spooky_stairs', players=2, first_player=0, steps=3)\n"
+        "state = game.new_state()\n"
+        "for number in (0, 3, 0): state.apply(number)\n"
+        "print(state.returns()[0], sum(game._kernels.apply_number.stats.cache_hits.values()))"
+    )
+
+    def winnings_and_cache_hits():
+        return run_python("-c", code, cwd=tmp_path).stdout.split()
+
+    assert winnings_and_cache_hits() == ["1.0", "0"]
+    assert winnings_and_cache_hits() == ["1.0", "1"]
+    callee = tmp_path / "ghostgames_env/core/record.py"
+    callee.write_text(callee.read_text().replace("1.0 if seat == winner", "77.0 if seat == winner"))
+    assert winnings_and_cache_hits() == ["77.0", "0"]
+
+
+def test_games_compiled_in_separate_processes_load_together(tmp_path):
+    code = (
+        "import sys, ghostgames_env as gg\n"
+        "for name in sys.argv[1:]: print(gg.load(name).playouts(50).decisions.sum())"
+    )
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    apart = [run_python("-c", code, name, env=env).stdout for name in ("casper", "spooky_stairs")]
+    assert run_python("-c", code, "casper", "spooky_stairs", env=env).stdout == "".join(apart)
+
+
+@every_game
+def test_each_kernel_compiles_once_whatever_the_options_and_input_types(name):
+    for players, as_given in enumerate(
+        [list, lambda a: a.astype(np.uint8), lambda a: np.broadcast_to(a.repeat(2)[::2], a.shape)],
+        2,
+    ):
+        game = gg.load(name, players=players, max_turns=np.int16(30))
+        game.playouts(np.int32(3), seed=2**63 + players)
+        batch = game.batch(players)
+        batch.reset(positions=[game.new_state().position()] * players)
+        batch = pickle.loads(pickle.dumps(batch))
+        for _ in range(40):
+            batch.step(as_given(batch.random_actions()))
+        batch.observe(as_given(np.arange(players))), batch.truth()
+        state = pickle.loads(pickle.dumps(game.new_state()))
+        state.apply(np.int8(1))
+        state.observation(np.uint8(1))
+    counts = {key: len(loop.signatures) for key, loop in vars(game._kernels).items()}
+    assert counts == dict.fromkeys(counts, 1)
+
+
+def test_importing_the_games_brings_in_no_agents_torch_or_display():
+    code = "import sys, ghostgames_env as gg; gg.casper_v0, gg.sb3; print(*sys.modules)"
+    modules = {name.partition(".")[0] for name in run_python("-c", code).stdout.split()}
+    assert "numba" in modules
+    assert not modules & {"torch", "pygame", "matplotlib", "ghostgames_agents"}
