@@ -25,7 +25,7 @@ from ghostgames_env.casper.board import (
 from ghostgames_env.casper.rules import apply_action
 from ghostgames_env.core.agent import checked_rows
 from ghostgames_env.core.arrays import Bools, Floats, Ints, Record, Records
-from ghostgames_env.core.bits import has_bit, nth_bit
+from ghostgames_env.core.bits import has_bit, lowest_bit
 from ghostgames_env.core.jit import as_int, compiled, inlined, kernel
 from ghostgames_env.core.record import TERMINAL
 from ghostgames_env.core.threads import spread
@@ -144,7 +144,7 @@ def _best_opening(stack: Records, fallback: int) -> int:
         if not node.legal:
             depth -= 1
             continue
-        action = nth_bit(node.legal, 0)
+        action = lowest_bit(node.legal)
         node.legal ^= 1 << action
         if depth == 0:
             opening = action

@@ -28,7 +28,7 @@ _LESSONS = (
         ("random", "greedy"),
         ("random", "forgetful:miss=0.1", "greedy"),
     ),
-    _Lesson("casper", {}, 2_500_000, ("random",), ("random", "runner", "heuristic")),
+    _Lesson("casper", {}, 3_000_000, ("random",), ("random", "runner", "heuristic")),
 )
 
 

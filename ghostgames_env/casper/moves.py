@@ -12,6 +12,7 @@ from ghostgames_env.casper.board import (
     DISCS,
     ENTRY_AMOUNT,
     ENTRY_STAR,
+    HIGHEST_NUMBER,
     HOME,
     OWN_STAR,
     SIDES,
@@ -22,10 +23,15 @@ from ghostgames_env.casper.board import (
     square_of,
 )
 from ghostgames_env.core.arrays import Record
+from ghostgames_env.core.bits import has_bit
 from ghostgames_env.core.jit import as_int, compiled, inlined
 
 Discs: TypeAlias = tuple[int, int, int, int]
+# For each disc, the set of amounts that it can move by.
+Reach: TypeAlias = tuple[int, int, int, int]
 ALL_DISCS = (1 << DISCS) - 1
+_LONGEST_MOVE = DISCS * HIGHEST_NUMBER
+_PAST_HOME = HOME + 1
 
 
 class Rivals(NamedTuple):
@@ -60,8 +66,15 @@ def _only(progress: int) -> int:
 
 
 @inlined
-def _up_to(progress: int) -> int:
-    return (1 << (progress + 1)) - 1 if progress < OWN_STAR else -1
+def _ahead_of(progress: int, squares: int) -> int:
+    """The amounts that lead from `progress` to these squares."""
+    return as_int(np.uint64(squares) >> np.uint64(progress)) if on_track(progress) else 0
+
+
+@inlined
+def _short_of(amounts: int) -> int:
+    """All amounts below the lowest of these."""
+    return (amounts & -amounts) - 1
 
 
 @inlined
@@ -102,41 +115,47 @@ def after_move(discs: Discs, disc: int, amount: int) -> Discs:
 
 
 @inlined
-def _own_blockade_on_way(discs: Discs, origin: int, target: int) -> bool:
+def _own_blockades(discs: Discs) -> tuple[int, int]:
+    """Where the at most two blockades stand; _PAST_HOME for one that is not there."""
     a, b, c, d = discs
-    last = min(target, HOME - 1)
+    with_a = a if (a == b) | (a == c) | (a == d) else START
+    without_a = b if (b == c) | (b == d) else c if c == d else START
     return (
-        (((a == b) | (a == c) | (a == d)) & (origin < a) & (a <= last))
-        | (((b == c) | (b == d)) & (origin < b) & (b <= last))
-        | ((c == d) & (origin < c) & (c <= last))
+        with_a if START < with_a < HOME else _PAST_HOME,
+        without_a if START < without_a < HOME else _PAST_HOME,
     )
 
 
 @inlined
-def _star_is_full(discs: Discs, rivals: Rivals, target: int) -> bool:
-    a, b, c, d = discs
-    holds_own = (a == target) | (b == target) | (c == target) | (d == target)
-    full_stars = rivals.stars_with_one if holds_own else rivals.stars_with_two
-    return full_stars & _only(target) != 0
-
-
-@inlined
-def _can_move(discs: Discs, rivals: Rivals, origin: int, amount: int) -> bool:
-    # `&` and `|` rather than early returns: these tests are cheaper than a mispredicted branch.
-    target = destination(origin, amount)
-    entering = origin == START
-    way = _up_to(target) & ~_up_to(origin)
-    blockaded = (rivals.blockades & way != 0) | _own_blockade_on_way(discs, origin, target)
-    has_room = amount == ENTRY_AMOUNT if entering else not _star_is_full(discs, rivals, target)
-    return (target <= HOME) & (not blockaded) & has_room
+def _amounts_from(origin: int, own: tuple[int, int], blockades: int, full_stars: int) -> int:
+    stop = min(own[0] if own[0] > origin else _PAST_HOME, own[1] if own[1] > origin else _PAST_HOME)
+    if origin == START:
+        is_blockaded = (stop == ENTRY_STAR) | has_bit(blockades, ENTRY_STAR)
+        return 0 if is_blockaded else 1 << ENTRY_AMOUNT
+    stops = _ahead_of(origin, blockades) | 1 << min(stop - origin, _LONGEST_MOVE + 1)
+    return _short_of(stops) & ~_ahead_of(origin, full_stars)
 
 
 @compiled
-def movable(discs: Discs, rivals: Rivals, amount: int) -> int:
+def reach_of(discs: Discs, rivals: Rivals) -> Reach:
+    a, b, c, d = discs
+    own = _own_blockades(discs)
+    own_squares = _only(a) | _only(b) | _only(c) | _only(d)
+    full_stars = rivals.stars_with_two | (rivals.stars_with_one & own_squares)
+    return (
+        _amounts_from(a, own, rivals.blockades, full_stars),
+        _amounts_from(b, own, rivals.blockades, full_stars),
+        _amounts_from(c, own, rivals.blockades, full_stars),
+        _amounts_from(d, own, rivals.blockades, full_stars),
+    )
+
+
+@inlined
+def movable(reach: Reach, amount: int) -> int:
     """The set of discs that can move by `amount`."""
     found = 0
     for disc in range(DISCS):
-        found |= _can_move(discs, rivals, discs[disc], amount) << disc
+        found |= has_bit(reach[disc], amount) << disc
     return found
 
 

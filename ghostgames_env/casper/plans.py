@@ -12,16 +12,18 @@ from ghostgames_env.casper.board import (
 from ghostgames_env.casper.moves import (
     ALL_DISCS,
     Discs,
+    Reach,
     Rivals,
     after_move,
     discs_of,
     in_start,
     movable,
+    reach_of,
     rivals_of,
     with_room_for,
 )
 from ghostgames_env.core.arrays import Record
-from ghostgames_env.core.bits import count_bits, has_bit
+from ghostgames_env.core.bits import count_bits, has_bit, lowest_bit
 from ghostgames_env.core.jit import as_int, compiled, inlined
 
 
@@ -51,42 +53,47 @@ def _actions(kind: int, discs: int) -> int:
 
 
 @inlined
-def _leaving_a_second(discs: Discs, rivals: Rivals, first: int, second: int) -> int:
+def _leaving_a_second(discs: Discs, rivals: Rivals, reach: Reach, first: int, second: int) -> int:
     """The discs that can move by `first` so that some disc can then move by `second`."""
-    found = movable(discs, rivals, first)
-    for disc in range(DISCS):
-        if has_bit(found, disc) and not movable(after_move(discs, disc, first), rivals, second):
+    found = movable(reach, first)
+    # A disc that could move by the total can take the second number itself.
+    doubtful = found & ~movable(reach, first + second)
+    while doubtful:
+        disc = lowest_bit(doubtful)
+        doubtful ^= 1 << disc
+        if not movable(reach_of(after_move(discs, disc, first), rivals), second):
             found ^= 1 << disc
     return found
 
 
 @inlined
-def _two_numbers(state: Record, discs: Discs, rivals: Rivals) -> int:
+def _two_numbers(state: Record, discs: Discs, rivals: Rivals, reach: Reach) -> int:
     lower, higher = as_int(state.lower), as_int(state.higher)
     if state.moves_left[TOTAL]:
         return (
-            _actions(LOWER, _leaving_a_second(discs, rivals, lower, higher))
-            | _actions(HIGHER, _leaving_a_second(discs, rivals, higher, lower))
-            | _actions(TOTAL, movable(discs, rivals, lower + higher))
+            _actions(LOWER, _leaving_a_second(discs, rivals, reach, lower, higher))
+            | _actions(HIGHER, _leaving_a_second(discs, rivals, reach, higher, lower))
+            | _actions(TOTAL, movable(reach, lower + higher))
         )
     legal = 0
     if state.moves_left[LOWER]:
-        legal |= _actions(LOWER, movable(discs, rivals, lower))
+        legal |= _actions(LOWER, movable(reach, lower))
     if state.moves_left[HIGHER]:
-        legal |= _actions(HIGHER, movable(discs, rivals, higher))
+        legal |= _actions(HIGHER, movable(reach, higher))
     return legal
 
 
 @inlined
-def _plain_fives(discs: Discs, rivals: Rivals, fives: int) -> int:
-    """The discs that can take a five so that this five or the next enters a disc."""
-    found = movable(discs, rivals, ENTRY_AMOUNT)
+def _plain_fives(discs: Discs, rivals: Rivals, found: int, fives: int) -> int:
+    """Of the discs `found` able to take a five, those with which it or the next enters a disc."""
+    waiting = in_start(discs)
     if fives == 1:
-        return found & in_start(discs)
+        return found & waiting
     for disc in range(DISCS):
         if has_bit(found, disc):
-            seconds = ALL_DISCS if has_bit(in_start(discs), disc) else in_start(discs)
-            if not movable(after_move(discs, disc, ENTRY_AMOUNT), rivals, ENTRY_AMOUNT) & seconds:
+            reach = reach_of(after_move(discs, disc, ENTRY_AMOUNT), rivals)
+            seconds = ALL_DISCS if has_bit(waiting, disc) else waiting
+            if not movable(reach, ENTRY_AMOUNT) & seconds:
                 found ^= 1 << disc
     return found
 
@@ -105,7 +112,7 @@ def _can_follow(discs: Discs, rivals: Rivals, amount: int, moves: int, unmoved: 
         for disc in range(DISCS):
             if has_bit(group, disc):
                 board = after_move(board, disc, amount)
-        able = movable(board, rivals, amount) & unmoved & ~group
+        able = movable(reach_of(board, rivals), amount) & unmoved & ~group
         for disc in range(DISCS):
             reached |= has_bit(able, disc) << (group | (1 << disc))
     return False
@@ -113,13 +120,12 @@ def _can_follow(discs: Discs, rivals: Rivals, amount: int, moves: int, unmoved: 
 
 @inlined
 def _each_with_another_disc(
-    discs: Discs, rivals: Rivals, amount: int, moves: int, unmoved: int
+    discs: Discs, rivals: Rivals, found: int, amount: int, moves: int, unmoved: int
 ) -> int:
-    """The discs that can make the first of `moves` moves, all by different `unmoved` discs."""
+    """Of the discs `found` able to move, those that can begin `moves` moves by different discs."""
     candidates = unmoved & with_room_for(discs, amount)
     if count_bits(candidates) < moves:
         return 0
-    found = movable(discs, rivals, amount) & candidates
     for disc in range(DISCS):
         if has_bit(found, disc):
             after, others = after_move(discs, disc, amount), candidates ^ (1 << disc)
@@ -129,19 +135,17 @@ def _each_with_another_disc(
 
 
 @inlined
-def _doubles(state: Record, discs: Discs, rivals: Rivals) -> int:
-    legal = 0
+def _doubles(state: Record, discs: Discs, rivals: Rivals, reach: Reach) -> int:
+    legal, unmoved = 0, ALL_DISCS & ~state.moved
     for kind in range(LOWER, TOTAL + 1):
-        moves = as_int(state.moves_left[kind])
+        moves, amount = as_int(state.moves_left[kind]), amount_of(state, kind)
         if moves == 0:
             continue
-        amount, unmoved = amount_of(state, kind), ALL_DISCS & ~state.moved
+        found = movable(reach, amount) & unmoved
         if kind == LOWER and state.entry_due:
-            found = _plain_fives(discs, rivals, moves)
-        elif moves == 1:
-            found = movable(discs, rivals, amount) & unmoved
-        else:
-            found = _each_with_another_disc(discs, rivals, amount, moves, unmoved)
+            found = _plain_fives(discs, rivals, found, moves)
+        elif moves > 1:
+            found = _each_with_another_disc(discs, rivals, found, amount, moves, unmoved)
         legal |= _actions(kind, found)
     return legal
 
@@ -150,8 +154,9 @@ def _doubles(state: Record, discs: Discs, rivals: Rivals) -> int:
 def legal_actions(state: Record) -> int:
     """The actions that continue a plan or, once the spin is used up, play a bonus."""
     discs, rivals = discs_of(state, state.mover), rivals_of(state, state.mover)
+    reach = reach_of(discs, rivals)
     if spin_is_used_up(state):
-        return _actions(BONUS, movable(discs, rivals, BONUS_AMOUNT)) if state.bonuses else 0
+        return _actions(BONUS, movable(reach, BONUS_AMOUNT)) if state.bonuses else 0
     if is_doubles(state):
-        return _doubles(state, discs, rivals)
-    return _two_numbers(state, discs, rivals)
+        return _doubles(state, discs, rivals, reach)
+    return _two_numbers(state, discs, rivals, reach)

@@ -33,3 +33,8 @@ def nth_bit(bits: int, rank: int) -> int:
         if seen <= rank:
             start, below = shift, seen
     return start + as_int(_NTH[(bits >> start) & 0xFF, rank - below])
+
+
+@inlined
+def lowest_bit(bits: int) -> int:
+    return count_bits((bits & -bits) - 1)
