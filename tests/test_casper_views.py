@@ -31,8 +31,15 @@ def test_all_discs_are_shown_with_the_observers_side_first():
 
 def test_nearby_counts_rivals_within_12_squares_of_each_own_disc_on_the_track():
     state = before_spin([2, 41, 64, S], [25, 25, 24, 12], [12, 17, 1, 66], [23, 7, S, S])
-    around = [{k - 12: row[k] for k in np.flatnonzero(row)} for row in block(state, 0, "nearby", 25)]
-    assert around == [{-12: 0.5, 4: 0.5}, {-12: 0.5, -6: 0.5, 0: 0.5, 1: 1, 5: 0.5, 10: 0.5}, {}, {}]
+    around = [
+        {k - 12: row[k] for k in np.flatnonzero(row)} for row in block(state, 0, "nearby", 25)
+    ]
+    assert around == [
+        {-12: 0.5, 4: 0.5},
+        {-12: 0.5, -6: 0.5, 0: 0.5, 1: 1, 5: 0.5, 10: 0.5},
+        {},
+        {},
+    ]
 
 
 def test_the_spin_and_what_is_left_of_it_are_shown_to_all():

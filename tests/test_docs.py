@@ -1,0 +1,100 @@
+"""The docs' code runs, their tables match the code, and the example learns."""
+
+import math
+import re
+import runpy
+import shlex
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from helpers import ROOT, every_game
+
+import ghostgames_env as gg
+from ghostgames_experiments import match
+from ghostgames_experiments.catalogue import catalogue
+from ghostgames_experiments.cli import main
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+# Appended to a command, where the last value of a flag counts.
+SMALL = {"train": ["--steps=1"], "bench": ["--repeats=1"]}
+
+
+def code_blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def table_rows(page, heading):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    section = text.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    rows = [line for line in section.splitlines() if line.startswith("| `")]
+    return [[cell.strip(" `") for cell in row.split("|")[1:-1]] for row in rows]
+
+
+@every_page
+def test_code_and_commands_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for code in code_blocks(page, "python"):
+        exec(code, {"__name__": "docs"})
+    for line in "".join(code_blocks(page, "sh")).splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        if program == "ghostgames":
+            result = CliRunner().invoke(main, arguments + SMALL.get(arguments[0], []))
+            assert result.exit_code == 0, result.output
+    for target in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists()
+
+
+@every_game
+def test_the_table_of_options_is_the_codes(name):
+    (game,) = (game for game in catalogue()["games"] if game["name"] == name)
+    expected = [
+        [o["name"], repr(o["default"]), o["allowed"], o["meaning"]] for o in game["options"]
+    ]
+    assert table_rows(f"{name}.md", "Options") == expected
+
+
+@every_game
+def test_the_table_of_blocks_is_the_codes(name):
+    documented = {}
+    for block, bounds, shape, _ in table_rows(f"{name}.md", "Observation layout"):
+        start, stop = map(int, bounds.split(":"))
+        assert math.prod(map(int, re.findall(r"\d+", shape))) == stop - start
+        documented[block] = slice(start, stop)
+    assert documented == gg.load(name).observation_layout
+
+
+@every_game
+def test_every_position_key_is_documented(name):
+    keys = {key for row in table_rows(f"{name}.md", "Positions") for key in row[0].split("`, `")}
+    assert keys == set(gg.load(name).new_state().position())
+
+
+@pytest.mark.parametrize(
+    "row", [row for row in table_rows("agents.md", "Baselines") if len(row) == 4]
+)
+def test_the_baselines_figures_come_from_their_command(row):
+    name, agents, rate, interval = row
+    result = match(name, agents.split(), games=20_000, seed=2026)["agents"][0]
+    assert f"{result['win_rate']:.1%}" == rate
+    assert "{:.1%} to {:.1%}".format(*result["ci95"]) == interval
+
+
+def test_the_self_play_example_learns_to_beat_random():
+    example = runpy.run_path(str(ROOT / "examples/self_play.py"))
+    game, fading = gg.load("spooky_stairs", players=2, steps=9), example["FADING"]
+    weights = example["self_play"](game)
+
+    class Learnt(gg.Agent):
+        def start(self, slots, seed):
+            self.memory = np.zeros((slots, game.observation_size))
+
+        def act(self, observation, mask, slot, first):
+            memory = self.memory[slot] * ~first[:, None]
+            self.memory[slot] = fading * memory + (1 - fading) * observation
+            return np.where(mask, np.hstack([observation, memory]) @ weights, -np.inf).argmax(
+                axis=1
+            )
+
+    assert match(game, [Learnt, "random"], games=4000, seed=1)["agents"][0]["ci95"][0] > 0.55
