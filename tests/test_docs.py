@@ -8,12 +8,12 @@ import shlex
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from helpers import ROOT, every_game
 
 import ghostgames_env as gg
 from ghostgames_experiments import match
 from ghostgames_experiments.catalogue import catalogue
 from ghostgames_experiments.cli import main
+from helpers import ROOT, every_game
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
