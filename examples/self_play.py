@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 import ghostgames_env as gg
 
-LEARNING_RATE = 0.02
+LEARNING_RATE = 0.003
 FADING = 0.5
 
 

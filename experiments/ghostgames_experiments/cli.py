@@ -37,8 +37,8 @@ class _Commands(click.Group):
         sys.path.append("")
         try:
             return super().invoke(ctx)
-        except BrokenPipeError:
-            raise  # click leaves quietly
+        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+            raise  # click's own to handle
         except Exception as error:
             from ghostgames_env.core.errors import GhostGamesError
 
