@@ -9,9 +9,8 @@ from pathlib import Path
 from ghostgames_agents.checkpoint import save_checkpoint
 from ghostgames_env import Game
 from ghostgames_env.core import checks
-from ghostgames_env.core.errors import InputError
 from ghostgames_env.core.extras import require_extra
-from ghostgames_env.core.files import write_json
+from ghostgames_env.core.files import require_unused, write_json
 
 RUN_FORMAT = 1
 MAX_STEPS = 10**12
@@ -31,7 +30,7 @@ def train(
     If Ctrl-C or an error cuts it short, what was learnt until then is saved.
     """
     steps, seed = checks.whole("steps", steps, 1, MAX_STEPS), checks.seed(seed)
-    _require_unused(out)
+    require_unused(out)
     require_extra("train")
     from ghostgames_agents.ppo import PPOSettings, PPOTrainer
 
@@ -48,7 +47,7 @@ def train(
         "settings": asdict(settings),
         "versions": {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
     }
-    _require_unused(out)  # again: loading torch left time for another run to take it
+    require_unused(out)  # again: loading torch left time for another run to take it
     out.mkdir(parents=True, exist_ok=True)
     write_json(out / "run.json", run)
     try:
@@ -59,8 +58,3 @@ def train(
         else:
             (out / "run.json").unlink()
     return trainer.model.num_timesteps
-
-
-def _require_unused(out: Path) -> None:
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(f"{str(out)!r} is already in use; give --out a new or empty folder")

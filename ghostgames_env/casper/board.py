@@ -32,7 +32,7 @@ ACTIONS = 4 * DISCS
 
 STATE = record_type(
     ("strict_finish", np.bool_),
-    ("sight", np.int8),
+    ("sight", np.int8, (MAX_PLAYERS,)),  # by seat, so that a study can limit only one
     ("sides", np.int8, (MAX_PLAYERS,)),  # by seat
     ("discs", np.int8, (MAX_PLAYERS, DISCS)),  # progress, by seat and disc
     ("lower", np.int8),  # the spin being played; 0 between spins

@@ -64,11 +64,16 @@ def zone_of(progress: int) -> int:
 _ZONE_BY_PROGRESS = np.array([zone_of(progress) for progress in range(START, HOME + 1)], np.int8)
 
 
+@inlined
+def _sight_of(state: Record, viewer: int) -> int:
+    return as_int(state.sight[0 if viewer == NOBODY else viewer])
+
+
 @compiled
 def sees_disc(state: Record, viewer: int, seat: int, disc: int) -> bool:
     """A `viewer` of NOBODY is a spectator, who has no discs to see by."""
     progress = as_int(state.discs[seat, disc])
-    if state.sight == FULL_SIGHT or seat == viewer or zone_of(progress) != ON_WHITE:
+    if _sight_of(state, viewer) == FULL_SIGHT or seat == viewer or zone_of(progress) != ON_WHITE:
         return True
     square = square_of(as_int(state.sides[seat]), progress)
     for other in range(DISCS):
@@ -76,19 +81,19 @@ def sees_disc(state: Record, viewer: int, seat: int, disc: int) -> bool:
             return True
         if viewer != NOBODY and on_track(state.discs[viewer, other]):
             gap = abs(square - square_of(state.sides[viewer], state.discs[viewer, other]))
-            if min(gap, TRACK_LENGTH - gap) <= state.sight:
+            if min(gap, TRACK_LENGTH - gap) <= _sight_of(state, viewer):
                 return True
     return False
 
 
 @inlined
 def sees_spin(state: Record, viewer: int) -> bool:
-    return bool(state.sight == FULL_SIGHT or viewer == state.mover)
+    return bool(_sight_of(state, viewer) == FULL_SIGHT or viewer == state.mover)
 
 
 @compiled
 def _write(state: Record, viewer: int, x_ray: bool, out: Floats) -> None:
-    sees_all = x_ray or state.sight == FULL_SIGHT
+    sees_all = x_ray or _sight_of(state, viewer) == FULL_SIGHT
     for seat in range(state.players):
         side = sides_between(state.sides[viewer], state.sides[seat])
         for disc in range(DISCS):

@@ -74,6 +74,6 @@ def chance_faces(options: Options) -> dict[int, Sequence[int]]:
 def set_up(state: Record, options: Options) -> None:
     players = options["players"]
     state.strict_finish = options["strict_finish"]
-    state.sight = FULL_SIGHT if options["sight"] is None else options["sight"]
+    state.sight[:] = FULL_SIGHT if options["sight"] is None else options["sight"]
     state.sides[:players] = (0, 2) if players == 2 else range(players)
     state.discs[:] = START

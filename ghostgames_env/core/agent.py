@@ -11,6 +11,10 @@ from ghostgames_env.core.dice import fresh_seed
 from ghostgames_env.core.errors import InputError
 from ghostgames_env.core.game import Game
 from ghostgames_env.core.record import MAX_PLAYERS
+from ghostgames_env.core.tables import MAX_TABLES
+
+# Any other kind of array would compile a kernel once more.
+_PLAIN_ARRAY: Any = ("C", "W", "A")
 
 
 class Agent:
@@ -25,6 +29,7 @@ class Agent:
     """The view it needs, "none" or "perfect". With None, the game's option for its seat holds."""
     games: tuple[str, ...] = ()
     """The ids of the games it plays; empty for any."""
+    _options_relied_on: tuple[str, ...] = ()
     _started = False
 
     def __init__(self, game: Game) -> None:
@@ -81,18 +86,35 @@ class Rows(NamedTuple):
     mask: Bools
 
 
+def checked_observations(game: Game, observation: Floats) -> Floats:
+    is_batch = isinstance(observation, list) or getattr(observation, "ndim", 0) == 2
+    shape = len(observation) if is_batch else 1, game.observation_size
+    vectors = checks.array("observation", observation, shape, "f", "floats")
+    if len(vectors) and not (vectors.min() >= 0 and vectors.max() <= 1):
+        raise InputError("observation must hold values from 0 to 1, as the game gives them")
+    return np.require(vectors, np.float32, _PLAIN_ARRAY)
+
+
 def checked_rows(game: Game, observation: Floats, mask: Bools) -> Rows:
     """An agent's input, made safe for compiled code."""
-    count = len(mask) if isinstance(mask, list) or getattr(mask, "ndim", 0) == 2 else 1
-    masks = checks.array("mask", mask, (count, game.num_actions), "biu", "booleans")
-    size = game.observation_size
-    vectors = checks.array("observation", observation, (count, size), "f", "floats")
-    if count and not (vectors.min() >= 0 and vectors.max() <= 1):
-        raise InputError("observation must hold values from 0 to 1, as the game gives them")
+    vectors = checked_observations(game, observation)
+    masks = checks.array("mask", mask, (len(vectors), game.num_actions), "biu", "booleans")
     if not masks.any(axis=1).all():
         raise InputError("mask has a row with no legal action: ask only the seat to move")
-    plain: Any = ("C", "W", "A")  # any other kind of array would compile a kernel once more
-    return Rows(np.require(vectors, np.float32, plain), np.require(masks, np.bool_, plain))
+    return Rows(vectors, np.require(masks, np.bool_, _PLAIN_ARRAY))
+
+
+def checked_slots(slot: Ints, first: Bools, rows: int, slots: int) -> tuple[Ints, Bools]:
+    return (
+        checks.index_array("slot (see start())", slot, rows, slots),
+        checks.bool_array("first", first, rows),
+    )
+
+
+def slot_count(slots: object, bytes_each: int) -> int:
+    count = checks.whole("slots", slots, 1, MAX_TABLES * MAX_PLAYERS)
+    checks.fits_in_memory(f"an agent's memory for {count:,} slots", count * bytes_each)
+    return count
 
 
 class RandomAgent(Agent):

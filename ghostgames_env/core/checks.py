@@ -60,10 +60,14 @@ def seed(value: object) -> int:
     return whole("seed", value, 0, MAX_SEED)
 
 
-def probability(name: str, value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
-        raise refuse(name, "a number from 0 to 1", value)
+def number(name: str, value: object, low: float, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or value < low or not value <= high:
+        raise refuse(name, f"a number from {low} to {high}", value)
     return float(value)
+
+
+def probability(name: str, value: object) -> float:
+    return number(name, value, 0, 1)
 
 
 def flag(name: str, value: object) -> bool:

@@ -41,7 +41,7 @@ def kernel(function: Function, variant: str = "") -> Function:
     two processes that save different signatures under one name can mix up their machine code.
     """
     packages = {"ghostgames_env", function.__module__.partition(".")[0]}
-    digest = "".join(_source_digest(package) for package in sorted(packages))
+    digest = "".join(source_digest(package) for package in sorted(packages))
     checked = "_checked" if numba.config.BOUNDSCHECK else ""
     renamed = FunctionType(function.__code__, function.__globals__, function.__name__)
     renamed.__qualname__ = f"{function.__name__}_{variant}_{digest}{checked}"
@@ -55,7 +55,7 @@ def _sources(module: ModuleType) -> list[Path]:
 
 
 @cache
-def _source_digest(package: str) -> str:
+def source_digest(package: str) -> str:
     digest = hashlib.sha256()
     for path in sorted(_sources(sys.modules[package])):
         digest.update(path.read_bytes())

@@ -10,7 +10,7 @@ import numpy as np
 
 from ghostgames_env.core import checks
 from ghostgames_env.core.agent_loading import AgentLike, load_agent, name_of
-from ghostgames_env.core.arrays import Ints
+from ghostgames_env.core.arrays import Ints, Records
 from ghostgames_env.core.dice import derive_seed
 from ghostgames_env.core.errors import InputError, PlayError
 from ghostgames_env.core.game import Game
@@ -93,7 +93,9 @@ class Seating:
             self._starts += 1
             member.start(self.occupants.size, derive_seed(self._seed, self._starts))
 
-    def deal(self, rows: Ints, game_ids: Ints, occupants: Ints) -> None:
+    def deal(
+        self, rows: Ints, game_ids: Ints, occupants: Ints, starts: Records | None = None
+    ) -> None:
         """Start games with these (rows, players) occupants, and `play` them."""
         game = self.tables.game
         self.occupants[rows] = occupants
@@ -102,7 +104,7 @@ class Seating:
             wanted = getattr(member.agent, "recall", None)
             if wanted is not None:
                 recall[occupants == number] = wanted == "perfect"
-        self.tables.deal(rows, game_ids, perfect_recall=recall)
+        self.tables.deal(rows, game_ids, starts, recall)
         self.play(rows)
 
     def play(self, rows: Ints) -> None:
@@ -131,6 +133,10 @@ class Seating:
             self.tables.check(rows, actions)
         except InputError as error:
             raise InputError(f"agent {member.name!r}: {error}") from None
+        self.move(rows, seats, actions)
+
+    def move(self, rows: Ints, seats: Ints, actions: Ints) -> None:
+        """Every action of every agent passes through here, for a subclass to watch."""
         self.tables.play(rows, actions)
 
 

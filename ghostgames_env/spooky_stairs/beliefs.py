@@ -24,7 +24,7 @@ def _swapped(line_up: list[int], first: int, second: int) -> int:
 
 
 # [pair, line-up]: the line-up after that pair is swapped.
-_SWAPPED = np.array([[_swapped(row, *pair) for row in LINE_UPS.tolist()] for pair in PAIRS])
+SWAPPED = np.array([[_swapped(row, *pair) for row in LINE_UPS.tolist()] for pair in PAIRS])
 # [lane, colour]: the line-ups that have it there.
 _HOLDING = np.array(
     [[np.flatnonzero(LINE_UPS[:, lane] == c) for c in range(COLOURS)] for lane in range(LANES)]
@@ -66,7 +66,7 @@ def learn_line_up(state: Record, seat: int) -> None:
 @compiled
 def watch_handling(state: Record, seat: int, pair: int, swap_chance: float) -> None:
     for line_up in range(LINE_UP_COUNT):
-        other = _SWAPPED[pair, line_up]
+        other = SWAPPED[pair, line_up]
         if line_up < other:
             here, there = state.beliefs[seat, line_up], state.beliefs[seat, other]
             state.beliefs[seat, line_up] = (1 - swap_chance) * here + swap_chance * there

@@ -37,6 +37,7 @@ STATE = record_type(
     ("disk_swap", np.bool_),
     ("play_on", np.bool_),
     ("secret_swaps", np.bool_),
+    ("open_handed", FLAGS, (MAX_PLAYERS,)),  # for studies: seats whose feints are seen by all
     ("steps", np.int8, (LANES,)),
     ("covered", FLAGS, (LANES,)),
     ("figures", np.int8, (LANES,)),  # colour by lane; NO_COLOUR before the line-up
@@ -95,3 +96,9 @@ def owner_of(state: Record, colour: int) -> int:
         if state.disks[seat] == colour:
             return seat
     return NOBODY
+
+
+@inlined
+def sees_through(state: Record, viewer: int, actor: int) -> bool:
+    """Whether `viewer` can tell this seat's swaps from its feints."""
+    return bool(viewer == actor or not state.secret_swaps or state.open_handed[actor])

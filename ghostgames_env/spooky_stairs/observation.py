@@ -23,6 +23,7 @@ from ghostgames_env.spooky_stairs.board import (
     operand_of,
     owner_of,
     pair_of,
+    sees_through,
 )
 
 NEUTRAL = MAX_PLAYERS
@@ -77,7 +78,7 @@ def first_entry_seen(state: Record, viewer: int) -> int:
 @inlined
 def kind_seen(state: Record, viewer: int, entry: int) -> int:
     kind = kind_of(state.log_action[entry])
-    secret = state.secret_swaps and state.log_seat[entry] != viewer
+    secret = not sees_through(state, viewer, state.log_seat[entry])
     return HANDLED if secret and (kind == SWAP) | (kind == FEINT) else kind
 
 

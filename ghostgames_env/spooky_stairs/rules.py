@@ -44,6 +44,7 @@ from ghostgames_env.spooky_stairs.board import (
     operand_of,
     owner_of,
     pair_of,
+    sees_through,
 )
 
 _COIN_TOSS = 0.5
@@ -151,7 +152,8 @@ def _handle_ghosts(state: Record, pair: int, swap: bool) -> None:
         known = 1.0 if swap else 0.0
         for seat in range(state.players):
             if keeps_belief(state, seat):
-                watch_handling(state, seat, pair, known if seat == state.mover else _COIN_TOSS)
+                chance = known if sees_through(state, seat, state.mover) else _COIN_TOSS
+                watch_handling(state, seat, pair, chance)
 
 
 @compiled
@@ -174,6 +176,11 @@ def _places_won(state: Record) -> int:
     return won
 
 
+@inlined
+def return_for_place(state: Record, place: int) -> float:
+    return float((state.players + 1 - 2 * place) / (state.players - 1))
+
+
 @compiled
 def end_if_decided(state: Record) -> bool:
     last_place = as_int(state.players)
@@ -182,7 +189,7 @@ def end_if_decided(state: Record) -> bool:
     for seat in range(state.players):
         if state.play_on:
             place = state.places[seat] if state.places[seat] else last_place
-            state.returns[seat] = (last_place + 1 - 2 * place) / (last_place - 1)
+            state.returns[seat] = return_for_place(state, place)
         elif state.places[seat]:
             end_with_winner(state, seat)
     end_game(state)

@@ -1,11 +1,11 @@
-"""Baselines for Casper."""
+"""Tries every way to play a spin with the engine's rules, and judges where each leads."""
 
 from itertools import product
 
 import numpy as np
 
-from ghostgames_agents.casper_view import OBSERVER, rebuild
-from ghostgames_env import Agent
+from ghostgames_agents.casper.view import OBSERVER, rebuild
+from ghostgames_env import Game
 from ghostgames_env.casper.board import (
     ACTIONS,
     DISCS,
@@ -23,8 +23,7 @@ from ghostgames_env.casper.board import (
     square_of,
 )
 from ghostgames_env.casper.rules import apply_action
-from ghostgames_env.core.agent import checked_rows
-from ghostgames_env.core.arrays import Bools, Floats, Ints, Record, Records
+from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Record, Records
 from ghostgames_env.core.bits import has_bit, lowest_bit
 from ghostgames_env.core.jit import as_int, compiled, inlined, kernel
 from ghostgames_env.core.record import TERMINAL
@@ -59,45 +58,27 @@ def _chance_to_move(amount: int) -> float:
     return sum(amount in offer for offer in offers) / len(offers)
 
 
-_WORTH = np.array([_worth(progress) for progress in range(START, HOME + 1)], np.float64)
-_REACH = np.array([_chance_to_move(gap) for gap in range(TRACK_LENGTH)])
+WORTH = np.array([_worth(progress) for progress in range(START, HOME + 1)], np.float64)
+REACH = np.array([_chance_to_move(gap) for gap in range(TRACK_LENGTH)])
 _ENTRY_CHANCE = _chance_to_move(ENTRY_AMOUNT)
 
-
-class Runner(Agent):
-    """Always moves its leading disc that can move, and as far as it can."""
-
-    recall = "none"
-    games = ("casper-v0",)
-
-    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
-        rows = checked_rows(self.game, observation, mask)
-        progress = rows.observation[:, self.game.observation_layout["progress"]][:, :DISCS]
-        kinds, discs = np.divmod(np.arange(ACTIONS), DISCS)
-        # The kind only breaks ties: it never outweighs one square of progress.
-        appeal = progress[:, discs] + kinds / (ACTIONS * TRACK_LENGTH)
-        actions: Ints = np.where(rows.mask, appeal, -1).argmax(axis=1)
-        return actions
+# What is thought of unseen rival discs, by the observer's progress: the chance that one captures
+# a disc standing there, and the expected worth of landing there.
+HUNCH = np.dtype([("threat", np.float64, (HOME + 1,)), ("prize", np.float64, (HOME + 1,))])
 
 
-class Heuristic(Agent):
-    """Judges each way to play the whole spin by progress, captures and danger."""
-
-    recall = "none"
-    games = ("casper-v0",)
-
-    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
-        rows = checked_rows(self.game, observation, mask)
-        actions: Ints = rows.mask.argmax(axis=1)
-        blank = self.game._blank
-        spread(_choose, len(actions), 1, *rows, blank, np.zeros(_DEPTH + 1, blank.dtype), actions)
-        return actions
+def best_spins(game: Game, observation: Floats, mask: Bools, hunches: Records) -> Ints:
+    """The first move of each row's best plan. `hunches` has one for each row, or one for all."""
+    actions: Ints = mask.argmax(axis=1)
+    stack, gains = np.zeros(_DEPTH + 1, game._blank.dtype), np.zeros(_DEPTH + 1)
+    spread(_choose, len(mask), 1, observation, mask, hunches, game._blank, stack, gains, actions)
+    return actions
 
 
 @inlined
-def _capture_chance(state: Record, progress: int) -> float:
+def _capture_chance(state: Record, hunch: Record, progress: int) -> float:
     """Roughly, the chance that a lone disc of the observer is captured before its next turn."""
-    escape = 1.0
+    escape: float = 1 - hunch.threat[progress]
     for rival in range(1, state.players):
         side = sides_between(state.sides[OBSERVER], state.sides[rival])
         can_enter = False
@@ -107,35 +88,35 @@ def _capture_chance(state: Record, progress: int) -> float:
             if on_track(chaser) and not is_star(progress):
                 gap = (progress - square_of(side, chaser)) % TRACK_LENGTH
                 if chaser + gap <= OWN_STAR:
-                    escape *= 1 - _REACH[gap]
+                    escape *= 1 - REACH[gap]
         if can_enter and progress == SIDE_LENGTH * side + ENTRY_STAR:
             escape *= 1 - _ENTRY_CHANCE
     return 1 - escape
 
 
 @compiled
-def _judge(state: Record) -> float:
+def _judge(state: Record, hunch: Record) -> float:
     if state.player == TERMINAL and not state.truncated:
         return _WIN
     rival_share = 1 / (state.players - 1)
     score = 0.0
     for disc in range(DISCS):
         progress = as_int(state.discs[OBSERVER, disc])
-        worth = _WORTH[progress - START]
+        worth = WORTH[progress - START]
         company = 0
         for other in range(DISCS):
             company += state.discs[OBSERVER, other] == progress
         score += worth
         if on_track(progress) and company == 1:
             at_stake = worth + _CAPTOR_GAIN * rival_share
-            score -= _capture_chance(state, progress) * at_stake
+            score -= _capture_chance(state, hunch, progress) * at_stake
         for rival in range(1, state.players):
-            score -= rival_share * _WORTH[state.discs[rival, disc] - START]
+            score -= rival_share * WORTH[state.discs[rival, disc] - START]
     return score
 
 
 @compiled
-def _best_opening(stack: Records, fallback: int) -> int:
+def _best_opening(stack: Records, gains: Doubles, hunch: Record, fallback: int) -> int:
     """Search depth first from `stack[0]`. Each record's `legal` holds the actions yet to try."""
     best_score, best_action, opening = -np.inf, fallback, fallback
     depth = 0
@@ -151,10 +132,11 @@ def _best_opening(stack: Records, fallback: int) -> int:
         stack[depth + 1] = node
         child = stack[depth + 1]
         apply_action(child, action)
+        gains[depth + 1] = gains[depth] + hunch.prize[child.discs[OBSERVER, action % DISCS]]
         if child.player == OBSERVER and depth + 1 < _DEPTH:
             depth += 1
             continue
-        score = _judge(child)
+        score = _judge(child, hunch) + gains[depth + 1]
         if score > best_score:
             best_score, best_action = score, opening
     return best_action
@@ -166,8 +148,10 @@ def _choose(
     stop: int,
     observation: Floats,
     mask: Bools,
+    hunches: Records,
     blank: Records,
     stack: Records,
+    gains: Doubles,
     actions: Ints,
 ) -> int:
     stop = min(stop, start + _ROWS_BETWEEN_INTERRUPTS)
@@ -178,5 +162,5 @@ def _choose(
         for action in range(ACTIONS):
             if has_bit(root.legal, action) and not mask[row, action]:
                 root.legal ^= 1 << action
-        actions[row] = _best_opening(stack, actions[row])
+        actions[row] = _best_opening(stack, gains, hunches[row % len(hunches)], actions[row])
     return stop

@@ -19,25 +19,25 @@ OBSERVER = 0
 
 
 @inlined
-def _scaled(view: Floats, index: int, scale: int) -> int:
+def scaled(view: Floats, index: int, scale: int) -> int:
     return as_int(view[index] * scale + 0.5)
 
 
 @inlined
 def progress_seen(view: Floats, side: int, disc: int) -> int:
-    return START + _scaled(view, seen.PROGRESS + side * DISCS + disc, seen.PROGRESS_SCALE)
+    return START + scaled(view, seen.PROGRESS + side * DISCS + disc, seen.PROGRESS_SCALE)
 
 
 @inlined
-def _zone_seen(view: Floats, side: int, disc: int, zone: int) -> bool:
+def zone_seen(view: Floats, side: int, disc: int, zone: int) -> bool:
     return bool(view[seen.ZONE + (side * DISCS + disc) * seen.ZONES + zone])
 
 
 @inlined
-def _is_seated(view: Floats, side: int) -> bool:
+def is_seated(view: Floats, side: int) -> bool:
     seated = side == OBSERVER
     for zone in range(seen.ZONES):
-        seated |= _zone_seen(view, side, 0, zone)
+        seated |= zone_seen(view, side, 0, zone)
     return seated
 
 
@@ -58,10 +58,10 @@ def rebuild(view: Floats, state: Record) -> None:
     """
     seat = 0
     for side in range(SIDES):
-        if _is_seated(view, side):
+        if is_seated(view, side):
             state.sides[seat] = side
             for disc in range(DISCS):
-                unseen = _zone_seen(view, side, disc, seen.UNSEEN)
+                unseen = zone_seen(view, side, disc, seen.UNSEEN)
                 state.discs[seat, disc] = HOME if unseen else progress_seen(view, side, disc)
             seat += 1
     state.players = max(seat, 2)
@@ -69,10 +69,10 @@ def rebuild(view: Floats, state: Record) -> None:
     state.lower = _number_seen(view, seen.SPIN)
     state.higher = _number_seen(view, seen.SPIN + HIGHEST_NUMBER)
     for kind in range(SPIN_KINDS):
-        state.moves_left[kind] = _scaled(view, seen.MOVES_LEFT + kind, seen.MOVES_SCALE)
+        state.moves_left[kind] = scaled(view, seen.MOVES_LEFT + kind, seen.MOVES_SCALE)
     for disc in range(DISCS):
-        state.moved |= _scaled(view, seen.MOVED + disc, 1) << disc
+        state.moved |= scaled(view, seen.MOVED + disc, 1) << disc
     state.entry_due = view[seen.ENTRY_DUE] != 0
-    state.bonuses = _scaled(view, seen.BONUSES, MAX_BONUSES)
-    state.doubles = _scaled(view, seen.DOUBLES, seen.DOUBLES_SCALE)
+    state.bonuses = scaled(view, seen.BONUSES, MAX_BONUSES)
+    state.doubles = scaled(view, seen.DOUBLES, seen.DOUBLES_SCALE)
     await_action(state, legal_actions(state))

@@ -1,0 +1,41 @@
+"""The plain baselines of Casper."""
+
+
+import numpy as np
+
+from ghostgames_agents.casper.search import HUNCH, best_spins
+from ghostgames_env import Agent
+from ghostgames_env.casper.board import (
+    ACTIONS,
+    DISCS,
+    TRACK_LENGTH,
+)
+from ghostgames_env.core.agent import checked_rows
+from ghostgames_env.core.arrays import Bools, Floats, Ints
+
+
+class Runner(Agent):
+    """Always moves its leading disc that can move, and as far as it can."""
+
+    recall = "none"
+    games = ("casper-v0",)
+
+    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
+        rows = checked_rows(self.game, observation, mask)
+        progress = rows.observation[:, self.game.observation_layout["progress"]][:, :DISCS]
+        kinds, discs = np.divmod(np.arange(ACTIONS), DISCS)
+        # The kind only breaks ties: it never outweighs one square of progress.
+        appeal = progress[:, discs] + kinds / (ACTIONS * TRACK_LENGTH)
+        actions: Ints = np.where(rows.mask, appeal, -1).argmax(axis=1)
+        return actions
+
+
+class Heuristic(Agent):
+    """Judges each way to play the whole spin by progress, captures and danger."""
+
+    recall = "none"
+    games = ("casper-v0",)
+
+    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
+        rows = checked_rows(self.game, observation, mask)
+        return best_spins(self.game, *rows, np.zeros(1, HUNCH))

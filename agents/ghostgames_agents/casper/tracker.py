@@ -1,0 +1,170 @@
+"""An agent for limited sight, which keeps a belief about where each unseen disc is."""
+
+from itertools import product
+
+import numpy as np
+
+from ghostgames_agents.casper.search import HUNCH, REACH, WORTH, best_spins
+from ghostgames_agents.casper.view import OBSERVER, progress_seen, scaled, zone_seen
+from ghostgames_env import Agent, Game
+from ghostgames_env.casper import observation as seen
+from ghostgames_env.casper.board import (
+    BONUS_AMOUNT,
+    DISCS,
+    HIGHEST_NUMBER,
+    MAX_SPINS_COUNTED,
+    OWN_STAR,
+    SIDES,
+    START,
+    TRACK_LENGTH,
+    is_star,
+    on_track,
+    square_of,
+)
+from ghostgames_env.casper.options import MAX_SIGHT
+from ghostgames_env.core.agent import checked_rows, checked_slots, slot_count
+from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Record, Records
+from ghostgames_env.core.jit import as_int, compiled, inlined, kernel
+
+# A belief about one disc is a chance for each progress on the track.
+_SQUARES = OWN_STAR + 1
+_LONGEST_MOVE = DISCS * HIGHEST_NUMBER
+# Spread over all squares each spin, for bonuses and for discs that were captured and came back.
+_SURPRISE = 0.02 / _SQUARES
+
+
+def _advance_chances(sharers: int) -> Doubles:
+    """How far a spin takes one of this many discs, if the rival shares it out at random."""
+    chances, mine = np.zeros(_LONGEST_MOVE + 1), 1 / sharers
+    for a, b in product(range(1, HIGHEST_NUMBER + 1), repeat=2):
+        if a == b:
+            ways = {4 * a: mine / 2, 2 * a: mine} if sharers > 1 else {4 * a: 1}
+        else:
+            alone = mine * (1 - mine) / 2
+            ways = {a + b: (mine + mine**2) / 2, a: alone, b: alone}
+        chances[list(ways)] += np.array(list(ways.values())) / HIGHEST_NUMBER**2
+    chances[0] = max(1 - chances.sum(), 0)
+    return chances
+
+
+_ADVANCE = np.array([_advance_chances(max(sharers, 1)) for sharers in range(DISCS + 1)])
+
+
+class Tracker(Agent):
+    """Plays as heuristic does, but also reckons with where unseen discs are likely to be."""
+
+    recall = "none"
+    games = ("casper-v0",)
+    _options_relied_on = ("players", "sight")
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self._sight = MAX_SIGHT if game.options["sight"] is None else game.options["sight"]
+        self._beliefs = np.zeros((game.players, SIDES - 1, DISCS, _SQUARES), np.float32)
+
+    def start(self, slots: int, seed: int) -> None:
+        super().start(slots, seed)
+        shape = slot_count(slots, self._beliefs[0].nbytes), *self._beliefs.shape[1:]
+        self._beliefs = np.zeros(shape, np.float32)
+
+    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
+        rows = checked_rows(self.game, observation, mask)
+        slots, fresh = checked_slots(slot, first, len(rows.mask), len(self._beliefs))
+        hunches, rival_share = np.zeros(len(slots), HUNCH), 1 / (self.game.players - 1)
+        scratch = np.empty(TRACK_LENGTH, np.bool_), np.empty(_SQUARES)
+        memory = slots, fresh, self._beliefs
+        _track(rows.observation, *memory, self._sight, rival_share, *scratch, hunches)
+        return best_spins(self.game, *rows, hunches)
+
+
+@compiled
+def _mark_hiding_places(view: Floats, sight: int, hidden: Bools) -> None:
+    for square in range(TRACK_LENGTH):
+        hidden[square] = not is_star(square)
+    for disc in range(DISCS):
+        progress = progress_seen(view, as_int(OBSERVER), disc)
+        if on_track(progress):
+            for gap in range(-sight, sight + 1):
+                hidden[(progress + gap) % TRACK_LENGTH] = False
+
+
+@compiled
+def _advance(belief: Floats, sharers: int) -> None:
+    # From the far end, so that no square is read after it was written.
+    for progress in range(OWN_STAR, -1, -1):
+        chance = _SURPRISE
+        for amount in range(min(progress, _LONGEST_MOVE) + 1):
+            chance += belief[progress - amount] * _ADVANCE[sharers, amount]
+        belief[progress] = chance
+
+
+@compiled
+def _keep_to_hiding_places(belief: Floats, side: int, hidden: Bools) -> None:
+    total = 1e-30
+    for progress in range(_SQUARES):
+        belief[progress] = (belief[progress] + 1e-9) * hidden[square_of(side, progress)]
+        total += belief[progress]
+    for progress in range(_SQUARES):
+        belief[progress] /= total
+
+
+@inlined
+def _discs_in_play(view: Floats, side: int) -> int:
+    count = 0
+    for disc in range(DISCS):
+        resting = zone_seen(view, side, disc, seen.IN_START) or zone_seen(view, side, disc, seen.AT_HOME)
+        count += not resting
+    return count
+
+
+@compiled
+def _add_hunches(unseen: Doubles, side: int, rival_share: float, hunch: Record) -> None:
+    """`unseen`: how many of this side's unseen discs are expected at each progress."""
+    for progress in range(_SQUARES):
+        if not unseen[progress]:
+            continue
+        square = square_of(side, progress)
+        if square <= OWN_STAR:
+            gain = BONUS_AMOUNT + rival_share * WORTH[progress - START]
+            hunch.prize[square] += unseen[progress] * gain
+        for gap in range(1, min(_LONGEST_MOVE, OWN_STAR - progress) + 1):
+            target = square_of(side, progress + gap)
+            if target <= OWN_STAR and not is_star(target):
+                escape = (1 - hunch.threat[target]) * (1 - min(unseen[progress] * REACH[gap], 1))
+                hunch.threat[target] = 1 - escape
+
+
+@kernel
+def _track(
+    observation: Floats,
+    slots: Ints,
+    fresh: Bools,
+    beliefs: Floats,
+    sight: int,
+    rival_share: float,
+    hidden: Bools,
+    unseen: Doubles,
+    hunches: Records,
+) -> None:
+    for row in range(len(slots)):
+        view = observation[row]
+        _mark_hiding_places(view, sight, hidden)
+        for side in range(1, SIDES):
+            spins = scaled(view, seen.SPINS_SINCE + side - 1, MAX_SPINS_COUNTED)
+            unseen[:] = 0
+            for disc in range(DISCS):
+                belief = beliefs[slots[row], side - 1, disc]
+                if not zone_seen(view, side, disc, seen.UNSEEN):
+                    # A disc in start can only turn up by way of its entry star.
+                    belief[:] = 0
+                    belief[min(max(progress_seen(view, side, disc), 0), OWN_STAR)] = 1
+                    continue
+                if fresh[row]:
+                    belief[:] = 1 / _SQUARES
+                else:
+                    for _ in range(spins):
+                        _advance(belief, _discs_in_play(view, side))
+                _keep_to_hiding_places(belief, side, hidden)
+                for progress in range(_SQUARES):
+                    unseen[progress] += belief[progress]
+            _add_hunches(unseen, side, rival_share, hunches[row])

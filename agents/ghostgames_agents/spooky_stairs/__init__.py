@@ -1,0 +1,1 @@
+"""Agents for Spooky Stairs, its solver and its belief tracker."""

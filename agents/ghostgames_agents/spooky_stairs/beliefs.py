@@ -1,0 +1,72 @@
+"""A belief over all line-ups, kept from a seat's own observations."""
+
+import numpy as np
+
+from ghostgames_agents.spooky_stairs import inference
+from ghostgames_agents.spooky_stairs.events import history, table_seen
+from ghostgames_agents.spooky_stairs.inference import Model
+from ghostgames_env import Game
+from ghostgames_env.core import checks
+from ghostgames_env.core.agent import checked_observations, checked_slots, require_game, slot_count
+from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints
+from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.record import MAX_PLAYERS
+from ghostgames_env.spooky_stairs.board import LANES, LINE_UP_COUNT
+
+MAX_PURPOSE = 50
+
+
+class BeliefTracker:
+    """Exact Bayes over the 24 line-ups of Spooky Stairs, for a model of how rivals behave.
+
+    swap_chance: the chance that a rival's handling is a swap, other things being equal.
+    trust: the chance that a rival moves its own figure; None if moves are to tell nothing.
+    purpose: how strongly rivals prefer handlings that improve their standing; 0 for not at all.
+
+    A belief is (rows, 24) float64. Column k is the k-th of `itertools.permutations(range(4))`,
+    as lane -> colour code; the codes from `players` up are the neutrals.
+    """
+
+    def __init__(
+        self, game: Game, swap_chance: float = 0.5, trust: float | None = None, purpose: float = 0
+    ) -> None:
+        require_game(game)
+        if game.id != "spooky_stairs-v0":
+            raise InputError(f"a BeliefTracker is for spooky_stairs-v0, not {game.id}")
+        self.game = game
+        self._top = game.options["steps"] - 1
+        self._model = Model(
+            checks.probability("swap_chance", swap_chance),
+            None if trust is None else checks.probability("trust", trust),
+            checks.number("purpose", purpose, 0, MAX_PURPOSE),
+        )
+        self.start(game.players)
+
+    def start(self, slots: int) -> None:
+        self._beliefs = inference.uniform(slot_count(slots, 8 * LINE_UP_COUNT))
+
+    def update(self, observation: Floats, slot: Ints, first: Bools) -> Doubles:
+        """Take in a seat's turn. Call it once on each, with the arguments of `Agent.act`."""
+        belief = self.peek(observation, slot, first)
+        self._beliefs[slot] = belief
+        return belief
+
+    def peek(self, observation: Floats, slot: Ints, first: Bools) -> Doubles:
+        """The belief at any time between a seat's action and its next, with no change to memory."""
+        observation = checked_observations(self.game, observation)
+        slots, fresh = checked_slots(slot, first, len(observation), len(self._beliefs))
+        belief, players = self._beliefs[slots], self.game.players
+        belief[fresh] = 1 / LINE_UP_COUNT
+        for table, event in history(observation, table_seen(observation, players, self._top)):
+            belief = inference.updated(belief, table, event, self._top, self._model)
+        return inference.given(belief, inference.shown_line_ups(observation, players))
+
+    def owners(self, belief: Doubles, observation: Floats) -> Doubles:
+        """(rows, lane, seat) chances, laid out as the observation's own `belief` block."""
+        observation = checked_observations(self.game, observation)
+        belief = checks.array("belief", belief, (len(observation), LINE_UP_COUNT), "f", "chances")
+        disks = table_seen(observation, self.game.players, self._top).disks
+        chances = np.zeros((len(belief), LANES, MAX_PLAYERS))
+        for seat in range(self.game.players):
+            chances[:, :, seat] = inference.lane_chances(belief, disks[:, seat])
+        return chances

@@ -1,0 +1,121 @@
+"""An agent that plays on its rivals' beliefs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ghostgames_agents.spooky_stairs import inference
+from ghostgames_agents.spooky_stairs.events import KINDS, SELF, Event, Table, history, table_seen
+from ghostgames_agents.spooky_stairs.inference import CREDULOUS, READER, Model
+from ghostgames_agents.spooky_stairs.prospects import Prospects, best
+from ghostgames_env import Agent, Game
+from ghostgames_env.core import checks
+from ghostgames_env.core.agent import checked_rows, checked_slots, slot_count
+from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints
+from ghostgames_env.spooky_stairs.board import LANES, LINE_UP_COUNT, MOVE
+
+
+class _Rivals(NamedTuple):
+    """A kind of opponent that it may be facing."""
+
+    prior: float
+    conduct: Model  # how they behave
+    suspicion: Model  # how they take the bluffer to behave
+    slips: float  # how often they move another ghost than the one they are thought to favour
+
+
+_KINDS_OF_RIVALS = (
+    _Rivals(0.5, CREDULOUS, CREDULOUS, slips=0.01),
+    _Rivals(0.3, CREDULOUS, READER, slips=0.1),
+    _Rivals(0.2, READER, READER, slips=0.3),
+)
+_PRIORS = np.array([rivals.prior for rivals in _KINDS_OF_RIVALS])
+# The steps that a rival is expected to give the ghost that it takes for its own.
+_PUSH = 4.0
+# A rival pushes its likeliest ghost, so its chances count to this power.
+_CONVICTION = 3
+
+
+class Bluffer(Agent):
+    """Feints, and moves other ghosts when the false belief is worth more than the steps.
+
+    rate: the share of its decisions at which it may deceive.
+    decoys: whether it moves other ghosts to deceive, or only feints.
+    """
+
+    recall = "none"
+    games = ("spooky_stairs-v0",)
+    _options_relied_on = ("players", "steps")
+
+    def __init__(self, game: Game, rate: float = 1.0, decoys: bool = True) -> None:
+        super().__init__(game)
+        self._rate = checks.probability("rate", rate)
+        self._decoys = checks.flag("decoys", decoys)
+        self._top = game.options["steps"] - 1
+        self._secret = game.options["secret_swaps"]
+        self._forget(game.players)
+
+    def start(self, slots: int, seed: int) -> None:
+        super().start(slots, seed)
+        self._forget(slot_count(slots, 8 * len(_PRIORS) * (2 * LINE_UP_COUNT + 1)))
+
+    def _forget(self, slots: int) -> None:
+        # For each kind of rivals: its chance, the bluffer's own belief, and theirs.
+        self._odds = np.tile(_PRIORS, (slots, 1))
+        self._own = np.stack([inference.uniform(slots)] * len(_PRIORS))
+        self._theirs = self._own.copy()
+
+    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
+        rows = checked_rows(self.game, observation, mask)
+        slots, fresh = checked_slots(slot, first, len(rows.mask), len(self._odds))
+        odds, own, theirs = self._odds[slots], self._own[:, slots], self._theirs[:, slots]
+        odds[fresh], own[:, fresh], theirs[:, fresh] = _PRIORS, 1 / LINE_UP_COUNT, 1 / LINE_UP_COUNT
+        self._catch_up(rows.observation, odds, own, theirs)
+        self._odds[slots], self._own[:, slots], self._theirs[:, slots] = odds, own, theirs
+
+        prospects = Prospects(self.game, *rows)
+        honest = prospects.honest_choice(np.einsum("rk,krl->rl", odds, own))
+        if not self._secret:
+            return honest
+        worth = np.zeros(rows.mask.shape)
+        for kind, rivals in enumerate(_KINDS_OF_RIVALS):
+            at = prospects.before, prospects.event
+            misled = self._their_update(theirs[kind][prospects.rows], *at, rivals)
+            pushes = sum(
+                _favoured(misled, prospects.after.disks[:, seat], prospects.in_play)
+                for seat in range(1, self.game.players)
+            )
+            worth += odds[:, [kind]] * prospects.worth(own[kind], _PUSH * np.asarray(pushes))
+        deceives = self.rng.random(len(slots)) < self._rate
+        if not self._decoys:
+            deceives &= KINDS[honest] != MOVE
+        return np.where(deceives, best(worth), honest)
+
+    def _their_update(self, belief: Doubles, table: Table, event: Event, rivals: _Rivals) -> Doubles:
+        suspicion = rivals.suspicion if self._secret else None
+        return inference.updated(belief, table, event, self._top, rivals.conduct, suspicion)
+
+    def _catch_up(self, observation: Floats, odds: Doubles, own: Doubles, theirs: Doubles) -> None:
+        """Take in the log. Which ghosts the rivals move tells what kind of rivals they are."""
+        players, views = self.game.players, np.arange(len(observation))
+        for table, event in history(observation, table_seen(observation, players, self._top)):
+            rival_moved = (event.kind == MOVE) & (event.actor != SELF)
+            disks = inference.disk_of_actor(table, event)
+            for kind, rivals in enumerate(_KINDS_OF_RIVALS):
+                expected = _favoured(theirs[kind], disks, table.steps < self._top)[views, event.one]
+                likelihood = (1 - rivals.slips) * expected + rivals.slips / LANES
+                odds[rival_moved, kind] *= likelihood[rival_moved]
+                own[kind] = inference.updated(own[kind], table, event, self._top, rivals.conduct)
+                theirs[kind] = self._their_update(theirs[kind], table, event, rivals)
+        # No kind is ever ruled out for good.
+        odds[:] = np.maximum(odds / odds.sum(axis=1, keepdims=True), 1e-9)
+        shown = inference.shown_line_ups(observation, players)
+        for belief in (*own, *theirs):
+            belief[:] = inference.given(belief, shown)
+
+
+def _favoured(belief: Doubles, colours: Ints, in_play: Bools) -> Doubles:
+    """(rows, lanes): the chance that the holder of this colour moves each lane."""
+    weights = inference.lane_chances(belief, colours) ** _CONVICTION
+    favoured: Doubles = in_play * weights / weights.sum(axis=1, keepdims=True)
+    return favoured

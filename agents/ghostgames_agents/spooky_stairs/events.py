@@ -1,0 +1,107 @@
+"""Observations decoded, for agents that reason in NumPy. Every array has one row for each view."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from ghostgames_env.core.arrays import Bools, Floats, Ints
+from ghostgames_env.spooky_stairs.board import (
+    ACTIONS,
+    GHOST,
+    HIGHEST_NUMBER,
+    LANES,
+    LOG_LENGTH,
+    MOVE,
+    PAIRS,
+    SWAP,
+    SWAP_DISKS,
+    kind_of,
+    operand_of,
+)
+from ghostgames_env.spooky_stairs.observation import LAYOUT
+
+NONE = -1
+SELF = 0
+KINDS = np.array([kind_of(action) for action in range(ACTIONS)])
+_TARGETS = np.array(
+    [PAIRS[operand_of(a)] if kind_of(a) >= SWAP else [operand_of(a)] * 2 for a in range(ACTIONS)],
+    np.int64,
+)
+
+
+class Table(NamedTuple):
+    steps: Ints  # (rows, lanes)
+    disks: Ints  # (rows, players): colour codes, with seats counted from the observer
+
+
+class Event(NamedTuple):
+    """An action. `one` and `other` are its lanes, or the seats of a disk swap."""
+
+    actor: Ints
+    kind: Ints
+    one: Ints
+    other: Ints
+    number: Ints
+    colour: Ints
+
+
+Rowwise = TypeVar("Rowwise", Table, Event)
+
+
+def select(arrays: Rowwise, rows: Ints | Bools) -> Rowwise:
+    return type(arrays)(*(array[rows] for array in arrays))
+
+
+def block(observation: Floats, name: str) -> Floats:
+    return observation[:, LAYOUT.slices[name]].reshape(len(observation), *LAYOUT.shapes[name])
+
+
+def codes_in(observation: Floats, name: str) -> Ints:
+    """For each one-hot row of a block its index, or NONE."""
+    rows = block(observation, name)
+    return np.where(rows.any(axis=-1), rows.argmax(axis=-1), NONE)
+
+
+def table_seen(observation: Floats, players: int, top: int) -> Table:
+    steps = np.rint(block(observation, "steps") * top).astype(np.int64)
+    return Table(steps, block(observation, "disks")[:, :players, :players].argmax(axis=2))
+
+
+def own_events(observation: Floats, actions: Ints) -> Event:
+    """What these actions of the observer would be."""
+    kinds, numbers = KINDS[actions], block(observation, "roll").argmax(axis=1) + 1
+    numbers = np.where((kinds == MOVE) & (numbers != GHOST), numbers, 0)
+    one, other = _TARGETS[actions].T
+    return Event(np.full_like(kinds, SELF), kinds, one, other, numbers, np.full_like(kinds, NONE))
+
+
+def after(table: Table, event: Event, direction: int = 1) -> Table:
+    """The table after the event or, with a `direction` of -1, before it."""
+    rows, last_seat = np.arange(len(event.kind)), table.disks.shape[1] - 1
+    steps, disks = table.steps.copy(), table.disks.copy()
+    steps[rows, event.one] += direction * event.number
+    swaps = rows[(event.kind == SWAP_DISKS) & (np.maximum(event.one, event.other) <= last_seat)]
+    one, other = event.one[swaps], event.other[swaps]
+    disks[swaps, one], disks[swaps, other] = disks[swaps, other], disks[swaps, one]
+    return Table(steps, disks)
+
+
+def history(observation: Floats, now: Table) -> Iterator[tuple[Table, Event]]:
+    """The log, oldest first, each with the table before it. A missing entry has kind NONE."""
+    targets = block(observation, "log_targets")
+    columns: Any = (
+        block(observation, "log_seat")[:, :, : now.disks.shape[1]].argmax(axis=2),
+        codes_in(observation, "log_kind"),
+        targets.argmax(axis=2),
+        LANES - 1 - targets[:, :, ::-1].argmax(axis=2),
+        np.rint(block(observation, "log_number") * HIGHEST_NUMBER).astype(np.int64),
+        codes_in(observation, "log_colour"),
+    )
+    entries = []
+    for entry in reversed(range(LOG_LENGTH)):
+        event = Event(*(column[:, entry] for column in columns))
+        if (event.kind != NONE).any():
+            now = after(now, event, direction=-1)
+            entries.append((now, event))
+    return reversed(entries)

@@ -1,0 +1,49 @@
+"""Agents for `secret_swaps` that never deceive. They differ only in what they believe."""
+
+from ghostgames_agents.spooky_stairs.beliefs import BeliefTracker
+from ghostgames_agents.spooky_stairs.inference import CREDULOUS, READER, Model
+from ghostgames_agents.spooky_stairs.prospects import Prospects
+from ghostgames_env import Agent, Game
+from ghostgames_env.core.agent import checked_rows
+from ghostgames_env.core.arrays import Bools, Floats, Ints
+
+
+class _Honest(Agent):
+    recall = "none"
+    games = ("spooky_stairs-v0",)
+    _options_relied_on = ("players", "steps")
+
+    def __init__(self, game: Game, model: Model) -> None:
+        super().__init__(game)
+        self._model = model
+        self._tracker = BeliefTracker(game, *model)
+
+    def start(self, slots: int, seed: int) -> None:
+        super().start(slots, seed)
+        self._tracker = BeliefTracker(self.game, *self._model)
+        self._tracker.start(slots)
+
+    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
+        rows = checked_rows(self.game, observation, mask)
+        belief = self._tracker.update(rows.observation, slot, first)
+        return Prospects(self.game, *rows).honest_choice(belief)
+
+
+class Credulous(_Honest):
+    """Takes every handling for a swap, and never feints."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game, CREDULOUS)
+
+
+class Reader(_Honest):
+    """Infers the line-up from what rivals move and handle, and never feints."""
+
+    def __init__(
+        self,
+        game: Game,
+        swap_chance: float = READER.swap_chance,
+        trust: float | None = READER.trust,
+        purpose: float = READER.purpose,
+    ) -> None:
+        super().__init__(game, Model(swap_chance, trust, purpose))

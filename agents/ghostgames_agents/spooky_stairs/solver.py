@@ -1,0 +1,133 @@
+"""Two-player Spooky Stairs with perfect recall, solved exactly."""
+
+import os
+import warnings
+from functools import cached_property
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+import numpy as np
+import platformdirs
+
+from ghostgames_agents.spooky_stairs import sweep
+from ghostgames_agents.spooky_stairs.space import Space, position_count
+from ghostgames_agents.spooky_stairs.value_table import (
+    Progress,
+    ValueTable,
+    require_open_stairs,
+    require_room,
+    runs_of_cells,
+)
+from ghostgames_env import CHANCE, TERMINAL, Game, State, load
+from ghostgames_env.core import checks
+from ghostgames_env.core.arrays import Doubles
+from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.files import atomic_file
+from ghostgames_env.core.jit import source_digest
+
+_in_use: WeakValueDictionary[Path, ValueTable] = WeakValueDictionary()
+
+
+class Solution:
+    """Chances of winning when both seats play perfectly. They ignore `max_turns`."""
+
+    def __init__(self, game: Game, table: ValueTable) -> None:
+        self.game = game
+        self._table = table
+
+    @cached_property
+    def first_player_wins(self) -> float:
+        start = load(self.game.id, **self.game.options | {"first_player": 0}).new_state()
+        return self.value(start, 0)
+
+    def value(self, state: State, seat: int) -> float:
+        """The chance that `seat` wins from here, at any kind of step."""
+        seat = checks.whole("seat", seat, 0, 1)
+        self._require_own(state)
+        if state.current_player == TERMINAL:
+            return (state.returns()[seat] + 1) / 2
+        if state.current_player != CHANCE:
+            best = max(self.action_values(state).values())
+            return best if seat == state.current_player else 1 - best
+        value = 0.0
+        for outcome, chance in state.chance_outcomes():
+            after = state.clone()
+            after.apply(outcome)
+            value += chance * self.value(after, seat)
+        return value
+
+    def action_values(self, state: State) -> dict[int, float]:
+        """For each legal action, the chance that the seat to move wins after it."""
+        self._require_own(state)
+        (returns,) = self._table.action_returns(state._states).tolist()
+        return {action: (returns[action] + 1) / 2 for action in state.legal_actions()}
+
+    def _require_own(self, state: State) -> None:
+        if not isinstance(state, State):
+            raise checks.refuse("state", "a State", state)
+        require_open_stairs(state.game, "a solution")
+        if any(state.game.options[name] != self.game.options[name] for name in ("players", "steps")):
+            raise InputError(f"this is the solution of {self.game!r}, not of {state.game!r}")
+
+
+def solve(game: Game, progress: Progress | None = None) -> Solution:
+    """Solve two-player Spooky Stairs, or fetch its solution from the user's cache folder."""
+    return Solution(game, perfect_play(game, progress))
+
+
+def perfect_play(game: Game, progress: Progress | None = None) -> ValueTable:
+    require_open_stairs(game, "perfect play")
+    if game.players != 2:
+        raise InputError(
+            f"perfect play is known for 2 players, not {game.players}: with more, no one policy is "
+            "optimal. ghostgames_agents.best_response gives the best reply to fixed opponents"
+        )
+    steps, disk_swap = game.options["steps"], game.options["disk_swap"]
+    space = Space(players=2, steps=steps, sorted_lanes=True, movers=1)
+    path = cache_folder() / f"{game.id}-{steps}-steps{'-disk-swap' * disk_swap}.npz"
+    table = _in_use.get(path)
+    if table is None:
+        require_room(space)
+        values = _read_cache(path, space)
+        if values is None:
+            values = _compute(load(game.id, players=2, steps=steps, disk_swap=disk_swap), space, progress)
+            _write_cache(path, values)
+        table = _in_use[path] = ValueTable(space, values)
+    return table
+
+
+def _compute(game: Game, space: Space, progress: Progress | None) -> Doubles:
+    values, no_answers = np.zeros(position_count(space)), np.empty((0, game.num_actions))
+    records, nodes = sweep.workspace(game._blank)
+    for low, high in runs_of_cells(space, progress):
+        sweep.solve_cells(low, high, space, records, nodes, no_answers, values)
+    return values
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("GHOSTGAMES_CACHE") or platformdirs.user_cache_dir("ghostgames"))
+
+
+def _stamp() -> str:
+    """Any change to the rules or the solver outdates the cache."""
+    return source_digest("ghostgames_env") + source_digest("ghostgames_agents")
+
+
+def _read_cache(path: Path, space: Space) -> Doubles | None:
+    try:
+        # The archive's own checksums notice damage.
+        with path.open("rb") as file, np.load(file) as archive:
+            values: Doubles | None = archive["values"] if archive["stamp"] == _stamp() else None
+    except Exception:  # whatever is wrong with it, solving again puts it right
+        return None
+    expected = (position_count(space),), np.float64
+    return values if values is not None and (values.shape, values.dtype) == expected else None
+
+
+def _write_cache(path: Path, values: Doubles) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_file(path) as file:
+            np.savez(file, stamp=_stamp(), values=values)
+    except OSError as error:
+        warnings.warn(f"the solution could not be cached: {error}", stacklevel=2)

@@ -1,0 +1,219 @@
+"""Dynamic programming over a `Space`. Every transition is played by the engine's own rules."""
+
+import numpy as np
+
+from ghostgames_agents.spooky_stairs.space import (
+    HERO,
+    NO_TURN_LIMIT,
+    Space,
+    group_size,
+    groups_per_cell,
+    locate,
+    set_cell,
+    set_position,
+    value_of,
+    viewer_of,
+)
+from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Record, Records
+from ghostgames_env.core.bits import count_bits, has_bit, lowest_bit
+from ghostgames_env.core.jit import as_int, compiled, inlined, kernel
+from ghostgames_env.core.record import MAX_PLAYERS, seat_after
+from ghostgames_env.spooky_stairs.board import (
+    ACTIONS,
+    COVER,
+    DIE,
+    FIRST_ACTION,
+    GHOST,
+    LANES,
+    LINE_UP_COUNT,
+    is_neutral,
+    owner_of,
+)
+from ghostgames_env.spooky_stairs.observation import observe
+from ghostgames_env.spooky_stairs.rules import apply_action, apply_chance
+
+ROLLS = GHOST
+_ROLL_CHANCES = np.bincount(DIE)[1:] / len(DIE)
+_GHOST_CHANCE = _ROLL_CHANCES[GHOST - 1]
+# Each sweep over a group cuts its error by the chance of a ghost, so this many leave none.
+_MAX_SWEEPS = 40
+_SETTLED = 1e-16
+
+# A position of the group being solved: what its numbers are worth, and where a ghost leads.
+_NODE = np.dtype(
+    [
+        ("after_number", np.float64),
+        ("links", np.int64),
+        ("is_free", np.bool_),  # the best link is taken, rather than each with its weight
+        ("target", np.int64, (ACTIONS,)),
+        ("weight", np.float64, (ACTIONS,)),
+    ],
+    align=True,
+)
+
+
+def workspace(blank: Records) -> tuple[Records, Records]:
+    """Three records (a position, after its roll, after its action) and a group's nodes."""
+    return blank.repeat(3), np.zeros(MAX_PLAYERS * LINE_UP_COUNT, _NODE)
+
+
+@inlined
+def _roll(records: Records, outcome: int) -> Record:
+    records[1] = records[0]
+    apply_chance(records[1], outcome)
+    return records[1]
+
+
+@inlined
+def _try(records: Records, action: int) -> Record:
+    records[2] = records[1]
+    apply_action(records[2], action)
+    return records[2]
+
+
+@inlined
+def _is_question(rolled: Record) -> bool:
+    """Whether an opponent has a choice here."""
+    return bool(rolled.mover != HERO and count_bits(as_int(rolled.legal)) > 1)
+
+
+@compiled
+def _expand(
+    records: Records, node: Record, space: Space, values: Doubles, answers: Doubles, answered: int
+) -> int:
+    """Fill in the node of `records[0]`, and return how many answers have been used by now."""
+    for outcome in range(ROLLS):
+        rolled = _roll(records, outcome)
+        node.is_free = not _is_question(rolled)
+        legal, worth = as_int(rolled.legal), -np.inf if node.is_free else 0.0
+        while legal:
+            action = lowest_bit(legal)
+            legal ^= 1 << action
+            weight = 1.0 if node.is_free else answers[answered, action]
+            if weight == 0:
+                continue
+            after = _try(records, action)
+            if rolled.roll == GHOST:
+                viewer = viewer_of(after, as_int(HERO), space)
+                node.target[node.links] = locate(after, viewer, space)
+                node.weight[node.links] = weight if viewer == HERO else -weight
+                node.links += 1
+            else:
+                value = value_of(after, as_int(HERO), space, values)
+                worth = max(worth, value) if node.is_free else worth + weight * value
+        if rolled.roll != GHOST:
+            node.after_number += _ROLL_CHANCES[outcome] * worth
+        answered += not node.is_free
+    return answered
+
+
+@compiled
+def _settle(nodes: Records, first: int, count: int, values: Doubles) -> None:
+    for _ in range(_MAX_SWEEPS):
+        change = 0.0
+        for within in range(count):
+            node = nodes[within]
+            if not node.links:
+                continue
+            worth = -np.inf if node.is_free else 0.0
+            for link in range(node.links):
+                value = node.weight[link] * values[node.target[link]]
+                worth = max(worth, value) if node.is_free else worth + value
+            value = node.after_number + _GHOST_CHANCE * worth
+            change = max(change, abs(value - values[first + within]))
+            values[first + within] = value
+        if change < _SETTLED:
+            return
+
+
+@kernel
+def solve_cells(
+    low: int,
+    high: int,
+    space: Space,
+    records: Records,
+    nodes: Records,
+    answers: Doubles,
+    values: Doubles,
+) -> None:
+    """Fill cells `low` to `high`, once all higher ones are done.
+
+    `answers` has the opponents' chances for each action, in the order of `list_questions`.
+    """
+    answered = 0
+    for cell in range(high - 1, low - 1, -1):
+        set_cell(records[0], cell, space)
+        for covers in range(groups_per_cell(space) - 1, -1, -1):
+            for within in range(group_size(space)):
+                node = nodes[within]
+                node.after_number, node.links = 0.0, 0
+                if set_position(records[0], covers, within, space):
+                    answered = _expand(records, node, space, values, answers, answered)
+            group = cell * groups_per_cell(space) + covers
+            _settle(nodes, group * group_size(space), group_size(space), values)
+
+
+@compiled
+def _show_position(state: Record, observation: Floats, mask: Bools) -> None:
+    """The mover's view of the position without its history. It spoils the record.
+
+    Colours become the owners' seats, and the log covers each covered figure where it stands, so
+    that an agent that follows the log knows the position as well as one that reads its belief.
+    """
+    for lane in range(LANES):
+        if not is_neutral(state, state.figures[lane]):
+            state.figures[lane] = owner_of(state, as_int(state.figures[lane]))
+    for seat in range(state.players):
+        state.disks[seat] = seat
+    state.logged = 0
+    for lane in range(LANES):
+        if state.covered[lane] and not is_neutral(state, state.figures[lane]):
+            state.log_seat[state.logged] = seat_after(state, state.mover, 1)
+            state.log_action[state.logged] = FIRST_ACTION[COVER] + lane
+            state.log_colour[state.logged] = state.figures[lane]
+            state.logged += 1
+    observe(state, as_int(state.mover), observation)
+    for action in range(ACTIONS):
+        mask[action] = has_bit(state.legal, action)
+
+
+@kernel
+def show_positions(states: Records, observation: Floats, mask: Bools) -> None:
+    for row in range(len(states)):
+        _show_position(states[row], observation[row], mask[row])
+
+
+@kernel
+def list_questions(
+    low: int, high: int, space: Space, records: Records, observation: Floats, mask: Bools, seat: Ints
+) -> int:
+    """Write the view of each opponent's choice in these cells to zeroed rows, and count them."""
+    asked = 0
+    for cell in range(high - 1, low - 1, -1):
+        set_cell(records[0], cell, space)
+        for covers in range(groups_per_cell(space) - 1, -1, -1):
+            for within in range(group_size(space)):
+                if not set_position(records[0], covers, within, space):
+                    continue
+                for outcome in range(ROLLS):
+                    rolled = _roll(records, outcome)
+                    if _is_question(rolled):
+                        seat[asked] = rolled.mover
+                        _show_position(rolled, observation[asked], mask[asked])
+                        asked += 1
+    return asked
+
+
+@kernel
+def weigh_actions(
+    states: Records, space: Space, records: Records, values: Doubles, worth: Doubles
+) -> None:
+    """Write the mover's expected return after each legal action."""
+    for row in range(len(states)):
+        records[1] = states[row]
+        rolled = records[1]
+        rolled.max_turns = NO_TURN_LIMIT
+        for action in range(ACTIONS):
+            if has_bit(rolled.legal, action):
+                after = _try(records, action)
+                worth[row, action] = value_of(after, as_int(rolled.mover), space, values)

@@ -1,0 +1,99 @@
+"""Following the ghosts by the log in a seat's observations, taking every handling for a swap."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ghostgames_env import Agent, Game
+from ghostgames_env.core.agent import checked_rows, checked_slots, slot_count
+from ghostgames_env.core.arrays import Bools, Floats, Ints
+from ghostgames_env.core.jit import compiled, inlined, kernel
+from ghostgames_env.core.record import MAX_PLAYERS
+from ghostgames_env.spooky_stairs import observation as seen
+from ghostgames_env.spooky_stairs.board import COVER, LANES, LOG_LENGTH, SWAP
+
+# By lane, the colour code that an agent takes to be there.
+Codes = NDArray[np.int8]
+NONE = -1
+
+
+class TrackingAgent(Agent):
+    """Keeps one line-up in mind for each slot, and leaves the choice to `decide`."""
+
+    recall = "none"
+    games = ("spooky_stairs-v0",)
+    miss = 0.0
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self._memory = np.full((game.players, LANES), seen.NEUTRAL, np.int8)
+
+    def start(self, slots: int, seed: int) -> None:
+        super().start(slots, seed)
+        self._memory = np.full((slot_count(slots, LANES), LANES), seen.NEUTRAL, np.int8)
+
+    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
+        rows = checked_rows(self.game, observation, mask)
+        slots, fresh = checked_slots(slot, first, len(rows.mask), len(self._memory))
+        codes = self._memory[slots]
+        codes[fresh] = seen.NEUTRAL
+        _follow_all(codes, rows.observation, self.rng.random((len(slots), LOG_LENGTH)) < self.miss)
+        self._memory[slots] = codes
+        return self.decide(codes, *rows)
+
+    def decide(self, codes: Codes, observation: Floats, mask: Bools) -> Ints:
+        raise NotImplementedError
+
+
+@inlined
+def which(view: Floats, start: int, count: int, after: int = NONE) -> int:
+    """The index of the first 1 in this part of an observation, past `after`."""
+    for index in range(after + 1, count):
+        if view[start + index] == 1:
+            return index
+    return NONE
+
+
+@inlined
+def lane_of(codes: Codes, code: int) -> int:
+    for lane in range(LANES):
+        if codes[lane] == code:
+            return lane
+    return NONE
+
+
+@compiled
+def _recognise(codes: Codes, lane: int, code: int, view: Floats) -> None:
+    """A lane is seen to hold `code`: what was taken to be there is where that figure was."""
+    if codes[lane] == code:
+        return
+    for other in range(LANES):
+        if codes[other] == code and _shown_code(view, other) != code:
+            codes[other] = codes[lane]
+            break
+    codes[lane] = code
+
+
+@inlined
+def _shown_code(view: Floats, lane: int) -> int:
+    return which(view, seen.COLOURS + lane * seen.CODES, seen.CODES)
+
+
+@compiled
+def _follow(codes: Codes, view: Floats, missed: Bools) -> None:
+    for entry in range(LOG_LENGTH):
+        kind = which(view, seen.LOG_KIND + entry * seen.LOG_KINDS, seen.LOG_KINDS)
+        one = which(view, seen.LOG_TARGETS + entry * LANES, LANES)
+        other = which(view, seen.LOG_TARGETS + entry * LANES, LANES, one)
+        if kind == COVER and one != NONE:
+            codes[one] = which(view, seen.LOG_COLOUR + entry * MAX_PLAYERS, MAX_PLAYERS)
+        elif (kind == SWAP or kind == seen.HANDLED) and other != NONE and not missed[entry]:
+            codes[one], codes[other] = codes[other], codes[one]
+    for lane in range(LANES):
+        if _shown_code(view, lane) != NONE:
+            _recognise(codes, lane, _shown_code(view, lane), view)
+
+
+@kernel
+def _follow_all(codes: Codes, observation: Floats, missed: Bools) -> None:
+    for row in range(len(codes)):
+        _follow(codes[row], observation[row], missed[row])

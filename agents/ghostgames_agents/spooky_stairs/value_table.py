@@ -1,0 +1,59 @@
+"""A table of exact expected returns, one for each position of a `Space`."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ghostgames_agents.spooky_stairs import sweep
+from ghostgames_agents.spooky_stairs.space import Space, cell_count, position_count
+from ghostgames_env import Game
+from ghostgames_env.core import checks
+from ghostgames_env.core.agent import require_game
+from ghostgames_env.core.arrays import Doubles, Records
+from ghostgames_env.core.errors import InputError
+from ghostgames_env.spooky_stairs.board import ACTIONS
+
+# Called with how much is done, and how much there is.
+Progress = Callable[[int, int], None]
+# Positions between returns to Python, where Ctrl-C works and opponents are asked.
+POSITIONS_PER_RUN = 16_384
+
+
+@dataclass(frozen=True, eq=False)
+class ValueTable:
+    space: Space
+    values: Doubles
+
+    def action_returns(self, states: Records) -> Doubles:
+        """(records, actions): the mover's expected return after each action; NaN if illegal."""
+        worth = np.full((len(states), ACTIONS), np.nan)
+        sweep.weigh_actions(states, self.space, np.zeros(3, states.dtype), self.values, worth)
+        return worth
+
+
+def require_open_stairs(game: Game, what: str) -> None:
+    require_game(game)
+    if game.id != "spooky_stairs-v0":
+        raise InputError(f"{what} is for spooky_stairs-v0, not {game.id}")
+    if game.options["secret_swaps"]:
+        raise InputError(
+            f"{what} needs a game that hides nothing from perfect recall, "
+            "so it cannot take secret_swaps"
+        )
+
+
+def require_room(space: Space, advice: str = "") -> None:
+    count = position_count(space)
+    checks.fits_in_memory(f"the {count:,} positions of {space.steps} steps{advice}", 8 * count)
+
+
+def runs_of_cells(space: Space, progress: Progress | None) -> Iterator[tuple[int, int]]:
+    """(low, high), from the top of the staircase down."""
+    cells = cell_count(space)
+    length = POSITIONS_PER_RUN * cells // position_count(space)
+    for high in range(cells, 0, -length):
+        low = max(high - length, 0)
+        yield low, high
+        if progress:
+            progress(cells - low, cells)
