@@ -1,12 +1,21 @@
 """Casper for PettingZoo. Each takes the game's options, `render_mode` and `on_illegal`."""
 
-from functools import partial
+from typing import Any
 
 from ghostgames_env.adapters.aec import AECGameEnv
 from ghostgames_env.adapters.parallel import ParallelGameEnv
 
 __all__ = ["env", "parallel_env", "raw_env"]
 
-env = partial(AECGameEnv, "casper-v0")
-raw_env = partial(AECGameEnv, "casper-v0", on_illegal="raise")
-parallel_env = partial(ParallelGameEnv, "casper-v0")
+
+class raw_env(AECGameEnv):
+    def __init__(self, *, on_illegal: str = "raise", **arguments: Any) -> None:
+        super().__init__("casper-v0", on_illegal=on_illegal, **arguments)
+
+
+def env(*, on_illegal: str = "lose", **arguments: Any) -> raw_env:
+    return raw_env(on_illegal=on_illegal, **arguments)
+
+
+def parallel_env(**arguments: Any) -> ParallelGameEnv:
+    return ParallelGameEnv("casper-v0", **arguments)

@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
+from ghostgames_env.adapters.common import game_for
 from ghostgames_env.adapters.learner import LearnerTables, Opponents
 from ghostgames_env.core.extras import require_extra
-from ghostgames_env.core.game import Game, as_game
+from ghostgames_env.core.game import Game
 
 if TYPE_CHECKING:
     from ghostgames_env.adapters.sb3_vector import LearnerVecEnv
@@ -34,7 +35,9 @@ def make_vec_env(
     require_extra("train")
     from ghostgames_env.adapters.sb3_vector import LearnerVecEnv
 
-    learner = LearnerTables(as_game(game, options), n_envs, opponents, seat, on_illegal, threads)
+    learner = LearnerTables(
+        game_for(make_vec_env, game, options), n_envs, opponents, seat, on_illegal, threads
+    )
     env = LearnerVecEnv(learner, render_mode)
     if seed is not None:
         env.seed(seed)

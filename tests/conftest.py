@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 # Tests run side by side, so one thread each is quickest.
@@ -14,3 +15,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def private_cache(tmp_path_factory):
+    """Keeps solutions out of the user's cache folder."""
+    os.environ["GHOSTGAMES_CACHE"] = str(tmp_path_factory.mktemp("cache"))

@@ -171,17 +171,15 @@ class SB3Driver(Driver):
 
     def decision(self, observations, info):
         assert np.array_equal([info["action_mask"]], self.env.env_method("action_masks"))
-        self.seat = info["seat"]
-        return Turn(observations[0], info["action_mask"], self.seat)
+        return Turn(observations[0], info["action_mask"], info["seat"])
 
     def step(self, action):
-        seat = self.seat
         observations, rewards, dones, (info,) = self.env.step(np.array([action]))
         turn = self.decision(observations, info)
         if not dones[0]:
             assert rewards[0] == 0
             return turn
-        truncated = info["TimeLimit.truncated"]
+        seat, truncated = info["terminal_seat"], info["TimeLimit.truncated"]
         ending = {seat: rewards[0]}, {seat: info["terminal_observation"]}, not truncated, truncated
         return Turn(*turn[:3], *ending, info["illegal_action"])
 

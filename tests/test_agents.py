@@ -17,10 +17,15 @@ BASELINES = [
     ("spooky_stairs", "random"),
     ("spooky_stairs", "greedy"),
     ("spooky_stairs", "forgetful:miss=0.3"),
+    ("spooky_stairs", "optimal"),
+    ("spooky_stairs", "reader"),
+    ("spooky_stairs", "bluffer"),
+    ("casper", "tracker"),
     ("casper", "random"),
     ("casper", "runner"),
     ("casper", "heuristic"),
 ]
+HIDDEN = {"bluffer": {"secret_swaps": True}, "tracker": {"sight": 3}}
 every_baseline = pytest.mark.parametrize(("name", "agent"), BASELINES)
 
 
@@ -140,6 +145,36 @@ def test_a_baseline_wins_in_a_plain_pettingzoo_loop_and_in_gymnasium(name, agent
     assert wins >= 44
 
 
+def test_choose_gives_an_agent_its_own_view_or_says_that_it_cannot():
+    class Looking(Picky):
+        def act(self, observation, mask, slot, first):
+            self.remembered = observation[:, self.game.observation_layout["belief"]].any()
+            return super().act(observation, mask, slot, first)
+
+    def remembered(given, wanted):
+        env = gg.spooky_stairs_v0.env(recall=given)
+        env.reset()
+        agent = Looking(env.game)
+        agent.recall = wanted
+        agent.choose(env.last()[0], env.last()[-1])
+        return agent.remembered
+
+    assert [remembered("perfect", wanted) for wanted in ("none", "perfect", None)] == [0, 1, 1]
+    with pytest.raises(ValueError, match="needs an environment made with recall='perfect'"):
+        remembered("none", "perfect")
+    with pytest.raises(ValueError, match="info lacks 'action_mask'"):
+        load("random", gg.load("casper")).choose(np.zeros(241), {})
+
+
+@pytest.mark.parametrize("games", ["casper", ("casper",), ["casper-v0"]])
+def test_any_agent_can_say_which_games_it_plays(games):
+    agent = Recorder()
+    agent.games = games
+    assert load(agent, gg.load("casper")) is agent
+    with pytest.raises(ValueError, match=r"plays casper(-v0)?, not spooky_stairs-v0"):
+        load(agent, gg.load("spooky_stairs"))
+
+
 def test_random_is_uniform_and_says_so():
     game = gg.load("casper")
     agent, mask = load("random", game), np.tile(np.isin(range(16), [1, 4, 15]), (9000, 1))
@@ -152,7 +187,7 @@ def test_random_is_uniform_and_says_so():
 @pytest.mark.boundscheck
 @every_baseline
 def test_nonsense_observations_still_get_a_legal_action(name, agent):
-    game, rng = gg.load(name), np.random.default_rng(0)
+    game, rng = gg.load(name, players=2, **HIDDEN.get(agent, {})), np.random.default_rng(0)
     player = load(agent, game)
     player.start(3000, 0)
     noise = rng.random((3000, game.observation_size))
@@ -164,7 +199,7 @@ def test_nonsense_observations_still_get_a_legal_action(name, agent):
 
 @every_baseline
 def test_baselines_check_their_input(name, agent):
-    game = gg.load(name)
+    game = gg.load(name, players=2)
     player, step = load(agent, game), game.batch(2).reset()
     good = {
         "observation": step.observation,
@@ -180,7 +215,7 @@ def test_baselines_check_their_input(name, agent):
         {"mask": step.action_mask[:, :-1]},
         {"mask": np.zeros_like(step.action_mask)},
     ]
-    if name == "spooky_stairs" and agent != "random":
+    if agent not in ("random", "runner", "heuristic"):
         bad += [{"slot": [0, 4]}, {"slot": [0, -1]}, {"first": [True]}]
     for change in bad:
         with pytest.raises(ValueError, match=next(iter(change))):
@@ -191,6 +226,9 @@ class Picky(gg.Agent):
     def __init__(self, game, word="", numbers=()):
         super().__init__(game)
         self.settings = word, numbers
+
+    def act(self, observation, mask, slot, first):
+        return mask.argmax(axis=1)
 
 
 def test_an_agent_can_be_named_by_its_import_path_with_settings():
@@ -206,7 +244,7 @@ def test_an_agent_can_be_named_by_its_import_path_with_settings():
 @pytest.mark.parametrize(
     ("agent", "message"),
     [
-        ("gredy", "unknown agent 'gredy'. Did you mean 'greedy'? Choose from: random, forgetful"),
+        ("gredy", "unknown agent 'gredy'. Did you mean 'greedy'? Choose from: random, bluffer"),
         ("forgetfull:miss=0.1", "Did you mean 'forgetful'?"),
         ("", "unknown agent ''"),
         ("x" * 5000, "unknown agent 'xxx"),

@@ -125,3 +125,7 @@ def test_the_truth_is_seat_0s_view_without_limits():
     batch.reset(positions=position)
     in_full = gg.load("casper", players=2).state_from(position)
     assert np.array_equal(batch.truth()[0], in_full.observation(0))
+
+
+def test_the_picture_offers_only_what_can_be_played():
+    assert "spun 4 and 4; can play: 1 x 16; doubles" in str(spun((4, 4), [10, S, S, S]))

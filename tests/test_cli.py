@@ -42,6 +42,7 @@ def test_match_prints_what_the_function_returns():
         ("spooky_stairs", "disk_swap=False", False),
         ("spooky_stairs", "recall=none", "none"),
         ("spooky_stairs", "recall=None", "none"),
+        ("spooky_stairs", "recall=None,perfect", ["none", "perfect"]),
         ("spooky_stairs", "recall=none,perfect", ["none", "perfect"]),
         ("spooky_stairs", 'recall=["perfect", "none"]', ["perfect", "none"]),
         ("casper", "sight=none", None),
@@ -79,6 +80,15 @@ def test_option_values_as_people_type_them(name, option, value):
         ("train casper --out run --against gredy", "unknown agent 'gredy'"),
         ("train casper --out /dev/null/run", "Not a directory"),
         ("train spooky_stairs --out run -o max_turns=0", "max_turns must be"),
+        ("solve casper", "is for spooky_stairs-v0"),
+        ("solve spooky_stairs -o players=3", "known for 2 players"),
+        ("match spooky_stairs optimal random random", "known for 2 players"),
+        ("match casper ./mine.py:Mine random", "write my_agent:Class"),
+        ("match casper mine.py:Mine random", "write my_agent:Class"),
+        ("study memory greedy -o secret_swaps=true", "Use the bluffing study"),
+        ("study memory greedy --out /", "already in use"),
+        ("study bluffing bluffer --against heuristic", "plays casper-v0"),
+        ("study sight --sight 40", "from 0 to 34"),
         ("demo --games 0", "games must be"),
         ("bench --threads 0", "threads must be"),
         ("bench --repeats 0", "repeats must be"),
@@ -114,7 +124,9 @@ def test_list_shows_every_game_option_and_agent():
         assert defaults == gg.load(game["id"]).options
         assert all(name in text for name in [game["name"], *defaults])
     names = [agent["name"] for agent in data["agents"]]
-    assert names == ["random", "forgetful", "greedy", "heuristic", "runner"]
+    assert " ".join(names) == (
+        "random bluffer credulous forgetful greedy heuristic optimal reader runner tracker"
+    )
     assert "forgetful:miss=0.1" in text
 
 
@@ -130,6 +142,32 @@ def test_demo_trains_both_games_and_prints_intervals(tmp_path):
     assert len(list(tmp_path.glob("kept/*/agent.json"))) == 2
 
 
+def test_solve_prints_the_value():
+    value = json.loads(command("solve spooky_stairs -o steps=9 --json").stdout)["first_player_wins"]
+    assert value == pytest.approx(0.5600765593, abs=1e-9)
+    assert "0.6229449312" in command("solve spooky_stairs -o steps=4").stdout
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("games", [1, 60])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "memory forgetful",
+        "memory greedy -o players=4 -o max_turns=1",
+        "bluffing bluffer 'test_agents:Picky:word=$^{_$'",
+        "sight --sight 2",
+    ],
+)
+def test_a_study_prints_and_writes_json_and_plots_without_overwriting(line, games, tmp_path):
+    name, line = line.split()[0], f"study {line} --games {games}"
+    assert "95% intervals" in command(line).stdout
+    printed = json.loads(command(f"{line} --json").stdout)
+    for folder in (tmp_path / f"runs/{name}-1", tmp_path / f"runs/{name}-2"):
+        assert json.loads((folder / f"{name}.json").read_text()) == printed
+        assert (folder / f"{name}.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_bench_reports_every_kind_of_work_beside_the_peer():
     results = json.loads(command("bench --repeats 1 --peers --json").stdout)["results"]
     assert [result["work"] for result in results] == ["playouts", "batch steps", "AEC loop"] * 2 + [
@@ -140,7 +178,7 @@ def test_bench_reports_every_kind_of_work_beside_the_peer():
     assert re.search(r"casper +AEC loop +1 +[\d,]+", command("bench --repeats 1").stdout)
 
 
-@pytest.mark.parametrize("name", ["", *main.commands])
+@pytest.mark.parametrize("name", ["", *main.commands, "study memory"])
 def test_help_needs_no_heavy_import(name):
     done = run_python("-X", "importtime", "-m", "ghostgames_experiments", *name.split(), "--help")
     assert done.stdout.startswith("Usage: ghostgames")

@@ -18,7 +18,7 @@ from helpers import ROOT, every_game
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 # Appended to a command, where the last value of a flag counts.
-SMALL = {"train": ["--steps=1"], "bench": ["--repeats=1"]}
+SMALL = {"train": ["--steps=1"], "bench": ["--repeats=1"], "study": ["--games=40"]}
 
 
 def code_blocks(page, language):

@@ -10,6 +10,7 @@ from gymnasium.utils.env_checker import check_env
 import ghostgames_agents
 import ghostgames_env as gg
 from drivers import every_learner
+from ghostgames_experiments import match
 from helpers import GYM_IDS, Recorder, every_game, every_option_set, first_legal, sample
 
 STAIRS = GYM_IDS["spooky_stairs"]
@@ -152,6 +153,45 @@ def test_one_agent_object_can_serve_two_environments():
         assert np.array_equal(shared[0], own[0])
 
 
+def test_a_shared_opponent_is_still_the_users_own_object():
+    class Learning(Recorder):
+        version = 0
+
+        def act(self, *turn):
+            versions.append(self.version)
+            return super().act(*turn)
+
+    rival, versions = Learning(), []
+    env = gymnasium.make_vec(STAIRS, 8, opponents=rival)
+    list(run(env, 2, seed=0))
+    match("spooky_stairs", [rival, "random"], games=2)
+    rival.version, versions[:] = 1, []
+    list(run(env, 5))
+    assert set(versions) == {1}
+
+
+@pytest.mark.filterwarnings("ignore:.*render_mode")
+def test_sb3_can_make_the_environment_from_its_id():
+    from sb3_contrib import MaskablePPO
+    from stable_baselines3.common.env_util import make_vec_env
+
+    assert make_vec_env(STAIRS, 2).reset().shape == (2, 157)
+    assert MaskablePPO("MlpPolicy", STAIRS, n_steps=64, n_epochs=1).learn(64).num_timesteps == 64
+
+
+def test_a_start_position_is_refused_rather_than_ignored():
+    options = {"position": gg.load("spooky_stairs").new_state().position()}
+    sb3_env = gg.sb3.make_vec_env("spooky_stairs", 2)
+    sb3_env.set_options(options)
+    for reset in (
+        lambda: gymnasium.make(STAIRS).reset(options=options),
+        lambda: gymnasium.make_vec(STAIRS, 2).reset(options=options),
+        sb3_env.reset,
+    ):
+        with pytest.raises(ValueError, match="does not take the option 'position'"):
+            reset()
+
+
 @every_learner
 def test_games_that_end_before_the_learner_decides_are_dealt_again(driver):
     adapter = driver("spooky_stairs", steps=3, seat=1, first_player=0)
@@ -164,7 +204,6 @@ def test_games_that_end_before_the_learner_decides_are_dealt_again(driver):
 @every_learner
 def test_a_step_before_reset_is_refused(driver):
     adapter = driver("casper")
-    adapter.seat = None
     for call in (lambda: adapter.step(0), adapter.env.action_masks):
         with pytest.raises(RuntimeError, match=r"call reset\(\) first"):
             call()
@@ -185,7 +224,7 @@ def test_a_step_after_the_end_is_refused():
         ({"opponents": []}, "empty list"),
         ({"opponents": "greedy"}, "plays spooky_stairs-v0, not casper-v0"),
         ({"opponents": 3}, "an agent must be a name"),
-        ({"oponents": "random"}, "unknown casper option 'oponents'"),
+        ({"oponents": "random"}, "unknown casper option 'oponents'. Did you mean 'opponents'"),
     ],
 )
 def test_bad_arguments_are_named(driver, arguments, message):

@@ -90,7 +90,8 @@ def test_with_play_on_only_first_places_are_wins():
 def test_each_agent_gets_only_the_view_it_asks_for():
     game = gg.load("spooky_stairs", players=2, recall=["perfect", "none"])
     agents = [Recorder(recall="none"), Recorder(recall="perfect")]
-    match(game, agents, games=10)
+    result = match(game, agents, games=10)
+    assert [agent["recall"] for agent in result["agents"]] == ["none", "perfect"]
     belief = game.observation_layout["belief"]
     assert [{row[0][belief].any() for row in agent.rows} for agent in agents] == [{False}, {True}]
 

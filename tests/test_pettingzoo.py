@@ -37,6 +37,7 @@ def test_the_registry_gives_the_same_environments(name):
 @every_game
 def test_raw_env_raises_on_an_illegal_action_unless_told_otherwise(name):
     raw, told = (pettingzoo_module(name).raw_env(**more) for more in ({}, {"on_illegal": "lose"}))
+    assert isinstance(pettingzoo_module(name).env(), pettingzoo_module(name).raw_env)
     raw.reset(), told.reset()
     with pytest.raises(ValueError, match="illegal action 15"):
         raw.step(15)

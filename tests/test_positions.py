@@ -93,7 +93,7 @@ def mangled(value, rng):
         index = rng.randrange(len(value))
         return [*value[:index], mangled(value[index], rng), *value[index + 1 :]]
     small = [*range(-2, 6), 21, 63, 70, 71, 99]
-    odd = [None, True, False, "ghost", 0.5, float("nan"), 2**80, [], [1], [5, 5], [1, 0, 0], {}]
+    odd = [None, True, False, "ghost", 0.5, float("nan"), 10**400, [], [1], [5, 5], [1, 0, 0], {}]
     return rng.choice(rng.choice([small, odd]))
 
 

@@ -5,30 +5,18 @@ import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-if TYPE_CHECKING:
-    from ghostgames_env import Game
-
-_AGENT_HELP = """\b
-An AGENT is one of:
-  a name with optional settings   greedy, forgetful:miss=0.1
-  a training folder or checkpoint runs/first
-  your own class or function      my_module:MyAgent
-`ghostgames list` shows the games, their options and the names."""
-
-_game_options = click.option(
-    "-o",
-    "--option",
-    "options",
-    multiple=True,
-    metavar="OPTION=VALUE",
-    help="A game option, such as disk_swap=true, sight=6 or 'spinner=[[1,4],[5,5]]'. Repeatable.",
+from ghostgames_experiments.cli_options import (
+    AGENT_HELP,
+    game_options,
+    json_option,
+    load_game,
+    seed_option,
 )
-_seed = click.option("--seed", default=0, help="The same seed gives the same result.")
-_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+from ghostgames_experiments.cli_studies import study
 
 
 class _Commands(click.Group):
@@ -58,25 +46,16 @@ def main() -> None:
     """
 
 
-def _load_game(name: str, items: Sequence[str], **defaults: Any) -> "Game":
-    from ghostgames_env.core.game import Game, find_ruleset
-    from ghostgames_env.core.settings import parse_settings
-
-    ruleset, options = find_ruleset(name), parse_settings("option", items)
-    for option in ruleset.options:
-        # Typed in any case, "none" is None, except where it is the option's own word.
-        if option.name in options and str(options[option.name]).lower() == "none":
-            options[option.name] = "none" if isinstance(option.default, str) else None
-    return Game(ruleset, defaults | options)
+main.add_command(study)
 
 
-@main.command(epilog=_AGENT_HELP)
+@main.command(epilog=AGENT_HELP)
 @click.argument("game")
 @click.argument("agents", nargs=-1, required=True, metavar="AGENT AGENT...")
-@_game_options
+@game_options
 @click.option("--games", default=1000, help="How many to play; rounded up to whole blocks.")
-@_seed
-@_json
+@seed_option
+@json_option
 def match(
     game: str, agents: Sequence[str], options: Sequence[str], games: int, seed: int, as_json: bool
 ) -> None:
@@ -92,7 +71,7 @@ def match(
     from ghostgames_experiments import matches, terminal
 
     matches.check_agent_count(agents)
-    loaded = _load_game(game, options, players=len(agents))
+    loaded = load_game(game, options, players=len(agents))
     # Whatever a user's agent prints must not end up in the JSON.
     with terminal.progress_bar("playing") as update, redirect_stdout(sys.stderr):
         result = matches.match(loaded, agents, games, seed, progress=update)
@@ -102,7 +81,7 @@ def match(
         terminal.print_match(result)
 
 
-@main.command(epilog=_AGENT_HELP)
+@main.command(epilog=AGENT_HELP)
 @click.argument("game")
 @click.option(
     "--out",
@@ -111,7 +90,7 @@ def match(
     metavar="DIR",
     help="A new or empty folder for the agent and its settings.",
 )
-@_game_options
+@game_options
 @click.option(
     "--against",
     multiple=True,
@@ -120,7 +99,7 @@ def match(
     help="An opponent. Repeat it to draw each game's opponents from several.",
 )
 @click.option("--steps", default=1_000_000, help="The learner's decisions, in whole rollouts.")
-@_seed
+@seed_option
 def train(
     game: str, out: Path, options: Sequence[str], against: Sequence[str], steps: int, seed: int
 ) -> None:
@@ -135,7 +114,7 @@ def train(
     """
     from ghostgames_experiments import terminal, training
 
-    loaded = _load_game(game, options)
+    loaded = load_game(game, options)
     with terminal.training_bar("training", steps) as progress:
         taken = training.train(loaded, out, against, steps, seed, progress)
     terminal.say(f"Trained for {taken:,} steps. The agent is in {out}")
@@ -146,7 +125,7 @@ def train(
     "--steps", type=int, help="Training steps for each game, for a shorter or longer run."
 )
 @click.option("--games", default=4000, help="Games against each baseline.")
-@_seed
+@seed_option
 @click.option(
     "--out", type=click.Path(path_type=Path), metavar="DIR", help="Keep the agents in this folder."
 )
@@ -160,8 +139,35 @@ def demo(steps: int | None, games: int, seed: int, out: Path | None) -> None:
     run_demo(steps, games, seed, out)
 
 
+@main.command()
+@click.argument("game")
+@game_options
+@json_option
+def solve(game: str, options: Sequence[str], as_json: bool) -> None:
+    """Solve two-player Spooky Stairs exactly.
+
+    Prints the chance that the first player wins, when both play perfectly and forget nothing.
+    The solution is kept in your cache folder, for the `optimal` agent and the memory study.
+
+    \b
+      ghostgames solve spooky_stairs -o steps=9
+    """
+    import ghostgames_agents
+    from ghostgames_experiments import terminal
+
+    loaded = load_game(game, options, players=2)
+    with terminal.progress_bar("solving") as update:
+        value = ghostgames_agents.solve(loaded, update).first_player_wins
+    if as_json:
+        result = {"format": 1, "game": loaded.id, "options": loaded.options}
+        click.echo(json.dumps(result | {"first_player_wins": value}, indent=2))
+    else:
+        steps = loaded.options["steps"]
+        terminal.say(f"With perfect play on {steps} steps, the first player wins {value:.10f}")
+
+
 @main.command("list")
-@_json
+@json_option
 def list_(as_json: bool) -> None:
     """Show the games, their options and the agents."""
     from ghostgames_experiments import catalogue, terminal
@@ -176,7 +182,7 @@ def list_(as_json: bool) -> None:
 @click.option("--threads", default=1, help="Threads for playouts and batch steps.")
 @click.option("--repeats", default=5, help="Measurements of each kind, after one to warm up.")
 @click.option("--peers", is_flag=True, help="Also OpenSpiel's maedn. Needs the [openspiel] extra.")
-@_json
+@json_option
 def bench(threads: int, repeats: int, peers: bool, as_json: bool) -> None:
     """Measure decisions a second on this machine.
 

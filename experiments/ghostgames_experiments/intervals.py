@@ -1,4 +1,4 @@
-"""A 95% interval for a win rate, when games come in blocks that share their dice."""
+"""95% intervals, when games come in blocks that share their dice."""
 
 from scipy import special
 
@@ -21,3 +21,9 @@ def win_rate_interval(blocks: int, rate: float, variance: float) -> tuple[float,
         low = min(low, float(special.betaincinv(wins, losses, _TAIL)))
         high = max(high, float(special.betaincinv(wins, losses, 1 - _TAIL)))
     return low, high
+
+
+def mean_interval(blocks: int, mean: float, variance: float) -> tuple[float, float]:
+    """Student's interval, from the mean and the sample variance of at least two blocks."""
+    margin = float(special.stdtrit(blocks - 1, 1 - _TAIL) * (variance / blocks) ** 0.5)
+    return mean - margin, mean + margin

@@ -20,11 +20,12 @@ from ghostgames_experiments.intervals import win_rate_interval
 RESULT_FORMAT = 1
 MAX_GAMES = 1_000_000_000
 # Games played side by side: a multiple of every block size. Agents are seeded anew each round.
-_GAMES_PER_ROUND = 4800
+GAMES_PER_ROUND = 4800
 
 
 class AgentResult(TypedDict):
     name: str
+    recall: str | None
     wins: int
     win_rate: float
     ci95: list[float]
@@ -68,7 +69,7 @@ def match(
 
     # No block has more seatings than the agents have orders.
     most_seatings = len(list(permutations(agents)))
-    tables = Tables(game, min(games + most_seatings, _GAMES_PER_ROUND))
+    tables = Tables(game, min(games + most_seatings, GAMES_PER_ROUND))
     tables.restart(seed)
     seating = Seating(tables)
     numbers = np.array(seating.admit(agents))
@@ -76,8 +77,8 @@ def match(
     tally = _Tally(game.players, schedule.block_size)
     total = -(-games // schedule.block_size) * schedule.block_size
 
-    for round_, start in enumerate(range(0, total, _GAMES_PER_ROUND)):
-        game_numbers = np.arange(start, min(start + _GAMES_PER_ROUND, total))
+    for round_, start in enumerate(range(0, total, GAMES_PER_ROUND)):
+        game_numbers = np.arange(start, min(start + GAMES_PER_ROUND, total))
         rows, entries = game_numbers - start, schedule.entries(game_numbers)
         seating.start(derive_seed(seed, round_))
         seating.deal(rows, game_numbers // schedule.block_size, numbers[entries])
@@ -94,7 +95,10 @@ def match(
         "games": total,
         "blocks": tally.blocks,
         "truncated": tally.truncated,
-        "agents": [tally.result(entry, name_of(agent)) for entry, agent in enumerate(agents)],
+        "agents": [
+            tally.result(entry, name_of(agent), seating.recall_of(numbers[entry]))
+            for entry, agent in enumerate(agents)
+        ],
     }
 
 
@@ -145,13 +149,14 @@ class _Tally:
         self._squared_wins += (wins**2).sum(axis=0)
         self._returns += returns.sum(axis=0)
 
-    def result(self, entry: int, name: str) -> AgentResult:
+    def result(self, entry: int, name: str, recall: str | None) -> AgentResult:
         blocks, games = self.blocks, self.blocks * self._block_size
         wins = int(self._wins[entry])
         spread = blocks * int(self._squared_wins[entry]) - wins**2
         variance = spread and spread / (blocks * (blocks - 1) * self._block_size**2)
         return {
             "name": name,
+            "recall": recall,
             "wins": wins,
             "win_rate": wins / games,
             "ci95": list(win_rate_interval(blocks, wins / games, variance)),

@@ -90,6 +90,9 @@ def print_match(result: Mapping[str, Any]) -> None:
         f"{result['game']}: {result['games']:,} games in {result['blocks']:,} duplicate blocks, "
         f"seed {result['seed']}, {result['truncated']:,} truncated"
     )
+    for agent in result["agents"]:
+        if agent["recall"] == "perfect" and "recall" in result["options"]:
+            say(f"{agent['name']} plays with perfect recall")
     print_table(
         ["agent", "win rate ", "95% interval ", "mean return "],
         ([a["name"], *rate_cells(a), f"{a['mean_return']:+.3f}"] for a in result["agents"]),

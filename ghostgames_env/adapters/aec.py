@@ -13,6 +13,7 @@ from ghostgames_env.adapters.common import (
     IllegalActions,
     can_render,
     checked_render_mode,
+    game_for,
     reset_options,
     unit_box,
 )
@@ -20,7 +21,7 @@ from ghostgames_env.core import checks
 from ghostgames_env.core.arrays import Floats, Records
 from ghostgames_env.core.dice import fresh_seed
 from ghostgames_env.core.errors import InputError, PlayError
-from ghostgames_env.core.game import Game, as_game
+from ghostgames_env.core.game import Game
 from ghostgames_env.core.kernels import MAX_REDEALS
 from ghostgames_env.core.record import NOBODY, TERMINAL
 from ghostgames_env.core.tables import Tables, no_decision_error, starting_record
@@ -43,7 +44,7 @@ class AECGameEnv(AECEnv[str, Observation, Any]):
         on_illegal: str = "lose",
         **options: Any,
     ) -> None:
-        self.game = as_game(game, options)
+        self.game = game_for(AECGameEnv, game, options)
         self.render_mode = checked_render_mode(render_mode)
         self.metadata = {
             "name": self.game.id.replace("-", "_"),

@@ -1,13 +1,17 @@
 """What all adapters share: spaces, render modes, and what an illegal action leads to."""
 
+import inspect
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
 from ghostgames_env.core import checks
+from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.game import Game, as_game, find_ruleset
+from ghostgames_env.core.options import Options
 from ghostgames_env.core.tables import Tables
 
 RENDER_MODES = ["ansi"]
@@ -17,13 +21,34 @@ def unit_box(size: int) -> spaces.Space[Any]:
     return spaces.Box(0.0, 1.0, (size,), np.float32)
 
 
-def checked_render_mode(render_mode: object) -> str | None:
-    return None if render_mode is None else checks.choice("render_mode", render_mode, RENDER_MODES)
+class _RenderModeError(InputError, TypeError):
+    """Stable-Baselines3 asks for "rgb_array" unbidden, and does without it on a TypeError."""
 
 
-def reset_options(options: object) -> Mapping[str, Any]:
+def checked_render_mode(render_mode: str | None) -> str | None:
+    if render_mode is not None and render_mode not in RENDER_MODES:
+        raise _RenderModeError(*checks.refuse("render_mode", "'ansi'", render_mode).args)
+    return render_mode
+
+
+def game_for(maker: Callable[..., object], game: Game | str, options: Options) -> Game:
+    """Options arrive as spare keywords, so a misspelt one may be one of the maker's arguments."""
+    if isinstance(game, str):
+        own = inspect.signature(maker).parameters.keys() - {"game", "options"}
+        ruleset = find_ruleset(game)
+        known = [*(option.name for option in ruleset.options), *sorted(own)]
+        for name in options:
+            if name not in known:
+                raise checks.unknown(f"{ruleset.name} option", name, known)
+    return as_game(game, options)
+
+
+def reset_options(options: object, unsupported: Sequence[str] = ()) -> Mapping[str, Any]:
     if options is not None and not isinstance(options, Mapping):
         raise checks.refuse("options", "a dict or None", options)
+    for key in unsupported:
+        if options and key in options:
+            raise InputError(f"this environment's reset does not take the option {key!r}")
     return options or {}
 
 

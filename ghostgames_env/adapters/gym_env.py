@@ -5,11 +5,18 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from ghostgames_env.adapters.common import RENDER_MODES, can_render, checked_render_mode, unit_box
+from ghostgames_env.adapters.common import (
+    RENDER_MODES,
+    can_render,
+    checked_render_mode,
+    game_for,
+    reset_options,
+    unit_box,
+)
 from ghostgames_env.adapters.learner import LearnerMethods, LearnerTables, Opponents
 from ghostgames_env.core import checks
 from ghostgames_env.core.arrays import Bools, Floats
-from ghostgames_env.core.game import Game, as_game
+from ghostgames_env.core.game import Game
 
 
 class LearnerEnv(LearnerMethods, gymnasium.Env[Floats, Any]):
@@ -31,13 +38,16 @@ class LearnerEnv(LearnerMethods, gymnasium.Env[Floats, Any]):
         **options: Any,
     ) -> None:
         self.render_mode = checked_render_mode(render_mode)
-        self._learner = LearnerTables(as_game(game, options), 1, opponents, seat, on_illegal)
+        self._learner = LearnerTables(
+            game_for(LearnerEnv, game, options), 1, opponents, seat, on_illegal
+        )
         self.observation_space = unit_box(self.game.observation_size)
         self.action_space = gymnasium.spaces.Discrete(self.game.num_actions)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
+        reset_options(options, unsupported=("position",))
         self._learner.reset(seed)
         super().reset(seed=None if seed is None else int(seed))
         return self._observe(illegal=False)

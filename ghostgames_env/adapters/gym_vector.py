@@ -12,13 +12,13 @@ from ghostgames_env.adapters.common import (
     RENDER_MODES,
     can_render,
     checked_render_mode,
+    game_for,
     reset_options,
     unit_box,
 )
 from ghostgames_env.adapters.learner import LearnerMethods, LearnerTables, Opponents, Outcome
 from ghostgames_env.core.arrays import Bools, Doubles, Floats
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.game import Game, as_game
+from ghostgames_env.core.game import Game
 
 
 class LearnerVectorEnv(LearnerMethods, VectorEnv[Floats, Any, Any]):
@@ -46,7 +46,7 @@ class LearnerVectorEnv(LearnerMethods, VectorEnv[Floats, Any, Any]):
         **options: Any,
     ) -> None:
         self.render_mode = checked_render_mode(render_mode)
-        game = as_game(game, options)
+        game = game_for(LearnerVectorEnv, game, options)
         self._learner = LearnerTables(game, num_envs, opponents, seat, on_illegal, threads)
         self.num_envs = len(self._learner.tables)
         self.single_observation_space = unit_box(game.observation_size)
@@ -57,8 +57,7 @@ class LearnerVectorEnv(LearnerMethods, VectorEnv[Floats, Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
-        if "reset_mask" in reset_options(options):
-            raise InputError("'reset_mask' is not supported: finished tables reset by themselves")
+        reset_options(options, unsupported=("position", "reset_mask"))
         self._learner.reset(seed)
         super().reset(seed=None if seed is None else int(seed))
         return self._observe(illegal=np.zeros(self.num_envs, np.bool_))

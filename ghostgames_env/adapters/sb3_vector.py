@@ -9,7 +9,12 @@ import numpy as np
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from ghostgames_env.adapters.common import can_render, checked_render_mode, unit_box
+from ghostgames_env.adapters.common import (
+    can_render,
+    checked_render_mode,
+    reset_options,
+    unit_box,
+)
 from ghostgames_env.adapters.learner import LearnerMethods, LearnerTables, Outcome
 from ghostgames_env.core import checks
 from ghostgames_env.core.arrays import Floats
@@ -19,8 +24,8 @@ from ghostgames_env.core.errors import InputError, PlayError
 class LearnerVecEnv(LearnerMethods, VecEnv):
     """Make one with `ghostgames_env.sb3.make_vec_env`.
 
-    Infos hold the Gymnasium environment's keys. A game that just ended adds
-    "terminal_observation" and, as SB3's `Monitor` would, "episode".
+    Infos hold the Gymnasium environment's keys, for the observation that comes with them. A game
+    that just ended adds "terminal_observation", "terminal_seat" and, as `Monitor` would, "episode".
     """
 
     def __init__(self, learner: LearnerTables, render_mode: str | None) -> None:
@@ -43,9 +48,12 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
         return super().seed(None if seed is None else checks.seed(seed))
 
     def reset(self) -> Floats:
+        by_table = self._options
+        self._reset_options()
+        for options in by_table:
+            reset_options(options, unsupported=("position",))
         self._learner.reset(self._seeds[0])
         self._reset_seeds()
-        self._reset_options()
         self._lengths[:] = 0
         observation, self.reset_infos = self._observe()
         return observation
@@ -89,6 +97,7 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
         return {
             row: {
                 "terminal_observation": observation,
+                "terminal_seat": int(self._learner.seats[row]),
                 "TimeLimit.truncated": bool(outcome.truncated[row]),
                 "illegal_action": bool(outcome.illegal[row]),
                 "episode": {

@@ -6,7 +6,6 @@ from ghostgames_env.casper.board import (
     HOME,
     OWN_STAR,
     SIDES,
-    SPIN_KINDS,
     START,
     TRACK_LENGTH,
     is_star,
@@ -18,7 +17,7 @@ from ghostgames_env.casper.moves import destination
 from ghostgames_env.casper.observation import sees_disc, sees_spin
 from ghostgames_env.casper.plans import amount_of
 from ghostgames_env.core.arrays import Record
-from ghostgames_env.core.record import CHANCE, DRAW_FIRST_PLAYER, NOBODY
+from ghostgames_env.core.record import CHANCE, DRAW_FIRST_PLAYER, NOBODY, legal_list
 from ghostgames_env.core.text import headline
 
 _LETTERS = "ABCD"
@@ -103,10 +102,10 @@ def _spin_text(state: Record) -> str:
     parts = []
     if state.lower:
         parts.append(f"spun {state.lower} and {state.higher}")
-        left = [(state.moves_left[kind], amount_of(state, kind)) for kind in range(SPIN_KINDS)]
-        if any(count for count, _ in left):
-            offers = ", ".join(f"{count} x {amount}" for count, amount in left if count)
-            parts.append(f"on offer: {offers}")
+        kinds = sorted({action // DISCS for action in legal_list(state)} - {BONUS})
+        if kinds:
+            offers = (f"{state.moves_left[kind]} x {amount_of(state, kind)}" for kind in kinds)
+            parts.append(f"can play: {', '.join(offers)}")
     if state.bonuses:
         parts.append(f"bonuses due: {state.bonuses}")
     if state.doubles:

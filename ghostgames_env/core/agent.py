@@ -10,6 +10,7 @@ from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints
 from ghostgames_env.core.dice import fresh_seed
 from ghostgames_env.core.errors import InputError
 from ghostgames_env.core.game import Game
+from ghostgames_env.core.options import RECALL_BLOCK
 from ghostgames_env.core.record import MAX_PLAYERS
 from ghostgames_env.core.tables import MAX_TABLES
 
@@ -28,16 +29,13 @@ class Agent:
     recall: str | None = None
     """The view it needs, "none" or "perfect". With None, the game's option for its seat holds."""
     games: tuple[str, ...] = ()
-    """The ids of the games it plays; empty for any."""
+    """The games it plays, as `load` names them; empty for any."""
     _options_relied_on: tuple[str, ...] = ()
     _started = False
 
     def __init__(self, game: Game) -> None:
         require_game(game)
-        if self.games and game.id not in self.games:
-            raise InputError(
-                f"agent {type(self).__name__} plays {', '.join(self.games)}, not {game.id}"
-            )
+        require_playable(self, game)
         self.game = game
         self.rng = np.random.default_rng()
 
@@ -64,21 +62,48 @@ class Agent:
         if isinstance(observation, Mapping):
             info = {**info, "action_mask": observation["action_mask"]}
             observation = observation["observation"]
+        for key in ("action_mask", "seat", "first"):
+            if key not in info:
+                raise InputError(f"info lacks {key!r}: give choose() the environment's own info")
         if not self._started:
             self.start(MAX_PLAYERS, fresh_seed())
             self._started = True  # in case a subclass's start() does not call ours
         actions = self.act(
-            np.array([observation], np.float32),
+            self._own_view(np.array([observation], np.float32)),
             np.array([info["action_mask"]], np.bool_),
             np.array([info["seat"]], np.int64),
             np.array([info["first"]], np.bool_),
         )
         return int(actions[0])
 
+    def _own_view(self, observation: Floats) -> Floats:
+        """What `recall` asks for, as far as the environment's observation can give it."""
+        game = getattr(self, "game", None)
+        recalled = game.observation_layout.get(RECALL_BLOCK) if isinstance(game, Game) else None
+        if recalled is not None and self.recall == "none":
+            observation[..., recalled] = 0
+        if (
+            recalled is not None
+            and self.recall == "perfect"
+            and not observation[..., recalled].any()
+        ):
+            raise InputError("this agent needs an environment made with recall='perfect'")
+        return observation
+
 
 def require_game(game: object) -> None:
     if not isinstance(game, Game):
         raise checks.refuse("game", "a Game, from ghostgames_env.load() or env.game", game)
+
+
+def require_playable(agent: object, game: Game) -> None:
+    games = getattr(agent, "games", ())
+    names = [games] if isinstance(games, str) else games
+    # An object that is no Agent may have a `games` of its own, such as a count.
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        return
+    if names and not any(game.id in (name, f"{name}-v0") for name in names):
+        raise InputError(f"agent {type(agent).__name__} plays {', '.join(names)}, not {game.id}")
 
 
 class Rows(NamedTuple):

@@ -14,7 +14,13 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import Any, TypeAlias, cast
 
 from ghostgames_env.core import checks
-from ghostgames_env.core.agent import Agent, FunctionAgent, RandomAgent, require_game
+from ghostgames_env.core.agent import (
+    Agent,
+    FunctionAgent,
+    RandomAgent,
+    require_game,
+    require_playable,
+)
 from ghostgames_env.core.errors import GhostGamesError, InputError
 from ghostgames_env.core.game import Game
 from ghostgames_env.core.options import RECALLS
@@ -49,6 +55,7 @@ def load_agent(agent: AgentLike, game: Game) -> Agent:
         found = _from_text(agent, game)
     else:
         found = _from_object(agent, game, "", name_of(agent))
+    require_playable(found, game)
     built_for = getattr(found, "game", game)
     if isinstance(built_for, Game) and built_for.id != game.id:
         raise InputError(f"agent {name_of(agent)!r} was built for {built_for.id}, not {game.id}")
@@ -82,11 +89,15 @@ def _from_text(text: str, game: Game) -> Agent:
         return _build(named_agents()[name].load(), game, settings, name)
     if os.path.exists(text):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         return _from_path(text, game)
-    if parts := _IMPORT_PATH.fullmatch(text):
+    parts = _IMPORT_PATH.fullmatch(text)
+    if parts and not name.endswith(".py"):
         member = _import(parts["module"], parts["member"])
         return _from_object(member, game, parts["settings"] or "", text)
-    if "/" in name or os.sep in text:
-        raise InputError(f"no training folder or checkpoint at {checks.shown(text)}")
+    if "/" in name or os.sep in text or name.endswith(".py"):
+        raise InputError(
+            f"no training folder or checkpoint at {checks.shown(text)}; "
+            "for a class in the file my_agent.py, write my_agent:Class"
+        )
     hint = "; or give a training folder, a checkpoint or module:Class"
     raise checks.unknown("agent", name, named_agents(), hint)
 
@@ -117,6 +128,11 @@ def _from_object(agent: Any, game: Game, settings: str, name: str) -> Agent:
         return cast(Agent, agent)
     if callable(agent):
         return FunctionAgent(game, agent)
+    if hasattr(agent, "predict"):
+        raise InputError(
+            f"{name} is no agent as it is; for a MaskablePPO model, give "
+            "lambda observation, mask: model.predict(observation, action_masks=mask)[0]"
+        )
     allowed = "a name, a path, an object with act(), or a function f(observation, mask)"
     raise checks.refuse("an agent", allowed, agent)
 

@@ -9,6 +9,8 @@ from ghostgames_env.core.record import MAX_PLAYERS
 
 Options: TypeAlias = Mapping[str, Any]
 RECALLS = ("none", "perfect")
+# The block of an observation, in a game that has one, that only perfect recall fills.
+RECALL_BLOCK = "belief"
 TURN_LIMIT = 1_000_000
 
 

@@ -1,6 +1,5 @@
 """Agents at the seats of many tables: the loop under matches and under a learner's opponents."""
 
-import copy
 import traceback
 from collections.abc import Sequence
 from typing import Any
@@ -20,28 +19,49 @@ from ghostgames_env.core.tables import Tables
 # The occupant of a seat whose actions come from the caller.
 OUTSIDER = -1
 
-_last_started: WeakValueDictionary[int, "_Member"] = WeakValueDictionary()
+# By the id of an agent, the member whose memory it holds now.
+_holders: WeakValueDictionary[int, "_Member"] = WeakValueDictionary()
 
 
 class _Member:
-    """An agent, with its name on whatever goes wrong."""
+    """An agent, with its name on whatever goes wrong.
+
+    One object may be given to several environments and matches at once. They share it, so that
+    all see it learn, except for the attributes that its `start` sets: each has its own of those.
+    """
 
     def __init__(self, source: AgentLike, game: Game) -> None:
         self.source = source
         self.name = name_of(source)
         self.agent = load_agent(source, game)
+        self._memory_names: set[str] = set()
+        self._set_aside: dict[str, object] = {}
+
+    @property
+    def recall(self) -> str | None:
+        return getattr(self.agent, "recall", None)
 
     def start(self, slots: int, seed: int) -> None:
-        # One object may be given to several environments. Starting it here would wipe the
-        # memory that another relies on, so that one goes on with a shallow copy.
-        other = _last_started.get(id(self.agent), self)
-        if other is not self and other.agent is self.agent:
-            other.agent = copy.copy(self.agent)
-        _last_started[id(self.agent)] = self
         if hasattr(self.agent, "start"):
+            attributes = self._take_over()
+            before = dict(attributes)
             self.call("start", slots, seed)
+            self._memory_names |= {k for k, v in attributes.items() if before.get(k, self) is not v}
+
+    def _take_over(self) -> dict[str, object]:
+        attributes: dict[str, object] = getattr(self.agent, "__dict__", {})
+        holder = _holders.get(id(self.agent))
+        if holder is not self:
+            if holder is not None:
+                self._memory_names |= holder._memory_names
+                holder._set_aside = {k: attributes[k] for k in self._memory_names & set(attributes)}
+            attributes |= self._set_aside
+            self._set_aside = {}
+            _holders[id(self.agent)] = self
+        return attributes
 
     def call(self, method: str, *arguments: object) -> Any:
+        self._take_over()
         try:
             return getattr(self.agent, method)(*arguments)
         except Exception as error:
@@ -80,6 +100,9 @@ class Seating:
         self._members |= newcomers
         return [numbers[_identity(agent)] for agent in agents]
 
+    def recall_of(self, number: int) -> str | None:
+        return self._members[number].recall
+
     def keep_only(self, numbers: Sequence[int]) -> None:
         self._members = {number: self._members[number] for number in numbers}
 
@@ -101,9 +124,8 @@ class Seating:
         self.occupants[rows] = occupants
         recall = game._blank["perfect_recall"][:, : game.players].repeat(len(rows), axis=0)
         for number, member in self._members.items():
-            wanted = getattr(member.agent, "recall", None)
-            if wanted is not None:
-                recall[occupants == number] = wanted == "perfect"
+            if member.recall is not None:
+                recall[occupants == number] = member.recall == "perfect"
         self.tables.deal(rows, game_ids, starts, recall)
         self.play(rows)
 

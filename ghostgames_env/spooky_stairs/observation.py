@@ -3,6 +3,7 @@
 from ghostgames_env.core.arrays import Floats, Record
 from ghostgames_env.core.jit import as_int, compiled, inlined
 from ghostgames_env.core.layout import Layout
+from ghostgames_env.core.options import RECALL_BLOCK
 from ghostgames_env.core.record import MAX_PLAYERS, NOBODY, has_turn, offset_from, seat_after
 from ghostgames_env.spooky_stairs.beliefs import chance_of
 from ghostgames_env.spooky_stairs.board import (
@@ -53,7 +54,7 @@ LOG_KIND = LAYOUT.add("log_kind", LOG_LENGTH, LOG_KINDS)
 LOG_TARGETS = LAYOUT.add("log_targets", LOG_LENGTH, LANES)
 LOG_NUMBER = LAYOUT.add("log_number", LOG_LENGTH)
 LOG_COLOUR = LAYOUT.add("log_colour", LOG_LENGTH, MAX_PLAYERS)
-BELIEF = LAYOUT.add("belief", LANES, MAX_PLAYERS)
+BELIEF = LAYOUT.add(RECALL_BLOCK, LANES, MAX_PLAYERS)
 
 TRUTH_LAYOUT = _table_layout()
 OWNERS = TRUTH_LAYOUT.add("owners", LANES, CODES)

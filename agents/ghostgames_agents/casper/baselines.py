@@ -1,6 +1,5 @@
 """The plain baselines of Casper."""
 
-
 import numpy as np
 
 from ghostgames_agents.casper.search import HUNCH, best_spins

@@ -26,11 +26,15 @@ from ghostgames_env.core.agent import checked_rows, checked_slots, slot_count
 from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Record, Records
 from ghostgames_env.core.jit import as_int, compiled, inlined, kernel
 
-# A belief about one disc is a chance for each progress on the track.
 _SQUARES = OWN_STAR + 1
+_UNSEEN = START - 1
+# Of one rival disc: a chance for each progress on the track, and its progress at the last look.
+_MEMORY = np.dtype([("belief", np.float32, (_SQUARES,)), ("last_seen", np.int32)])
 _LONGEST_MOVE = DISCS * HIGHEST_NUMBER
 # Spread over all squares each spin, for bonuses and for discs that were captured and came back.
 _SURPRISE = 0.02 / _SQUARES
+# Rivals keep out of reach, so a capture is less likely than a belief from their spins alone says.
+_WARINESS = 0.5
 
 
 def _advance_chances(sharers: int) -> Doubles:
@@ -60,19 +64,19 @@ class Tracker(Agent):
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         self._sight = MAX_SIGHT if game.options["sight"] is None else game.options["sight"]
-        self._beliefs = np.zeros((game.players, SIDES - 1, DISCS, _SQUARES), np.float32)
+        self._memory = np.zeros((game.players, SIDES - 1, DISCS), _MEMORY)
 
     def start(self, slots: int, seed: int) -> None:
         super().start(slots, seed)
-        shape = slot_count(slots, self._beliefs[0].nbytes), *self._beliefs.shape[1:]
-        self._beliefs = np.zeros(shape, np.float32)
+        shape = slot_count(slots, self._memory[0].nbytes), *self._memory.shape[1:]
+        self._memory = np.zeros(shape, _MEMORY)
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         rows = checked_rows(self.game, observation, mask)
-        slots, fresh = checked_slots(slot, first, len(rows.mask), len(self._beliefs))
+        slots, fresh = checked_slots(slot, first, len(rows.mask), len(self._memory))
         hunches, rival_share = np.zeros(len(slots), HUNCH), 1 / (self.game.players - 1)
         scratch = np.empty(TRACK_LENGTH, np.bool_), np.empty(_SQUARES)
-        memory = slots, fresh, self._beliefs
+        memory = slots, fresh, self._memory
         _track(rows.observation, *memory, self._sight, rival_share, *scratch, hunches)
         return best_spins(self.game, *rows, hunches)
 
@@ -109,11 +113,14 @@ def _keep_to_hiding_places(belief: Floats, side: int, hidden: Bools) -> None:
 
 
 @inlined
-def _discs_in_play(view: Floats, side: int) -> int:
+def _count_sharers(view: Floats, side: int, memory: Records) -> int:
+    """The discs that may have had a share of this side's spins: all but those seen to stand."""
     count = 0
     for disc in range(DISCS):
-        resting = zone_seen(view, side, disc, seen.IN_START) or zone_seen(view, side, disc, seen.AT_HOME)
-        count += not resting
+        unseen = zone_seen(view, side, disc, seen.UNSEEN)
+        progress = _UNSEEN if unseen else progress_seen(view, side, disc)
+        count += unseen or progress != memory[disc].last_seen
+        memory[disc].last_seen = progress
     return count
 
 
@@ -126,7 +133,7 @@ def _add_hunches(unseen: Doubles, side: int, rival_share: float, hunch: Record) 
         square = square_of(side, progress)
         if square <= OWN_STAR:
             gain = BONUS_AMOUNT + rival_share * WORTH[progress - START]
-            hunch.prize[square] += unseen[progress] * gain
+            hunch.prize[square] += _WARINESS * unseen[progress] * gain
         for gap in range(1, min(_LONGEST_MOVE, OWN_STAR - progress) + 1):
             target = square_of(side, progress + gap)
             if target <= OWN_STAR and not is_star(target):
@@ -139,7 +146,7 @@ def _track(
     observation: Floats,
     slots: Ints,
     fresh: Bools,
-    beliefs: Floats,
+    memories: Records,
     sight: int,
     rival_share: float,
     hidden: Bools,
@@ -151,9 +158,11 @@ def _track(
         _mark_hiding_places(view, sight, hidden)
         for side in range(1, SIDES):
             spins = scaled(view, seen.SPINS_SINCE + side - 1, MAX_SPINS_COUNTED)
+            memory = memories[slots[row], side - 1]
+            sharers = _count_sharers(view, side, memory)
             unseen[:] = 0
             for disc in range(DISCS):
-                belief = beliefs[slots[row], side - 1, disc]
+                belief = memory[disc].belief
                 if not zone_seen(view, side, disc, seen.UNSEEN):
                     # A disc in start can only turn up by way of its entry star.
                     belief[:] = 0
@@ -163,7 +172,7 @@ def _track(
                     belief[:] = 1 / _SQUARES
                 else:
                     for _ in range(spins):
-                        _advance(belief, _discs_in_play(view, side))
+                        _advance(belief, sharers)
                 _keep_to_hiding_places(belief, side, hidden)
                 for progress in range(_SQUARES):
                     unseen[progress] += belief[progress]

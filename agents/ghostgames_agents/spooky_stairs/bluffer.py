@@ -91,7 +91,9 @@ class Bluffer(Agent):
             deceives &= KINDS[honest] != MOVE
         return np.where(deceives, best(worth), honest)
 
-    def _their_update(self, belief: Doubles, table: Table, event: Event, rivals: _Rivals) -> Doubles:
+    def _their_update(
+        self, belief: Doubles, table: Table, event: Event, rivals: _Rivals
+    ) -> Doubles:
         suspicion = rivals.suspicion if self._secret else None
         return inference.updated(belief, table, event, self._top, rivals.conduct, suspicion)
 

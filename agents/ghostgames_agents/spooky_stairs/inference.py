@@ -53,7 +53,8 @@ def uniform(rows: int) -> Doubles:
 def normalised(belief: Doubles) -> Doubles:
     """What it has seen may be impossible by its model; then it starts again from ignorance."""
     totals = belief.sum(axis=1, keepdims=True)
-    return np.divide(belief, totals, out=uniform(len(belief)), where=totals > 0)
+    result: Doubles = np.divide(belief, totals, out=uniform(len(belief)), where=totals > 0)
+    return result
 
 
 def strengths(steps: Ints | Doubles, in_play: Bools) -> Doubles:

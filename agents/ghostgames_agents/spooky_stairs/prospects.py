@@ -10,6 +10,8 @@ from ghostgames_env.spooky_stairs.board import COVER, FEINT, SWAP
 
 # Steps' worth of reaching the top: enough to decide the race.
 _ARRIVAL = 40
+# So small a doubt must not even break a tie, or `credulous` would not be quite credulous.
+_NEGLIGIBLE = 1e-4
 
 
 class Prospects:
@@ -19,7 +21,9 @@ class Prospects:
         self.top, self._players, self._shape = game.options["steps"] - 1, game.players, mask.shape
         self.rows, self.actions = mask.nonzero()
         self.event = events.own_events(observation[self.rows], self.actions)
-        self.before = events.select(events.table_seen(observation, game.players, self.top), self.rows)
+        self.before = events.select(
+            events.table_seen(observation, game.players, self.top), self.rows
+        )
         self.after = events.after(self.before, self.event)
         self.in_play = self.before.steps < self.top
         self._heights = self.after.steps + _ARRIVAL * (self.after.steps >= self.top)
@@ -35,13 +39,16 @@ class Prospects:
 
         # Covers change no chances at once. As greedy does, it covers the leading rival first.
         lanes, covers = self.event.one, np.flatnonzero(self.event.kind == COVER)
-        is_own = inference.lane_chances(belief[covers], own[covers])[range(len(covers)), lanes[covers]]
+        is_own = inference.lane_chances(belief[covers], own[covers])[
+            range(len(covers)), lanes[covers]
+        ]
         chances[covers] = self.before.steps[covers, lanes[covers]] / self.top - is_own
         worth = np.full(self._shape, -np.inf)
         worth[self.rows, self.actions] = chances
         return worth
 
     def honest_choice(self, belief: Doubles) -> Ints:
+        belief = inference.normalised(np.where(belief > _NEGLIGIBLE, belief, 0))
         return best(np.where(KINDS == FEINT, -1e9, 0) + self.worth(belief))
 
 

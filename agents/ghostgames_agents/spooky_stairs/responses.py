@@ -7,6 +7,7 @@ import numpy as np
 
 from ghostgames_agents.spooky_stairs import sweep
 from ghostgames_agents.spooky_stairs.optimal import TableAgent
+from ghostgames_agents.spooky_stairs.questioning import MOST_QUESTIONS, Questioned
 from ghostgames_agents.spooky_stairs.space import (
     Space,
     arrangement_count,
@@ -14,7 +15,6 @@ from ghostgames_agents.spooky_stairs.space import (
     position_count,
 )
 from ghostgames_agents.spooky_stairs.value_table import (
-    POSITIONS_PER_RUN,
     Progress,
     ValueTable,
     require_open_stairs,
@@ -23,13 +23,8 @@ from ghostgames_agents.spooky_stairs.value_table import (
 )
 from ghostgames_env import Agent, Game, load
 from ghostgames_env.core import checks
-from ghostgames_env.core.agent_loading import AgentLike, load_agent, name_of
-from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints
+from ghostgames_env.core.agent_loading import AgentLike
 from ghostgames_env.core.errors import InputError
-
-_MOST_QUESTIONS = POSITIONS_PER_RUN * sweep.ROLLS
-_TRIAL_TABLES = 256
-_TOLERANCE = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +57,7 @@ def best_response(
     sorted_lanes: ask only about lanes in order of their steps. That is up to 24 times less work,
         and exact if lane numbers make no difference to the opponents.
     check: first play trial games, and refuse an opponent that plays differently in them than
-        when it is asked about the position alone.
+        when it is asked about the position alone or, with `sorted_lanes`, in a mirror.
     """
     require_open_stairs(game, "a best response")
     players = game.players
@@ -70,16 +65,16 @@ def best_response(
     sorted_lanes = checks.flag("sorted_lanes", sorted_lanes)
     space = Space(players, game.options["steps"], sorted_lanes, movers=players)
     require_room(space, "" if sorted_lanes else ", or fewer with sorted_lanes=True,")
-    rivals = checks.listed("opponents", specs, players - 1, lambda _, spec: _Rival(spec, game))
+    rivals = checks.listed("opponents", specs, players - 1, lambda _, spec: Questioned(spec, game))
     if checks.flag("check", check):
         for rival in rivals:
-            rival.require_positional()
+            rival.require_positional(sorted_lanes)
 
     recalls = ["none", *(rival.recall for rival in rivals)]
     records, nodes = sweep.workspace(load(game.id, **game.options | {"recall": recalls})._blank)
-    values, seats = np.zeros(position_count(space)), np.empty(_MOST_QUESTIONS, np.int64)
-    observation = np.zeros((_MOST_QUESTIONS, game.observation_size), np.float32)
-    mask = np.empty((_MOST_QUESTIONS, game.num_actions), np.bool_)
+    values, seats = np.zeros(position_count(space)), np.empty(MOST_QUESTIONS, np.int64)
+    observation = np.zeros((MOST_QUESTIONS, game.observation_size), np.float32)
+    mask = np.empty((MOST_QUESTIONS, game.num_actions), np.bool_)
     for low, high in runs_of_cells(space, progress):
         asked = sweep.list_questions(low, high, space, records, observation, mask, seats)
         answers = np.empty((asked, game.num_actions))
@@ -115,49 +110,3 @@ def exploitability(
         raise InputError(f"exploitability is for 2 players, not {game.players}; use best_response")
     reply = best_response(game, [agent], sorted_lanes=sorted_lanes, check=check, progress=progress)
     return reply.mean_return / 2
-
-
-class _Rival:
-    def __init__(self, spec: AgentLike, game: Game) -> None:
-        self._name, self._game = name_of(spec), game
-        self._agent = load_agent(spec, game)
-        self.recall = getattr(self._agent, "recall", None) or "perfect"
-        if hasattr(self._agent, "start"):
-            self._agent.start(_MOST_QUESTIONS + _TRIAL_TABLES * game.players, 0)
-
-    def about_position(self, observation: Floats, mask: Bools) -> Doubles:
-        """Its chances for each action, with nothing in its memory."""
-        rows = len(mask)
-        return self._chances(observation, mask, np.arange(rows), np.ones(rows, np.bool_))
-
-    def _chances(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Doubles:
-        name, forbidden = f"the answer of agent {self._name!r}", ~mask
-        if hasattr(self._agent, "probabilities"):
-            answer = self._agent.probabilities(observation, mask, slot, first)
-            chances = np.array(checks.array(name, answer, mask.shape, "f", "chances"), np.float64)
-        else:
-            answer = self._agent.act(observation, mask, slot, first)
-            chances = np.eye(mask.shape[1])[checks.index_array(name, answer, *mask.shape)]
-        totals = chances.sum(axis=1, keepdims=True)
-        if chances[forbidden].any() or not (chances.min() >= 0 and abs(totals - 1).max() < _TOLERANCE):
-            raise InputError(f"{name} must give legal actions only, with chances that add up to 1")
-        return np.divide(chances, totals, out=chances)
-
-    def require_positional(self) -> None:
-        game = load(self._game.id, **self._game.options | {"recall": self.recall})
-        batch = game.batch(_TRIAL_TABLES)
-        step, tables = batch.reset(), np.arange(_TRIAL_TABLES)
-        for _ in range(2 * game.players * game.options["steps"]):
-            alone = np.zeros_like(step.observation), np.empty_like(step.action_mask)
-            sweep.show_positions(batch._tables.states.copy(), *alone)
-            slots = _MOST_QUESTIONS + tables * game.players + step.seat
-            turn = step.observation, step.action_mask, slots, step.first
-            if abs(self._chances(*turn) - self.about_position(*alone)).max() > _TOLERANCE:
-                raise InputError(
-                    f"agent {self._name!r} is not a function of the perfect-recall position: it "
-                    "forgets, heeds the history, or is random without offering probabilities(). "
-                    "check=False goes by its answers about positions alone"
-                )
-            if hasattr(self._agent, "probabilities"):
-                self._agent.act(*turn)  # which alone brings its memory up to date
-            step = batch.step(batch.random_actions())

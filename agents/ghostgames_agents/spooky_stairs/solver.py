@@ -66,7 +66,9 @@ class Solution:
         if not isinstance(state, State):
             raise checks.refuse("state", "a State", state)
         require_open_stairs(state.game, "a solution")
-        if any(state.game.options[name] != self.game.options[name] for name in ("players", "steps")):
+        if any(
+            state.game.options[name] != self.game.options[name] for name in ("players", "steps")
+        ):
             raise InputError(f"this is the solution of {self.game!r}, not of {state.game!r}")
 
 
@@ -90,7 +92,9 @@ def perfect_play(game: Game, progress: Progress | None = None) -> ValueTable:
         require_room(space)
         values = _read_cache(path, space)
         if values is None:
-            values = _compute(load(game.id, players=2, steps=steps, disk_swap=disk_swap), space, progress)
+            values = _compute(
+                load(game.id, players=2, steps=steps, disk_swap=disk_swap), space, progress
+            )
             _write_cache(path, values)
         table = _in_use[path] = ValueTable(space, values)
     return table
@@ -120,7 +124,7 @@ def _read_cache(path: Path, space: Space) -> Doubles | None:
             values: Doubles | None = archive["values"] if archive["stamp"] == _stamp() else None
     except Exception:  # whatever is wrong with it, solving again puts it right
         return None
-    expected = (position_count(space),), np.float64
+    expected = (position_count(space),), np.dtype(np.float64)
     return values if values is not None and (values.shape, values.dtype) == expected else None
 
 

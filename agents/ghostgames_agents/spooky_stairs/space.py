@@ -109,7 +109,11 @@ def locate(state: Record, viewer: int, space: Space) -> int:
     cell = covers = owners = 0
     for lane, piece in enumerate((a, b, c, d)):
         step, code, covered = piece // (2 * COLOURS), piece // 2 % COLOURS, piece % 2
-        cell = cell + _CHOOSE[step + lane, lane + 1] if space.sorted_lanes else cell * space.steps + step
+        cell = (
+            cell + _CHOOSE[step + lane, lane + 1]
+            if space.sorted_lanes
+            else cell * space.steps + step
+        )
         owners |= code << _OWNER_BITS * lane
         if code < space.players:
             covers |= covered << code

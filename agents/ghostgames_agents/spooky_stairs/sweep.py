@@ -185,7 +185,13 @@ def show_positions(states: Records, observation: Floats, mask: Bools) -> None:
 
 @kernel
 def list_questions(
-    low: int, high: int, space: Space, records: Records, observation: Floats, mask: Bools, seat: Ints
+    low: int,
+    high: int,
+    space: Space,
+    records: Records,
+    observation: Floats,
+    mask: Bools,
+    seat: Ints,
 ) -> int:
     """Write the view of each opponent's choice in these cells to zeroed rows, and count them."""
     asked = 0

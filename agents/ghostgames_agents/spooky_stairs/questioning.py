@@ -1,0 +1,97 @@
+"""Asking an agent what it would do in a position, apart from any game."""
+
+import numpy as np
+
+from ghostgames_agents.spooky_stairs import sweep
+from ghostgames_agents.spooky_stairs.value_table import (
+    POSITIONS_PER_RUN,
+)
+from ghostgames_env import Game, load
+from ghostgames_env.core import checks
+from ghostgames_env.core.agent_loading import AgentLike, load_agent, name_of
+from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Records
+from ghostgames_env.core.errors import InputError
+from ghostgames_env.spooky_stairs.board import FIRST_ACTION, PAIR_COUNT
+
+MOST_QUESTIONS = POSITIONS_PER_RUN * sweep.ROLLS
+_TRIAL_TABLES = 256
+_TOLERANCE = 1e-5
+# Each action, with the lanes numbered the other way round.
+_MIRRORED_PAIRS = [5, 4, 2, 3, 1, 0]
+_MIRRORED = np.concatenate(
+    [
+        first + np.array(operands)
+        for first, operands in zip(
+            FIRST_ACTION,
+            ([3, 2, 1, 0], [3, 2, 1, 0], _MIRRORED_PAIRS, range(PAIR_COUNT), _MIRRORED_PAIRS),
+            strict=True,
+        )
+    ]
+)
+
+
+class Questioned:
+    def __init__(self, spec: AgentLike, game: Game) -> None:
+        self._name, self._game = name_of(spec), game
+        self._agent = load_agent(spec, game)
+        self.recall = getattr(self._agent, "recall", None) or "perfect"
+        if hasattr(self._agent, "start"):
+            self._agent.start(MOST_QUESTIONS + _TRIAL_TABLES * game.players, 0)
+
+    def about_position(self, observation: Floats, mask: Bools) -> Doubles:
+        """Its chances for each action, with nothing in its memory."""
+        rows = len(mask)
+        return self._chances(observation, mask, np.arange(rows), np.ones(rows, np.bool_))
+
+    def _chances(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Doubles:
+        name, forbidden = f"the answer of agent {self._name!r}", ~mask
+        if hasattr(self._agent, "probabilities"):
+            answer = self._agent.probabilities(observation, mask, slot, first)
+            chances = np.array(checks.array(name, answer, mask.shape, "f", "chances"), np.float64)
+        else:
+            answer = self._agent.act(observation, mask, slot, first)
+            chances = np.eye(mask.shape[1])[checks.index_array(name, answer, *mask.shape)]
+        totals = chances.sum(axis=1, keepdims=True)
+        if chances[forbidden].any() or not (
+            chances.min() >= 0 and abs(totals - 1).max() < _TOLERANCE
+        ):
+            raise InputError(f"{name} must give legal actions only, with chances that add up to 1")
+        chances /= totals
+        return chances
+
+    def _about_records(self, states: Records) -> Doubles:
+        observation = np.zeros((len(states), self._game.observation_size), np.float32)
+        mask = np.empty((len(states), self._game.num_actions), np.bool_)
+        sweep.show_positions(states.copy(), observation, mask)
+        return self.about_position(observation, mask)
+
+    def _in_a_mirror(self, states: Records) -> Doubles:
+        mirrored = states.copy()
+        for field in ("steps", "covered", "figures"):
+            mirrored[field] = states[field][:, ::-1]
+        mirrored["legal"] = (states["legal"][:, None] >> _MIRRORED & 1) @ (1 << np.sort(_MIRRORED))
+        return self._about_records(mirrored)[:, _MIRRORED]
+
+    def require_positional(self, ignoring_lanes: bool) -> None:
+        """Trial games can show that it is not; they cannot prove that it is."""
+        game = load(self._game.id, **self._game.options | {"recall": self.recall})
+        batch = game.batch(_TRIAL_TABLES)
+        step, states = batch.reset(), batch._tables.states
+        for _ in range(2 * game.players * game.options["steps"]):
+            slots = MOST_QUESTIONS + np.arange(_TRIAL_TABLES) * game.players + step.seat
+            turn = step.observation, step.action_mask, slots, step.first
+            in_play = self._chances(*turn)
+            if abs(in_play - self._about_records(states)).max() > _TOLERANCE:
+                raise InputError(
+                    f"agent {self._name!r} is not a function of the perfect-recall position: it "
+                    "forgets, heeds the history, or is random without offering probabilities(). "
+                    "check=False goes by its answers about positions alone"
+                )
+            if ignoring_lanes and abs(in_play - self._in_a_mirror(states)).max() > _TOLERANCE:
+                raise InputError(
+                    f"agent {self._name!r} heeds lane numbers, if only to break ties, so "
+                    "sorted_lanes=True would not be exact"
+                )
+            if hasattr(self._agent, "probabilities"):
+                self._agent.act(*turn)  # which alone brings its memory up to date
+            step = batch.step(batch.random_actions())

@@ -1,0 +1,42 @@
+"""Arguments that several commands share."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from ghostgames_env import Game
+
+AGENT_HELP = """\b
+An AGENT is one of:
+  a name with optional settings   greedy, forgetful:miss=0.1
+  a training folder or checkpoint runs/first
+  your own class or function      my_module:MyAgent
+`ghostgames list` shows the games, their options and the names."""
+
+game_options = click.option(
+    "-o",
+    "--option",
+    "options",
+    multiple=True,
+    metavar="OPTION=VALUE",
+    help="A game option, such as disk_swap=true, sight=6 or 'spinner=[[1,4],[5,5]]'. Repeatable.",
+)
+seed_option = click.option("--seed", default=0, help="The same seed gives the same result.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+
+
+def load_game(name: str, items: Sequence[str], **defaults: Any) -> "Game":
+    from ghostgames_env.core.game import Game, find_ruleset
+    from ghostgames_env.core.settings import parse_settings
+
+    ruleset, options = find_ruleset(name), parse_settings("option", items)
+    for option in ruleset.options:
+        # Typed in any case, "none" is None, except where it is the option's own word.
+        none, value = "none" if isinstance(option.default, str) else None, options.get(option.name)
+        if isinstance(value, list | tuple):
+            options[option.name] = [none if str(item).lower() == "none" else item for item in value]
+        elif option.name in options and str(value).lower() == "none":
+            options[option.name] = none
+    return Game(ruleset, defaults | options)

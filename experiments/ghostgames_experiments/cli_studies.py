@@ -1,0 +1,119 @@
+"""`ghostgames study`. As in `cli`, commands import what they need when run."""
+
+import json
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ghostgames_experiments.cli_options import (
+    AGENT_HELP,
+    game_options,
+    json_option,
+    load_game,
+    seed_option,
+)
+
+_games = click.option("--games", default=4000, help="Games for each condition, in whole blocks.")
+_out = click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="A new or empty folder for the JSON and the plots.  [default: runs/STUDY-N]",
+)
+
+
+def _study_options(command: Callable[..., None]) -> Callable[..., None]:
+    return game_options(_games(seed_option(_out(json_option(command)))))
+
+
+@click.group()
+def study() -> None:
+    """Measure memory, bluffing, or the cost of limited sight.
+
+    Each study prints tables with 95% intervals, and writes JSON and plots. They are for two
+    players unless you give -o players=N.
+    """
+
+
+def _run(
+    name: str, measure: Callable[..., Any], games: int, seed: int, out: Path | None, as_json: bool
+) -> None:
+    from ghostgames_env.core.files import require_unused
+    from ghostgames_experiments import terminal
+    from ghostgames_experiments.studies import reports
+
+    if out is not None:
+        require_unused(out)
+    with terminal.progress_bar("studying") as update, redirect_stdout(sys.stderr):
+        result = measure(games=games, seed=seed, progress=update)
+    # Shown before it is saved, so that a folder that cannot be written loses nothing.
+    if as_json:
+        click.echo(json.dumps(result, indent=2))
+    else:
+        reports.print_study(result)
+    out = out or next(path for n in count(1) if not (path := Path(f"runs/{name}-{n}")).exists())
+    reports.save_study(result, out)
+    click.echo(f"The JSON and the plots are in {out}", err=as_json)
+
+
+@study.command(epilog=AGENT_HELP)
+@click.argument("agent")
+@_study_options
+def memory(agent: str, options: Sequence[str], **common: Any) -> None:
+    """What forgetting costs an agent in Spooky Stairs.
+
+    Its exact regret (two players), how often it moves its own ghost, and its win rate with and
+    without its memory, beside an agent that forgets nothing.
+
+    \b
+      ghostgames study memory forgetful:miss=0.1
+    """
+    from ghostgames_experiments import study_memory
+
+    game = load_game("spooky_stairs", options, players=2)
+    _run("memory", partial(study_memory, game, agent), **common)
+
+
+@study.command(epilog=AGENT_HELP)
+@click.argument("agents", nargs=-1, required=True, metavar="AGENT...")
+@click.option("--against", default="reader", metavar="AGENT", help="Who takes the other seats.")
+@click.option(
+    "--observer", default="reader", help="Whose belief is measured: reader, credulous or coin_toss."
+)
+@_study_options
+def bluffing(
+    agents: Sequence[str], against: str, observer: str, options: Sequence[str], **common: Any
+) -> None:
+    """How agents deceive in Spooky Stairs with secret swaps, and what it gains them.
+
+    \b
+      ghostgames study bluffing bluffer credulous --against reader
+    """
+    from ghostgames_experiments import study_bluffing
+
+    game = load_game("spooky_stairs", options, players=2, secret_swaps=True)
+    measure = partial(study_bluffing, game, agents, against=against, observer=observer)
+    _run("bluffing", measure, **common)
+
+
+@study.command(epilog=AGENT_HELP)
+@click.argument("agent", default="tracker")
+@click.option(
+    "--sight", "sights", multiple=True, default=[0, 2, 4, 8], help="One to try. Repeatable."
+)
+@_study_options
+def sight(agent: str, sights: Sequence[int], options: Sequence[str], **common: Any) -> None:
+    """What limited sight costs in Casper, with and without memory.
+
+    AGENT (by default `tracker`) alone has its sight limited, against `heuristic`.
+    """
+    from ghostgames_experiments import study_sight
+
+    game = load_game("casper", options, players=2)
+    _run("sight", partial(study_sight, game, agent, sights=sights), **common)

@@ -1,0 +1,1 @@
+"""Instruments for memory, bluffing and sight. docs/memory.md and docs/bluffing.md define them."""

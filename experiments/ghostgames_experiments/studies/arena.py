@@ -1,0 +1,125 @@
+"""One agent, the subject, takes each seat in turn on the same dice, while a study watches."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ghostgames_env import Agent, Game
+from ghostgames_env.core import checks
+from ghostgames_env.core.agent import require_game
+from ghostgames_env.core.agent_loading import AgentLike, load_agent
+from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Records
+from ghostgames_env.core.dice import derive_seed
+from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.seating import Seating
+from ghostgames_env.core.tables import Tables
+from ghostgames_experiments.matches import GAMES_PER_ROUND
+
+STUDY_FORMAT = 1
+MAX_GAMES = 1_000_000
+
+Progress = Callable[[int, int], None]
+# Changes the records of new games, given the subject's seat in each.
+Prepare = Callable[[Records, Ints], None]
+
+
+class Watcher:
+    """Sees the truth, and every action. Nothing that it sees reaches the agents."""
+
+    def begin(self, tables: Tables, subject: Ints, block: Ints) -> None:
+        """New games are about to start; by table, the subject's seat and the block."""
+        self.tables, self.subject, self.block = tables, subject, block
+
+    def watch(self, rows: Ints, seats: Ints, actions: Ints) -> None:
+        """It must play the actions, with `self.tables.play`, at the moment that suits it."""
+        self.tables.play(rows, actions)
+
+
+class _Watched(Seating):
+    def __init__(self, tables: Tables, watcher: Watcher) -> None:
+        super().__init__(tables)
+        self._watcher = watcher
+
+    def move(self, rows: Ints, seats: Ints, actions: Ints) -> None:
+        self._watcher.watch(rows, seats, actions)
+
+
+class Arena:
+    """Plays a study's conditions, all on the same dice so that their differences are paired."""
+
+    def __init__(
+        self, game: Game, games: int, seed: int, conditions: int, progress: Progress | None
+    ) -> None:
+        self.game = game
+        self.blocks = -(-checks.whole("games", games, 1, MAX_GAMES) // game.players)
+        self.games = self.blocks * game.players
+        self.seed = checks.seed(seed)
+        self._progress, self._total = progress, conditions * self.games
+        self._played = self._truncated = 0
+
+    def wins(
+        self,
+        subject: AgentLike,
+        rival: AgentLike,
+        game: Game | None = None,
+        watcher: Watcher | None = None,
+        prepare: Prepare | None = None,
+    ) -> Doubles:
+        """(blocks, players): 1 where the subject came first."""
+        game, watcher = game or self.game, watcher or Watcher()
+        tables = Tables(game, min(self.games, GAMES_PER_ROUND))
+        tables.restart(self.seed)
+        seating = _Watched(tables, watcher)
+        own, other = seating.admit([subject, rival])
+        wins = np.zeros(self.games)
+        for round_, start in enumerate(range(0, self.games, GAMES_PER_ROUND)):
+            numbers = np.arange(start, min(start + GAMES_PER_ROUND, self.games))
+            rows, (blocks, seats) = numbers - start, np.divmod(numbers, game.players)
+            starts = game._blank.repeat(len(rows))
+            if prepare:
+                prepare(starts, seats)
+            watcher.begin(tables, seats, blocks)
+            seating.start(derive_seed(self.seed, round_))
+            occupants = np.where(np.arange(game.players) == seats[:, None], own, other)
+            seating.deal(rows, blocks, occupants, starts)
+            wins[numbers] = tables.returns()[rows, seats] == 1
+            self._truncated += int(tables.states["truncated"][rows].sum())
+            self._played += len(rows)
+            if self._progress:
+                self._progress(self._played, self._total)
+        return wins.reshape(self.blocks, game.players)
+
+    def heading(self, study: str) -> dict[str, Any]:
+        return {
+            "format": STUDY_FORMAT,
+            "study": study,
+            "game": self.game.id,
+            "options": self.game.options,
+            "seed": self.seed,
+            "games": self.games,
+            "truncated": self._truncated,
+        }
+
+
+def require_game_id(game: Game, study: str, game_id: str) -> None:
+    require_game(game)
+    if game.id != game_id:
+        raise InputError(f"the {study} study is for {game_id}, not {game.id}")
+
+
+class Wiped(Agent):
+    """An agent that is told on every turn that a new game has begun, and gets no recall."""
+
+    recall = "none"
+
+    def __init__(self, game: Game, agent: AgentLike) -> None:
+        super().__init__(game)
+        self._agent = load_agent(agent, game)
+
+    def start(self, slots: int, seed: int) -> None:
+        if hasattr(self._agent, "start"):
+            self._agent.start(slots, seed)
+
+    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
+        return self._agent.act(observation, mask, slot, np.ones_like(first))

@@ -1,0 +1,67 @@
+"""Estimates with 95% intervals. Blocks of games, not games or decisions, are independent."""
+
+from typing import TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ghostgames_env.core.arrays import Doubles, Ints
+from ghostgames_experiments.intervals import mean_interval, win_rate_interval
+
+
+class Figure(TypedDict):
+    """`value` and `ci95` are None where there is too little to go by."""
+
+    value: float | None
+    ci95: list[float] | None
+    count: int
+
+
+class Average:
+    """The mean of values that come in any number from each block."""
+
+    def __init__(self, blocks: int) -> None:
+        self.sums = np.zeros(blocks)
+        self.counts = np.zeros(blocks)
+
+    def add(self, blocks: Ints, values: ArrayLike) -> None:
+        np.add.at(self.sums, blocks, np.asarray(values, np.float64))
+        np.add.at(self.counts, blocks, 1)
+
+    def mean(self) -> Figure:
+        return _figure(self.sums, self.counts, is_share=False)
+
+    def share(self) -> Figure:
+        """For values that are 0 or 1."""
+        return _figure(self.sums, self.counts, is_share=True)
+
+    def per_game(self, block_size: int) -> Figure:
+        return _figure(self.sums, np.full(len(self.sums), block_size), is_share=False)
+
+
+def win_rate(wins: Doubles) -> Figure:
+    """From (blocks, games) 0s and 1s."""
+    return _figure(wins.sum(axis=1), np.full(len(wins), wins.shape[1]), is_share=True)
+
+
+def mean_of(values: Doubles) -> Figure:
+    """From (blocks, games), such as the difference between two conditions on the same dice."""
+    return _figure(values.sum(axis=1), np.full(len(values), values.shape[1]), is_share=False)
+
+
+def _figure(sums: Doubles, counts: Doubles | Ints, is_share: bool) -> Figure:
+    blocks, count = int(np.count_nonzero(counts)), int(counts.sum())
+    if not count:
+        return {"value": None, "ci95": None, "count": 0}
+    value = float(sums.sum() / count)
+    # The variance of a ratio by the delta method, scaled to one block.
+    residuals = (sums - value * counts) * blocks / count
+    variance = float(residuals @ residuals / (blocks - 1)) if blocks > 1 else 0.0
+    if is_share:
+        return {
+            "value": value,
+            "ci95": [*win_rate_interval(blocks, value, variance)],
+            "count": count,
+        }
+    interval = [*mean_interval(blocks, value, variance)] if blocks > 1 else None
+    return {"value": value, "ci95": interval, "count": count}

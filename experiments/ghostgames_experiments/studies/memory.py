@@ -1,0 +1,136 @@
+"""What forgetting costs an agent in Spooky Stairs."""
+
+from typing import Any
+
+import numpy as np
+
+from ghostgames_agents.spooky_stairs.events import KINDS
+from ghostgames_agents.spooky_stairs.solver import perfect_play
+from ghostgames_env import Game
+from ghostgames_env.core.agent_loading import AgentLike, load_agent, name_of
+from ghostgames_env.core.arrays import Bools, Ints
+from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.tables import Tables
+from ghostgames_env.spooky_stairs.board import COLOURS, FIRST_ACTION, MOVE, PAIRS, SWAP
+from ghostgames_experiments.studies.arena import Arena, Progress, Watcher, Wiped, require_game_id
+from ghostgames_experiments.studies.figures import Average, mean_of, win_rate
+
+# In the order of the actions' kinds; a decision with one legal action counts as forced.
+_DECISIONS = ("move", "cover", "swap", "disk swap", "forced")
+_FORCED = len(_DECISIONS) - 1
+# The least of each bucket.
+_BUCKETS = {"swaps": (0, 1, 2, 3, 4, 5), "turns": (1, 2, 3, 5, 9, 17)}
+
+
+def study_memory(
+    game: Game,
+    agent: AgentLike,
+    games: int = 4000,
+    seed: int = 0,
+    *,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """What `ghostgames study memory --json` prints; docs/memory.md defines each figure."""
+    require_game_id(game, "memory", "spooky_stairs-v0")
+    if game.options["secret_swaps"]:
+        raise InputError(
+            "the memory study cannot take secret_swaps: even perfect recall then loses track, so "
+            "a wrong move is no proof of forgetting. Use the bluffing study"
+        )
+    arena = Arena(game, games, seed, 3, progress)
+    reference = "optimal" if game.players == 2 else "greedy"
+    wiped = Wiped(game, agent)
+    watcher = _MemoryWatcher(game, reference, arena.blocks)
+    wins = {
+        "agent": arena.wins(agent, reference, watcher=watcher),
+        "wiped": arena.wins(wiped, reference),
+        "reference": arena.wins(reference, reference),
+    }
+    return arena.heading("memory") | {
+        "agent": name_of(agent),
+        "reference": reference,
+        "win_rate": {who: win_rate(won) for who, won in wins.items()},
+        "gap": {who: mean_of(wins["reference"] - wins[who]) for who in ("agent", "wiped")},
+        "memory_gain": mean_of(wins["agent"] - wins["wiped"]),
+        "regret": watcher.regret(),
+        "own_ghost": watcher.own_ghost(),
+    }
+
+
+class _OwnMoves:
+    """How often the subject, and the reference in its place, move their own ghost."""
+
+    def __init__(self, blocks: int) -> None:
+        self._agent, self._reference = Average(blocks), Average(blocks)
+
+    def add(self, blocks: Ints, agent: Bools, reference: Bools) -> None:
+        self._agent.add(blocks, agent)
+        self._reference.add(blocks, reference)
+
+    def shares(self) -> dict[str, Any]:
+        return {"agent": self._agent.share(), "reference": self._reference.share()}
+
+
+class _MemoryWatcher(Watcher):
+    def __init__(self, game: Game, reference: str, blocks: int) -> None:
+        self._players = game.players
+        self._values = perfect_play(game) if game.players == 2 else None
+        self._reference = load_agent(reference, game)
+        self._regret = {kind: Average(blocks) for kind in (*_DECISIONS, "all")}
+        self._all_moves = _OwnMoves(blocks)
+        self._moves = {by: [_OwnMoves(blocks) for _ in least] for by, least in _BUCKETS.items()}
+
+    def begin(self, tables: Tables, subject: Ints, block: Ints) -> None:
+        super().begin(tables, subject, block)
+        self._reference.start(len(tables), 0)
+        # By table and colour: times swapped, and the subject's turns since it was covered.
+        self._history = {by: np.zeros((len(tables), COLOURS), np.int64) for by in _BUCKETS}
+
+    def watch(self, rows: Ints, seats: Ints, actions: Ints) -> None:
+        own = seats == self.subject[rows]
+        if own.any():
+            self._weigh(rows[own], seats[own], actions[own])
+        swaps = KINDS[actions] == SWAP
+        swapping, lanes = rows[swaps, None], PAIRS[actions[swaps] - FIRST_ACTION[SWAP]]
+        self._history["swaps"][swapping, self.tables.states["figures"][swapping, lanes]] += 1
+        self.tables.play(rows, actions)
+
+    def _weigh(self, rows: Ints, seats: Ints, actions: Ints) -> None:
+        states, view = self.tables.states[rows], self.tables.view(rows, seats)
+        index, blocks = np.arange(len(rows)), self.block[rows]
+        kinds = np.where(view.mask.sum(axis=1) > 1, KINDS[actions], _FORCED)
+        if self._values:
+            returns = self._values.action_returns(states)
+            regret = (np.nanmax(returns, axis=1) - returns[index, actions]) / 2
+            self._regret["all"].add(blocks, regret)
+            for kind, name in enumerate(_DECISIONS):
+                self._regret[name].add(blocks[kinds == kind], regret[kinds == kind])
+
+        self._history["turns"][rows[:, None], states["figures"]] += states["covered"]
+        colour = states["disks"][index, seats]
+        own_lane = (states["figures"] == colour[:, None]).argmax(axis=1)
+        advice = self._reference.act(view.observation, view.mask, rows, view.first)
+        columns, moves = (blocks, actions == own_lane, advice == own_lane), kinds == MOVE
+        self._all_moves.add(*(column[moves] for column in columns))
+        for by, least in _BUCKETS.items():
+            buckets = np.searchsorted(least, self._history[by][rows, colour], side="right") - 1
+            for bucket, tally in enumerate(self._moves[by]):
+                tally.add(*(column[moves & (buckets == bucket)] for column in columns))
+
+    def regret(self) -> dict[str, Any] | None:
+        if not self._values:
+            return None
+        return {
+            kind: {"per_decision": regret.mean(), "per_game": regret.per_game(self._players)}
+            for kind, regret in self._regret.items()
+        }
+
+    def own_ghost(self) -> dict[str, Any]:
+        result: dict[str, Any] = {"all": self._all_moves.shares()}
+        for by, least in _BUCKETS.items():
+            most = [*(next_least - 1 for next_least in least[1:]), None]
+            result[f"by_{by}"] = [
+                {"from": low, "to": high} | tally.shares()
+                for low, high, tally in zip(least, most, self._moves[by], strict=True)
+            ]
+        return result
