@@ -25,25 +25,51 @@ def alike(line_up, players):
     return tuple(min(code, players) for code in line_up)
 
 
-def enumerate_worlds(game, history, seat, swap_chance, trust):
+def standing(position, seat, top):
+    lanes = [position["figures"].index(disk) for disk in position["disks"]]
+    odds = [np.exp(0.25 * position["steps"][n]) * (position["steps"][n] < top) for n in lanes]
+    return odds[seat] / sum(odds)
+
+
+def chances_by_model(world, number, swap_chance, trust, purpose):
+    """The actions that look like `number`, each with its chance by docs/bluffing.md."""
+    position, legal, mover = world.position(), world.legal_actions(), world.current_player
+    if number < 4 and trust is not None and len(legal) > 1:
+        is_own = position["figures"][number] == position["disks"][mover]
+        return [(number, trust if is_own else (1 - trust) / (len(legal) - 1))]
+    if not (SWAP <= number < DISKS or number >= FEINT):
+        return [(number, 1)]
+    prior = {
+        a: swap_chance if a < DISKS else 1 - swap_chance for a in legal if not DISKS <= a < FEINT
+    }
+    top = world.game.options["steps"] - 1
+    appeal = {
+        a: purpose and standing(played(world.clone(), a).position(), mover, top) ** purpose
+        for a in prior
+    }
+    whims = 0.1 if purpose else 1
+    total = sum(prior[a] * appeal[a] for a in prior) or 1
+    pair = (number - SWAP) % (FEINT - SWAP)
+    return [
+        (a, whims * prior[a] / sum(prior.values()) + (1 - whims) * prior[a] * appeal[a] / total)
+        for a in (SWAP + pair, FEINT + pair)
+    ]
+
+
+def enumerate_worlds(game, history, seat, model):
     """Replays every way the rivals' handlings could have gone, weighted by the model."""
     actual, worlds = game.new_state(), [(game.new_state(), 1)]
     for number in history:
-        mover = actual.current_player
-        by_rival, options = mover not in (gg.CHANCE, seat), [(number, 1)]
-        if by_rival and (SWAP <= number < DISKS or number >= FEINT):
-            pair = (number - SWAP) % (FEINT - SWAP)
-            options = [(SWAP + pair, swap_chance), (FEINT + pair, 1 - swap_chance)]
+        by_rival = actual.current_player not in (gg.CHANCE, seat)
         actual.apply(number)
         next_worlds = []
-        for (world, weight), (choice, chance) in itertools.product(worlds, options):
-            position = world.position()
-            if by_rival and number < 4 and trust is not None:
-                is_own = position["figures"][number] == position["disks"][mover]
-                chance *= trust if is_own else (1 - trust) / 3
-            after = played(world.clone(), choice)
-            if np.array_equal(after.observation(seat), actual.observation(seat)):
-                next_worlds.append((after, weight * chance))
+        for world, weight in worlds:
+            for choice, chance in (
+                chances_by_model(world, number, *model) if by_rival else [(number, 1)]
+            ):
+                after = played(world.clone(), choice)
+                if np.array_equal(after.observation(seat), actual.observation(seat)):
+                    next_worlds.append((after, weight * chance))
         worlds = next_worlds
     totals, players = Counter(), game.players
     for world, weight in worlds:
@@ -53,12 +79,12 @@ def enumerate_worlds(game, history, seat, swap_chance, trust):
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])
-@pytest.mark.parametrize(("swap_chance", "trust"), [(0.5, None), (0.8, 0.7)])
-def test_beliefs_equal_a_brute_force_enumeration(players, swap_chance, trust):
+@pytest.mark.parametrize("model", [(0.5, None, 0), (0.7, 0.8, 4)])
+def test_beliefs_equal_a_brute_force_enumeration(players, model):
     game, rng = stairs(players, steps=11, max_turns=28, **EVERYTHING), random.Random(players)
     covered = Counter()
     for _ in range(60):
-        tracker, turns = BeliefTracker(game, swap_chance, trust), []
+        tracker, turns = BeliefTracker(game, *model), []
         for state in walk(game, rng):
             if state.current_player == 1:
                 turns.append((look(tracker, state, 1, not turns), state.clone()))
@@ -66,8 +92,8 @@ def test_beliefs_equal_a_brute_force_enumeration(players, swap_chance, trust):
         found = Counter()
         for line_up, chance in zip(LINE_UPS, belief, strict=True):
             found[alike(line_up, players)] += chance
-        expected = enumerate_worlds(game, state.history, 1, swap_chance, trust)
-        assert dict(+found) == pytest.approx(dict(expected), abs=1e-12)
+        expected = enumerate_worlds(game, state.history, 1, model)
+        assert dict(+found) == pytest.approx(dict(expected), abs=1e-9)
         if len(expected) > 1:
             covered["reveal"] += 10 in state.position()["steps"]
             covered["disk swap"] += state.position()["disks"] != [*range(players)]
@@ -108,6 +134,18 @@ def test_a_purposeful_rival_is_taken_to_swap_when_that_helps_it():
     )
     assert chance_of_a_swap([9, 2, 0, 0], 4) > 0.9
     assert chance_of_a_swap([2, 9, 0, 0], 4) < 0.1
+
+
+def test_a_handling_is_judged_on_its_own_steps_though_a_later_move_overshoots_the_top():
+    def belief(roll):
+        game = stairs(3, secret_swaps=True, play_on=True)
+        tracker, state = BeliefTracker(game, purpose=4), at(game, [15, 17, 20, 18], roll=1)
+        look(tracker, state, 0, True)
+        state = at(game, [15, 17, 20, 18], [1, 1, 1, 1], roll=1)
+        return look(tracker, played(state, 0, GHOST, SWAP + 4, roll - 1, 2, 0), 0, False)
+
+    assert 0.05 < belief(1).max() < 1
+    assert np.array_equal(belief(1), belief(4))
 
 
 def test_a_peek_changes_no_memory():

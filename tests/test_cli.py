@@ -86,6 +86,7 @@ def test_option_values_as_people_type_them(name, option, value):
         ("match casper ./mine.py:Mine random", "write my_agent:Class"),
         ("match casper mine.py:Mine random", "write my_agent:Class"),
         ("study memory greedy -o secret_swaps=true", "Use the bluffing study"),
+        ("study memory greedy --games 1000000 --out /dev/null/x", "Not a directory"),
         ("study memory greedy --out /", "already in use"),
         ("study bluffing bluffer --against heuristic", "plays casper-v0"),
         ("study sight --sight 40", "from 0 to 34"),

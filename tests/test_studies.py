@@ -111,7 +111,12 @@ def test_moves_are_filed_under_the_right_swaps_and_turns(players, what, rates):
 
 def test_wiping_takes_memory_and_recall_and_nothing_else():
     assert study_memory(stairs(2), first_legal, games=200)["memory_gain"]["value"] == 0
-    for remembering in ("greedy", ROOT / "tests/samples/run-format-1"):
+
+    class IgnoresFirst(type(load("greedy", stairs(2)))):
+        def act(self, observation, mask, slot, first):
+            return super().act(observation, mask, slot, first & False)
+
+    for remembering in ("greedy", IgnoresFirst, ROOT / "tests/samples/run-format-1"):
         assert study_memory(stairs(2), remembering, games=1000)["memory_gain"]["ci95"][0] > 0.1
 
 
@@ -154,15 +159,60 @@ def test_feint_rate(players, rate):
     assert figure["value"] == pytest.approx(rate, abs=0.04 * (0 < rate < 1))
 
 
+class SwapsNeutrals(Scripted):
+    """Leaves no doubt about where the players' figures are."""
+
+    def act(self, observation, mask, slot, first):
+        owned = observation[:, self.game.observation_layout["belief"]].reshape(-1, 4, 4).sum(axis=2)
+        pair = np.where(mask[:, SWAP : SWAP + 6], owned[:, PAIRS].sum(axis=2), 9).argmin(axis=1)
+        return np.where(mask[:, SWAP:].any(axis=1), SWAP + pair, mask.argmax(axis=1))
+
+
 def test_decoys_are_told_apart_from_forgetting():
-    liar, honest = bluffing(Scripted(SECRET, decoys=True)), bluffing("reader")
+    game = stairs(2, secret_swaps=True, steps=100, max_turns=40)
+    liar, honest = (
+        bluffing(agent, game, against=SwapsNeutrals(game))
+        for agent in (Scripted(game, decoys=True), "reader")
+    )
     assert liar["decoy_rate"]["value"] == liar["slip_rate"]["value"] == 1
     assert liar["reference_decoy_rate"]["value"] < 0.01
     assert honest["decoy_rate"] == honest["reference_decoy_rate"]
     assert honest["slip_rate"]["value"] == 0
-    bluffer, forgetful = (bluffing(agent, against="reader") for agent in ("bluffer", "forgetful"))
-    assert bluffer["decoy_rate"]["ci95"][0] > bluffer["slip_rate"]["ci95"][1]
-    assert forgetful["decoy_rate"]["ci95"][1] < forgetful["slip_rate"]["ci95"][0]
+    bluffer, forgetful, both = (
+        bluffing(agent, games=4000, against="reader")
+        for agent in ("bluffer", "forgetful", ForgetfulLiar)
+    )
+    assert forgetful["slip_rate"]["value"] > 0.01
+    assert forgetful["decoy_rate"]["value"] == pytest.approx(
+        forgetful["slip_rate"]["value"], abs=0.01
+    )
+    for deceiver in (bluffer, both):
+        assert deceiver["decoy_rate"]["ci95"][0] > deceiver["slip_rate"]["ci95"][1] + 0.03
+
+
+class ForgetfulLiar(Scripted):
+    """Forgets in any game, and makes a tenth of its moves decoys if there are secrets."""
+
+    def __init__(self, game):
+        super().__init__(game)
+        self.plain = load("forgetful", game)
+
+    def act(self, observation, mask, slot, first):
+        self.decoys = self.game.options["secret_swaps"] and self.rng.random() < 0.1
+        return super().act(observation, mask, slot, first)
+
+
+def test_an_agent_that_needs_secrets_loses_only_its_slip_rate():
+    def always_feints(observation, mask):
+        return np.where(
+            mask[:, SWAP:].any(axis=1), FEINT + mask[:, FEINT:].argmax(axis=1), mask.argmax(axis=1)
+        )
+
+    for agent in (always_feints, load("bluffer", SECRET)):
+        result = bluffing(agent, games=100)
+        assert result["feint_rate"]["value"] > 0
+        assert result["slip_rate"] == {"value": None, "ci95": None, "count": 0}
+        assert "measured without secret_swaps" in result["why_no_slip_rate"]
 
 
 def test_deception_gains_nothing_when_nobody_is_fooled():
@@ -296,6 +346,11 @@ def test_an_agent_that_never_looks_loses_nothing_since_rivals_keep_their_sight()
 # All studies
 
 
+def by_belief(observation, mask):
+    knows = observation[:, SECRET.observation_layout["belief"]].any(axis=1)
+    return np.where(knows, mask.argmax(axis=1), mask.argmin(axis=1))
+
+
 def rerun(stored):
     game, size = gg.load(stored["game"], **stored["options"]), (stored["games"], stored["seed"])
     if stored["study"] == "memory":
@@ -330,6 +385,14 @@ def test_a_stored_study_of_format_1_is_reproduced_from_its_seed(study):
         (lambda: study_memory(stairs(), "optimal"), "known for 2 players"),
         (lambda: study_memory("spooky_stairs", "greedy"), "game must be a Game"),
         (lambda: study_memory(stairs(2), "greedy", games=10**7), "games must be"),
+        (
+            lambda: study_memory(stairs(2, recall="perfect"), by_belief, 20),
+            "by_belief, with its mem",
+        ),
+        (
+            lambda: study_sight(gg.load("casper"), load("tracker", gg.load("casper"))),
+            "name or class",
+        ),
         (lambda: study_bluffing(stairs(2), ["bluffer"]), "needs secret_swaps"),
         (lambda: study_bluffing(SECRET, "bluffer"), "agents must be a list"),
         (lambda: study_bluffing(SECRET, ["bluffer", "optimal"]), "cannot take secret_swaps"),

@@ -50,6 +50,7 @@ def _run(
 
     if out is not None:
         require_unused(out)
+        out.mkdir(parents=True, exist_ok=True)
     with terminal.progress_bar("studying") as update, redirect_stdout(sys.stderr):
         result = measure(games=games, seed=seed, progress=update)
     # Shown before it is saved, so that a folder that cannot be written loses nothing.

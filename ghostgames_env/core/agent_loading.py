@@ -63,7 +63,7 @@ def load_agent(agent: AgentLike, game: Game) -> Agent:
         if built_for.options[option] != game.options[option]:
             raise InputError(
                 f"agent {name_of(agent)!r} was built for {option}={built_for.options[option]}, "
-                f"not {game.options[option]}"
+                f"not {game.options[option]}; give its name or class, so that it is built anew"
             )
     if getattr(found, "recall", None) is not None:
         checks.choice(f"the recall of agent {name_of(agent)!r}", found.recall, RECALLS)

@@ -43,23 +43,29 @@ class BeliefTracker:
         self.start(game.players)
 
     def start(self, slots: int) -> None:
-        self._beliefs = inference.uniform(slot_count(slots, 8 * LINE_UP_COUNT))
+        self._beliefs = inference.uniform(slot_count(slots, 8 * (LINE_UP_COUNT + LANES)))
+        self._steps = np.zeros((len(self._beliefs), LANES), np.int64)
 
     def update(self, observation: Floats, slot: Ints, first: Bools) -> Doubles:
         """Take in a seat's turn. Call it once on each, with the arguments of `Agent.act`."""
-        belief = self.peek(observation, slot, first)
-        self._beliefs[slot] = belief
+        slots, steps, belief = self._look(observation, slot, first)
+        self._beliefs[slots], self._steps[slots] = belief, steps
         return belief
 
     def peek(self, observation: Floats, slot: Ints, first: Bools) -> Doubles:
         """The belief at any time between a seat's action and its next, with no change to memory."""
+        return self._look(observation, slot, first)[-1]
+
+    def _look(self, observation: Floats, slot: Ints, first: Bools) -> tuple[Ints, Ints, Doubles]:
         observation = checked_observations(self.game, observation)
         slots, fresh = checked_slots(slot, first, len(observation), len(self._beliefs))
-        belief, players = self._beliefs[slots], self.game.players
-        belief[fresh] = 1 / LINE_UP_COUNT
-        for table, event in history(observation, table_seen(observation, players, self._top)):
+        belief, last_steps, players = self._beliefs[slots], self._steps[slots], self.game.players
+        belief[fresh], last_steps[fresh] = 1 / LINE_UP_COUNT, 0
+        now = table_seen(observation, players, self._top)
+        for table, event in history(observation, now, last_steps, self._top):
             belief = inference.updated(belief, table, event, self._top, self._model)
-        return inference.given(belief, inference.shown_line_ups(observation, players))
+        shown = inference.shown_line_ups(observation, players)
+        return slots, now.steps, inference.given(belief, shown)
 
     def owners(self, belief: Doubles, observation: Floats) -> Doubles:
         """(rows, lane, seat) chances, laid out as the observation's own `belief` block."""

@@ -1,5 +1,6 @@
 """An agent that plays on its rivals' beliefs."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,7 @@ class Bluffer(Agent):
 
     recall = "none"
     games = ("spooky_stairs-v0",)
-    _options_relied_on = ("players", "steps")
+    _options_relied_on = ("players", "steps", "secret_swaps")
 
     def __init__(self, game: Game, rate: float = 1.0, decoys: bool = True) -> None:
         super().__init__(game)
@@ -57,20 +58,27 @@ class Bluffer(Agent):
 
     def start(self, slots: int, seed: int) -> None:
         super().start(slots, seed)
-        self._forget(slot_count(slots, 8 * len(_PRIORS) * (2 * LINE_UP_COUNT + 1)))
+        self._forget(slot_count(slots, 8 * (len(_PRIORS) * (2 * LINE_UP_COUNT + 1) + LANES)))
 
     def _forget(self, slots: int) -> None:
         # For each kind of rivals: its chance, the bluffer's own belief, and theirs.
         self._odds = np.tile(_PRIORS, (slots, 1))
         self._own = np.stack([inference.uniform(slots)] * len(_PRIORS))
         self._theirs = self._own.copy()
+        self._steps = np.zeros((slots, LANES), np.int64)
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         rows = checked_rows(self.game, observation, mask)
         slots, fresh = checked_slots(slot, first, len(rows.mask), len(self._odds))
         odds, own, theirs = self._odds[slots], self._own[:, slots], self._theirs[:, slots]
         odds[fresh], own[:, fresh], theirs[:, fresh] = _PRIORS, 1 / LINE_UP_COUNT, 1 / LINE_UP_COUNT
-        self._catch_up(rows.observation, odds, own, theirs)
+        now = table_seen(rows.observation, self.game.players, self._top)
+        log = history(rows.observation, now, self._steps[slots] * ~fresh[:, None], self._top)
+        self._catch_up(log, odds, own, theirs)
+        shown = inference.shown_line_ups(rows.observation, self.game.players)
+        for belief in (*own, *theirs):
+            belief[:] = inference.given(belief, shown)
+        self._steps[slots] = now.steps
         self._odds[slots], self._own[:, slots], self._theirs[:, slots] = odds, own, theirs
 
         prospects = Prospects(self.game, *rows)
@@ -97,10 +105,12 @@ class Bluffer(Agent):
         suspicion = rivals.suspicion if self._secret else None
         return inference.updated(belief, table, event, self._top, rivals.conduct, suspicion)
 
-    def _catch_up(self, observation: Floats, odds: Doubles, own: Doubles, theirs: Doubles) -> None:
+    def _catch_up(
+        self, log: Iterable[tuple[Table, Event]], odds: Doubles, own: Doubles, theirs: Doubles
+    ) -> None:
         """Take in the log. Which ghosts the rivals move tells what kind of rivals they are."""
-        players, views = self.game.players, np.arange(len(observation))
-        for table, event in history(observation, table_seen(observation, players, self._top)):
+        views = np.arange(len(odds))
+        for table, event in log:
             rival_moved = (event.kind == MOVE) & (event.actor != SELF)
             disks = inference.disk_of_actor(table, event)
             for kind, rivals in enumerate(_KINDS_OF_RIVALS):
@@ -111,9 +121,6 @@ class Bluffer(Agent):
                 theirs[kind] = self._their_update(theirs[kind], table, event, rivals)
         # No kind is ever ruled out for good.
         odds[:] = np.maximum(odds / odds.sum(axis=1, keepdims=True), 1e-9)
-        shown = inference.shown_line_ups(observation, players)
-        for belief in (*own, *theirs):
-            belief[:] = inference.given(belief, shown)
 
 
 def _favoured(belief: Doubles, colours: Ints, in_play: Bools) -> Doubles:

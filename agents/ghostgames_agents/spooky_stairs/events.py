@@ -87,8 +87,13 @@ def after(table: Table, event: Event, direction: int = 1) -> Table:
     return Table(steps, disks)
 
 
-def history(observation: Floats, now: Table) -> Iterator[tuple[Table, Event]]:
-    """The log, oldest first, each with the table before it. A missing entry has kind NONE."""
+def history(
+    observation: Floats, now: Table, last_steps: Ints, top: int
+) -> Iterator[tuple[Table, Event]]:
+    """The log, oldest first, each with the table before it. A missing entry has kind NONE.
+
+    A move may overshoot the top, so undoing it needs `last_steps`, from the seat's previous turn.
+    """
     targets = block(observation, "log_targets")
     columns: Any = (
         block(observation, "log_seat")[:, :, : now.disks.shape[1]].argmax(axis=2),
@@ -98,10 +103,13 @@ def history(observation: Floats, now: Table) -> Iterator[tuple[Table, Event]]:
         np.rint(block(observation, "log_number") * HIGHEST_NUMBER).astype(np.int64),
         codes_in(observation, "log_colour"),
     )
-    entries = []
-    for entry in reversed(range(LOG_LENGTH)):
-        event = Event(*(column[:, entry] for column in columns))
-        if (event.kind != NONE).any():
-            now = after(now, event, direction=-1)
-            entries.append((now, event))
-    return reversed(entries)
+    log = [Event(*(column[:, entry] for column in columns)) for entry in range(LOG_LENGTH)]
+    log = [event for event in log if (event.kind != NONE).any()]
+    table = now
+    for event in reversed(log):
+        table = after(table, event, direction=-1)
+    arrived = (now.steps == top) & (table.steps < top)
+    table = Table(np.where(arrived, last_steps, table.steps), table.disks)
+    for event in log:
+        yield table, event
+        table = after(table, event)

@@ -125,7 +125,9 @@ def updated(
         rows = actors & (kind == MOVE)
         if model.trust is not None and rows.any():
             moved_own = HOLDS[event.one[rows], disk_of_actor(table, event)[rows]]
-            belief[rows] *= np.where(moved_own, model.trust, (1 - model.trust) / (LANES - 1))
+            # Doubt begins only when all figures in play are covered, so any lane in play will do.
+            others = np.maximum((table.steps[rows] < top).sum(axis=1, keepdims=True) - 1, 1)
+            belief[rows] *= np.where(moved_own, model.trust, (1 - model.trust) / others)
     return normalised(belief)
 
 

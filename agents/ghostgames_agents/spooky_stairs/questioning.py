@@ -11,10 +11,11 @@ from ghostgames_env.core import checks
 from ghostgames_env.core.agent_loading import AgentLike, load_agent, name_of
 from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Records
 from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.options import TURN_LIMIT
 from ghostgames_env.spooky_stairs.board import FIRST_ACTION, PAIR_COUNT
 
 MOST_QUESTIONS = POSITIONS_PER_RUN * sweep.ROLLS
-_TRIAL_TABLES = 256
+_TRIAL_TABLES = 2048
 _TOLERANCE = 1e-5
 # Each action, with the lanes numbered the other way round.
 _MIRRORED_PAIRS = [5, 4, 2, 3, 1, 0]
@@ -74,7 +75,8 @@ class Questioned:
 
     def require_positional(self, ignoring_lanes: bool) -> None:
         """Trial games can show that it is not; they cannot prove that it is."""
-        game = load(self._game.id, **self._game.options | {"recall": self.recall})
+        untimed = {"recall": self.recall, "max_turns": TURN_LIMIT}
+        game = load(self._game.id, **self._game.options | untimed)
         batch = game.batch(_TRIAL_TABLES)
         step, states = batch.reset(), batch._tables.states
         for _ in range(2 * game.players * game.options["steps"]):

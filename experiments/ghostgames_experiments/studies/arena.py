@@ -8,7 +8,7 @@ import numpy as np
 from ghostgames_env import Agent, Game
 from ghostgames_env.core import checks
 from ghostgames_env.core.agent import require_game
-from ghostgames_env.core.agent_loading import AgentLike, load_agent
+from ghostgames_env.core.agent_loading import AgentLike, load_agent, name_of
 from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Records
 from ghostgames_env.core.dice import derive_seed
 from ghostgames_env.core.errors import InputError
@@ -109,17 +109,16 @@ def require_game_id(game: Game, study: str, game_id: str) -> None:
 
 
 class Wiped(Agent):
-    """An agent that is told on every turn that a new game has begun, and gets no recall."""
+    """An agent that is started afresh for every turn, and gets no recall."""
 
     recall = "none"
 
     def __init__(self, game: Game, agent: AgentLike) -> None:
         super().__init__(game)
         self._agent = load_agent(agent, game)
-
-    def start(self, slots: int, seed: int) -> None:
-        if hasattr(self._agent, "start"):
-            self._agent.start(slots, seed)
+        self.__name__ = f"{name_of(agent)}, with its memory wiped and no belief block"
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
-        return self._agent.act(observation, mask, slot, np.ones_like(first))
+        if hasattr(self._agent, "start"):
+            self._agent.start(len(slot), int(self.rng.integers(2**32)))
+        return self._agent.act(observation, mask, np.arange(len(slot)), np.ones_like(first))

@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 
 from ghostgames_agents import BeliefTracker
-from ghostgames_agents.spooky_stairs.events import KINDS, SELF
+from ghostgames_agents.spooky_stairs.events import KINDS, SELF, block
 from ghostgames_agents.spooky_stairs.inference import COIN_TOSS, CREDULOUS, READER, looks_like
 from ghostgames_env import Game, load
 from ghostgames_env.core import checks
 from ghostgames_env.core.agent_loading import AgentLike, load_agent, name_of
-from ghostgames_env.core.arrays import Bools, Doubles, Ints, Records
-from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Records
+from ghostgames_env.core.errors import GhostGamesError, InputError
 from ghostgames_env.core.tables import Tables
 from ghostgames_env.spooky_stairs.board import FEINT, LANES, MOVE, SWAP
+from ghostgames_env.spooky_stairs.observation import HANDLED, LOG_KINDS
 from ghostgames_experiments.studies.arena import Arena, Progress, Watcher, require_game_id
 from ghostgames_experiments.studies.figures import Average, mean_of, win_rate
 
@@ -42,7 +43,6 @@ def study_bluffing(
     require_game_id(game, "bluffing", "spooky_stairs-v0")
     if not game.options["secret_swaps"]:
         raise InputError("the bluffing study needs secret_swaps: without it nobody can feint")
-    open_game = load(game.id, **game.options | {"secret_swaps": False})
     checks.listed("agents", agents, range(1, MAX_AGENTS + 1), lambda _, a: load_agent(a, game))
     tracker = _tracker(game, observer)
     arena = Arena(game, games, seed, 3 * len(agents), progress)
@@ -50,10 +50,9 @@ def study_bluffing(
     results = []
     for agent in agents:
         secret = _DeceptionWatcher(game, arena.blocks, tracker)
-        in_the_open = _DecoyWatcher(open_game, arena.blocks)
         hidden = arena.wins(agent, against, watcher=secret)
         shown = arena.wins(agent, against, prepare=_show_feints)
-        arena.wins(agent, against, open_game, in_the_open)
+        slips, why_no_slips = _slips(arena, agent, against)
         results.append(
             {
                 "name": name_of(agent),
@@ -63,7 +62,8 @@ def study_bluffing(
                 "feint_rate": secret.feints.share(),
                 "decoy_rate": secret.decoys.share(),
                 "reference_decoy_rate": secret.reference_decoys.share(),
-                "slip_rate": in_the_open.decoys.share(),
+                "slip_rate": slips.share(),
+                "why_no_slip_rate": why_no_slips,
                 "belief_fall_per_feint": secret.fall_per_feint.mean(),
                 "belief_fall_per_decoy": secret.fall_per_decoy.mean(),
                 "bits_per_move": secret.bits.mean(),
@@ -76,6 +76,26 @@ def study_bluffing(
         "reference": _REFERENCE,
         "agents": results,
     }
+
+
+def _slips(arena: Arena, agent: AgentLike, against: AgentLike) -> tuple[Average, str | None]:
+    """Its decoys where there are no secrets to keep, or why it cannot play there."""
+    game = load(arena.game.id, **arena.game.options | {"secret_swaps": False})
+    watcher = _DecoyWatcher(game, arena.blocks)
+    try:
+        arena.wins(agent, against, game, watcher)
+    except GhostGamesError as error:
+        return Average(arena.blocks), f"it is measured without secret_swaps, and there {error}"
+    return watcher.decoys, None
+
+
+def _as_if_secret(observation: Floats) -> Floats:
+    """Rivals' swaps as mere handlings, so that slips are judged as leniently as decoys."""
+    observation = observation.copy()
+    kinds, seats = block(observation, "log_kind"), block(observation, "log_seat")
+    rivals_swaps = (kinds[:, :, SWAP] == 1) & (seats[:, :, SELF] == 0)
+    kinds[rivals_swaps] = np.eye(LOG_KINDS)[HANDLED]
+    return observation
 
 
 def _tracker(game: Game, observer: object) -> BeliefTracker:
@@ -121,7 +141,7 @@ class _DecoyWatcher(Watcher):
 
     def find_decoys(self, rows: Ints, seats: Ints, actions: Ints) -> Bools:
         observation, mask, first = self.tables.view(rows, seats)
-        belief = self._recall.update(observation, rows, first)
+        belief = self._recall.update(_as_if_secret(observation), rows, first)
         unlikely = np.zeros_like(mask)
         unlikely[:, :LANES] = self._recall.owners(belief, observation)[:, :, SELF] < _UNLIKELY
         # Only a choice among ghosts, of which one is unlikely, could be a decoy.

@@ -26,6 +26,8 @@ def print_study(result: Result) -> None:
         f"each condition, seed {result['seed']}, {result['truncated']:,} truncated in all. "
         "95% intervals are in brackets."
     )
+    if result["truncated"]:
+        say("A truncated game is won by nobody, so win rates and their gaps are understated.")
     {"memory": _memory, "bluffing": _bluffing, "sight": _sight}[result["study"]](result)
     say()
 
@@ -44,7 +46,7 @@ def _memory(result: Result) -> None:
     labels = {"agent": "as it is", "wiped": "memory wiped", "reference": f"{reference} instead"}
     gaps = {who: cell(gap, "points") for who, gap in result["gap"].items()}
     print_table(
-        ["agent", "win rate ", "gap to perfect recall, points "],
+        ["agent", "win rate ", f"gap to {reference}, points "],
         (
             [labels[who], cell(won, "%"), gaps.get(who, "")]
             for who, won in result["win_rate"].items()
@@ -97,6 +99,10 @@ def _bluffing(result: Result) -> None:
                 for key, (label, unit) in BLUFFING.items()
             ),
         )
+        if agent["why_no_slip_rate"]:
+            say(f"There is no slip rate: {agent['why_no_slip_rate']}")
+    if result["observer"] in ("credulous", "coin_toss"):
+        say(f"\n{result['observer']} does not read moves, so for it no move gives anything away.")
 
 
 def _sight(result: Result) -> None:
