@@ -136,6 +136,14 @@ def test_a_trained_folder_serves_as_an_agent():
     assert json.loads(command("match casper run random --games 4 --json").stdout)["games"] == 4
 
 
+def test_ctrl_c_says_where_the_agent_is(monkeypatch):
+    def interrupt(self):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("ghostgames_agents.ppo._Reporter._on_rollout_end", interrupt)
+    assert "What was learnt so far is in run" in command("train casper --out run", code=1).stdout
+
+
 def test_demo_trains_both_games_and_prints_intervals(tmp_path):
     printed = command("demo --steps 1 --games 20 --out kept").stdout
     rows = re.findall(r"^(\w+) +(\S+) +[\d.]+% +[\d.]+% to [\d.]+%", printed, re.MULTILINE)

@@ -153,6 +153,19 @@ def test_one_agent_object_can_serve_two_environments():
         assert np.array_equal(shared[0], own[0])
 
 
+def test_solving_against_an_opponent_leaves_its_memory_in_an_environment_alone():
+    game = gg.load("spooky_stairs", players=2, steps=8)
+    greedy = ghostgames_agents.load("greedy", game)
+    shared, alone = (
+        gymnasium.make_vec(STAIRS, 64, opponents=agent, **game.options)
+        for agent in (greedy, "greedy")
+    )
+    for number, (one, other) in enumerate(zip(run(shared, 9, 0), run(alone, 9, 0), strict=True)):
+        if number == 3:
+            ghostgames_agents.best_response(game, greedy)
+        assert np.array_equal(one[0], other[0])
+
+
 def test_a_shared_opponent_is_still_the_users_own_object():
     class Learning(Recorder):
         version = 0

@@ -112,11 +112,17 @@ def train(
       ghostgames train spooky_stairs --out runs/first -o players=2 -o recall=perfect
       ghostgames match spooky_stairs runs/first greedy
     """
+    from ghostgames_agents.checkpoint import NAME_IN_FOLDER
     from ghostgames_experiments import terminal, training
 
     loaded = load_game(game, options)
-    with terminal.training_bar("training", steps) as progress:
-        taken = training.train(loaded, out, against, steps, seed, progress)
+    try:
+        with terminal.training_bar("training", steps) as progress:
+            taken = training.train(loaded, out, against, steps, seed, progress)
+    except KeyboardInterrupt:
+        if (out / NAME_IN_FOLDER).exists():
+            terminal.say(f"What was learnt so far is in {out}")
+        raise
     terminal.say(f"Trained for {taken:,} steps. The agent is in {out}")
 
 

@@ -1,7 +1,7 @@
 """Tables on standard output, and progress bars on standard error."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from rich import box
@@ -55,7 +55,6 @@ def progress_bar(label: str, keep: bool = False) -> Iterator[Callable[..., None]
         TextColumn("{task.fields[note]}", markup=False),
         console=console,
         transient=True,
-        disable=not console.is_terminal,
         redirect_stdout=False,
         refresh_per_second=4,
     )
@@ -68,7 +67,7 @@ def progress_bar(label: str, keep: bool = False) -> Iterator[Callable[..., None]
         if keep and done * lines // total > before * lines // total:
             console.print(bar.get_renderable())
 
-    with bar:
+    with bar if console.is_terminal else nullcontext():
         yield update
 
 

@@ -1,74 +1,20 @@
 """Agents at the seats of many tables: the loop under matches and under a learner's opponents."""
 
-import traceback
 from collections.abc import Sequence
-from typing import Any
-from weakref import WeakValueDictionary
 
 import numpy as np
 
 from ghostgames_env.core import checks
-from ghostgames_env.core.agent_loading import AgentLike, load_agent, name_of
+from ghostgames_env.core.agent_loading import AgentLike, name_of
 from ghostgames_env.core.arrays import Ints, Records
 from ghostgames_env.core.dice import derive_seed
-from ghostgames_env.core.errors import InputError, PlayError
-from ghostgames_env.core.game import Game
+from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.member import Member
 from ghostgames_env.core.record import TERMINAL
 from ghostgames_env.core.tables import Tables
 
 # The occupant of a seat whose actions come from the caller.
 OUTSIDER = -1
-
-# By the id of an agent, the member whose memory it holds now.
-_holders: WeakValueDictionary[int, "_Member"] = WeakValueDictionary()
-
-
-class _Member:
-    """An agent, with its name on whatever goes wrong.
-
-    One object may be given to several environments and matches at once. They share it, so that
-    all see it learn, except for the attributes that its `start` sets: each has its own of those.
-    """
-
-    def __init__(self, source: AgentLike, game: Game) -> None:
-        self.source = source
-        self.name = name_of(source)
-        self.agent = load_agent(source, game)
-        self._memory_names: set[str] = set()
-        self._set_aside: dict[str, object] = {}
-
-    @property
-    def recall(self) -> str | None:
-        return getattr(self.agent, "recall", None)
-
-    def start(self, slots: int, seed: int) -> None:
-        if hasattr(self.agent, "start"):
-            attributes = self._take_over()
-            before = dict(attributes)
-            self.call("start", slots, seed)
-            self._memory_names |= {k for k, v in attributes.items() if before.get(k, self) is not v}
-
-    def _take_over(self) -> dict[str, object]:
-        attributes: dict[str, object] = getattr(self.agent, "__dict__", {})
-        holder = _holders.get(id(self.agent))
-        if holder is not self:
-            if holder is not None:
-                self._memory_names |= holder._memory_names
-                holder._set_aside = {k: attributes[k] for k in self._memory_names & set(attributes)}
-            attributes |= self._set_aside
-            self._set_aside = {}
-            _holders[id(self.agent)] = self
-        return attributes
-
-    def call(self, method: str, *arguments: object) -> Any:
-        self._take_over()
-        try:
-            return getattr(self.agent, method)(*arguments)
-        except Exception as error:
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            raise PlayError(
-                f"agent {self.name!r} raised {error!r} at {place.filename}:{place.lineno}"
-            ) from error
 
 
 class Seating:
@@ -77,7 +23,7 @@ class Seating:
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
         self.occupants = np.full((len(tables), tables.game.players), OUTSIDER)
-        self._members: dict[int, _Member] = {}
+        self._members: dict[int, Member] = {}
         self._seed: int | None = None
         self._starts = 0
 
@@ -90,11 +36,11 @@ class Seating:
             for number, member in self._members.items()
             if _identity(member.source) == id(member.source)
         }
-        newcomers: dict[int, _Member] = {}
+        newcomers: dict[int, Member] = {}
         for agent in agents:
             if _identity(agent) not in numbers:
                 numbers[_identity(agent)] = number = first_new + len(newcomers)
-                newcomers[number] = _Member(agent, self.tables.game)
+                newcomers[number] = Member(agent, self.tables.game)
         for member in newcomers.values():
             self._start(member)
         self._members |= newcomers
@@ -111,7 +57,7 @@ class Seating:
         for member in self._members.values():
             self._start(member)
 
-    def _start(self, member: _Member) -> None:
+    def _start(self, member: Member) -> None:
         if self._seed is not None:
             self._starts += 1
             member.start(self.occupants.size, derive_seed(self._seed, self._starts))
@@ -144,7 +90,7 @@ class Seating:
             if not len(rows):
                 return
 
-    def _ask(self, member: _Member, rows: Ints, seats: Ints) -> None:
+    def _ask(self, member: Member, rows: Ints, seats: Ints) -> None:
         view = self.tables.view(rows, seats)
         slots = rows * self.tables.game.players + seats
         answer = member.call("act", view.observation, view.mask, slots, view.first)

@@ -3,14 +3,13 @@
 import numpy as np
 
 from ghostgames_agents.spooky_stairs import sweep
-from ghostgames_agents.spooky_stairs.value_table import (
-    POSITIONS_PER_RUN,
-)
+from ghostgames_agents.spooky_stairs.value_table import POSITIONS_PER_RUN
 from ghostgames_env import Game, load
 from ghostgames_env.core import checks
-from ghostgames_env.core.agent_loading import AgentLike, load_agent, name_of
+from ghostgames_env.core.agent_loading import AgentLike
 from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Records
 from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.member import Member
 from ghostgames_env.core.options import TURN_LIMIT
 from ghostgames_env.spooky_stairs.board import FIRST_ACTION, PAIR_COUNT
 
@@ -33,11 +32,10 @@ _MIRRORED = np.concatenate(
 
 class Questioned:
     def __init__(self, spec: AgentLike, game: Game) -> None:
-        self._name, self._game = name_of(spec), game
-        self._agent = load_agent(spec, game)
-        self.recall = getattr(self._agent, "recall", None) or "perfect"
-        if hasattr(self._agent, "start"):
-            self._agent.start(MOST_QUESTIONS + _TRIAL_TABLES * game.players, 0)
+        self._game, self._member = game, Member(spec, game)
+        self._gives_chances = hasattr(self._member.agent, "probabilities")
+        self.recall = self._member.recall or "perfect"
+        self._member.start(MOST_QUESTIONS + _TRIAL_TABLES * game.players, 0)
 
     def about_position(self, observation: Floats, mask: Bools) -> Doubles:
         """Its chances for each action, with nothing in its memory."""
@@ -45,12 +43,12 @@ class Questioned:
         return self._chances(observation, mask, np.arange(rows), np.ones(rows, np.bool_))
 
     def _chances(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Doubles:
-        name, forbidden = f"the answer of agent {self._name!r}", ~mask
-        if hasattr(self._agent, "probabilities"):
-            answer = self._agent.probabilities(observation, mask, slot, first)
+        name, forbidden = f"the answer of agent {self._member.name!r}", ~mask
+        if self._gives_chances:
+            answer = self._member.call("probabilities", observation, mask, slot, first)
             chances = np.array(checks.array(name, answer, mask.shape, "f", "chances"), np.float64)
         else:
-            answer = self._agent.act(observation, mask, slot, first)
+            answer = self._member.call("act", observation, mask, slot, first)
             chances = np.eye(mask.shape[1])[checks.index_array(name, answer, *mask.shape)]
         totals = chances.sum(axis=1, keepdims=True)
         if chances[forbidden].any() or not (
@@ -85,15 +83,15 @@ class Questioned:
             in_play = self._chances(*turn)
             if abs(in_play - self._about_records(states)).max() > _TOLERANCE:
                 raise InputError(
-                    f"agent {self._name!r} is not a function of the perfect-recall position: it "
+                    f"agent {self._member.name!r} is not a function of the perfect-recall position: it "
                     "forgets, heeds the history, or is random without offering probabilities(). "
                     "check=False goes by its answers about positions alone"
                 )
             if ignoring_lanes and abs(in_play - self._in_a_mirror(states)).max() > _TOLERANCE:
                 raise InputError(
-                    f"agent {self._name!r} heeds lane numbers, if only to break ties, so "
+                    f"agent {self._member.name!r} heeds lane numbers, if only to break ties, so "
                     "sorted_lanes=True would not be exact"
                 )
-            if hasattr(self._agent, "probabilities"):
-                self._agent.act(*turn)  # which alone brings its memory up to date
+            if self._gives_chances:
+                self._member.call("act", *turn)  # which alone brings its memory up to date
             step = batch.step(batch.random_actions())
