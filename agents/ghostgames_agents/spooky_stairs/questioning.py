@@ -83,9 +83,9 @@ class Questioned:
             in_play = self._chances(*turn)
             if abs(in_play - self._about_records(states)).max() > _TOLERANCE:
                 raise InputError(
-                    f"agent {self._member.name!r} is not a function of the perfect-recall position: it "
-                    "forgets, heeds the history, or is random without offering probabilities(). "
-                    "check=False goes by its answers about positions alone"
+                    f"agent {self._member.name!r} is not a function of the perfect-recall "
+                    "position: it forgets, heeds the history, or is random without offering "
+                    "probabilities(). check=False goes by its answers about positions alone"
                 )
             if ignoring_lanes and abs(in_play - self._in_a_mirror(states)).max() > _TOLERANCE:
                 raise InputError(
