@@ -3,11 +3,11 @@ import json
 import numpy as np
 import pytest
 import torch
+from ghostgames_agents.ppo import PPOSettings, PPOTrainer
 
 import ghostgames_env as gg
 from ghostgames_agents import load
 from ghostgames_agents.checkpoint import save_checkpoint
-from ghostgames_agents.ppo import PPOSettings, PPOTrainer
 from ghostgames_experiments import match
 from ghostgames_experiments.training import train
 from helpers import ROOT

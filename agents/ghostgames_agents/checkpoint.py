@@ -1,8 +1,9 @@
 """A checkpoint is NAME.json beside NAME.safetensors. Loading one runs no pickle."""
 
 import hashlib
-import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,104 +11,140 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from ghostgames_agents.network import Layer, NetworkAgent
-from ghostgames_env import Game
+from ghostgames_agents import network
+from ghostgames_agents.casper import evaluation
+from ghostgames_agents.casper.searchers import Searcher
+from ghostgames_agents.network import Network, Weights, require_shapes
+from ghostgames_agents.policy_agent import Policy, PolicyAgent, Stacked
+from ghostgames_env import Agent, Game
 from ghostgames_env.core import checks
+from ghostgames_env.core.arrays import Records
 from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.files import write_atomically, write_json
+from ghostgames_env.core.files import read_bytes, read_versioned_json, write_atomically, write_json
+from ghostgames_env.core.game import find_ruleset
 from ghostgames_env.core.options import RECALLS
 
 FORMAT = 1
-NAME_IN_FOLDER = "agent.json"
-MAX_FILE_BYTES = 1_000_000_000
-_NETWORK = "dense-tanh"
-_KEYS = ("format", "game", "recall", "observation_layout", "network", "weights_sha256")
+VALUE = "casper-value"
+MAX_FRAMES = 1000
+IN_A_RUN = "checkpoints"
+_KEYS = ("game", "options", "recall", "observation_layout", "network", "weights_sha256")
 
 
-def save_checkpoint(agent: NetworkAgent, folder: Path, steps: int) -> None:
-    tensors = {
-        f"{index}.{part}": values
-        for index, layer in enumerate(agent.layers)
-        for part, values in layer._asdict().items()
-    }
-    weights = save(tensors)
-    path = folder / NAME_IN_FOLDER
-    # The description goes last: a checkpoint exists once both files do.
-    write_atomically(path.with_suffix(".safetensors"), weights)
-    description = {
-        "format": FORMAT,
-        "game": agent.game.id,
-        "options": agent.game.options,
-        "recall": agent.recall,
-        "steps": steps,
-        "observation_layout": _layout_of(agent.game),
-        "network": _NETWORK,
-        "weights_sha256": hashlib.sha256(weights).hexdigest(),
-    }
-    write_json(path, description)
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    game: Game  # with the options that it was trained under
+    recall: str | None
+    network: str
+    weights: Weights
+    frames: int = 1
+    deterministic: bool = False
+    training: Mapping[str, Any] = field(default_factory=dict)  # only a record of how it came about
+
+    def agent(self, game: Game) -> Agent:
+        if self.network == VALUE:
+            return Searcher(game, self.judge(game))
+        return PolicyAgent(game, self.policy(game), self.recall, self.deterministic)
+
+    def policy(self, game: Game) -> Policy:
+        self._require_game(game)
+        size = game.observation_size
+        inner = Network(self.network, self.weights, self.frames * size, game.num_actions)
+        return inner if self.frames == 1 else Stacked(inner, self.frames, size)
+
+    def judge(self, game: Game) -> Records:
+        self._require_game(game)
+        checks.choice("its network", self.network, [VALUE])
+        require_shapes(self.weights, evaluation.SHAPES)
+        return evaluation.network_judge(self.weights)
+
+    def _require_game(self, game: Game) -> None:
+        if self.game.id != game.id:
+            raise InputError(f"it plays {self.game.id!r}, not {game.id!r}")
+
+    def save(self, path: Path) -> None:
+        """Under a name not yet in use. The JSON goes last: a checkpoint exists once both do."""
+        weights = save({name: np.ascontiguousarray(array) for name, array in self.weights.items()})
+        write_atomically(path.with_suffix(".safetensors"), weights)
+        description = {
+            "format": FORMAT,
+            "game": self.game.id,
+            "options": self.game.options,
+            "recall": self.recall,
+            "observation_layout": _layout_of(self.game),
+            "network": self.network,
+            "frames": self.frames,
+            "deterministic": self.deterministic,
+            "weights_sha256": hashlib.sha256(weights).hexdigest(),
+            "training": self.training,
+        }
+        write_json(path.with_suffix(".json"), description)
 
 
-def load_checkpoint(game: Game, location: str) -> NetworkAgent:
-    """From a training folder, or from either file of a checkpoint."""
-    path = Path(location)
+def path_in_run(folder: Path, steps: int) -> Path:
+    return folder / IN_A_RUN / f"step-{steps:013}.json"
+
+
+def checkpoints_in_run(folder: Path) -> list[Path]:
+    """Oldest first."""
+    return sorted((folder / IN_A_RUN).glob(f"step-{'[0-9]' * 13}.json"))
+
+
+def is_saved_model(location: str) -> bool:
+    return Path(location).suffix.lower() == ".zip" and not Path(location).is_dir()
+
+
+def load_path(game: Game, location: str) -> Agent:
+    """From a training folder, either file of a checkpoint, or a Stable-Baselines3 .zip."""
+    if is_saved_model(location):
+        from ghostgames_agents.sb3.saved_model import load_saved_model
+
+        return load_saved_model(game, location)
+    with opening(location) as checkpoint:
+        return checkpoint.agent(game)
+
+
+@contextmanager
+def opening(location: str | Path) -> Iterator[Checkpoint]:
+    """Whatever is found wrong with it, within the block too, is reported under its name."""
     try:
-        if path.is_dir():
-            path /= NAME_IN_FOLDER
-        elif path.suffix not in (".json", ".safetensors"):
-            raise InputError("give a training folder, or a checkpoint's .json or .safetensors file")
-        description = _description(_read(path.with_suffix(".json")), game)
-        weights = _read(path.with_suffix(".safetensors"))
-        if hashlib.sha256(weights).hexdigest() != description["weights_sha256"]:
-            raise InputError("its weights are damaged, or belong to another checkpoint")
-        return NetworkAgent(game, _layers(load(weights), game), description["recall"])
+        yield _read(Path(location))
     except (InputError, OSError, SafetensorError) as error:
-        raise InputError(f"cannot load the checkpoint {location!r}: {error}") from error
+        raise InputError(f"cannot load the checkpoint {str(location)!r}: {error}") from error
+
+
+def _read(path: Path) -> Checkpoint:
+    if path.is_dir():
+        if not (found := checkpoints_in_run(path)):
+            raise InputError(f"it is no training folder, or has nothing in {IN_A_RUN}/ yet")
+        path = found[-1]
+    elif path.suffix not in (".json", ".safetensors"):
+        raise InputError("give a training folder, or a .json, .safetensors or SB3 .zip file")
+    description = read_versioned_json(path.with_suffix(".json"), "a checkpoint", FORMAT, _KEYS)
+    data = read_bytes(path.with_suffix(".safetensors"))
+    if hashlib.sha256(data).hexdigest() != description["weights_sha256"]:
+        raise InputError("its weights are damaged, or belong to another checkpoint")
+    game = Game(find_ruleset(description["game"]), checks.table("options", description["options"]))
+    if description["observation_layout"] != _layout_of(game):
+        raise InputError(f"its observation layout is not that of {game.id}")
+    recall = description["recall"]
+    return Checkpoint(
+        game,
+        None if recall is None else checks.choice("its recall", recall, RECALLS),
+        checks.choice("its network", description["network"], [*network.KINDS, VALUE]),
+        _weights(data),
+        checks.whole("its frames", description.get("frames", 1), 1, MAX_FRAMES),
+        checks.flag("deterministic", description.get("deterministic", False)),
+        description.get("training", {}),
+    )
+
+
+def _weights(data: bytes) -> Weights:
+    try:
+        return {name: array.astype(np.float32) for name, array in load(data).items()}
+    except KeyError as error:
+        raise InputError(f"its weights are of type {error}, which NumPy lacks") from error
 
 
 def _layout_of(game: Game) -> dict[str, list[int]]:
     return {name: [block.start, block.stop] for name, block in game.observation_layout.items()}
-
-
-def _read(path: Path) -> bytes:
-    if not path.is_file():
-        raise InputError(f"it has no {path.name}")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path.name} is larger than the limit of {MAX_FILE_BYTES:,} bytes")
-    return path.read_bytes()
-
-
-def _description(data: bytes, game: Game) -> Mapping[str, Any]:
-    try:
-        description = json.loads(data)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"its JSON is damaged ({error})") from error
-    version = description.get("format") if isinstance(description, dict) else None
-    if isinstance(version, int) and version > FORMAT:
-        raise InputError(f"its format is {version}, but this ghostgames reads {FORMAT}: upgrade")
-    missing = [key for key in _KEYS if version != FORMAT or key not in description]
-    if missing:
-        raise InputError(f"its JSON is not a checkpoint's: it has no valid {missing[0]!r}")
-    if description["game"] != game.id:
-        raise InputError(f"it plays {checks.shown(description['game'])}, not {game.id!r}")
-    if description["observation_layout"] != _layout_of(game):
-        raise InputError(f"its observation layout is not that of {game.id}")
-    checks.choice("its network", description["network"], [_NETWORK])
-    if description["recall"] is not None:
-        checks.choice("its recall", description["recall"], RECALLS)
-    return dict(description)
-
-
-def _layers(tensors: Mapping[str, Any], game: Game) -> list[Layer]:
-    names = [[f"{index}.{part}" for part in Layer._fields] for index in range(len(tensors) // 2)]
-    checks.mapping("its weights", tensors, [name for pair in names for name in pair])
-    layers = [Layer(*(tensors[name].astype(np.float32) for name in pair)) for pair in names]
-    width = game.observation_size
-    for index, (weight, bias) in enumerate(layers):
-        if weight.shape != (*bias.shape, width) or bias.ndim != 1:
-            raise InputError(f"layer {index} has shape {weight.shape}, but gets {width} inputs")
-        if not (np.isfinite(weight).all() and np.isfinite(bias).all()):
-            raise InputError(f"layer {index} has weights that are not finite")
-        width = len(bias)
-    if width != game.num_actions:
-        raise InputError(f"its network has {width} outputs, not {game.num_actions}")
-    return layers

@@ -1,9 +1,11 @@
-"""What `ghostgames list` shows: the games, their options and the agents."""
+"""What `ghostgames list` shows: the games, their options, the agents and the training settings."""
 
 import inspect
+from dataclasses import fields
 from importlib.metadata import EntryPoint
 from typing import Any
 
+from ghostgames_agents.training.settings import ALGORITHMS
 from ghostgames_env.core.agent_loading import named_agents, settings_of
 from ghostgames_env.core.ruleset import RULESETS
 
@@ -21,7 +23,18 @@ def catalogue() -> dict[str, list[dict[str, Any]]]:
         }
         for ruleset in RULESETS.values()
     ]
-    return {"games": games, "agents": [_agent(entry) for entry in named_agents().values()]}
+    agents = [_agent(entry) for entry in named_agents().values()]
+    return {"games": games, "agents": agents, "settings": _training_settings()}
+
+
+def _training_settings() -> list[dict[str, Any]]:
+    settings: dict[str, dict[str, Any]] = {}
+    for algorithm, kind in ALGORITHMS.items():
+        for entry in fields(kind):
+            new = {"name": entry.name, "defaults": {}, "meaning": entry.metadata["meaning"]}
+            default = list(entry.default) if isinstance(entry.default, tuple) else entry.default
+            settings.setdefault(entry.name, new)["defaults"][algorithm] = default
+    return list(settings.values())
 
 
 def _agent(entry: EntryPoint) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from ghostgames_experiments.cli_options import (
     seed_option,
 )
 from ghostgames_experiments.cli_studies import study
+from ghostgames_experiments.cli_training import exploit, train
 
 
 class _Commands(click.Group):
@@ -47,6 +48,8 @@ def main() -> None:
 
 
 main.add_command(study)
+main.add_command(train)
+main.add_command(exploit)
 
 
 @main.command(epilog=AGENT_HELP)
@@ -79,51 +82,6 @@ def match(
         click.echo(json.dumps(result, indent=2))
     else:
         terminal.print_match(result)
-
-
-@main.command(epilog=AGENT_HELP)
-@click.argument("game")
-@click.option(
-    "--out",
-    required=True,
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="A new or empty folder for the agent and its settings.",
-)
-@game_options
-@click.option(
-    "--against",
-    multiple=True,
-    default=["random"],
-    metavar="AGENT",
-    help="An opponent. Repeat it to draw each game's opponents from several.",
-)
-@click.option("--steps", default=1_000_000, help="The learner's decisions, in whole rollouts.")
-@seed_option
-def train(
-    game: str, out: Path, options: Sequence[str], against: Sequence[str], steps: int, seed: int
-) -> None:
-    """Train a MaskablePPO agent. Needs the [train] extra.
-
-    The folder then serves as an AGENT. Ctrl-C keeps what was learnt so far. The network has no
-    memory, so in Spooky Stairs it learns little without -o recall=perfect.
-
-    \b
-      ghostgames train spooky_stairs --out runs/first -o players=2 -o recall=perfect
-      ghostgames match spooky_stairs runs/first greedy
-    """
-    from ghostgames_agents.checkpoint import NAME_IN_FOLDER
-    from ghostgames_experiments import terminal, training
-
-    loaded = load_game(game, options)
-    try:
-        with terminal.training_bar("training", steps) as progress:
-            taken = training.train(loaded, out, against, steps, seed, progress)
-    except KeyboardInterrupt:
-        if (out / NAME_IN_FOLDER).exists():
-            terminal.say(f"What was learnt so far is in {out}")
-        raise
-    terminal.say(f"Trained for {taken:,} steps. The agent is in {out}")
 
 
 @main.command()
@@ -175,7 +133,7 @@ def solve(game: str, options: Sequence[str], as_json: bool) -> None:
 @main.command("list")
 @json_option
 def list_(as_json: bool) -> None:
-    """Show the games, their options and the agents."""
+    """Show the games, their options, the agents and the training settings."""
     from ghostgames_experiments import catalogue, terminal
 
     if as_json:

@@ -27,16 +27,22 @@ seed_option = click.option("--seed", default=0, help="The same seed gives the sa
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 
 
-def load_game(name: str, items: Sequence[str], **defaults: Any) -> "Game":
-    from ghostgames_env.core.game import Game, find_ruleset
+def parse_options(items: Sequence[str]) -> dict[str, Any]:
+    from ghostgames_env.core.ruleset import RULESETS
     from ghostgames_env.core.settings import parse_settings
 
-    ruleset, options = find_ruleset(name), parse_settings("option", items)
-    for option in ruleset.options:
+    options = parse_settings("option", items)
+    for option in (option for ruleset in RULESETS.values() for option in ruleset.options):
         # Typed in any case, "none" is None, except where it is the option's own word.
         none, value = "none" if isinstance(option.default, str) else None, options.get(option.name)
         if isinstance(value, list | tuple):
             options[option.name] = [none if str(item).lower() == "none" else item for item in value]
         elif option.name in options and str(value).lower() == "none":
             options[option.name] = none
-    return Game(ruleset, defaults | options)
+    return options
+
+
+def load_game(name: str, items: Sequence[str], **defaults: Any) -> "Game":
+    from ghostgames_env.core.game import Game, find_ruleset
+
+    return Game(find_ruleset(name), defaults | parse_options(items))

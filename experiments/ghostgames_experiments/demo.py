@@ -4,12 +4,13 @@ import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ghostgames_agents.training.settings import MAX_STEPS, PPOSettings
 from ghostgames_env import load
 from ghostgames_env.core import checks
 from ghostgames_env.core.extras import require_extra
 from ghostgames_experiments import terminal
 from ghostgames_experiments.matches import MAX_GAMES, match
-from ghostgames_experiments.training import MAX_STEPS, train
+from ghostgames_experiments.training.config import RunConfig
 
 
 class _Lesson(NamedTuple):
@@ -37,14 +38,24 @@ def run_demo(steps: int | None, games: int, seed: int, out: Path | None) -> None
     checks.whole("games", games, 1, MAX_GAMES)
     checks.seed(seed)
     require_extra("train")
+    from ghostgames_experiments.training.run import start_run
+
     terminal.say("Training MaskablePPO for two players. A first run compiles each game, too.")
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
         for lesson in _LESSONS:
             game = load(lesson.game, players=2, **lesson.options)
-            folder, budget = (out or Path(scratch)) / lesson.game, steps or lesson.steps
-            with terminal.training_bar(f"{lesson.game:13}", budget) as progress:
-                train(game, folder, lesson.sparring, budget, seed, progress)
+            folder = (out or Path(scratch)) / lesson.game
+            config = RunConfig(
+                game=game,
+                steps=steps or lesson.steps,
+                seed=seed,
+                against=lesson.sparring,
+                evaluations=0,
+                settings=PPOSettings(),
+            )
+            with terminal.training_bar(f"{lesson.game:13}") as watch:
+                start_run(config, folder, watch)
             for baseline in lesson.baselines:
                 with terminal.progress_bar(f"against {baseline}") as update:
                     result = match(game, [folder, baseline], games, seed, progress=update)

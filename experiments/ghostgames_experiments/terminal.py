@@ -15,6 +15,16 @@ from rich.progress import (
 )
 from rich.table import Column, Table
 
+from ghostgames_experiments.training.history import (
+    HIGH,
+    LOW,
+    MEAN_RETURN,
+    WIN_RATE,
+    Row,
+    Watch,
+    rivals_in,
+)
+
 
 def _console(stderr: bool = False) -> Console:
     # Agents' names are users' text, so nothing is read as markup.
@@ -42,7 +52,7 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 @contextmanager
 def progress_bar(label: str, keep: bool = False) -> Iterator[Callable[..., None]]:
-    """Yields `update(done, total, note="")`.
+    """Yields `update(done, total, note="", line="")`. A `line` is printed above the bar.
 
     A bar to `keep` stays on the screen once it is full; in a log it gets a line for each fifth.
     """
@@ -61,7 +71,9 @@ def progress_bar(label: str, keep: bool = False) -> Iterator[Callable[..., None]
     task = bar.add_task(label, total=None, note="")
     lines = 1 if console.is_terminal else 5
 
-    def update(done: int, total: int, note: str = "") -> None:
+    def update(done: int, total: int, note: str = "", line: str = "") -> None:
+        if line:
+            console.print(line, soft_wrap=True)
         before = bar.tasks[0].completed
         bar.update(task, completed=done, total=total, note=note)
         if keep and done * lines // total > before * lines // total:
@@ -72,11 +84,18 @@ def progress_bar(label: str, keep: bool = False) -> Iterator[Callable[..., None]
 
 
 @contextmanager
-def training_bar(label: str, steps: int) -> Iterator[Callable[[int, float | None], None]]:
+def training_bar(label: str) -> Iterator[Watch]:
     with progress_bar(label, keep=True) as update:
-        yield lambda done, mean: update(
-            done, steps, "" if mean is None else f"mean return {mean:+.2f}"
-        )
+
+        def watch(row: Row, steps: int) -> None:
+            note = f"mean return {row[MEAN_RETURN]:+.2f}" if MEAN_RETURN in row else ""
+            for rival in rivals_in([row]):
+                rate, low, high = (f"{row[name + rival]:.1%}" for name in (WIN_RATE, LOW, HIGH))
+                line = f"{row['steps']:>12,} steps: wins {rate} ({low} to {high}) against {rival}"
+                update(row["steps"], steps, note, line)
+            update(row["steps"], steps, note)
+
+        yield watch
 
 
 def rate_cells(agent: Mapping[str, Any]) -> list[str]:
@@ -98,6 +117,20 @@ def print_match(result: Mapping[str, Any]) -> None:
     )
 
 
+def print_exploit(result: Mapping[str, Any], game: str) -> None:
+    budget, (low, high) = result["budget"], result["ci95"]
+    say(f"A best response to {result['agent']} in {game}")
+    say(f"Budget: {budget['steps']:,} steps of {budget['algorithm']}, {budget['seconds']:,.0f} s")
+    say(f"It wins {result['win_rate']:.1%} of {result['games']:,} fresh games")
+    say(f"Gain: {100 * result['gain']:+.1f} points ({100 * low:+.1f} to {100 * high:+.1f})")
+    if result["lower_bound"]:
+        say(f"The agent can be exploited by at least {100 * result['lower_bound']:.1f} points")
+    else:
+        say("This budget found no exploit, which does not show that there is none")
+    if result["exact"] is not None:
+        say(f"The exact best response gains {100 * result['exact']:.2f} points")
+
+
 def print_catalogue(catalogue: Mapping[str, Any]) -> None:
     for game in catalogue["games"]:
         say(f"{game['name']} ({game['id']}): {game['summary']}")
@@ -110,6 +143,18 @@ def print_catalogue(catalogue: Mapping[str, Any]) -> None:
         ["agent", "games", "what it does"],
         ([_with_settings(a), ", ".join(a["games"]), a["summary"]] for a in catalogue["agents"]),
     )
+    say()
+    print_table(
+        ["training setting", "default", "meaning"],
+        ([s["name"], _by_algorithm(s["defaults"]), s["meaning"]] for s in catalogue["settings"]),
+    )
+
+
+def _by_algorithm(defaults: Mapping[str, Any]) -> str:
+    users: dict[str, list[str]] = {}
+    for algorithm, default in defaults.items():
+        users.setdefault(repr(default), []).append(algorithm)
+    return "; ".join(f"{default} ({', '.join(names)})" for default, names in users.items())
 
 
 def _with_settings(agent: Mapping[str, Any]) -> str:

@@ -73,6 +73,11 @@ class LearnerEnv(LearnerMethods, gymnasium.Env[Floats, Any]):
         mask: Bools = self._learner.action_masks()[0]
         return mask
 
+    def labels(self) -> Floats:
+        """(lane, owner) float32."""
+        labels: Floats = self._learner.labels()[0]
+        return labels
+
     def render(self) -> Any:
         """The table as the learner sees it."""
         return self._learner.pictures()[0] if can_render(self.render_mode) else None

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ghostgames_env.adapters.common import IllegalActions
 from ghostgames_env.core import checks
 from ghostgames_env.core.agent_loading import AgentLike
-from ghostgames_env.core.arrays import Bools, Doubles, Ints
+from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints
 from ghostgames_env.core.dice import derive_seed, fresh_seed
 from ghostgames_env.core.errors import InputError, PlayError
 from ghostgames_env.core.game import Game
@@ -137,6 +137,13 @@ class LearnerTables:
         masks: Bools = legal & 1 == 1
         return masks
 
+    def labels(self) -> Floats:
+        labels_of = self.game._ruleset.labels
+        if labels_of is None:
+            raise InputError(f"{self.game.id} has no labels for an auxiliary loss")
+        self.require_reset()
+        return labels_of(self.tables.states, self.seats)
+
     def pictures(self) -> tuple[str, ...]:
         """Each table as the learner sees it."""
         self.require_reset()
@@ -171,3 +178,10 @@ class LearnerMethods:
     def action_masks(self) -> Bools:
         """(tables, num_actions) bool."""
         return self._learner.action_masks()
+
+    def labels(self) -> Floats:
+        """(tables, lane, owner) float32, one-hot: whose figure is under each ghost.
+
+        Owners count from the learner, and neutrals come last. For a loss, never for a policy.
+        """
+        return self._learner.labels()

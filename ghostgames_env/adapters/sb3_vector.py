@@ -131,7 +131,7 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
         indices: VecEnvIndices = None,
         **method_kwargs: Any,
     ) -> list[Any]:
-        by_table = method_name in ("action_masks", "render")
+        by_table = method_name in ("action_masks", "labels", "render")
         if not by_table:
             self._require_all(method_name, indices)
         result = getattr(self, method_name)(*method_args, **method_kwargs)

@@ -31,6 +31,7 @@ class Agent:
     games: tuple[str, ...] = ()
     """The games it plays, as `load` names them; empty for any."""
     _options_relied_on: tuple[str, ...] = ()
+    _usual_options: tuple[tuple[str, object], ...] = ()  # of the game that it was made for
     _started = False
 
     def __init__(self, game: Game) -> None:

@@ -98,6 +98,18 @@ def wholes(name: str, value: object, length: int | range, low: int, high: int) -
     return listed(name, value, length, lambda name, item: whole(name, item, low, high))
 
 
+def table(name: str, value: object) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        raise refuse(name, "a table of names and values", value)
+    return dict(value)
+
+
+def text(name: str, value: object) -> str:
+    if not isinstance(value, str) or not value:
+        raise refuse(name, "some text", value)
+    return value
+
+
 def mapping(
     name: str, value: object, required: Sequence[str], optional: Sequence[str] = ()
 ) -> Mapping[str, Any]:

@@ -4,7 +4,10 @@ from importlib.util import find_spec
 
 from ghostgames_env.core.errors import MissingExtraError
 
-_MODULES = {"train": ("torch", "stable_baselines3", "sb3_contrib"), "openspiel": ("pyspiel",)}
+_MODULES = {
+    "train": ("torch", "stable_baselines3", "sb3_contrib", "pytorch_optimizer", "tensorboard"),
+    "openspiel": ("pyspiel",),
+}
 
 
 def require_extra(extra: str) -> None:

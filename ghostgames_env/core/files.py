@@ -1,14 +1,41 @@
-"""Writing files so that a reader finds either all of one or none of it."""
+"""Reading stored files, and writing them so that a reader finds all of one or none of it."""
 
 import json
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from ghostgames_env.core.errors import InputError
+
+MAX_FILE_BYTES = 1_000_000_000
+DRAFTS = ".*.????????.tmp"  # the names that `atomic_file` writes under
+
+
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    if not path.is_file():
+        raise InputError(f"there is no file {path.name}")
+    if path.stat().st_size > limit:
+        raise InputError(f"{path.name} is larger than the limit of {limit:,} bytes")
+    return path.read_bytes()
+
+
+def read_versioned_json(path: Path, kind: str, newest: int, keys: Sequence[str]) -> dict[str, Any]:
+    """An object with these keys, and a "format" from 1 to `newest`."""
+    text = read_bytes(path)
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path.name} is damaged ({error})") from error
+    version = data.get("format") if isinstance(data, dict) else None
+    if type(version) is int and version > newest:
+        raise InputError(f"its format is {version}, but this ghostgames reads {newest}: upgrade")
+    is_known = type(version) is int and version >= 1
+    if missing := [key for key in ("format", *keys) if not is_known or key not in data]:
+        raise InputError(f"{path.name} is not that of {kind}: it has no valid {missing[0]!r}")
+    return dict(data)
 
 
 @contextmanager
@@ -33,6 +60,8 @@ def write_json(path: Path, data: object) -> None:
     write_atomically(path, (json.dumps(data, indent=2) + "\n").encode())
 
 
-def require_unused(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+def require_unused(folder: Path, apart_from: str = "") -> None:
+    if folder.exists() and (
+        not folder.is_dir() or any(entry.name != apart_from for entry in folder.iterdir())
+    ):
         raise InputError(f"{str(folder)!r} is already in use; give --out a new or empty folder")

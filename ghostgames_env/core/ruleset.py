@@ -8,7 +8,7 @@ import numba
 import numpy as np
 from numba.extending import overload
 
-from ghostgames_env.core.arrays import Floats, Record, Records
+from ghostgames_env.core.arrays import Floats, Ints, Record, Records
 from ghostgames_env.core.jit import JIT_OPTIONS
 from ghostgames_env.core.layout import Layout
 from ghostgames_env.core.options import Option, Options
@@ -45,6 +45,9 @@ class Ruleset:
     # An outcome or action in words, and the table as a seat or the spectators (None) see it.
     describe: Callable[[Record, int], str]
     to_text: Callable[[Record, int | None], str]
+
+    # What a seat has to remember, as (records, targets, classes) for an auxiliary loss.
+    labels: Callable[[Records, Ints], Floats] | None = None
 
     @property
     def id(self) -> str:

@@ -23,4 +23,5 @@ RULESET = Ruleset(
     from_position=position.from_position,
     describe=drawing.describe,
     to_text=drawing.to_text,
+    labels=observation.owners_by_lane,
 )

@@ -1,6 +1,8 @@
 """What a seat sees. The layout is frozen with v0; docs/spooky_stairs.md explains each block."""
 
-from ghostgames_env.core.arrays import Floats, Record
+import numpy as np
+
+from ghostgames_env.core.arrays import Floats, Ints, Record, Records
 from ghostgames_env.core.jit import as_int, compiled, inlined
 from ghostgames_env.core.layout import Layout
 from ghostgames_env.core.options import RECALL_BLOCK
@@ -143,3 +145,12 @@ def truth(state: Record, out: Floats) -> None:
         for lane in range(LANES):
             owner = owner_of(state, state.figures[lane])
             out[OWNERS + lane * CODES + (NEUTRAL if owner == NOBODY else owner)] = 1
+
+
+def owners_by_lane(states: Records, seats: Ints) -> Floats:
+    """(records, LANES, CODES), one-hot: whose figure each lane holds, counted from these seats."""
+    players = states["players"][:, None]
+    # Seats beyond the players keep the disks of the neutral colours.
+    holders = np.take_along_axis(states["disks"].argsort(axis=1), states["figures"], axis=1)
+    codes = np.where(holders < players, (holders - seats[:, None]) % players, NEUTRAL)
+    return np.eye(CODES, dtype=np.float32)[codes]

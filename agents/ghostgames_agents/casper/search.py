@@ -4,10 +4,9 @@ from itertools import product
 
 import numpy as np
 
-from ghostgames_agents.casper.view import OBSERVER, rebuild
+from ghostgames_agents.casper.view import OBSERVER, keep_to_mask, rebuild
 from ghostgames_env import Game
 from ghostgames_env.casper.board import (
-    ACTIONS,
     DISCS,
     ENTRY_AMOUNT,
     ENTRY_STAR,
@@ -24,7 +23,7 @@ from ghostgames_env.casper.board import (
 )
 from ghostgames_env.casper.rules import apply_action
 from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Record, Records
-from ghostgames_env.core.bits import has_bit, lowest_bit
+from ghostgames_env.core.bits import lowest_bit
 from ghostgames_env.core.jit import as_int, compiled, inlined, kernel
 from ghostgames_env.core.record import TERMINAL
 from ghostgames_env.core.threads import spread
@@ -38,7 +37,7 @@ _ENTERED = 12.0
 _OFF_THE_TRACK = 10.0
 _AT_HOME = 4.0
 _LEAD = 0.3  # the last squares of the track count for more than the first
-_CAPTOR_GAIN = 20.0
+CAPTOR_GAIN = 20.0
 _WIN = 1e6
 
 
@@ -108,7 +107,7 @@ def _judge(state: Record, hunch: Record) -> float:
             company += state.discs[OBSERVER, other] == progress
         score += worth
         if on_track(progress) and company == 1:
-            at_stake = worth + _CAPTOR_GAIN * rival_share
+            at_stake = worth + CAPTOR_GAIN * rival_share
             score -= _capture_chance(state, hunch, progress) * at_stake
         for rival in range(1, state.players):
             score -= rival_share * WORTH[state.discs[rival, disc] - START]
@@ -159,8 +158,6 @@ def _choose(
         stack[0] = blank[0]
         root = stack[0]
         rebuild(observation[row], root)
-        for action in range(ACTIONS):
-            if has_bit(root.legal, action) and not mask[row, action]:
-                root.legal ^= 1 << action
+        keep_to_mask(root, mask[row])
         actions[row] = _best_opening(stack, gains, hunches[row % len(hunches)], actions[row])
     return stop

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from ghostgames_agents.casper.search import HUNCH, REACH, WORTH, best_spins
-from ghostgames_agents.casper.view import OBSERVER, progress_seen, scaled, zone_seen
+from ghostgames_agents.casper.view import is_out_of_sight, progress_seen, scaled, zone_seen
 from ghostgames_env import Agent, Game
 from ghostgames_env.casper import observation as seen
 from ghostgames_env.casper.board import (
@@ -18,13 +18,12 @@ from ghostgames_env.casper.board import (
     START,
     TRACK_LENGTH,
     is_star,
-    on_track,
     square_of,
 )
 from ghostgames_env.casper.options import MAX_SIGHT
 from ghostgames_env.core.agent import checked_rows, checked_slots, slot_count
 from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Record, Records
-from ghostgames_env.core.jit import as_int, compiled, inlined, kernel
+from ghostgames_env.core.jit import compiled, inlined, kernel
 
 _SQUARES = OWN_STAR + 1
 _UNSEEN = START - 1
@@ -79,17 +78,6 @@ class Tracker(Agent):
         memory = slots, fresh, self._memory
         _track(rows.observation, *memory, self._sight, rival_share, *scratch, hunches)
         return best_spins(self.game, *rows, hunches)
-
-
-@compiled
-def _mark_hiding_places(view: Floats, sight: int, hidden: Bools) -> None:
-    for square in range(TRACK_LENGTH):
-        hidden[square] = not is_star(square)
-    for disc in range(DISCS):
-        progress = progress_seen(view, as_int(OBSERVER), disc)
-        if on_track(progress):
-            for gap in range(-sight, sight + 1):
-                hidden[(progress + gap) % TRACK_LENGTH] = False
 
 
 @compiled
@@ -155,7 +143,8 @@ def _track(
 ) -> None:
     for row in range(len(slots)):
         view = observation[row]
-        _mark_hiding_places(view, sight, hidden)
+        for square in range(TRACK_LENGTH):
+            hidden[square] = is_out_of_sight(view, sight, square)
         for side in range(1, SIDES):
             spins = scaled(view, seen.SPINS_SINCE + side - 1, MAX_SPINS_COUNTED)
             memory = memories[slots[row], side - 1]

@@ -2,16 +2,22 @@
 
 from ghostgames_env.casper import observation as seen
 from ghostgames_env.casper.board import (
+    ACTIONS,
     DISCS,
     HIGHEST_NUMBER,
     HOME,
     MAX_BONUSES,
+    OWN_STAR,
     SIDES,
     SPIN_KINDS,
     START,
+    TRACK_LENGTH,
+    is_star,
+    on_track,
+    square_of,
 )
 from ghostgames_env.casper.plans import legal_actions
-from ghostgames_env.core.arrays import Floats, Record
+from ghostgames_env.core.arrays import Bools, Floats, Record
 from ghostgames_env.core.jit import as_int, compiled, inlined
 from ghostgames_env.core.record import await_action
 
@@ -76,3 +82,50 @@ def rebuild(view: Floats, state: Record) -> None:
     state.bonuses = scaled(view, seen.BONUSES, MAX_BONUSES)
     state.doubles = scaled(view, seen.DOUBLES, seen.DOUBLES_SCALE)
     await_action(state, legal_actions(state))
+
+
+@inlined
+def keep_to_mask(state: Record, mask: Bools) -> None:
+    for action in range(ACTIONS):
+        if not mask[action]:
+            state.legal &= ~(1 << action)
+
+
+@compiled
+def is_out_of_sight(view: Floats, sight: int, square: int) -> bool:
+    """Whether a lone rival disc on this square, counted from the observer's side, is unseen."""
+    hidden = not is_star(square)
+    for disc in range(DISCS):
+        progress = progress_seen(view, as_int(OBSERVER), disc)
+        gap = abs(square - progress)
+        hidden &= not on_track(progress) or min(gap, TRACK_LENGTH - gap) > sight
+    return hidden
+
+
+@compiled
+def guess_unseen(view: Floats, state: Record, sight: int) -> None:
+    """Spread each rival's unseen discs evenly over the free squares where they could be."""
+    for seat in range(1, state.players):
+        side, unseen = as_int(state.sides[seat]), 0
+        for disc in range(DISCS):
+            unseen += zone_seen(view, side, disc, seen.UNSEEN)
+        guessed = 0
+        for disc in range(DISCS):
+            if zone_seen(view, side, disc, seen.UNSEEN):
+                guessed += 1
+                start = OWN_STAR * guessed // (unseen + 1)
+                state.discs[seat, disc] = _hiding_place(view, state, sight, side, start)
+
+
+@inlined
+def _hiding_place(view: Floats, state: Record, sight: int, side: int, start: int) -> int:
+    for step in range(OWN_STAR):
+        progress = (start + step) % OWN_STAR
+        square = square_of(side, progress)
+        is_free = is_out_of_sight(view, sight, square)
+        for seat in range(1, state.players):
+            for other in state.discs[seat]:
+                is_free &= not on_track(other) or square_of(state.sides[seat], other) != square
+        if is_free:
+            return progress
+    return HOME

@@ -47,6 +47,7 @@ class Bluffer(Agent):
     recall = "none"
     games = ("spooky_stairs-v0",)
     _options_relied_on = ("players", "steps", "secret_swaps")
+    _usual_options = (("secret_swaps", True),)
 
     def __init__(self, game: Game, rate: float = 1.0, decoys: bool = True) -> None:
         super().__init__(game)

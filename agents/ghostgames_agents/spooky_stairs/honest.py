@@ -12,6 +12,7 @@ class _Honest(Agent):
     recall = "none"
     games = ("spooky_stairs-v0",)
     _options_relied_on = ("players", "steps")
+    _usual_options = (("secret_swaps", True),)
 
     def __init__(self, game: Game, model: Model) -> None:
         super().__init__(game)

@@ -1,28 +1,19 @@
-"""A study's result as one sheet of plots. It needs no display."""
+"""A study's result as one sheet of plots."""
 
 from collections.abc import Mapping, Sequence
 from textwrap import fill
 from typing import Any, BinaryIO
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ghostgames_experiments.plot_style import COLOURS, sheet_saved_to
 from ghostgames_experiments.studies.wording import BLUFFING, BUCKETS, SCALES, bucket_label
 
 Result = Mapping[str, Any]
 
-# Okabe and Ito's colours, which colour-blind eyes tell apart.
-_COLOURS = ("#0072B2", "#E69F00", "#009E73")
 _MARKERS = "os^"
-_STYLE: Any = {
-    "text.parse_math": False,  # agents' names are users' text
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.titlesize": "medium",
-    "legend.frameon": False,
-}
 _BLUFFING_PANELS = {
     "Win rate": ("win_rate", "win_rate_feints_shown"),
     "Gain from deception": ("deception_gain",),
@@ -37,8 +28,7 @@ _BLUFFING_PANELS = {
 
 
 def draw(result: Result, file: BinaryIO) -> None:
-    with matplotlib.rc_context(_STYLE):
-        sheet = Figure(layout="constrained")
+    with sheet_saved_to(file) as sheet:
         title = {"memory": _memory, "bluffing": _bluffing, "sight": _sight}[result["study"]](
             result, sheet
         )
@@ -46,7 +36,6 @@ def draw(result: Result, file: BinaryIO) -> None:
             f"{result['options']['players']} players, {result['games']:,} games, 95% intervals"
         )
         sheet.suptitle(f"{fill(title, 80)}\n{details}")
-        sheet.savefig(file, format="png", dpi=130)
 
 
 def _values_and_errors(figures: Sequence[Result], unit: str) -> tuple[Any, Any]:
@@ -58,7 +47,7 @@ def _values_and_errors(figures: Sequence[Result], unit: str) -> tuple[Any, Any]:
 def _curves(
     axes: Axes, x: Sequence[Any], series: Mapping[str, Sequence[Result]], unit: str
 ) -> None:
-    for (label, figures), colour, marker in zip(series.items(), _COLOURS, _MARKERS, strict=False):
+    for (label, figures), colour, marker in zip(series.items(), COLOURS, _MARKERS, strict=False):
         values, errors = _values_and_errors(figures, unit)
         axes.errorbar(x, values, errors, label=label, color=colour, marker=marker, capsize=3)
     axes.set_ylabel(unit)
@@ -72,9 +61,7 @@ def _bars(
     for index, (label, figures) in enumerate(series.items()):
         values, errors = _values_and_errors(figures, unit)
         places = np.arange(len(names)) - 0.4 + height * (index + 0.5)
-        axes.barh(
-            places, values, height, xerr=errors, label=label, color=_COLOURS[index], capsize=2
-        )
+        axes.barh(places, values, height, xerr=errors, label=label, color=COLOURS[index], capsize=2)
     axes.set_yticks(range(len(names)), [fill(name, 22) for name in names])
     axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=unit)
     axes.axvline(0, color="black", linewidth=0.8)

@@ -1,0 +1,120 @@
+"""Each seat's chance of winning from a position between spins, by a network or by plain weights."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ghostgames_agents.casper.features import (
+    AT_RISK,
+    FEATURES,
+    LISTING,
+    STANDS,
+    feature_of,
+    list_features,
+    side_of,
+)
+from ghostgames_agents.casper.search import CAPTOR_GAIN, WORTH
+from ghostgames_env.casper.board import HOME, SIDES, START
+from ghostgames_env.core.arrays import Doubles, Floats, Record, Records
+from ghostgames_env.core.jit import compiled, inlined
+from ghostgames_env.core.record import TERMINAL
+
+# Fixed, so that the compiler can unroll the loops.
+WIDE, NARROW = 64, 32
+# Weights are (inputs, outputs). ReLU follows the first two layers, and the last scores each side.
+SHAPES = {
+    "wide_weight": (FEATURES, WIDE),
+    "wide_bias": (WIDE,),
+    "narrow_weight": (WIDE, NARROW),
+    "narrow_bias": (NARROW,),
+    "score_weight": (NARROW, SIDES),
+    "score_bias": (SIDES,),
+}
+JUDGE = np.dtype(
+    [
+        *((name, np.float32, shape) for name, shape in SHAPES.items()),
+        ("is_linear", np.int32),  # then the first layer's first outputs are the scores
+    ]
+)
+SCRATCH = np.dtype(
+    [
+        *LISTING.descr,
+        ("wide", np.float32, (WIDE,)),
+        ("narrow", np.float32, (NARROW,)),
+        ("scores", np.float32, (SIDES,)),
+    ]
+)
+
+# For the plain judge: the lead, in squares, that multiplies a seat's odds by e.
+_SQUARES_PER_LOGIT = 60
+# The seat to spin next can still get out of the way.
+_MOVERS_RISK = 0.3
+
+
+def network_judge(weights: Mapping[str, Floats]) -> Records:
+    judge = np.zeros(1, JUDGE)
+    for name in SHAPES:
+        judge[name] = weights[name]
+    return judge
+
+
+def plain_judge(players: int) -> Records:
+    """What `heuristic` thinks of progress and danger, for every seat alike."""
+    judge = np.zeros(1, JUDGE)
+    judge["is_linear"] = True
+    for side in range(SIDES):
+        scores = judge["wide_weight"][0, :, side]
+        stands, at_risk = (
+            slice(feature_of(plane, side, START), feature_of(plane, side, HOME) + 1)
+            for plane in (STANDS, AT_RISK)
+        )
+        scores[stands] = WORTH
+        scores[at_risk] = -(WORTH + CAPTOR_GAIN / (players - 1)) * (1 if side else _MOVERS_RISK)
+        scores /= _SQUARES_PER_LOGIT
+    return judge
+
+
+@inlined
+def _score_sides(judge: Record, scratch: Record) -> None:
+    for unit in range(WIDE):
+        scratch.wide[unit] = judge.wide_bias[unit]
+    for listed in range(scratch.count):
+        feature, value = np.uint32(scratch.features[listed]), scratch.values[listed]
+        for unit in range(WIDE):
+            scratch.wide[unit] += value * judge.wide_weight[feature, unit]
+    if judge.is_linear:
+        for side in range(SIDES):
+            scratch.scores[side] = scratch.wide[side]
+        return
+    for unit in range(NARROW):
+        scratch.narrow[unit] = judge.narrow_bias[unit]
+    for source in range(WIDE):
+        value = max(scratch.wide[source], np.float32(0))
+        for unit in range(NARROW):
+            scratch.narrow[unit] += value * judge.narrow_weight[source, unit]
+    for side in range(SIDES):
+        scratch.scores[side] = judge.score_bias[side]
+    for source in range(NARROW):
+        value = max(scratch.narrow[source], np.float32(0))
+        for side in range(SIDES):
+            scratch.scores[side] += value * judge.score_weight[source, side]
+
+
+@compiled
+def evaluate(state: Record, judge: Record, scratch: Record, chances: Doubles) -> None:
+    """Write `chances` by seat. A truncated game is shared equally."""
+    players = state.players
+    if state.player == TERMINAL:
+        for seat in range(players):
+            chances[seat] = (state.returns[seat] * (players - 1) + 1) / players
+        return
+    list_features(state, scratch)
+    _score_sides(judge, scratch)
+    highest, total = -np.inf, 0.0
+    for seat in range(players):
+        highest = max(highest, scratch.scores[side_of(state, seat)])
+    for seat in range(players):
+        chances[seat] = np.exp(scratch.scores[side_of(state, seat)] - highest)
+        total += chances[seat]
+    for seat in range(players):
+        chances[seat] /= total

@@ -1,0 +1,79 @@
+"""Agents that judge the positions after a spin, with or without searching further."""
+
+from ghostgames_agents.casper.evaluation import plain_judge
+from ghostgames_agents.casper.lookahead import (
+    MAX_DEPTH,
+    MAX_WIDTH,
+    Search,
+    best_opening,
+    new_search,
+)
+from ghostgames_agents.casper.view import guess_unseen, keep_to_mask, rebuild
+from ghostgames_env import Agent, Game
+from ghostgames_env.casper.options import MAX_SIGHT
+from ghostgames_env.core import checks
+from ghostgames_env.core.agent import checked_rows
+from ghostgames_env.core.arrays import Bools, Floats, Ints, Records
+from ghostgames_env.core.bits import count_bits
+from ghostgames_env.core.jit import as_int, kernel
+from ghostgames_env.core.options import TURN_LIMIT
+from ghostgames_env.core.threads import spread
+
+WIDTH = 3
+# Ways that the judge puts further behind than this chance of winning are not searched.
+_MARGIN = 0.02
+_ROWS_BETWEEN_INTERRUPTS = 64
+
+
+class Searcher(Agent):
+    recall = "none"
+    games = ("casper-v0",)
+    _options_relied_on = ("players", "strict_finish", "sight", "spinner")
+
+    def __init__(self, game: Game, judge: Records, depth: int = 0, width: int = WIDTH) -> None:
+        super().__init__(game)
+        self._judge = judge
+        self._depth = checks.whole("depth", depth, 0, MAX_DEPTH)
+        self._width = checks.whole("width", width, 1, MAX_WIDTH)
+        self._sight = MAX_SIGHT if game.options["sight"] is None else game.options["sight"]
+        self._blank = game._blank.copy()
+        self._blank["max_turns"] = TURN_LIMIT  # the turn count is not observed
+
+    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
+        rows = checked_rows(self.game, observation, mask)
+        search = new_search(self.game, self._judge, self._width, _MARGIN)
+        actions: Ints = rows.mask.argmax(axis=1)
+        inputs = self._blank, self._sight, search, self._depth
+        spread(_choose, len(actions), 1, *rows, *inputs, actions)
+        return actions
+
+
+class Expectimax(Searcher):
+    """Searches whole spins over the chance nodes, and judges by progress and danger."""
+
+    def __init__(self, game: Game, depth: int = 1, width: int = WIDTH) -> None:
+        super().__init__(game, plain_judge(game.players), depth, width)
+
+
+@kernel
+def _choose(
+    start: int,
+    stop: int,
+    observation: Floats,
+    mask: Bools,
+    blank: Records,
+    sight: int,
+    search: Search,
+    depth: int,
+    actions: Ints,
+) -> int:
+    stop = min(stop, start + _ROWS_BETWEEN_INTERRUPTS)
+    for row in range(start, stop):
+        search.paths[depth, 0] = blank[0]
+        root = search.paths[depth, 0]
+        rebuild(observation[row], root)
+        keep_to_mask(root, mask[row])
+        guess_unseen(observation[row], root, sight)
+        if count_bits(as_int(root.legal)) > 1:
+            actions[row] = best_opening(search, depth)
+    return stop

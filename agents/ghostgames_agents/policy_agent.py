@@ -1,0 +1,78 @@
+"""An agent around any function from observations and a memory to logits."""
+
+from typing import Protocol
+
+import numpy as np
+from scipy.special import softmax
+
+from ghostgames_env import Agent, Game
+from ghostgames_env.core import checks
+from ghostgames_env.core.agent import checked_rows, checked_slots, slot_count
+from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints
+
+
+class Policy(Protocol):
+    memory_width: int
+
+    def __call__(self, observation: Floats, memory: Floats) -> tuple[Floats, Floats]:
+        """(rows, num_actions) logits, and the memory afterwards. A blank memory is all 0."""
+
+
+class Stacked:
+    """Gives a policy its last observations side by side, oldest first, as VecFrameStack does."""
+
+    def __init__(self, policy: Policy, frames: int, observation_size: int) -> None:
+        self._policy, self._kept = policy, (frames - 1) * observation_size
+        self.memory_width = self._kept + policy.memory_width
+
+    def __call__(self, observation: Floats, memory: Floats) -> tuple[Floats, Floats]:
+        frames = np.hstack([memory[:, : self._kept], observation])
+        logits, inner = self._policy(frames, memory[:, self._kept :])
+        return logits, np.hstack([frames[:, observation.shape[1] :], inner])
+
+
+class PolicyAgent(Agent):
+    """Draws from its policy's legal actions or, if `deterministic`, plays the likeliest."""
+
+    def __init__(
+        self, game: Game, policy: Policy, recall: str | None, deterministic: bool = False
+    ) -> None:
+        super().__init__(game)
+        self.recall = recall
+        self._policy = policy
+        self._deterministic = checks.flag("deterministic", deterministic)
+        self._memory = np.zeros((game.players, policy.memory_width), np.float32)
+
+    def start(self, slots: int, seed: int) -> None:
+        super().start(slots, seed)
+        width = self._policy.memory_width
+        self._memory = np.zeros((slot_count(slots, 4 * width), width), np.float32)
+
+    def _masked_logits(
+        self, observation: Floats, mask: Bools, slot: Ints, first: Bools, remember: bool
+    ) -> Doubles:
+        rows = checked_rows(self.game, observation, mask)
+        if self._policy.memory_width:
+            slots, fresh = checked_slots(slot, first, len(rows.mask), len(self._memory))
+            logits, memory = self._policy(rows.observation, self._memory[slots] * ~fresh[:, None])
+            if remember:
+                self._memory[slots] = memory
+        else:
+            logits, _ = self._policy(rows.observation, rows.observation[:, :0])
+        return np.where(rows.mask, logits.astype(np.float64), -np.inf)
+
+    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
+        logits = self._masked_logits(observation, mask, slot, first, remember=True)
+        if not self._deterministic:
+            # The largest logit under Gumbel noise is a draw from their softmax.
+            legal = np.isfinite(logits)
+            logits[legal] += self.rng.gumbel(size=legal.sum())
+        actions: Ints = logits.argmax(axis=1)
+        return actions
+
+    def probabilities(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Doubles:
+        logits = self._masked_logits(observation, mask, slot, first, remember=False)
+        if self._deterministic:
+            certain: Doubles = np.eye(self.game.num_actions)[logits.argmax(axis=1)]
+            return certain
+        return softmax(logits, axis=1)

@@ -1,0 +1,208 @@
+"""MaskablePPO with a memory."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
+from stable_baselines3.common.buffers import RolloutBuffer
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.policies import BasePolicy
+from stable_baselines3.common.type_aliases import GymEnv
+from stable_baselines3.common.utils import explained_variance, obs_as_tensor
+from stable_baselines3.common.vec_env import VecEnv
+from torch import Tensor
+
+from ghostgames_agents.sb3.chunks import ChunkedRollout, Chunks
+from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy, Unrolled
+from ghostgames_env.core import checks
+from ghostgames_env.core.errors import InputError
+
+LABELS = "labels"
+_USUAL_CHUNK = 32
+# As in SB3: an update stops once it is this far past `target_kl`.
+_KL_MARGIN = 1.5
+
+
+class MaskableRecurrentPPO(MaskablePPO):
+    """PPO with action masks and a GRU or LSTM, on any environment that MaskablePPO takes.
+
+    chunk_length: the steps that gradients flow back through. It must divide `n_steps`; by
+        default it is the longest up to 32 that does. Memory itself lasts the whole episode.
+    batch_size: steps, rounded down to whole chunks.
+    aux_coef: the weight of a loss for predicting the environment's `labels()` from the memory.
+        They are (targets, classes) chances for the current step, and reach only that loss.
+    Other arguments are MaskablePPO's; `policy_kwargs` are those of `MaskableRecurrentPolicy`.
+    """
+
+    policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = {
+        "MlpPolicy": MaskableRecurrentPolicy,
+        "MultiInputPolicy": MaskableRecurrentPolicy,
+    }
+    policy: MaskableRecurrentPolicy
+
+    def __init__(
+        self,
+        policy: str | type[MaskableRecurrentPolicy],
+        env: GymEnv | str,
+        learning_rate: Any = 1e-3,
+        n_steps: int = 32,
+        batch_size: int | None = 2048,
+        n_epochs: int = 2,
+        *,
+        chunk_length: int | None = None,
+        aux_coef: float = 0.0,
+        **arguments: Any,
+    ) -> None:
+        self.chunk_length = chunk_length
+        self.aux_coef = checks.number("aux_coef", aux_coef, 0, np.inf)
+        super().__init__(policy, env, learning_rate, n_steps, batch_size, n_epochs, **arguments)
+
+    def _setup_model(self) -> None:
+        steps = checks.whole("n_steps", self.n_steps, 1, 2**31)
+        longest = min(steps, self.batch_size or steps)
+        usual = max(n for n in range(1, min(longest, _USUAL_CHUNK) + 1) if steps % n == 0)
+        self._chunk = checks.whole_or_none("chunk_length", self.chunk_length, 1, longest) or usual
+        if steps % self._chunk:
+            raise InputError(f"chunk_length={self._chunk} must divide n_steps={steps}")
+        if not issubclass(self.policy_class, MaskableRecurrentPolicy):
+            raise checks.refuse("policy", "a MaskableRecurrentPolicy", self.policy_class)
+        if self.aux_coef and not self.policy_kwargs.get("label_shape"):
+            self.policy_kwargs = self.policy_kwargs | {"label_shape": self._label_shape()}
+        super()._setup_model()
+        self._memory = self.policy.blank_memory(self.n_envs)
+
+    def _label_shape(self) -> tuple[int, ...]:
+        if self.env is None or not self.env.has_attr(LABELS):
+            raise InputError("aux_coef needs an environment with a labels() method")
+        self.env.reset()
+        shape: tuple[int, ...] = np.shape(self.env.env_method(LABELS, indices=[0])[0])
+        if len(shape) != 2:
+            raise InputError(f"labels() must have shape (targets, classes), not {shape}")
+        return shape
+
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "_memory", "_rollout", "_chunk"]
+
+    def collect_rollouts(
+        self,
+        env: VecEnv,
+        callback: BaseCallback,
+        rollout_buffer: RolloutBuffer,
+        n_rollout_steps: int,
+        use_masking: bool = True,
+    ) -> bool:
+        if use_masking and not is_masking_supported(env):
+            raise InputError("the environment has no action_masks() method")
+        self.policy.set_training_mode(False)
+        rollout_buffer.reset()
+        self._rollout = rollout = ChunkedRollout(self.rollout_buffer, self._chunk)
+        callback.on_rollout_start()
+
+        for n_steps in range(n_rollout_steps):
+            if n_steps % self._chunk == 0:
+                rollout.memories.append(self._memory)
+            if self.aux_coef:
+                rollout.labels.append(np.array(env.env_method(LABELS)))
+            action_masks = get_action_masks(env) if use_masking else None
+            observation, starts = self._last_obs, self._last_episode_starts
+            step = self._step(observation, self._memory, starts, action_masks)
+            chosen = step.distribution.get_actions()
+            values, log_probs = step.values, step.distribution.log_prob(chosen)
+            actions = chosen.cpu().numpy().reshape(-1, *self.action_space.shape or ())
+
+            new_obs, rewards, dones, infos = env.step(actions)
+            self.num_timesteps += env.num_envs
+            # Before the callback, so that training can go on after it has stopped it.
+            self._last_obs, self._last_episode_starts = new_obs, dones  # type: ignore[assignment]
+            self._memory = step.memory
+            callback.update_locals(locals())
+            if not callback.on_step():
+                return False
+            self._update_info_buffer(infos, dones)
+            rewards = rewards + self.gamma * self._values_cut_off(dones, infos)
+            self.rollout_buffer.add(
+                observation, actions, rewards, starts, values, log_probs, action_masks=action_masks
+            )
+
+        last_values = self._step(new_obs, self._memory, dones).values
+        rollout_buffer.compute_returns_and_advantage(last_values, dones)
+        callback.on_rollout_end()
+        return True
+
+    @torch.no_grad()
+    def _step(self, observation: Any, memory: Tensor, starts: Any, masks: Any = None) -> Unrolled:
+        inputs = obs_as_tensor(observation, self.device)
+        return self.policy.unroll(inputs, memory, torch.tensor(starts[None]).to(self.device), masks)
+
+    def _values_cut_off(self, dones: Any, infos: list[dict[str, Any]]) -> Any:
+        """By table: the worth of an episode that a time limit just ended, and otherwise 0."""
+        values = np.zeros(len(dones), np.float32)
+        for row in np.flatnonzero(dones):
+            last = infos[row].get("terminal_observation")
+            if last is not None and infos[row].get("TimeLimit.truncated"):
+                inputs, memory = self.policy.obs_to_tensor(last)[0], self._memory[row, None]
+                with torch.no_grad():
+                    values[row] = self.policy.unroll(inputs, memory, memory.new_zeros(1, 1)).values
+        return values
+
+    def train(self) -> None:
+        self.policy.set_training_mode(True)
+        optimizer, buffer = self.policy.optimizer, self.rollout_buffer
+        self._update_learning_rate(optimizer)
+        history = []
+        batches = (b for _ in range(self.n_epochs) for b in self._rollout.batches(self.batch_size))
+        for chunks in batches:
+            terms = self._loss_terms(chunks)
+            history.append({name: term.item() for name, term in terms.items()})
+            if self.target_kl is not None and terms["approx_kl"] > _KL_MARGIN * self.target_kl:
+                break
+            optimizer.zero_grad()
+            torch.autograd.backward(terms["loss"])
+            torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
+            optimizer.step()
+
+        self._n_updates += self.n_epochs
+        for name in history[0]:
+            self.logger.record(f"train/{name}", np.mean([terms[name] for terms in history]))
+        explained = explained_variance(buffer.values.flatten(), buffer.returns.flatten())
+        self.logger.record("train/explained_variance", explained)
+        self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
+        self.logger.record("train/clip_range", self._now(self.clip_range))
+
+    def _now(self, schedule: Any) -> float:
+        return float(schedule(self._current_progress_remaining))
+
+    def _loss_terms(self, chunks: Chunks) -> dict[str, Tensor]:
+        replay = self.policy.unroll(chunks.observations, chunks.memory, chunks.starts, chunks.masks)
+        is_discrete = isinstance(self.action_space, spaces.Discrete)
+        actions = chunks.actions.flatten() if is_discrete else chunks.actions
+        log_ratio = replay.distribution.log_prob(actions.long()) - chunks.old_log_prob
+        ratio, clip = log_ratio.exp(), self._now(self.clip_range)
+
+        advantages, values = chunks.advantages, replay.values
+        if self.normalize_advantage and len(advantages) > 1:
+            advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+        if self.clip_range_vf is not None:
+            reach = self._now(self.clip_range_vf)
+            values = values.clamp(chunks.old_values - reach, chunks.old_values + reach)
+        gain = torch.min(advantages * ratio, advantages * ratio.clamp(1 - clip, 1 + clip)).mean()
+        entropy = replay.distribution.entropy()
+        assert entropy is not None
+        terms = {
+            "policy_gradient_loss": -gain,
+            "value_loss": torch.nn.functional.mse_loss(values, chunks.returns),
+            "entropy_loss": -entropy.mean(),
+            "approx_kl": (ratio - 1 - log_ratio).mean(),
+            "clip_fraction": ((ratio - 1).abs() > clip).float().mean(),
+        }
+        loss = -gain + self.vf_coef * terms["value_loss"] + self.ent_coef * terms["entropy_loss"]
+        if chunks.labels is not None:
+            # Classes go second: softmax over a short last axis is slow.
+            logits = self.policy.label_logits(replay.remembered).permute(1, 2, 0)
+            targets = chunks.labels.permute(1, 2, 0)
+            terms["aux_loss"] = torch.nn.functional.cross_entropy(logits, targets)
+            loss = loss + self.aux_coef * terms["aux_loss"]
+        return terms | {"loss": loss}

@@ -1,0 +1,149 @@
+"""An actor and a critic on one shared memory."""
+
+from collections.abc import Sequence
+from functools import partial
+from math import prod
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from numpy.typing import NDArray
+from sb3_contrib.common.maskable.distributions import MaskableDistribution
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.torch_layers import CombinedExtractor, MlpExtractor, create_mlp
+from stable_baselines3.common.type_aliases import PyTorchObs, Schedule
+from torch import Tensor, nn
+
+from ghostgames_env.core import checks
+from ghostgames_env.core.errors import InputError
+
+Array: TypeAlias = NDArray[Any]
+_CELLS = {"gru": nn.GRUCell, "lstm": nn.LSTMCell}
+_MAX_WIDTH = 100_000
+
+
+class Unrolled(NamedTuple):
+    """Rows go by step, then by sequence."""
+
+    distribution: MaskableDistribution
+    values: Tensor  # (rows,)
+    remembered: Tensor  # (rows, memory_size): the cell's output
+    memory: Tensor  # (sequences, memory_width), after the last step
+
+
+class MaskableRecurrentPolicy(MaskableActorCriticPolicy):
+    """Features pass through `encoder` into the cell, and with its output through `trunk`.
+
+    cell: "gru" or "lstm".
+    encoder, trunk: widths of dense layers that actor and critic share. `net_arch` adds their own.
+    label_shape: (targets, classes), to predict the environment's `labels()` from the memory.
+    Other arguments are those of sb3-contrib's maskable policies.
+    """
+
+    def __init__(
+        self,
+        observation_space: spaces.Space[Any],
+        action_space: spaces.Space[Any],
+        lr_schedule: Schedule,
+        cell: str = "gru",
+        memory_size: int = 96,
+        encoder: Sequence[int] = (128,),
+        trunk: Sequence[int] = (128,),
+        label_shape: tuple[int, int] | None = None,
+        **arguments: Any,
+    ) -> None:
+        self.cell_kind = checks.choice("cell", cell, list(_CELLS))
+        self.memory_size = checks.whole("memory_size", memory_size, 1, _MAX_WIDTH)
+        self.encoder_widths = checks.wholes("encoder", encoder, range(100), 1, _MAX_WIDTH)
+        self.trunk_widths = checks.wholes("trunk", trunk, range(100), 1, _MAX_WIDTH)
+        self.label_shape = label_shape
+        if not arguments.get("share_features_extractor", True):
+            raise InputError("actor and critic share one memory, and so one features extractor")
+        defaults: dict[str, Any] = {"net_arch": [], "activation_fn": nn.ReLU}
+        if isinstance(observation_space, spaces.Dict):
+            defaults["features_extractor_class"] = CombinedExtractor
+        super().__init__(observation_space, action_space, lr_schedule, **defaults | arguments)
+
+    def _build_mlp_extractor(self) -> None:
+        self.encoder, encoded = self._dense(self.features_dim, self.encoder_widths)
+        self.cell = _CELLS[self.cell_kind](encoded, self.memory_size)
+        self.trunk, latent = self._dense(encoded + self.memory_size, self.trunk_widths)
+        self.mlp_extractor = MlpExtractor(latent, self.net_arch, self.activation_fn, self.device)
+        if self.label_shape:
+            self.label_net = nn.Linear(self.memory_size, prod(self.label_shape))
+
+    def _dense(self, inputs: int, widths: list[int]) -> tuple[nn.Sequential, int]:
+        layers = nn.Sequential(*create_mlp(inputs, 0, widths, self.activation_fn))
+        if self.ortho_init:
+            layers.apply(partial(self.init_weights, gain=np.sqrt(2)))
+        return layers, [inputs, *widths][-1]
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        return super()._get_constructor_parameters() | {
+            "cell": self.cell_kind,
+            "memory_size": self.memory_size,
+            "encoder": self.encoder_widths,
+            "trunk": self.trunk_widths,
+            "label_shape": self.label_shape,
+        }
+
+    def blank_memory(self, sequences: int) -> Tensor:
+        """An LSTM's output and cell state lie side by side."""
+        width = self.memory_size * (2 if self.cell_kind == "lstm" else 1)
+        return torch.zeros(sequences, width, device=self.device)
+
+    def unroll(
+        self, observation: PyTorchObs, memory: Tensor, starts: Tensor, masks: Any = None
+    ) -> Unrolled:
+        """Run sequences from `memory`, forgetting wherever the (steps, sequences) `starts` hold."""
+        encoded = self.encoder(self.extract_features(observation))
+        outputs = []
+        keeps = 1 - starts.to(memory.dtype)[..., None]
+        for inputs, keep in zip(encoded.view(*starts.shape, -1), keeps, strict=True):
+            if self.cell_kind == "lstm":
+                output, state = self.cell(inputs, (memory * keep).chunk(2, dim=1))
+                memory = torch.cat([output, state], dim=1)
+            else:
+                output = memory = self.cell(inputs, memory * keep)
+            outputs.append(output)
+        remembered = torch.cat(outputs)
+        actor, critic = self.mlp_extractor(self.trunk(torch.cat([encoded, remembered], dim=1)))
+        distribution = self._get_action_dist_from_latent(actor)
+        if masks is not None:
+            distribution.apply_masking(masks)
+        return Unrolled(distribution, self.value_net(critic).flatten(), remembered, memory)
+
+    def label_logits(self, remembered: Tensor) -> Tensor:
+        """(rows, targets, classes)."""
+        assert self.label_shape
+        logits: Tensor = self.label_net(remembered)
+        return logits.view(-1, *self.label_shape)
+
+    def predict(
+        self,
+        observation: Array | dict[str, Array],
+        state: tuple[Array, ...] | None = None,
+        episode_start: Array | None = None,
+        deterministic: bool = False,
+        action_masks: Array | None = None,
+    ) -> tuple[Array, tuple[Array, ...]]:
+        """Actions, and the `state` to give to the next call. None is a blank memory."""
+        self.set_training_mode(False)
+        inputs, is_batch = self.obs_to_tensor(observation)
+        rows = len(next(iter(inputs.values())) if isinstance(inputs, dict) else inputs)
+        memory = self.blank_memory(rows) if state is None else self._tensor(state[0])
+        starts = self._tensor(np.zeros(rows) if episode_start is None else episode_start)
+        with torch.no_grad():
+            step = self.unroll(inputs, memory, starts.view(1, rows), action_masks)
+            chosen = step.distribution.get_actions(deterministic)
+        actions = chosen.cpu().numpy().reshape(-1, *self.action_space.shape or ())
+        return actions if is_batch else actions.squeeze(axis=0), (step.memory.cpu().numpy(),)
+
+    def _tensor(self, values: Array) -> Tensor:
+        return torch.as_tensor(values, device=self.device)
+
+    def _needs_memory(self, *arguments: Any, **keywords: Any) -> Any:
+        raise NotImplementedError("a recurrent policy needs its memory: use predict() or unroll()")
+
+    forward = evaluate_actions = get_distribution = predict_values = _needs_memory

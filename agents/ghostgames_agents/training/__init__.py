@@ -1,0 +1,1 @@
+"""Trainers. All but `settings` need the [train] extra."""

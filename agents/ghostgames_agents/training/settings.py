@@ -1,0 +1,109 @@
+"""Each algorithm's settings. docs/training.md has them as a table."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import partial
+from typing import Any, TypeVar
+
+from ghostgames_agents.checkpoint import MAX_FRAMES
+from ghostgames_agents.network import CELLS
+from ghostgames_env.core import checks
+from ghostgames_env.core.errors import InputError
+
+Value = TypeVar("Value")
+MAX_STEPS = 10**12
+_MAX_WIDTH = 4096
+
+_count = partial(checks.whole, low=1, high=1_000_000)
+_weight = partial(checks.number, low=0, high=1000)
+
+
+def _widths(name: str, value: object) -> tuple[int, ...]:
+    return tuple(checks.wholes(name, value, range(9), 1, _MAX_WIDTH))
+
+
+def setting(default: Value, check: Callable[[str, Any], Value], meaning: str) -> Value:
+    return field(default=default, metadata={"check": check, "meaning": meaning})
+
+
+@dataclass(frozen=True)
+class Checked:
+    def __post_init__(self) -> None:
+        for entry in fields(self):
+            if "check" in entry.metadata:
+                value = entry.metadata["check"](entry.name, getattr(self, entry.name))
+                object.__setattr__(self, entry.name, value)
+
+
+@dataclass(frozen=True)
+class Settings(Checked):
+    tables: int = setting(512, _count, "games played side by side")
+    n_steps: int = setting(16, _count, "steps at each table between updates")
+    batch_size: int = setting(2048, partial(_count, low=2), "steps in each gradient step")
+    optimizer: str = setting(
+        "soap", partial(checks.choice, choices=("soap", "adam")), "'soap' or 'adam'"
+    )
+    learning_rate: float = setting(
+        5e-3, _weight, "held for a third of the run, then falling to almost 0"
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.tables * self.n_steps < 2:
+            raise InputError("tables times n_steps must be at least 2")
+
+
+@dataclass(frozen=True)
+class PPOSettings(Settings):
+    hidden: tuple[int, ...] = setting((128, 64), _widths, "widths of the first dense layers")
+    frames: int = setting(
+        1, partial(_count, high=MAX_FRAMES), "its last observations that the network sees"
+    )
+    n_epochs: int = setting(1, _count, "passes over each rollout")
+    gamma: float = setting(1.0, checks.probability, "the discount")
+    # Low, since the dice make a game's result far noisier than the critic's next estimate.
+    gae_lambda: float = setting(0.5, checks.probability, "how far advantages look ahead")
+    clip_range: float = setting(0.2, _weight, "PPO's limit on each update")
+    # SB3's default of 0 lets a policy settle too early when rewards are this noisy.
+    ent_coef: float = setting(0.01, _weight, "the weight of the entropy bonus")
+    vf_coef: float = setting(0.5, _weight, "the weight of the critic's loss")
+    deterministic: bool = setting(
+        False, checks.flag, "the saved agent plays its likeliest action, and does not sample"
+    )
+    pool_size: int = setting(8, partial(_count, high=100), "past selves kept for self-play")
+    pool_every: int = setting(
+        100_000, partial(_count, high=MAX_STEPS), "steps between additions to that pool"
+    )
+
+
+@dataclass(frozen=True)
+class RecurrentSettings(PPOSettings):
+    hidden: tuple[int, ...] = setting((128,), _widths, "widths of the first dense layers")
+    cell: str = setting("gru", partial(checks.choice, choices=CELLS), "'gru' or 'lstm'")
+    memory_size: int = setting(64, partial(_count, high=_MAX_WIDTH), "the cell's units")
+    trunk: tuple[int, ...] = setting((128, 64), _widths, "widths of the dense layers after it")
+    aux_coef: float = setting(
+        0.0, _weight, "the weight of the loss for predicting whose figure each ghost hides"
+    )
+
+
+@dataclass(frozen=True)
+class TDSettings(Settings):
+    td_lambda: float = setting(0.7, checks.probability, "how far targets look ahead")
+
+
+ALGORITHMS: dict[str, type[Settings]] = {
+    "ppo": PPOSettings,
+    "recurrent": RecurrentSettings,
+    "td": TDSettings,
+}
+
+
+def settings_for(algorithm: str, given: Mapping[str, Any]) -> Settings:
+    names = {name: [entry.name for entry in fields(kind)] for name, kind in ALGORITHMS.items()}
+    for name in given:
+        if name not in names[algorithm]:
+            if others := " or ".join(repr(other) for other in names if name in names[other]):
+                raise InputError(f"{name} is a setting of algorithm {others}, not {algorithm!r}")
+            raise checks.unknown(f"{algorithm} setting", name, names[algorithm])
+    return ALGORITHMS[algorithm](**given)

@@ -1,0 +1,84 @@
+"""What every trainer offers to a training run."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+from pytorch_optimizer import SOAP
+
+from ghostgames_agents.checkpoint import Checkpoint
+from ghostgames_agents.training.settings import Settings
+from ghostgames_env.core.arrays import Floats
+from ghostgames_env.core.errors import InputError
+
+_FALLING_SHARE = 2 / 3
+_LAST_RATE = 0.02
+# SOAP is Adam in the gradients' principal axes. It finds none for layers wider than this.
+_SOAP = {"weight_decay": 0.0, "precondition_frequency": 20, "max_precondition_dim": 512}
+
+
+class Trainer(ABC):
+    """Its randomness comes from the seed that it is built with."""
+
+    steps = 0
+    network: torch.nn.Module
+    optimizer: torch.optim.Optimizer
+
+    def __init__(self, settings: Settings) -> None:
+        self._full_rate = self.learning_rate = settings.learning_rate
+
+    def iterate(self, total_steps: int) -> dict[str, float]:
+        """Play one rollout and learn from it. Returns figures to log."""
+        share = (1 - self.steps / total_steps) / _FALLING_SHARE
+        self.learning_rate = self._full_rate * min(max(share, _LAST_RATE), 1)
+        return self._iterate() | {"train/learning_rate": self.learning_rate}
+
+    @abstractmethod
+    def _iterate(self) -> dict[str, float]: ...
+
+    @abstractmethod
+    def checkpoint(self) -> Checkpoint:
+        """A copy of the agent as it is now."""
+
+    def has_diverged(self) -> bool:
+        return not all(weights.isfinite().all() for weights in self.network.parameters())
+
+    def state(self) -> dict[str, Any]:
+        """All that it needs to go on, as tensors in plain data. Games in play are left out."""
+        optimizer = self.optimizer.state_dict()
+        return {
+            "steps": self.steps,
+            "network": dict(self.network.state_dict()),
+            "optimizer_groups": optimizer["param_groups"],
+            "optimizer_state": list(optimizer["state"].items()),
+        }
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        self.steps = state["steps"]
+        self.network.load_state_dict(state["network"])
+        self.optimizer.load_state_dict(
+            {"param_groups": state["optimizer_groups"], "state": dict(state["optimizer_state"])}
+        )
+
+
+def optimizer_of(settings: Settings) -> tuple[type[torch.optim.Optimizer], dict[str, Any]]:
+    if settings.optimizer == "soap":
+        return SOAP, dict(_SOAP)
+    return torch.optim.Adam, {"eps": 1e-5}
+
+
+def copy_of(weights: torch.Tensor) -> Floats:
+    return weights.detach().cpu().numpy().copy()
+
+
+def usable_device(name: str) -> torch.device:
+    """SB3 would fall back on the CPU in silence."""
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        torch.zeros(1, device=name).item()
+    except Exception as error:  # each backend has its own way to be missing
+        cause = str(error).partition("\n")[0][:200]
+        raise InputError(f"torch cannot use the device {name!r}: {cause}") from error
+    return torch.device(name)

@@ -1,0 +1,164 @@
+"""`ghostgames train` and `exploit`. As in `cli`, commands import what they need when run."""
+
+import json
+import shlex
+import sys
+import tempfile
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ghostgames_experiments.cli_options import (
+    AGENT_HELP,
+    game_options,
+    json_option,
+    load_game,
+    parse_options,
+    seed_option,
+)
+
+_PATH = click.Path(path_type=Path)
+_settings = click.option(
+    "-s",
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="SETTING=VALUE",
+    help="A setting of the algorithm, such as frames=8, cell=lstm or aux_coef=2. Repeatable.",
+)
+
+
+@click.command(epilog=AGENT_HELP)
+@click.argument("game", required=False)
+@click.option("--out", required=True, type=_PATH, metavar="DIR", help="A new or empty folder.")
+@click.option("--resume", is_flag=True, help="Go on with the run in DIR, from its last checkpoint.")
+@click.option("--config", type=_PATH, metavar="FILE", help="A TOML file. Flags override it.")
+@game_options
+@click.option(
+    "--algorithm",
+    metavar="NAME",
+    help="ppo (MaskablePPO), recurrent (the same with a memory), or td (a value network for "
+    "Casper, by self-play).  [default: ppo]",
+)
+@_settings
+@click.option(
+    "--against",
+    multiple=True,
+    metavar="AGENT",
+    help="A fixed opponent. Repeat it to draw from several.  [default: random]",
+)
+@click.option("--self-play", is_flag=True, default=None, help="Play a pool of past selves.")
+@click.option("--steps", type=int, help="In all, rounded up to whole rollouts.  [default: 1000000]")
+@click.option("--seed", type=int, help="The same seed gives the same agent.  [default: 0]")
+@click.option(
+    "--evaluate-against",
+    multiple=True,
+    metavar="AGENT",
+    help="Whom to play now and then. Repeatable.  [default: the fixed opponents, or a baseline]",
+)
+@click.option("--evaluations", type=int, help="How many times to do so.  [default: 10]")
+@click.option("--evaluation-games", type=int, help="Games each time.  [default: 1000]")
+@click.option("--checkpoint-seconds", type=float, help="Time between checkpoints.  [default: 60]")
+@click.option("--keep-checkpoints", type=int, help="How many to keep.  [default: 5]")
+@click.option("--device", help="A torch device, such as cuda, or auto.  [default: cpu]")
+@click.option("--threads", type=int, help="Torch's threads.  [default: 1]")
+def train(
+    out: Path,
+    resume: bool,
+    config: Path | None,
+    options: Sequence[str],
+    settings: Sequence[str],
+    **flags: Any,
+) -> None:
+    """Train an agent. Needs the [train] extra.
+
+    DIR then serves as an AGENT, and holds the settings, checkpoints, logs and learning curves.
+    In Spooky Stairs an agent needs a memory (--algorithm recurrent) or -o recall=perfect.
+    `ghostgames list` shows each algorithm's settings.
+
+    \b
+      ghostgames train spooky_stairs --out runs/gru -o players=2 \\
+          --algorithm recurrent -s aux_coef=2 --against greedy
+      ghostgames train casper --out runs/td --algorithm td
+      ghostgames train --out runs/gru --resume --steps 2000000
+    """
+    from ghostgames_agents.checkpoint import checkpoints_in_run
+    from ghostgames_env.core.extras import require_extra
+    from ghostgames_env.core.settings import parse_settings
+    from ghostgames_experiments import terminal
+    from ghostgames_experiments.training.config import RunConfig, checked_keys, merged, read_config
+
+    given = {name: value for name, value in flags.items() if value not in (None, ())}
+    given |= {"options": parse_options(options), "settings": parse_settings("setting", settings)}
+    given = merged(read_config(config) if config else {}, checked_keys(given))
+    new = None if resume else RunConfig.from_data(given)
+    require_extra("train")
+    from ghostgames_experiments.training.run import resume_run, start_run
+
+    try:
+        with terminal.training_bar("training") as watch:
+            taken = start_run(new, out, watch) if new else resume_run(given, out, watch)
+    except (KeyboardInterrupt, OSError):
+        if checkpoints_in_run(out):
+            command = f"ghostgames train --resume --out {shlex.quote(str(out))}"
+            terminal.say(f"The last checkpoint is safe. To go on from it: {command}")
+        raise
+    terminal.say(
+        f"Trained for {taken['steps']:,} steps in {taken['seconds']:,.0f} s. The agent is in {out}"
+    )
+
+
+@click.command(epilog=AGENT_HELP)
+@click.argument("agent")
+@click.option("--game", help="Needed only if the agent does not tell which game it plays.")
+@game_options
+@click.option("--steps", default=2_000_000, help="The budget: the best response's decisions.")
+@click.option("--games", default=20_000, help="Fresh games to measure it on.")
+@_settings
+@click.option("--exact", is_flag=True, help="Also solve for the exact gain, where possible.")
+@seed_option
+@click.option("--out", type=_PATH, metavar="DIR", help="Keep the best response in this folder.")
+@json_option
+def exploit(
+    agent: str,
+    game: str | None,
+    options: Sequence[str],
+    settings: Sequence[str],
+    out: Path | None,
+    as_json: bool,
+    **budget: Any,
+) -> None:
+    """Train a best response to a frozen agent. Needs the [train] extra.
+
+    Its gain over a fair share of the wins is a lower bound on how exploitable the agent is. A
+    checkpoint is played under the options that it was trained with, and others by two players.
+
+    \b
+      ghostgames exploit selfplay
+      ghostgames exploit greedy -o steps=6 --exact
+    """
+    from ghostgames_env.core.game import find_ruleset
+    from ghostgames_env.core.settings import parse_settings
+    from ghostgames_experiments import exploiting, terminal
+
+    home = exploiting.home_game(agent)
+    if home and (game is None or find_ruleset(game).id == home.id):
+        loaded = load_game(home.id, options, **home.options)
+    elif game:
+        loaded = load_game(game, options, players=2)
+    else:
+        raise click.ClickException(f"cannot tell which game {agent!r} plays; give --game")
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        terminal.training_bar("training") as watch,
+        redirect_stdout(sys.stderr),
+    ):
+        budget["settings"] = parse_settings("setting", settings)
+        result = exploiting.exploit(loaded, agent, out or Path(scratch), watch=watch, **budget)
+    if as_json:
+        click.echo(json.dumps(result, indent=2))
+    else:
+        terminal.print_exploit(result, repr(loaded))

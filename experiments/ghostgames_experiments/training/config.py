@@ -1,0 +1,160 @@
+"""All that decides a training run, from a TOML file, from flags, or from a run's own record."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ghostgames_agents.training.settings import (
+    ALGORITHMS,
+    MAX_STEPS,
+    Checked,
+    Settings,
+    setting,
+    settings_for,
+)
+from ghostgames_env import Game
+from ghostgames_env.core import checks
+from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.files import read_bytes
+from ghostgames_env.core.game import find_ruleset
+from ghostgames_env.core.threads import MAX_THREADS
+from ghostgames_experiments.matches import MAX_GAMES
+
+MAX_CONFIG_BYTES = 1_000_000
+_MAX_AGENTS = 20
+_TABLES = ("options", "settings")
+_BASELINES = {"spooky_stairs": "greedy", "casper": "heuristic"}
+# What a resumed run may change: none of it alters the network or what it plays against.
+_ADJUSTABLE = (
+    "steps",
+    "evaluate_against",
+    "evaluations",
+    "evaluation_games",
+    "checkpoint_seconds",
+    "keep_checkpoints",
+    "device",
+    "threads",
+)
+
+
+def _agents(name: str, value: object) -> tuple[str, ...]:
+    names = [value] if isinstance(value, str) else value
+    return tuple(checks.listed(name, names, range(_MAX_AGENTS + 1), checks.text))
+
+
+def _up_to(high: int, low: int = 1) -> Any:
+    return partial(checks.whole, low=low, high=high)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunConfig(Checked):
+    game: Game
+    algorithm: str = setting(
+        "ppo", partial(checks.choice, choices=list(ALGORITHMS)), "'ppo', 'recurrent' or 'td'"
+    )
+    steps: int = setting(1_000_000, _up_to(MAX_STEPS), "the learner's decisions; for 'td', spins")
+    seed: int = setting(0, _up_to(checks.MAX_SEED, 0), "all of the run's randomness")
+    against: tuple[str, ...] = setting((), _agents, "fixed opponents; 'random' if there are none")
+    self_play: bool = setting(False, checks.flag, "play against a pool of past selves")
+    evaluate_against: tuple[str, ...] = setting(
+        (), _agents, "by default the fixed opponents, or else 'greedy' or 'heuristic'"
+    )
+    evaluations: int = setting(10, _up_to(10_000, 0), "how many, evenly spaced")
+    evaluation_games: int = setting(1000, _up_to(MAX_GAMES), "games against each agent, each time")
+    checkpoint_seconds: float = setting(
+        60.0, partial(checks.number, low=0, high=86_400), "time between checkpoints"
+    )
+    keep_checkpoints: int = setting(5, _up_to(1_000_000, 2), "older ones are deleted")
+    device: str = setting("cpu", checks.text, "a torch device, such as 'cuda', or 'auto'")
+    threads: int = setting(1, _up_to(MAX_THREADS), "torch's threads")
+    settings: Settings
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.algorithm == "td":
+            self._require_plain_casper()
+        elif not (self.against or self.self_play):
+            object.__setattr__(self, "against", ("random",))
+        if not self.evaluate_against:
+            rivals = self.against or (_BASELINES.get(self.game.name, "random"),)
+            object.__setattr__(self, "evaluate_against", tuple(dict.fromkeys(rivals)))
+
+    def _require_plain_casper(self) -> None:
+        if self.game.id != "casper-v0":
+            raise InputError(f"algorithm 'td' is for casper-v0, not {self.game.id}")
+        if self.against:
+            raise InputError("algorithm 'td' plays only itself; did you mean evaluate_against?")
+        if self.game.options["sight"] is not None:
+            raise InputError(
+                "algorithm 'td' learns from whole positions, so train it without sight; "
+                "its agent can still play with limited sight"
+            )
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> "RunConfig":
+        given = dict(checked_keys(data))
+        if "game" not in given:
+            raise InputError("name a game, as GAME or as `game` in the config file")
+        game = Game(find_ruleset(given.pop("game")), given.pop("options", {}))
+        algorithm = checks.choice("algorithm", given.get("algorithm", "ppo"), list(ALGORITHMS))
+        return cls(game=game, settings=settings_for(algorithm, given.pop("settings", {})), **given)
+
+    def to_data(self) -> dict[str, Any]:
+        data = {entry.name: getattr(self, entry.name) for entry in fields(self)}
+        tables = {"options": self.game.options, "settings": asdict(self.settings)}
+        return data | {"game": self.game.id} | tables
+
+    def adjusted(self, given: Mapping[str, Any]) -> "RunConfig":
+        """For a resumed run. Whatever else is given must be as it was."""
+        before = self.to_data()
+        for key in ("game", "algorithm"):
+            now = find_ruleset(given[key]).id if key == "game" and key in given else given.get(key)
+            _require_same(key, before[key], before[key] if now is None else now)
+        changed = RunConfig.from_data(merged(before, given))
+        for key, now in changed.to_data().items():
+            if key in _TABLES:
+                for name in now:
+                    _require_same(name, before[key][name], now[name])
+            elif key not in _ADJUSTABLE:
+                _require_same(key, before[key], now)
+        return changed
+
+
+def _require_same(name: str, before: object, now: object) -> None:
+    if before != now:
+        raise InputError(
+            f"this run has {name}={checks.shown(before)}, not {checks.shown(now)}; "
+            f"a resumed run can change only {', '.join(_ADJUSTABLE)}"
+        )
+
+
+def checked_keys(data: Mapping[str, Any]) -> Mapping[str, Any]:
+    known = [entry.name for entry in fields(RunConfig)]
+    settings = {entry.name for kind in ALGORITHMS.values() for entry in fields(kind)}
+    options = {option.name for name in _BASELINES for option in find_ruleset(name).options}
+    for key in data.keys() - known:
+        if key in settings | options:
+            table = "settings" if key in settings else "options"
+            raise InputError(f"{key} belongs under [{table}]")
+    checks.mapping("config", data, [], [*known, "options"])
+    for table in _TABLES:
+        for key in checks.table(table, data.get(table, {})).keys() & (set(known) - options):
+            raise InputError(f"{key} is not one of the {table}: in a file, put it above [{table}]")
+    return data
+
+
+def merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    tables = {table: base.get(table, {}) | overrides.get(table, {}) for table in _TABLES}
+    return {**base, **overrides, **tables}
+
+
+def read_config(path: Path) -> Mapping[str, Any]:
+    try:
+        return checked_keys(tomllib.loads(read_bytes(path, MAX_CONFIG_BYTES).decode("utf-8-sig")))
+    except UnicodeDecodeError as error:
+        raise InputError(f"cannot read the config {str(path)!r}: save it as UTF-8") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"cannot read the config {str(path)!r}: {error}") from error

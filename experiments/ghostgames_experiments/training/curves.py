@@ -1,0 +1,55 @@
+"""Learning curves, as one sheet of plots."""
+
+from collections.abc import Sequence
+from textwrap import fill
+from typing import BinaryIO
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import EngFormatter, PercentFormatter
+
+from ghostgames_experiments.plot_style import sheet_saved_to
+from ghostgames_experiments.training.history import (
+    HIGH,
+    LOW,
+    MEAN_RETURN,
+    WIN_RATE,
+    Row,
+    column,
+    names_in,
+    rivals_in,
+)
+
+_PANELS = {
+    MEAN_RETURN: "Mean return in training",
+    "train/value_loss": "Value loss",
+    "train/entropy_loss": "Entropy loss",
+    "train/aux_loss": "Auxiliary loss",
+}
+
+
+def draw_curves(rows: Sequence[Row], title: str, file: BinaryIO) -> None:
+    names, rivals = names_in(rows), rivals_in(rows)
+    panels = [WIN_RATE] * bool(rivals) + [name for name in _PANELS if name in names]
+    with sheet_saved_to(file) as sheet:
+        sheet.set_size_inches(7, 0.8 + 2 * max(len(panels), 1))
+        sheet.suptitle(fill(title, 70))
+        grid = sheet.subplots(max(len(panels), 1), sharex=True, squeeze=False)[:, 0]
+        for axes, name in zip(grid, panels, strict=False):
+            if name == WIN_RATE:
+                _draw_win_rates(axes, rows, rivals)
+            else:
+                axes.plot(*column(rows, name), marker="." if len(rows) < 20 else "")
+                axes.set_title(_PANELS[name])
+        grid[-1].set(xlabel="steps", xlim=(0, None))
+        grid[-1].xaxis.set_major_formatter(EngFormatter(sep=""))
+
+
+def _draw_win_rates(axes: Axes, rows: Sequence[Row], rivals: Sequence[str]) -> None:
+    for rival in rivals:
+        steps, rates = column(rows, WIN_RATE + rival)
+        axes.plot(steps, rates, marker="o", markersize=3, label=f"against {rival}")
+        lows, highs = (column(rows, end + rival)[1] for end in (LOW, HIGH))
+        axes.fill_between(steps, lows, highs, alpha=0.2, linewidth=0)
+    axes.set_title("Win rate, with 95% intervals")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend()

@@ -1,0 +1,103 @@
+"""A run's folder. At any moment, what is in it opens as an agent and can be resumed."""
+
+import platform
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from ghostgames_agents.checkpoint import IN_A_RUN, Checkpoint, checkpoints_in_run, path_in_run
+from ghostgames_env.core import checks
+from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.files import DRAFTS, read_versioned_json, require_unused, write_json
+from ghostgames_experiments.training.config import RunConfig
+from ghostgames_experiments.training.state_file import read_state, write_state
+
+FORMAT = 1
+RECORD, STATE, LOCK = "run.json", "trainer.safetensors", ".lock"
+_LIBRARIES = (
+    "ghostgames",
+    "numpy",
+    "numba",
+    "torch",
+    "stable-baselines3",
+    "sb3-contrib",
+    "pytorch-optimizer",
+)
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._starts: list[Any] = []
+
+    def require_new(self) -> None:
+        if (self.path / RECORD).exists():
+            raise InputError(
+                f"{str(self.path)!r} already holds a run; add --resume to go on with it, "
+                "or give --out a new or empty folder"
+            )
+        require_unused(self.path, apart_from=LOCK)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The system frees the lock when its process ends, however that happens."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.path / LOCK)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise InputError(f"another process is training in {str(self.path)!r}") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"cannot resume {str(self.path)!r}: {error}") from error
+
+    def read_config(self) -> RunConfig:
+        record = read_versioned_json(self.path / RECORD, "a run", FORMAT, ["config", "starts"])
+        self._starts = checks.listed("starts", record["starts"], range(10**6), checks.table)
+        return RunConfig.from_data(checks.table("config", record["config"]))
+
+    def read_state(self) -> dict[str, Any] | None:
+        """None if the run ended before its first checkpoint."""
+        if (self.path / STATE).exists():
+            return read_state(self.path / STATE)
+        if checkpoints_in_run(self.path):
+            raise InputError(f"it has checkpoints, but no {STATE}")
+        return None
+
+    def record_start(self, config: RunConfig, steps: int) -> None:
+        for folder in (self.path, self.path / IN_A_RUN):
+            for draft in folder.glob(DRAFTS):  # left by a kill
+                draft.unlink()
+        versions = {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES}
+        self._starts.append({"from_steps": steps, "to_steps": config.steps, "versions": versions})
+        record = {"format": FORMAT, "config": config.to_data(), "starts": self._starts}
+        write_json(self.path / RECORD, record)
+
+    def withdraw(self) -> None:
+        """Leave the folder free, after a new run that could not take one step."""
+        (self.path / RECORD).unlink(missing_ok=True)
+
+    def save_state(self, state: Mapping[str, Any]) -> None:
+        write_state(self.path / STATE, state)
+
+    def save_agent(self, checkpoint: Checkpoint, steps: int, keep: int) -> None:
+        """After the state, so that no checkpoint is ever ahead of it and has to be replaced."""
+        path = path_in_run(self.path, steps)
+        if not path.exists():
+            path.parent.mkdir(exist_ok=True)
+            checkpoint.save(path)
+        for old in checkpoints_in_run(self.path)[:-keep]:
+            old.unlink()
+            old.with_suffix(".safetensors").unlink(missing_ok=True)

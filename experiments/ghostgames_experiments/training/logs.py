@@ -1,0 +1,55 @@
+"""A run's history as CSV, for TensorBoard, and as learning curves."""
+
+import csv
+import io
+from pathlib import Path
+
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.summary.writer.record_writer import RecordWriter
+
+from ghostgames_env.core.files import atomic_file, write_atomically
+from ghostgames_experiments.training.curves import draw_curves
+from ghostgames_experiments.training.history import Row, names_in
+
+
+class Logs:
+    def __init__(self, folder: Path, rows: list[Row], title: str) -> None:
+        self.rows = rows
+        self._folder, self._title = folder, title
+        self._events: Path | None = None
+
+    def add(self, row: Row, now: float) -> None:
+        self._tell_tensorboard(row, now)
+        self.rows.append(row)
+        self.write_table()
+
+    def _tell_tensorboard(self, row: Row, now: float) -> None:
+        """Not through SummaryWriter, whose own thread would meet a full disk out of our reach."""
+        events = []
+        if self._events is None:
+            self._events = self._folder / "tensorboard" / f"events.out.tfevents.{now:.6f}"
+            self._events.parent.mkdir(exist_ok=True)
+            # Tells TensorBoard to drop what a killed run logged after its last checkpoint.
+            start = SessionLog(status=SessionLog.START)
+            events += [
+                Event(wall_time=now, file_version="brain.Event:2"),
+                Event(step=int(self.rows[-1]["steps"]) + 1 if self.rows else 0, session_log=start),
+            ]
+        values = [Summary.Value(tag=tag, simple_value=row[tag]) for tag in row if "/" in tag]
+        events.append(Event(wall_time=now, step=int(row["steps"]), summary=Summary(value=values)))
+        with self._events.open("ab") as file:
+            for event in events:
+                RecordWriter(file).write(event.SerializeToString())
+
+    def write_table(self) -> None:
+        # Every name begins with a word of ours, so a spreadsheet takes none for a formula.
+        text = io.StringIO()
+        writer = csv.DictWriter(text, names_in(self.rows))
+        writer.writeheader()
+        writer.writerows(self.rows)
+        write_atomically(self._folder / "progress.csv", text.getvalue().encode(errors="replace"))
+
+    def draw(self) -> None:
+        with atomic_file(self._folder / "curves.png") as file:
+            draw_curves(self.rows, self._title, file)

@@ -1,0 +1,140 @@
+"""The loop of a training run: learn, evaluate, log, save."""
+
+import math
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from ghostgames_agents.training.ppo import PPOTrainer
+from ghostgames_agents.training.settings import PPOSettings, TDSettings
+from ghostgames_agents.training.td import TDTrainer
+from ghostgames_agents.training.trainer import Trainer, usable_device
+from ghostgames_env.core.agent_loading import AgentLike, load_agent
+from ghostgames_env.core.dice import derive_seed
+from ghostgames_env.core.errors import InputError, PlayError
+from ghostgames_experiments.matches import match
+from ghostgames_experiments.training.config import RunConfig
+from ghostgames_experiments.training.folder import STATE, RunFolder
+from ghostgames_experiments.training.history import HIGH, LOW, WIN_RATE, Row, Watch
+from ghostgames_experiments.training.logs import Logs
+
+_ROWS = 200
+# Purposes of derived seeds, so that a match with the run's own seed meets none of its dice.
+_TRAINING, _EVALUATION = range(2)
+
+
+def start_run(config: RunConfig, out: Path, watch: Watch) -> Row:
+    """Train into a new folder. Returns the steps and seconds taken."""
+    folder = RunFolder(out)
+    folder.require_new()
+    run = _Run(config, folder, None)
+    with folder.locked():
+        folder.require_new()  # again: another run may have taken it meanwhile
+        try:
+            return run.finish(watch)
+        finally:
+            if not run.trainer.steps:
+                folder.withdraw()
+
+
+def resume_run(changes: Mapping[str, Any], out: Path, watch: Watch) -> Row:
+    folder = RunFolder(out)
+    with folder.reading():
+        folder.read_config()  # before the lock, which would leave a file in a stranger's folder
+    with folder.locked():
+        with folder.reading():
+            run = _Run(folder.read_config().adjusted(changes), folder, folder.read_state())
+        return run.finish(watch)
+
+
+def _new_trainer(config: RunConfig, steps: int) -> Trainer:
+    # By the steps, so that a resumed run does not play its first games again.
+    seed, device = derive_seed(config.seed, _TRAINING, steps), usable_device(config.device)
+    torch.set_num_threads(config.threads)
+    # These checks cost a tenth of the time, and the run looks for NaN itself.
+    torch.distributions.Distribution.set_default_validate_args(False)
+    if isinstance(config.settings, TDSettings):
+        return TDTrainer(config.game, config.settings, seed, device)
+    assert isinstance(config.settings, PPOSettings)
+    return PPOTrainer(config.game, config.settings, seed, device, config.against, config.self_play)
+
+
+class _Run:
+    def __init__(self, config: RunConfig, folder: RunFolder, state: Mapping[str, Any] | None):
+        self._config, self._folder = config, folder
+        for rival in config.evaluate_against:
+            load_agent(rival, config.game)
+        self.trainer = _new_trainer(config, state["trainer"]["steps"] if state else 0)
+        if state:
+            try:
+                self.trainer.restore(state["trainer"])
+            except (RuntimeError, KeyError, ValueError) as error:
+                raise InputError(f"its {STATE} is not from a run with its settings") from error
+        title = f"{config.algorithm} on {config.game!r}, seed {config.seed}"
+        self._logs = Logs(folder.path, state["history"] if state else [], title)
+        self._began = time.monotonic() - (state["seconds"] if state else 0)
+        self._saved_steps, self._saved_at = self.trainer.steps, time.monotonic()
+
+    def _clock(self) -> Row:
+        return {"steps": self.trainer.steps, "seconds": round(time.monotonic() - self._began, 2)}
+
+    def finish(self, watch: Watch) -> Row:
+        config, trainer = self._config, self.trainer
+        if trainer.steps < config.steps:
+            self._folder.record_start(config, trainer.steps)
+        try:
+            while trainer.steps < config.steps:
+                watch(self._advance(), config.steps)
+                if time.monotonic() - self._saved_at >= config.checkpoint_seconds:
+                    self._save()
+        finally:
+            if trainer.steps and not trainer.has_diverged():
+                self._save()
+        return self._clock()
+
+    def _advance(self) -> Row:
+        config, trainer, before = self._config, self.trainer, self.trainer.steps
+        try:
+            figures = trainer.iterate(config.steps)
+        finally:
+            if trainer.has_diverged():
+                raise PlayError("training diverged: its weights are no longer finite numbers")
+
+        def is_due(times: int) -> bool:
+            return trainer.steps * times // config.steps > before * times // config.steps
+
+        if is_due(config.evaluations):
+            figures |= self._evaluate()
+        row = self._clock() | {name: x for name, x in figures.items() if math.isfinite(x)}
+        if is_due(_ROWS) or is_due(config.evaluations):
+            self._logs.add(row, time.time())
+        return row
+
+    def _evaluate(self) -> Row:
+        config = self._config
+        row: Row = {}
+        agent = self.trainer.checkpoint().agent(config.game)
+        seed = derive_seed(config.seed, _EVALUATION, self.trainer.steps)
+        for rival in config.evaluate_against:
+            agents: list[AgentLike] = [agent, *[rival] * (config.game.players - 1)]
+            result = match(config.game, agents, config.evaluation_games, seed)["agents"][0]
+            figures = result["win_rate"], *result["ci95"]
+            row |= {n + rival: x for n, x in zip((WIN_RATE, LOW, HIGH), figures, strict=True)}
+        return row
+
+    def _save(self) -> None:
+        """The state goes first. Whatever a kill leaves out after it is made from it on resuming."""
+        config, trainer, clock = self._config, self.trainer, self._clock()
+        if trainer.steps != self._saved_steps:
+            state = {"trainer": trainer.state(), "history": self._logs.rows}
+            self._folder.save_state(state | {"seconds": clock["seconds"]})
+            self._saved_steps = trainer.steps
+        checkpoint = replace(trainer.checkpoint(), training=clock | {"config": config.to_data()})
+        self._folder.save_agent(checkpoint, trainer.steps, config.keep_checkpoints)
+        self._logs.write_table()
+        self._logs.draw()
+        self._saved_at = time.monotonic()
