@@ -75,6 +75,11 @@ def plain_judge(players: int) -> Records:
 
 
 @inlined
+def _rectified(value: np.float32) -> np.float32:
+    return max(value, np.float32(0))
+
+
+@inlined
 def _score_sides(judge: Record, scratch: Record) -> None:
     for unit in range(WIDE):
         scratch.wide[unit] = judge.wide_bias[unit]
@@ -88,16 +93,19 @@ def _score_sides(judge: Record, scratch: Record) -> None:
         return
     for unit in range(NARROW):
         scratch.narrow[unit] = judge.narrow_bias[unit]
-    for source in range(WIDE):
-        value = max(scratch.wide[source], np.float32(0))
+    # Four inputs at a time, since storing the sums costs more than working them out.
+    for source in range(0, WIDE, 4):
+        a, b = _rectified(scratch.wide[source]), _rectified(scratch.wide[source + 1])
+        c, d = _rectified(scratch.wide[source + 2]), _rectified(scratch.wide[source + 3])
+        rows = judge.narrow_weight[source : source + 4]
         for unit in range(NARROW):
-            scratch.narrow[unit] += value * judge.narrow_weight[source, unit]
+            first_two = a * rows[0, unit] + b * rows[1, unit]
+            scratch.narrow[unit] += first_two + (c * rows[2, unit] + d * rows[3, unit])
     for side in range(SIDES):
-        scratch.scores[side] = judge.score_bias[side]
-    for source in range(NARROW):
-        value = max(scratch.narrow[source], np.float32(0))
-        for side in range(SIDES):
-            scratch.scores[side] += value * judge.score_weight[source, side]
+        score = judge.score_bias[side]
+        for unit in range(NARROW):
+            score += _rectified(scratch.narrow[unit]) * judge.score_weight[unit, side]
+        scratch.scores[side] = score
 
 
 @compiled

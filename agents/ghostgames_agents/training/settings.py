@@ -13,6 +13,8 @@ from ghostgames_env.core.errors import InputError
 Value = TypeVar("Value")
 MAX_STEPS = 10**12
 _MAX_WIDTH = 4096
+_RATE = "held for a third of the run, then falling to almost 0"
+_HIDDEN = "widths of the first dense layers"
 
 _count = partial(checks.whole, low=1, high=1_000_000)
 _weight = partial(checks.number, low=0, high=1000)
@@ -43,9 +45,7 @@ class Settings(Checked):
     optimizer: str = setting(
         "soap", partial(checks.choice, choices=("soap", "adam")), "'soap' or 'adam'"
     )
-    learning_rate: float = setting(
-        5e-3, _weight, "held for a third of the run, then falling to almost 0"
-    )
+    learning_rate: float = setting(1e-2, _weight, _RATE)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -55,18 +55,18 @@ class Settings(Checked):
 
 @dataclass(frozen=True)
 class PPOSettings(Settings):
-    hidden: tuple[int, ...] = setting((128, 64), _widths, "widths of the first dense layers")
+    hidden: tuple[int, ...] = setting((128, 64), _widths, _HIDDEN)
     frames: int = setting(
         1, partial(_count, high=MAX_FRAMES), "its last observations that the network sees"
     )
     n_epochs: int = setting(1, _count, "passes over each rollout")
     gamma: float = setting(1.0, checks.probability, "the discount")
     # Low, since the dice make a game's result far noisier than the critic's next estimate.
-    gae_lambda: float = setting(0.5, checks.probability, "how far advantages look ahead")
+    gae_lambda: float = setting(0.4, checks.probability, "how far advantages look ahead")
     clip_range: float = setting(0.2, _weight, "PPO's limit on each update")
     # SB3's default of 0 lets a policy settle too early when rewards are this noisy.
     ent_coef: float = setting(0.01, _weight, "the weight of the entropy bonus")
-    vf_coef: float = setting(0.5, _weight, "the weight of the critic's loss")
+    vf_coef: float = setting(2.0, _weight, "the weight of the critic's loss")
     deterministic: bool = setting(
         False, checks.flag, "the saved agent plays its likeliest action, and does not sample"
     )
@@ -78,7 +78,7 @@ class PPOSettings(Settings):
 
 @dataclass(frozen=True)
 class RecurrentSettings(PPOSettings):
-    hidden: tuple[int, ...] = setting((128,), _widths, "widths of the first dense layers")
+    hidden: tuple[int, ...] = setting((128,), _widths, _HIDDEN)
     cell: str = setting("gru", partial(checks.choice, choices=CELLS), "'gru' or 'lstm'")
     memory_size: int = setting(64, partial(_count, high=_MAX_WIDTH), "the cell's units")
     trunk: tuple[int, ...] = setting((128, 64), _widths, "widths of the dense layers after it")
@@ -89,6 +89,7 @@ class RecurrentSettings(PPOSettings):
 
 @dataclass(frozen=True)
 class TDSettings(Settings):
+    learning_rate: float = setting(5e-3, _weight, _RATE)
     td_lambda: float = setting(0.7, checks.probability, "how far targets look ahead")
 
 

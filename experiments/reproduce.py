@@ -1,0 +1,105 @@
+"""Trains the shipped agents and the memory comparison. Run it again to go on after a stop."""
+
+import csv
+from pathlib import Path
+from statistics import mean
+
+import click
+from matplotlib.ticker import EngFormatter, PercentFormatter
+
+from ghostgames_agents.checkpoint import opening
+from ghostgames_agents.shipped import WEIGHTS
+from ghostgames_env import load
+from ghostgames_env.core.files import atomic_file
+from ghostgames_experiments import match, terminal
+from ghostgames_experiments.plot_style import sheet_saved_to
+from ghostgames_experiments.training.config import RunConfig, read_config
+from ghostgames_experiments.training.folder import RECORD
+from ghostgames_experiments.training.history import WIN_RATE, Row, column
+from ghostgames_experiments.training.run import resume_run, start_run
+
+CONFIGS = Path(__file__).parent / "configs"
+SEEDS = (1, 2, 3)
+GAMES, FRESH_SEED = 20_000, 2026
+_RUNS = click.option("--runs", type=click.Path(path_type=Path), default="runs", show_default=True)
+
+
+def train(config: Path, out: Path, **changes: int) -> Row:
+    given = {**read_config(config), **changes}
+    with terminal.training_bar(out.name) as watch:
+        if (out / RECORD).exists():
+            return resume_run(given, out, watch)
+        return start_run(RunConfig.from_data(given), out, watch)
+
+
+@click.group(help=__doc__)
+def main() -> None:
+    pass
+
+
+@main.command()
+@click.argument(
+    "names", nargs=-1, type=click.Choice(sorted(p.stem for p in CONFIGS.glob("*.toml")))
+)
+@_RUNS
+def ship(names: tuple[str, ...], runs: Path) -> None:
+    """Train these agents, and put each one's last checkpoint into the package."""
+    for name in names:
+        train(CONFIGS / f"{name}.toml", runs / name)
+        with opening(runs / name) as checkpoint:
+            checkpoint.save(WEIGHTS / name)
+
+
+@main.command()
+@_RUNS
+@click.option("--steps", type=int, help="For a quick trial.")
+@click.option("--games", default=GAMES, show_default=True)
+def compare(runs: Path, steps: int | None, games: int) -> None:
+    """Train each kind of memory with three seeds. Prints a table, and draws RUNS/memory.png."""
+    game, rows = load("spooky_stairs", players=2), []
+    folders = {}
+    for config in sorted(CONFIGS.glob("memory/*.toml")):
+        kind = config.stem.partition("-")[2].replace("-", " ").replace("gru", "GRU")
+        folders[kind] = {seed: runs / f"memory/{config.stem}-seed-{seed}" for seed in SEEDS}
+        seconds = [
+            train(config, out, seed=seed, **{"steps": steps} if steps else {})["seconds"]
+            for seed, out in folders[kind].items()
+        ]
+        cells = []
+        for rival in ("optimal", "greedy", "random"):
+            results = (
+                match(game, [out, rival], games, FRESH_SEED) for out in folders[kind].values()
+            )
+            rates = [result["agents"][0]["win_rate"] for result in results]
+            cells.append(f"{mean(rates):.1%} ({min(rates):.1%} to {max(rates):.1%})")
+        rows.append([kind, *cells, f"{mean(seconds):.0f}"])
+    terminal.say(f"Mean and range over seeds {SEEDS}, of {games:,} games each")
+    terminal.print_table(["learner", "optimal ", "greedy ", "random ", "seconds "], rows)
+    _draw({kind: list(by_seed.values()) for kind, by_seed in folders.items()}, runs / "memory.png")
+
+
+def _curve(folder: Path) -> tuple[list[float], list[float]]:
+    with (folder / "progress.csv").open(encoding="utf-8") as file:
+        rows = [{name: float(x) for name, x in row.items() if x} for row in csv.DictReader(file)]
+    return column(rows, f"{WIN_RATE}optimal")
+
+
+def _draw(folders: dict[str, list[Path]], path: Path) -> None:
+    with atomic_file(path) as file, sheet_saved_to(file) as sheet:
+        sheet.set_size_inches(7, 3.6)
+        axes = sheet.subplots()
+        for (kind, by_seed), marker in zip(folders.items(), "os^Dv", strict=True):
+            steps, rates = zip(*map(_curve, by_seed), strict=True)
+            by_step = list(zip(*rates, strict=True))
+            axes.plot(steps[0], list(map(mean, by_step)), marker=marker, markersize=4, label=kind)
+            lows, highs = list(map(min, by_step)), list(map(max, by_step))
+            axes.fill_between(steps[0], lows, highs, alpha=0.2, linewidth=0)
+        axes.set(xlabel="steps", ylabel="win rate against optimal", xlim=(0, None), ylim=(0, 0.5))
+        axes.set_title("Two-player Spooky Stairs: mean and range of three seeds")
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        sheet.legend(loc="outside right center")
+
+
+if __name__ == "__main__":
+    main()
