@@ -1,13 +1,16 @@
 """Shared by the tests. Everything here goes through the public API."""
 
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 import ghostgames_env as gg
+from ghostgames_experiments.cli import main
 
 ROOT = Path(__file__).parent.parent
 GAME_NAMES = ["spooky_stairs", "casper"]
@@ -80,6 +83,12 @@ def first_legal(observation, mask):
 
 def sample(mask, rng):
     return np.where(mask, rng.random(np.shape(mask)), -1).argmax(axis=-1)
+
+
+def command(line, code=0):
+    result = CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result
 
 
 def run_python(*arguments, check=True, **keywords):

@@ -24,8 +24,11 @@ BASELINES = [
     ("casper", "random"),
     ("casper", "runner"),
     ("casper", "heuristic"),
+    ("spooky_stairs", "recurrent"),
+    ("casper", "expectimax"),
+    ("casper", "value"),
 ]
-HIDDEN = {"bluffer": {"secret_swaps": True}, "tracker": {"sight": 3}}
+HIDDEN = {"bluffer": {"secret_swaps": True}, "tracker": {"sight": 3}, "value": {"sight": 3}}
 every_baseline = pytest.mark.parametrize(("name", "agent"), BASELINES)
 
 
@@ -115,6 +118,8 @@ def test_heuristic_judges_the_whole_spin():
     [
         ("casper", {"players": 3, "sight": 2}, ["heuristic", "runner", "heuristic"]),
         ("casper", {"strict_finish": True, "spinner": [(5, 5), (1, 1), (2, 1)]}, ["heuristic"] * 4),
+        ("casper", {"players": 3, "sight": 0, "max_turns": 60}, ["expectimax", "value", "value"]),
+        ("spooky_stairs", {"play_on": True, "disk_swap": True}, ["recurrent", "selfplay"] * 2),
         ("spooky_stairs", {"players": 2, "secret_swaps": True}, ["greedy", "forgetful:miss=1"]),
         ("spooky_stairs", {"play_on": True, "disk_swap": True}, ["greedy", "forgetful"] * 2),
     ],
@@ -215,7 +220,7 @@ def test_baselines_check_their_input(name, agent):
         {"mask": step.action_mask[:, :-1]},
         {"mask": np.zeros_like(step.action_mask)},
     ]
-    if agent not in ("random", "runner", "heuristic"):
+    if agent not in ("random", "runner", "heuristic", "expectimax", "value"):
         bad += [{"slot": [0, 4]}, {"slot": [0, -1]}, {"first": [True]}]
     for change in bad:
         with pytest.raises(ValueError, match=next(iter(change))):

@@ -18,13 +18,18 @@ GAME = gg.load("spooky_stairs", players=2)
 
 @pytest.fixture
 def folder(tmp_path):
-    return shutil.copytree(SAMPLE, tmp_path / "ein Lauf: größer")
+    """Holds the sample run's checkpoint, copied out under a name of the user's."""
+    (folder := tmp_path / "ein Lauf: größer").mkdir()
+    for file in (SAMPLE / "checkpoints").iterdir():
+        shutil.copy(file, folder / f"agent{file.suffix}")
+    return folder
 
 
 def chances(path):
-    game = gg.load("spooky_stairs", players=2, recall="perfect")
-    step = game.batch(50).reset()
-    return load(path, GAME).probabilities(step.observation, step.action_mask, None, None)
+    step = gg.load("spooky_stairs", players=2, recall="perfect").batch(4).reset()
+    agent = load(path, GAME)
+    agent.start(4, 0)
+    return agent.probabilities(step.observation, step.action_mask, np.arange(4), step.first)
 
 
 def test_a_run_folder_of_format_1_still_plays_as_it_was_trained():
@@ -32,8 +37,17 @@ def test_a_run_folder_of_format_1_still_plays_as_it_was_trained():
     assert match(GAME, [SAMPLE, "random"], games=2000)["agents"][0]["ci95"][0] > 0.85
 
 
+@pytest.mark.parametrize("name", ["gru", "lstm", "value"])
+def test_a_checkpoint_of_format_1_still_makes_the_same_choices(name):
+    samples = ROOT / "tests/samples/checkpoints-format-1"
+    game = gg.load("casper" if name == "value" else "spooky_stairs", players=2)
+    expected = json.loads((samples / "matches.json").read_text())[name]
+    wins = match(game, [samples / f"{name}.json", "random"], games=400)["agents"][0]["wins"]
+    assert wins == pytest.approx(expected, abs=2)  # another BLAS may tip a near tie
+
+
 def test_the_folder_and_either_file_name_the_same_agent(folder):
-    for path in (folder, folder / "agent.json", folder / "agent.safetensors"):
+    for path in (folder / "agent.json", folder / "agent.safetensors"):
         assert np.array_equal(chances(str(path)), chances(SAMPLE))
 
 
@@ -41,7 +55,7 @@ def test_the_folder_and_either_file_name_the_same_agent(folder):
 def test_json_saved_by_an_editor_reads_the_same(folder, encoding):
     path = folder / "agent.json"
     path.write_text(path.read_text(), encoding=encoding, newline="\r\n")
-    assert np.array_equal(chances(folder), chances(SAMPLE))
+    assert np.array_equal(chances(path), chances(SAMPLE))
 
 
 def edit(folder, **changes):
@@ -62,35 +76,46 @@ def edit_tensors(folder, changes):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda f: (f / "agent.json").unlink(), "it has no agent.json"),
-        (lambda f: (f / "agent.safetensors").unlink(), "it has no agent.safetensors"),
-        (lambda f: (f / "agent.json").write_text('{"format": 1, "ga'), "its JSON is damaged"),
-        (lambda f: (f / "agent.json").write_bytes(b"\x80\x81\x82"), "its JSON is damaged"),
-        (lambda f: (f / "agent.json").write_text("[]"), "not a checkpoint's"),
-        (lambda f: shutil.copy(f / "run.json", f / "agent.json"), "no valid 'recall'"),
+        (lambda f: (f / "agent.json").unlink(), "there is no file agent.json"),
+        (lambda f: (f / "agent.safetensors").unlink(), "there is no file agent.safetensors"),
+        (lambda f: (f / "agent.json").write_text('{"format": 1, "ga'), "agent.json is damaged"),
+        (lambda f: (f / "agent.json").write_bytes(b"\x80\x81\x82"), "agent.json is damaged"),
+        (lambda f: (f / "agent.json").write_text("[]"), "not that of a checkpoint"),
+        (lambda f: shutil.copy(SAMPLE / "run.json", f / "agent.json"), "no valid 'game'"),
         (lambda f: (f / "agent.safetensors").write_bytes(b"half"), "weights are damaged"),
         (lambda f: edit(f, format=2), "its format is 2, but this ghostgames reads 1"),
-        (lambda f: edit(f, game="casper-v0"), "it plays 'casper-v0', not 'spooky_stairs-v0'"),
+        (lambda f: edit(f, game="spooky_stairs-v7"), "unknown game 'spooky_stairs-v7'"),
+        (lambda f: edit(f, options=[]), "options must be a table"),
         (lambda f: edit(f, observation_layout={}), "its observation layout"),
-        (lambda f: edit(f, network="gru"), "not 'gru'"),
+        (lambda f: edit(f, network="transformer"), "not 'transformer'"),
+        (lambda f: edit(f, network="gru"), "lack 'cell.hidden.bias'"),
+        (lambda f: edit(f, network="casper-value"), "no place for the weights"),
+        (lambda f: edit(f, frames=2), "have shape"),
         (lambda f: edit(f, recall="some"), "not 'some'"),
         (lambda f: replace_weights(f, b"not tensors"), "header"),
-        (lambda f: edit_tensors(f, {"1.bias": None}), "its weights"),
-        (lambda f: edit_tensors(f, {"2.bias": None, "2.weight": None}), "outputs, not 26"),
-        (lambda f: edit_tensors(f, {"1.weight": np.ones((2, 2))}), "layer 1 has shape"),
-        (lambda f: edit_tensors(f, {"2.bias": np.full(26, np.nan)}), "not finite"),
+        (lambda f: edit_tensors(f, {"encoder.0.bias": None}), "lack 'encoder.0.bias'"),
+        (lambda f: edit_tensors(f, {"actions.bias": np.ones(16)}), r"not \(26,\)"),
+        (lambda f: edit_tensors(f, {"encoder.0.weight": np.ones((2, 2))}), "have shape"),
+        (lambda f: edit_tensors(f, {"actions.bias": np.full(26, np.nan)}), "not finite"),
     ],
 )
 def test_a_damaged_or_foreign_checkpoint_names_the_cause(folder, damage, message):
     damage(folder)
+    path = next(folder.iterdir())
     with pytest.raises(ValueError, match=f"cannot load the checkpoint .*größer.*{message}"):
-        load(folder, GAME)
+        load(path, GAME)
+
+
+def test_a_checkpoint_for_another_game_says_so():
+    casper = gg.load("casper", players=2)
+    with pytest.raises(ValueError, match="it plays 'spooky_stairs-v0', not 'casper-v0'"):
+        load(SAMPLE, casper)
 
 
 def test_another_kind_of_file_is_not_opened(tmp_path):
-    (tmp_path / "model.zip").write_bytes(b"")
+    (tmp_path / "model.pkl").write_bytes(b"")
     with pytest.raises(ValueError, match="give a training folder"):
-        load(tmp_path / "model.zip", GAME)
+        load(tmp_path / "model.pkl", GAME)
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path, monkeypatch):

@@ -1,20 +1,12 @@
 import json
 import re
-import shlex
 
 import pytest
-from click.testing import CliRunner
 
 import ghostgames_env as gg
 from ghostgames_experiments import match
 from ghostgames_experiments.cli import main
-from helpers import run_python
-
-
-def command(line, code=0):
-    result = CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
-    assert result.exit_code == code, result.output
-    return result
+from helpers import command, run_python
 
 
 @pytest.fixture(autouse=True)
@@ -75,11 +67,14 @@ def test_option_values_as_people_type_them(name, option, value):
         ("match casper random random -o sight=1 -o sight=2", "given twice"),
         ("match casper random random --games 0", "games must be"),
         ("match casper random random --seed -1", "seed must be"),
-        ("match casper . random", "it has no agent.json"),
-        ("train casper --out run --steps 0", "steps must be"),
-        ("train casper --out run --against gredy", "unknown agent 'gredy'"),
-        ("train casper --out /dev/null/run", "Not a directory"),
-        ("train spooky_stairs --out run -o max_turns=0", "max_turns must be"),
+        ("match casper . random", "it is no training folder"),
+        ("match casper expectimax:depth=3 random", "depth must be a whole number from 0 to 2"),
+        ("match casper value:checkpoint=nowhere/x.json random", "there is no file x.json"),
+        ("match casper recurrent random", "plays spooky_stairs-v0, not casper-v0"),
+        ("exploit random", "give --game"),
+        ("exploit greedy --game casper", "plays spooky_stairs-v0, not casper-v0"),
+        ("exploit heuristic --exact", "is for spooky_stairs-v0"),
+        ("exploit greedy --games 0", "games must be"),
         ("solve casper", "is for spooky_stairs-v0"),
         ("solve spooky_stairs -o players=3", "known for 2 players"),
         ("match spooky_stairs optimal random random", "known for 2 players"),
@@ -126,29 +121,17 @@ def test_list_shows_every_game_option_and_agent():
         assert all(name in text for name in [game["name"], *defaults])
     names = [agent["name"] for agent in data["agents"]]
     assert " ".join(names) == (
-        "random bluffer credulous forgetful greedy heuristic optimal reader runner tracker"
+        "random bluffer credulous expectimax forgetful greedy heuristic optimal reader recurrent "
+        "runner selfplay tracker value"
     )
     assert "forgetful:miss=0.1" in text
-
-
-def test_a_trained_folder_serves_as_an_agent():
-    assert "The agent is in run" in command("train casper --out run --steps 1 -o players=2").stdout
-    assert json.loads(command("match casper run random --games 4 --json").stdout)["games"] == 4
-
-
-def test_ctrl_c_says_where_the_agent_is(monkeypatch):
-    def interrupt(self):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr("ghostgames_agents.ppo._Reporter._on_rollout_end", interrupt)
-    assert "What was learnt so far is in run" in command("train casper --out run", code=1).stdout
 
 
 def test_demo_trains_both_games_and_prints_intervals(tmp_path):
     printed = command("demo --steps 1 --games 20 --out kept").stdout
     rows = re.findall(r"^(\w+) +(\S+) +[\d.]+% +[\d.]+% to [\d.]+%", printed, re.MULTILINE)
     assert {("spooky_stairs", "greedy"), ("casper", "heuristic"), ("casper", "random")} < set(rows)
-    assert len(list(tmp_path.glob("kept/*/agent.json"))) == 2
+    assert len(list(tmp_path.glob("kept/*/checkpoints/*.json"))) == 2
 
 
 def test_solve_prints_the_value():

@@ -238,7 +238,11 @@ def hidden_twin(state, rng):
 
 @pytest.mark.parametrize(
     ("name", "options", "agent"),
-    [("spooky_stairs", {"secret_swaps": True}, "greedy"), ("casper", {"sight": 3}, "heuristic")],
+    [
+        ("spooky_stairs", {"secret_swaps": True}, "greedy"),
+        ("casper", {"sight": 3}, "heuristic"),
+        ("casper", {"sight": 3}, "expectimax"),
+    ],
 )
 def test_hidden_facts_do_not_leak(name, options, agent):
     game, rng, compared = gg.load(name, **options), random.Random(0), 0

@@ -56,15 +56,22 @@ def test_an_install_plays_matches_from_another_folder(source, repository, script
     assert run(scripts / "python", "-c", "import torch", cwd=tmp_path, check=False).returncode
 
     trained = ROOT / "tests/samples/run-format-1"
-    for game, agent in (("casper", "heuristic"), ("spooky_stairs", trained)):
+    for game, agent in (
+        ("casper", "value"),
+        ("spooky_stairs", "recurrent"),
+        ("spooky_stairs", trained),
+    ):
         printed = run(
             scripts / "ghostgames", "match", game, agent, "random", "--json", cwd=tmp_path
         )
         assert json.loads(printed.stdout)["agents"][0]["win_rate"] > 0.8
 
+    (tmp_path / "model.zip").touch()
     for arguments, extra in (
         (["train", "casper", "--out", "run"], "[train]"),
         (["demo"], "[train]"),
+        (["exploit", "greedy"], "[train]"),
+        (["match", "casper", "model.zip", "random"], "[train]"),
         (["bench", "--peers"], "[openspiel]"),
     ):
         refused = run(scripts / "ghostgames", *arguments, cwd=tmp_path, check=False)

@@ -1,82 +1,154 @@
-import json
+"""The trainers, and what they leave as agents."""
 
 import numpy as np
 import pytest
 import torch
-from ghostgames_agents.ppo import PPOSettings, PPOTrainer
+from stable_baselines3.common.vec_env import VecFrameStack
 
 import ghostgames_env as gg
 from ghostgames_agents import load
-from ghostgames_agents.checkpoint import save_checkpoint
+from ghostgames_agents.training.pool import Pool
+from ghostgames_agents.training.ppo import PPOTrainer
+from ghostgames_agents.training.settings import settings_for
 from ghostgames_experiments import match
-from ghostgames_experiments.training import train
-from helpers import ROOT
+from helpers import every_option_set, sample
 
-GAME = gg.load("spooky_stairs", players=2, recall="perfect")
-
-
-def quietly(*report):
-    pass
+STAIRS = gg.load("spooky_stairs", players=2, steps=9)
 
 
-def test_training_learns_to_beat_random_and_records_how(tmp_path):
-    reports = []
-    steps = train(GAME, tmp_path, ["random"], 150_000, 3, lambda *report: reports.append(report))
-    assert steps == reports[-1][0] >= 150_000
-    assert match(GAME, [tmp_path, "random"], games=2000, seed=3)["agents"][0]["ci95"][0] > 0.7
-    run = json.loads((tmp_path / "run.json").read_text())
-    assert (run["game"], run["options"], run["seed"]) == (GAME.id, GAME.options, 3)
-    for name in ("run.json", "agent.json"):
-        written, sample = (
-            folder / name for folder in (tmp_path, ROOT / "tests/samples/run-format-1")
-        )
-        assert json.loads(written.read_text()).keys() == json.loads(sample.read_text()).keys()
+def trainer_for(game, algorithm, against=("random",), self_play=False, **settings):
+    settings = settings_for(algorithm, {"tables": 16, "n_steps": 8, "batch_size": 64} | settings)
+    return PPOTrainer(game, settings, 0, torch.device("cpu"), against, self_play)
 
 
-def test_the_same_seed_trains_the_same_agent(tmp_path):
-    weights = []
-    for folder, seed in (("a", 2**63), ("b", 2**63), ("c", 0)):
-        train(GAME, tmp_path / folder, ["random", "forgetful"], 1, seed, quietly)
-        weights.append((tmp_path / folder / "agent.safetensors").read_bytes())
-    assert weights[0] == weights[1] != weights[2]
+def trained(trainer, steps):
+    while trainer.steps < steps:
+        trainer.iterate(steps)
+    return trainer
 
 
-@pytest.mark.parametrize("game", [GAME, gg.load("casper", players=3)])
-def test_the_saved_agent_plays_as_the_torch_policy_does(game, tmp_path):
-    trainer = PPOTrainer(game, ["random"], 0, PPOSettings(learning_rate=0.02))
-    trainer.learn(1, quietly)
-    save_checkpoint(trainer.agent(), tmp_path, 1)
-    agent, step = load(tmp_path, game), game.batch(4000).reset()
-    inputs = step.observation, step.action_mask, np.arange(4000), step.first
-    policy = trainer.model.policy.get_distribution(torch.tensor(step.observation), step.action_mask)
-    expected = policy.distribution.probs.detach().numpy()
-    np.testing.assert_allclose(agent.probabilities(*inputs), expected, atol=1e-5)
-    agent.start(4000, 0)
-    shares = np.bincount(agent.act(*inputs), minlength=game.num_actions) / 4000
-    assert shares == pytest.approx(expected.mean(axis=0), abs=0.025)
+@pytest.mark.parametrize(
+    ("game", "algorithm", "settings"),
+    [
+        (STAIRS, "ppo", {}),
+        (STAIRS, "ppo", {"frames": 3, "hidden": []}),
+        (STAIRS, "recurrent", {"aux_coef": 1}),
+        (STAIRS, "recurrent", {"cell": "lstm", "frames": 2, "hidden": [20, 10], "trunk": []}),
+        (gg.load("casper", players=3, max_turns=40), "recurrent", {"hidden": []}),
+    ],
+)
+def test_a_checkpoint_plays_whole_games_as_its_torch_policy_does(
+    game, algorithm, settings, tmp_path
+):
+    trainer = trained(trainer_for(game, algorithm, **settings), 500)
+    trainer.checkpoint().save(tmp_path / "agent")
+    agent, policy = load(tmp_path / "agent.json", game), trainer.model.policy
+    plain = gg.sb3.make_vec_env(game, 20, seed=0)
+    env, rng = VecFrameStack(plain, settings.get("frames", 1)), np.random.default_rng(0)
+    slots, first, games = rng.permutation(80)[:20], np.ones(20, bool), 0
+    agent.start(80, 0)
+    memory = policy.blank_memory(20) if algorithm == "recurrent" else None
+    stacked = env.reset()
+    for _ in range(30):
+        inputs, mask = torch.tensor(stacked), plain.action_masks()
+        with torch.no_grad():
+            if memory is None:
+                choice = policy.get_distribution(inputs, mask)
+            else:
+                choice, _, _, memory = policy.unroll(
+                    inputs, memory, torch.tensor(first[None]), mask
+                )
+        turn = stacked[:, -game.observation_size :], mask, slots, first
+        agent.probabilities(*turn)  # which must leave the memory alone
+        logits = np.log(agent.probabilities(*turn)[mask])
+        np.testing.assert_allclose(logits, choice.distribution.logits[mask], atol=1e-4)
+        agent.act(*turn)
+        stacked, _, first, _ = env.step(sample(mask, rng))
+        games += first.sum()
+    assert games > 10
 
 
-def test_ctrl_c_keeps_what_was_learnt(tmp_path):
-    def interrupt(steps, mean_return):
-        if steps > 10_000:
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        train(GAME, tmp_path, ["random"], 10**9, 0, interrupt)
-    assert 10_000 < json.loads((tmp_path / "agent.json").read_text())["steps"] < 30_000
-    assert load(tmp_path, GAME).recall == "perfect"
-
-
-def test_a_folder_in_use_is_never_touched(tmp_path):
-    (tmp_path / "notes.txt").write_text("mine")
-    for out in (tmp_path, tmp_path / "notes.txt"):
-        with pytest.raises(ValueError, match="already in use"):
-            train(GAME, out, ["random"], 1, 0, quietly)
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+def test_an_agent_samples_by_its_probabilities_unless_it_is_deterministic():
+    step = STAIRS.batch(4000).reset()
+    turn = step.observation, step.action_mask, np.arange(4000), step.first
+    for deterministic in (False, True):
+        agent = trainer_for(STAIRS, "ppo", deterministic=deterministic).checkpoint().agent(STAIRS)
+        agent.start(4000, 0)
+        chances, actions = agent.probabilities(*turn), agent.act(*turn)
+        shares = np.bincount(actions, minlength=26) / 4000
+        assert shares == pytest.approx(chances.mean(axis=0), abs=0.025)
+        assert (chances[np.arange(4000), actions] == 1).all() == deterministic
 
 
-@pytest.mark.parametrize("opponent", ["gredy", "test_match:raising"])
-def test_a_run_that_cannot_start_leaves_its_folder_free(tmp_path, opponent):
-    with pytest.raises((ValueError, RuntimeError), match=opponent):
-        train(GAME, tmp_path, [opponent], 1, 0, quietly)
-    assert not list(tmp_path.iterdir())
+@pytest.mark.parametrize("settings", [{"cell": "gru"}, {"cell": "lstm"}, {"frames": 3}])
+def test_each_seat_at_each_table_has_a_memory_of_its_own(settings):
+    """Among many tables and both seats, a seat plays as it would alone in a fresh agent."""
+    checkpoint = trained(trainer_for(STAIRS, "recurrent", **settings), 500).checkpoint()
+    shared, batch, alone = checkpoint.agent(STAIRS), STAIRS.batch(3), {}
+    shared.start(6, 0)
+    step = batch.reset()
+    for _ in range(60):
+        turn = step.observation, step.action_mask, np.arange(3) * 2 + step.seat, step.first
+        together = shared.probabilities(*turn)
+        shared.act(*turn)
+        for row, key in enumerate(zip(step.game_id, step.seat, strict=True)):
+            agent = alone.setdefault(key, checkpoint.agent(STAIRS))
+            own = step.observation[[row]], step.action_mask[[row]], [0], [False]
+            np.testing.assert_allclose(agent.probabilities(*own)[0], together[row], atol=1e-5)
+            agent.act(*own)
+        step = batch.step(batch.random_actions())
+    assert len(alone) > 12
+
+
+@every_option_set
+def test_every_option_trains_by_self_play(name, options):
+    game = gg.load(name, **options)
+    settings = {
+        "aux_coef": float(name == "spooky_stairs"),
+        "hidden": [8],
+        "trunk": [],
+        "memory_size": 8,
+    }
+    trainer = trained(trainer_for(game, "recurrent", (), True, pool_every=1, **settings), 256)
+    assert len(trainer.pool.members) == 2
+    assert not trainer.has_diverged()
+
+
+def test_a_memory_learns_spooky_stairs_where_no_memory_cannot():
+    def win_rate(algorithm, **settings):
+        trainer = trainer_for(STAIRS, algorithm, tables=128, batch_size=512, **settings)
+        agent = trained(trainer, 150_000).checkpoint().agent(STAIRS)
+        return match(STAIRS, [agent, "random"], games=4000)["agents"][0]["win_rate"]
+
+    remembering = win_rate("recurrent", aux_coef=2, hidden=[64], memory_size=32, trunk=[64])
+    assert remembering > win_rate("ppo", hidden=[64]) + 0.04
+
+
+def test_self_play_meets_frozen_copies_of_the_learner():
+    trainer = trained(trainer_for(STAIRS, "ppo", (), True, pool_every=256, pool_size=3), 128)
+    (first,) = (checkpoint for checkpoint, _ in trainer.pool.members)
+    before = first.weights["actions.weight"].copy()
+    trained(trainer, 128 * 20)
+    assert (trainer.pool.added, len(trainer.pool.members)) == (10, 3)
+    assert np.array_equal(first.weights["actions.weight"], before)
+    seating = trainer.model.env._learner._seating
+    playing = {seating._members[number].agent for number in set(seating.occupants.flat) - {-1}}
+    assert playing & {agent for _, agent in trainer.pool.members}
+    assert all(type(agent).__name__ == "PolicyAgent" for agent in playing)
+
+
+class Numbered(int):
+    def agent(self, game):
+        return int(self)
+
+
+def test_the_pool_keeps_the_newest_and_an_even_sample_of_the_rest():
+    kept = np.zeros(20)
+    for seed in range(2000):
+        pool = Pool(STAIRS, 4, seed)
+        for number in range(20):
+            pool.add(Numbered(number))
+        kept[[agent for _, agent in pool.members]] += 1 / 2000
+    assert kept == pytest.approx([3 / 19] * 19 + [1], abs=0.03)
+    opponents = pool.opponents(["a", "b"])
+    assert [opponents.count(one) / len(opponents) for one in ("a", "b", 19)] == [0.25] * 3

@@ -58,6 +58,7 @@ class MaskableRecurrentPolicy(MaskableActorCriticPolicy):
         self.encoder_widths = checks.wholes("encoder", encoder, range(100), 1, _MAX_WIDTH)
         self.trunk_widths = checks.wholes("trunk", trunk, range(100), 1, _MAX_WIDTH)
         self.label_shape = label_shape
+        self._last_memory: Array = np.empty(0)
         if not arguments.get("share_features_extractor", True):
             raise InputError("actor and critic share one memory, and so one features extractor")
         defaults: dict[str, Any] = {"net_arch": [], "activation_fn": nn.ReLU}
@@ -128,17 +129,24 @@ class MaskableRecurrentPolicy(MaskableActorCriticPolicy):
         deterministic: bool = False,
         action_masks: Array | None = None,
     ) -> tuple[Array, tuple[Array, ...]]:
-        """Actions, and the `state` to give to the next call. None is a blank memory."""
+        """Actions, and the `state` to give to the next call.
+
+        With neither `state` nor `episode_start`, the memory is blank. With `episode_start` alone
+        it goes on from the last call, since sb3-contrib's masked evaluation drops the state.
+        """
         self.set_training_mode(False)
         inputs, is_batch = self.obs_to_tensor(observation)
         rows = len(next(iter(inputs.values())) if isinstance(inputs, dict) else inputs)
+        if state is None and episode_start is not None and len(self._last_memory) == rows:
+            state = (self._last_memory,)
         memory = self.blank_memory(rows) if state is None else self._tensor(state[0])
         starts = self._tensor(np.zeros(rows) if episode_start is None else episode_start)
         with torch.no_grad():
             step = self.unroll(inputs, memory, starts.view(1, rows), action_masks)
             chosen = step.distribution.get_actions(deterministic)
         actions = chosen.cpu().numpy().reshape(-1, *self.action_space.shape or ())
-        return actions if is_batch else actions.squeeze(axis=0), (step.memory.cpu().numpy(),)
+        self._last_memory = step.memory.cpu().numpy()
+        return actions if is_batch else actions.squeeze(axis=0), (self._last_memory.copy(),)
 
     def _tensor(self, values: Array) -> Tensor:
         return torch.as_tensor(values, device=self.device)

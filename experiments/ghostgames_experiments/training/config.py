@@ -78,6 +78,8 @@ class RunConfig(Checked):
             self._require_plain_casper()
         elif not (self.against or self.self_play):
             object.__setattr__(self, "against", ("random",))
+        if getattr(self.settings, "aux_coef", 0) and not self.game._ruleset.labels:
+            raise InputError(f"{self.game.id} has no labels for an auxiliary loss; drop aux_coef")
         if not self.evaluate_against:
             rivals = self.against or (_BASELINES.get(self.game.name, "random"),)
             object.__setattr__(self, "evaluate_against", tuple(dict.fromkeys(rivals)))

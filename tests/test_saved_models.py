@@ -1,0 +1,66 @@
+"""Users' own Stable-Baselines3 .zip files as agents."""
+
+import zipfile
+
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import MaskablePPO, RecurrentPPO
+from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.vec_env import VecFrameStack
+
+import ghostgames_env as gg
+from ghostgames_agents import load
+from ghostgames_agents.sb3 import MaskableRecurrentPPO
+from ghostgames_experiments import match
+from helpers import sample
+
+GAME = gg.load("spooky_stairs", players=2, steps=7)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "policy", "arguments", "frames"),
+    [
+        (MaskablePPO, "MlpPolicy", {}, 1),
+        (MaskablePPO, "MlpPolicy", {}, 3),
+        (PPO, "MlpPolicy", {}, 1),
+        (DQN, "MlpPolicy", {"buffer_size": 100}, 1),
+        (RecurrentPPO, "MlpLstmPolicy", {"policy_kwargs": {"n_lstm_layers": 2}}, 1),
+        (MaskableRecurrentPPO, "MlpPolicy", {"policy_kwargs": {"cell": "lstm"}, "aux_coef": 1}, 2),
+    ],
+)
+def test_a_saved_model_likes_what_it_predicts_and_keeps_to_the_mask(
+    algorithm, policy, arguments, frames, tmp_path
+):
+    plain = gg.sb3.make_vec_env(GAME, 8)
+    env, rng = VecFrameStack(plain, frames), np.random.default_rng(0)
+    model = algorithm(policy, env, seed=0, device="cpu", **arguments)
+    model.save(tmp_path / "größer.zip")
+    generator = torch.get_rng_state()
+    agent = load(tmp_path / "größer.zip", GAME)
+    assert torch.equal(generator, torch.get_rng_state())
+    agent.start(8, 0)
+    stacked, first, state = env.reset(), np.ones(8, bool), None
+    for _ in range(20):
+        expected, state = model.predict(stacked, state, first, deterministic=True)
+        turn = stacked[:, -GAME.observation_size :], np.ones((8, 26), bool), np.arange(8), first
+        assert np.array_equal(agent.probabilities(*turn).argmax(axis=1), expected)
+        agent.act(*turn)
+        stacked, _, first, _ = env.step(sample(plain.action_masks(), rng))
+    results = [match(GAME, [tmp_path / "größer.zip", "random"], games=50) for _ in range(2)]
+    assert results[0] == results[1]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_zip_that_is_no_model_of_this_game_names_the_cause(tmp_path):
+    MaskablePPO("MlpPolicy", gg.sb3.make_vec_env(GAME), device="cpu").save(tmp_path / "stairs.zip")
+    (tmp_path / "half.zip").write_bytes((tmp_path / "stairs.zip").read_bytes()[:999])
+    zipfile.ZipFile(tmp_path / "empty.zip", "w").close()
+    for name, message in [
+        ("stairs", r"it observes Box.*157.*casper-v0 gives 241"),
+        ("half", "zip"),
+        ("empty", "it holds no model"),
+        ("missing", "No such file"),
+    ]:
+        with pytest.raises(ValueError, match=f"cannot load the SB3 model .*{name}.zip.*{message}"):
+            load(tmp_path / f"{name}.zip", gg.load("casper"))
