@@ -52,12 +52,12 @@ def ship(names: tuple[str, ...], runs: Path) -> None:
 
 @main.command()
 @_RUNS
-@click.option("--steps", type=int, help="For a quick trial.")
+@click.option("--steps", type=int, help="For a quick trial, in RUNS/trial-STEPS.")
 @click.option("--games", default=GAMES, show_default=True)
 def compare(runs: Path, steps: int | None, games: int) -> None:
     """Train each kind of memory with three seeds. Prints a table, and draws RUNS/memory.png."""
     game, rows = load("spooky_stairs", players=2), []
-    folders = {}
+    folders, runs = {}, runs / f"trial-{steps}" if steps else runs
     for config in sorted(CONFIGS.glob("memory/*.toml")):
         kind = config.stem.partition("-")[2].replace("-", " ").replace("gru", "GRU")
         folders[kind] = {seed: runs / f"memory/{config.stem}-seed-{seed}" for seed in SEEDS}

@@ -110,6 +110,8 @@ def test_a_checkpoint_for_another_game_says_so():
     casper = gg.load("casper", players=2)
     with pytest.raises(ValueError, match="it plays 'spooky_stairs-v0', not 'casper-v0'"):
         load(SAMPLE, casper)
+    with pytest.warns(UserWarning, match="trained for 2 players is playing with 4"):
+        load(SAMPLE, gg.load("spooky_stairs"))
 
 
 def test_another_kind_of_file_is_not_opened(tmp_path):

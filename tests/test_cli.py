@@ -71,6 +71,8 @@ def test_option_values_as_people_type_them(name, option, value):
         ("match casper expectimax:depth=3 random", "depth must be a whole number from 0 to 2"),
         ("match casper value:checkpoint=nowhere/x.json random", "there is no file x.json"),
         ("match casper recurrent random", "plays spooky_stairs-v0, not casper-v0"),
+        ("exploit gredy", "Did you mean 'greedy'?"),
+        ("exploit greedy --exact -o max_turns=5", "ignores max_turns"),
         ("exploit random", "give --game"),
         ("exploit greedy --game casper", "plays spooky_stairs-v0, not casper-v0"),
         ("exploit heuristic --exact", "is for spooky_stairs-v0"),

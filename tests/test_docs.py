@@ -4,6 +4,8 @@ import math
 import re
 import runpy
 import shlex
+import tomllib
+from dataclasses import fields
 
 import numpy as np
 import pytest
@@ -13,12 +15,19 @@ import ghostgames_env as gg
 from ghostgames_experiments import match
 from ghostgames_experiments.catalogue import catalogue
 from ghostgames_experiments.cli import main
+from ghostgames_experiments.terminal import _by_algorithm
+from ghostgames_experiments.training.config import RunConfig
 from helpers import ROOT, every_game
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 # Appended to a command, where the last value of a flag counts.
-SMALL = {"train": ["--steps=1"], "bench": ["--repeats=1"], "study": ["--games=40"]}
+SMALL = {
+    "train": ["--steps=1", "--evaluation-games=10"],
+    "exploit": ["--steps=1", "--games=100"],
+    "bench": ["--repeats=1"],
+    "study": ["--games=40"],
+}
 
 
 def code_blocks(page, language):
@@ -42,6 +51,9 @@ def test_code_and_commands_run_and_links_lead_somewhere(page, tmp_path, monkeypa
         if program == "ghostgames":
             result = CliRunner().invoke(main, arguments + SMALL.get(arguments[0], []))
             assert result.exit_code == 0, result.output
+    for config in code_blocks(page, "toml"):
+        if config.startswith("game"):
+            RunConfig.from_data(tomllib.loads(config))
     for target in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8")):
         assert (page.parent / target).exists()
 
@@ -53,6 +65,21 @@ def test_the_table_of_options_is_the_codes(name):
         [o["name"], repr(o["default"]), o["allowed"], o["meaning"]] for o in game["options"]
     ]
     assert table_rows(f"{name}.md", "Options") == expected
+
+
+def test_the_tables_of_training_settings_are_the_codes_and_each_key_has_its_flag():
+    keys = [entry for entry in fields(RunConfig) if entry.metadata]
+    run = [[k.name, repr(k.default).replace("()", "[]"), k.metadata["meaning"]] for k in keys]
+    settings = [
+        [s["name"], _by_algorithm(s["defaults"]), s["meaning"]] for s in catalogue()["settings"]
+    ]
+    assert table_rows("training.md", "Settings") == run + settings
+    flags = {flag.name: flag.help for flag in main.commands["train"].params[1:]}
+    for key in keys:
+        if not isinstance(key.default, tuple | bool):
+            shown = flags[key.name].partition("[default: ")[2].rstrip("]")
+            assert type(key.default)(shown) == key.default
+        assert key.name in flags
 
 
 @every_game

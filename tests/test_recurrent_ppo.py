@@ -165,7 +165,8 @@ def test_a_saved_model_predicts_the_same_and_learns_on_with_other_tables(cell, t
     model, observation = small(stairs(), cell, aux_coef=1).learn(1), stairs().reset()
     model.save(tmp_path / "model")
     model.policy.save(tmp_path / "policy")
-    alone = MaskableRecurrentPPO.load(tmp_path / "model")
+    shape = {"cell": cell, "memory_size": 16, "encoder": [16], "trunk": [16]}
+    alone = MaskableRecurrentPPO.load(tmp_path / "model", policy_kwargs=shape)
     for loaded in (alone, MaskableRecurrentPolicy.load(tmp_path / "policy")):
         assert np.array_equal(loaded.predict(observation)[1], model.predict(observation)[1])
     again = MaskableRecurrentPPO.load(tmp_path / "model", stairs(4))
@@ -195,6 +196,11 @@ def test_other_spaces(make):
     assert env.action_space.contains(
         model.predict(env.reset())[0][0].astype(env.action_space.dtype)
     )
+
+
+@pytest.mark.parametrize(("n_steps", "chunk"), [(12, 12), (37, 37), (48, 24), (128, 32)])
+def test_gradients_flow_through_about_32_steps_by_default(n_steps, chunk):
+    assert small(stairs(1), n_steps=n_steps).learn(1)._rollout.chunk_length == chunk
 
 
 def test_target_kl_stops_an_update_early():

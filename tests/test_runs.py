@@ -82,7 +82,8 @@ def test_a_run_shows_logs_and_records_what_it_did():
 
 KINDS = [
     f"{STAIRS} -s frames=2 -s optimizer=adam --against random --against forgetful",
-    f"{STAIRS} --algorithm recurrent -s aux_coef=1 --self-play -s pool_every=128 -s pool_size=3",
+    f"{STAIRS} --algorithm recurrent -s aux_coef=1 --against greedy --self-play "
+    "-s pool_every=128 -s pool_size=3",
     f"train casper --out run {TINY} --algorithm td --evaluations 0",
 ]
 every_kind = pytest.mark.parametrize("line", KINDS, ids=["ppo", "recurrent", "td"])
@@ -104,6 +105,11 @@ def test_the_same_seed_trains_the_same_agent_however_it_is_watched(line, no_curv
 def test_resuming_restores_the_network_the_optimiser_and_the_pool(line, monkeypatch, no_curves):
     def first_look(trainer, total):
         if not restored:
+            if "--self-play" in line:
+                seating = trainer.model.env._learner._seating
+                admitted = {member.agent for member in seating._members.values()}
+                assert len(trainer.pool.members) == 3
+                assert admitted > {agent for _, agent in trainer.pool.members}
             restored.append(torch.utils._pytree.tree_leaves(trainer.state()))
             restored[0] = [leaf.clone() if torch.is_tensor(leaf) else leaf for leaf in restored[0]]
         return iterate(trainer, total)
@@ -201,7 +207,7 @@ def test_another_run_or_a_folder_in_use_is_never_touched(no_curves):
     Path("mine/notes.txt").write_text("mine")
     before = contents(Path())
     for line, message in [
-        (STAIRS, "already holds a run; add --resume"),
+        (STAIRS, "already holds a run"),
         (f"{STAIRS} --out mine", "already in use"),
         (f"{STAIRS} --out mine/notes.txt", "already in use"),
         (f"{STAIRS} --out mine --resume", "there is no file run.json"),
@@ -216,6 +222,34 @@ def test_another_run_or_a_folder_in_use_is_never_touched(no_curves):
     Path("taken").mkdir()
     with FileLock("taken/.lock"):
         assert "another process" in command(f"{STAIRS} --out taken", code=1).stderr
+
+
+def test_a_run_keeps_its_own_copy_of_an_opponent_from_a_file(monkeypatch, no_curves):
+    shutil.copytree(ROOT / "tests/samples/run-format-1", "rival")
+    command(f"{STAIRS} --steps 1 --against rival")
+    shutil.rmtree("rival")
+    monkeypatch.chdir(RUN)
+    assert "against rival" in command("train --out . --resume --steps 256").stderr
+
+
+def test_resuming_a_finished_run_mends_its_last_checkpoint_and_evaluation(monkeypatch, no_curves):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("ghostgames_experiments.training.run.match", interrupt)
+        command(f"{STAIRS} --steps 256 --evaluations 1", code=1)
+    checkpoints_in_run(RUN)[-1].with_suffix(".safetensors").write_bytes(b"half")
+    for _ in range(2):
+        command("train --out run --resume")
+        assert (steps_saved(), steps_logged()) == (256, [128, 256])
+        assert logged()[-1]["win_rate/random"]
+
+
+def test_a_kill_during_the_first_write_leaves_the_folder_free(no_curves):
+    RUN.mkdir()
+    (RUN / ".run.json.0123abcd.tmp").write_text("{")
+    command(f"{STAIRS} --steps 1")
 
 
 def replace_bytes(path, old, new):
@@ -241,7 +275,7 @@ def test_a_damaged_run_says_why_it_cannot_resume_and_still_plays(damage, message
     (error,) = command("train --out run --resume", code=1).stderr.splitlines()
     assert "cannot resume 'run'" in error
     assert message in error
-    assert load(RUN, gg.load("spooky_stairs")).recall == "perfect"
+    assert load(RUN, gg.load("spooky_stairs", players=2)).recall == "perfect"
 
 
 CONFIG = """# größer
@@ -283,6 +317,9 @@ def test_a_config_file_is_read_as_people_save_it_and_flags_override_it(
         ("casper", "options = 3", "options must be a table"),
         ("casper", "against = [1]", "against[0] must be some text"),
         ("casper --config none.toml", "", "there is no file none.toml"),
+        ("casper", "[settings]\nsteps = 2", "put it above [settings]"),
+        ("casper -s tables=16 -s n_steps=8 -s batch_size=127", "", "a last batch of one step"),
+        (f"spooky_stairs {TINY} --evaluations 0 -s learning_rate=1000", "", "diverged"),
         ("casper --steps 0", "", "steps must be"),
         ("casper -o max_turns=0", "", "max_turns must be"),
         ("casper --algorithm dqn", "", "'ppo' or 'recurrent' or 'td'"),
@@ -314,20 +351,26 @@ def test_a_trained_best_response_comes_close_to_the_exact_one_from_below(no_curv
         "-o steps=6 --steps 120000 -s tables=128 -s n_steps=8 -s batch_size=512 -s memory_size=8"
     )
     result = json.loads(
-        command(f"exploit random --game spooky_stairs {flags} --exact --json").stdout
+        command(f"exploit random --game spooky_stairs {flags} -o recall=perfect --exact --json").stdout
     )
     assert result["exact"] - 0.03 < result["lower_bound"] <= result["exact"]
-    assert result["lower_bound"] < result["gain"] == result["win_rate"] - 0.5
+    assert result["lower_bound"] < result["gain"] == pytest.approx(result["win_rate"] - 0.5)
     assert result["budget"]["steps"] == 120_832
     sample = json.loads((ROOT / "tests/samples/exploit-format-1.json").read_text())
     assert sample.keys() <= result.keys()
 
 
+def test_a_truncated_game_is_no_gain_and_no_loss(no_curves):
+    printed = command("exploit greedy -o max_turns=6 --steps 1 --games 100 -s tables=4").stdout
+    assert "of which 100 were truncated" in printed
+    assert "Gain: +0.0 points" in printed
+
+
 def test_exploit_finds_the_agents_game_and_does_not_change_its_view(no_curves):
-    tiny = "--steps 1 --games 4 -s tables=4"
+    tiny = "--steps 1 --games 100 -s tables=4"
     assert "secret_swaps=True" in command(f"exploit credulous {tiny} --out run").stdout
     assert "secret_swaps=True" in command(f"exploit run {tiny}").stdout
     assert "of ppo" in command(f"exploit runner {tiny}").stdout
     command(f"exploit helpers:first_legal --game spooky_stairs {tiny} --out plain")
-    game = gg.load("spooky_stairs")
+    game = gg.load("spooky_stairs", players=2)
     assert (load(RUN, game).recall, load("plain", game).recall) == ("perfect", "none")

@@ -7,7 +7,7 @@ import pytest
 import torch
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO
-from stable_baselines3.common.vec_env import VecFrameStack
+from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 
 import ghostgames_env as gg
 from ghostgames_agents import load
@@ -64,3 +64,10 @@ def test_a_zip_that_is_no_model_of_this_game_names_the_cause(tmp_path):
     ]:
         with pytest.raises(ValueError, match=f"cannot load the SB3 model .*{name}.zip.*{message}"):
             load(tmp_path / f"{name}.zip", gg.load("casper"))
+
+
+def test_a_model_that_needs_statistics_which_it_lacks_gets_a_warning(tmp_path):
+    env = VecNormalize(gg.sb3.make_vec_env(GAME, 2))
+    MaskableRecurrentPPO("MlpPolicy", env, device="cpu").learn(1).save(tmp_path / "model.zip")
+    with pytest.warns(UserWarning, match="VecNormalize"):
+        load(tmp_path / "model.zip", GAME)

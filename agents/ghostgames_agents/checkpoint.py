@@ -1,6 +1,7 @@
 """A checkpoint is NAME.json beside NAME.safetensors. Loading one runs no pickle."""
 
 import hashlib
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -61,6 +62,12 @@ class Checkpoint:
     def _require_game(self, game: Game) -> None:
         if self.game.id != game.id:
             raise InputError(f"it plays {self.game.id!r}, not {game.id!r}")
+        if self.game.players != game.players:
+            warnings.warn(
+                f"a checkpoint that was trained for {self.game.players} players is playing with "
+                f"{game.players}, so expect it to play badly",
+                stacklevel=1,
+            )
 
     def save(self, path: Path) -> None:
         """Under a name not yet in use. The JSON goes last: a checkpoint exists once both do."""

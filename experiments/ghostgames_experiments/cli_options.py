@@ -12,6 +12,7 @@ AGENT_HELP = """\b
 An AGENT is one of:
   a name with optional settings   greedy, forgetful:miss=0.1
   a training folder or checkpoint runs/first
+  an SB3 model (this runs pickle) model.zip
   your own class or function      my_module:MyAgent
 `ghostgames list` shows the games, their options and the names."""
 

@@ -120,6 +120,7 @@ def train(
 @_settings
 @click.option("--exact", is_flag=True, help="Also solve for the exact gain, where possible.")
 @seed_option
+@click.option("--device", default="cpu", help="A torch device, such as cuda, or auto.")
 @click.option("--out", type=_PATH, metavar="DIR", help="Keep the best response in this folder.")
 @json_option
 def exploit(
@@ -128,8 +129,10 @@ def exploit(
     options: Sequence[str],
     settings: Sequence[str],
     out: Path | None,
+    games: int,
+    exact: bool,
     as_json: bool,
-    **budget: Any,
+    **run: Any,
 ) -> None:
     """Train a best response to a frozen agent. Needs the [train] extra.
 
@@ -156,8 +159,8 @@ def exploit(
         terminal.training_bar("training") as watch,
         redirect_stdout(sys.stderr),
     ):
-        budget["settings"] = parse_settings("setting", settings)
-        result = exploiting.exploit(loaded, agent, out or Path(scratch), watch=watch, **budget)
+        run["settings"] = parse_settings("setting", settings)
+        result = exploiting.exploit(loaded, agent, out or Path(scratch), run, games, exact, watch)
     if as_json:
         click.echo(json.dumps(result, indent=2))
     else:

@@ -121,7 +121,8 @@ def print_exploit(result: Mapping[str, Any], game: str) -> None:
     budget, (low, high) = result["budget"], result["ci95"]
     say(f"A best response to {result['agent']} in {game}")
     say(f"Budget: {budget['steps']:,} steps of {budget['algorithm']}, {budget['seconds']:,.0f} s")
-    say(f"It wins {result['win_rate']:.1%} of {result['games']:,} fresh games")
+    games = f"{result['games']:,} fresh games, of which {result['truncated']:,} were truncated"
+    say(f"It wins {result['win_rate']:.1%} of {games}")
     say(f"Gain: {100 * result['gain']:+.1f} points ({100 * low:+.1f} to {100 * high:+.1f})")
     if result["lower_bound"]:
         say(f"The agent can be exploited by at least {100 * result['lower_bound']:.1f} points")

@@ -44,7 +44,7 @@ def load_agent(agent: AgentLike, game: Game) -> Agent:
     """An agent for `game`, from any of these:
 
     - a name, with optional settings: "greedy", "forgetful:miss=0.1";
-    - the path of a training folder or of its checkpoint;
+    - the path of a training folder, a checkpoint, or a Stable-Baselines3 .zip (runs pickle);
     - "module:Class", "module:Class:setting=1" or "module:function";
     - a class, an object with `act`, or a function `f(observation, mask)` of whole batches.
     """
@@ -83,11 +83,17 @@ def settings_of(factory: Callable[..., object]) -> dict[str, inspect.Parameter]:
     return dict(list(inspect.signature(factory).parameters.items())[1:])
 
 
+def is_path(text: str) -> bool:
+    """Names come before files."""
+    exists = os.path.exists(text)  # noqa: PTH110 (Path.exists raises on a name that is too long)
+    return exists and text.partition(":")[0] not in named_agents()
+
+
 def _from_text(text: str, game: Game) -> Agent:
     name, _, settings = text.partition(":")
     if name in named_agents():
         return _build(named_agents()[name].load(), game, settings, name)
-    if os.path.exists(text):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+    if is_path(text):
         return _from_path(text, game)
     parts = _IMPORT_PATH.fullmatch(text)
     if parts and not name.endswith(".py"):
@@ -130,8 +136,8 @@ def _from_object(agent: Any, game: Game, settings: str, name: str) -> Agent:
         return FunctionAgent(game, agent)
     if hasattr(agent, "predict"):
         raise InputError(
-            f"{name} is no agent as it is; for a MaskablePPO model, give "
-            "lambda observation, mask: model.predict(observation, action_masks=mask)[0]"
+            f"{name} is no agent as it is; for a Stable-Baselines3 model, "
+            "call model.save('model.zip') and give that path"
         )
     allowed = "a name, a path, an object with act(), or a function f(observation, mask)"
     raise checks.refuse("an agent", allowed, agent)

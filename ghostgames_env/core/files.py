@@ -60,8 +60,9 @@ def write_json(path: Path, data: object) -> None:
     write_atomically(path, (json.dumps(data, indent=2) + "\n").encode())
 
 
-def require_unused(folder: Path, apart_from: str = "") -> None:
+def require_unused(folder: Path, apart_from: Sequence[str] = ()) -> None:
+    """`apart_from`: patterns of names that do not count."""
     if folder.exists() and (
-        not folder.is_dir() or any(entry.name != apart_from for entry in folder.iterdir())
+        not folder.is_dir() or any(not any(map(f.match, apart_from)) for f in folder.iterdir())
     ):
         raise InputError(f"{str(folder)!r} is already in use; give --out a new or empty folder")

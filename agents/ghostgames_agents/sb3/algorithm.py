@@ -30,7 +30,7 @@ class MaskableRecurrentPPO(MaskablePPO):
     """PPO with action masks and a GRU or LSTM, on any environment that MaskablePPO takes.
 
     chunk_length: the steps that gradients flow back through. It must divide `n_steps`; by
-        default it is the longest up to 32 that does. Memory itself lasts the whole episode.
+        default it is the divisor nearest to 32. Memory itself lasts the whole episode.
     batch_size: steps, rounded down to whole chunks.
     aux_coef: the weight of a loss for predicting the environment's `labels()` from the memory.
         They are (targets, classes) chances for the current step, and reach only that loss.
@@ -57,21 +57,27 @@ class MaskableRecurrentPPO(MaskablePPO):
         **arguments: Any,
     ) -> None:
         self.chunk_length = chunk_length
+        self.label_shape: tuple[int, ...] | None = None
         self.aux_coef = checks.number("aux_coef", aux_coef, 0, np.inf)
         super().__init__(policy, env, learning_rate, n_steps, batch_size, n_epochs, **arguments)
 
     def _setup_model(self) -> None:
         steps = checks.whole("n_steps", self.n_steps, 1, 2**31)
         longest = min(steps, self.batch_size or steps)
-        usual = max(n for n in range(1, min(longest, _USUAL_CHUNK) + 1) if steps % n == 0)
+        divisors = (n for n in range(1, longest + 1) if steps % n == 0)
+        usual = min(divisors, key=lambda n: abs(np.log(n / _USUAL_CHUNK)))
         self._chunk = checks.whole_or_none("chunk_length", self.chunk_length, 1, longest) or usual
         if steps % self._chunk:
             raise InputError(f"chunk_length={self._chunk} must divide n_steps={steps}")
         if not issubclass(self.policy_class, MaskableRecurrentPolicy):
             raise checks.refuse("policy", "a MaskableRecurrentPolicy", self.policy_class)
-        if self.aux_coef and not self.policy_kwargs.get("label_shape"):
-            self.policy_kwargs = self.policy_kwargs | {"label_shape": self._label_shape()}
+        if self.aux_coef and not self.label_shape:
+            self.label_shape = self._label_shape()
+        # Put back afterwards, since `load` compares them with what the user gave.
+        given = self.policy_kwargs
+        self.policy_kwargs = {"label_shape": self.label_shape} | given
         super()._setup_model()
+        self.policy_kwargs = given
         self._memory = self.policy.blank_memory(self.n_envs)
 
     def _label_shape(self) -> tuple[int, ...]:

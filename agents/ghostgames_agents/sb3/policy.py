@@ -149,7 +149,7 @@ class MaskableRecurrentPolicy(MaskableActorCriticPolicy):
         return actions if is_batch else actions.squeeze(axis=0), (self._last_memory.copy(),)
 
     def _tensor(self, values: Array) -> Tensor:
-        return torch.as_tensor(values, device=self.device)
+        return torch.as_tensor(values, dtype=torch.float32, device=self.device)
 
     def _needs_memory(self, *arguments: Any, **keywords: Any) -> Any:
         raise NotImplementedError("a recurrent policy needs its memory: use predict() or unroll()")

@@ -1,5 +1,6 @@
 """A Stable-Baselines3 .zip as an agent. Unlike a checkpoint, opening one runs pickle."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,14 @@ def _read_policy(location: str) -> Any:
         policy = data["policy_class"](
             data["observation_space"], data["action_space"], lambda _: 0, **data["policy_kwargs"]
         )
-    policy.load_state_dict(parameters["policy"])
+    weights = parameters["policy"].items()
+    policy.load_state_dict({name: w for name, w in weights if not name.startswith("label_net.")})
+    if data.get("_last_original_obs") is not None:
+        warnings.warn(
+            f"{location} was trained under VecNormalize, whose statistics it does not hold; "
+            "if they scaled its observations, it will play badly",
+            stacklevel=1,
+        )
     if not all(weights.isfinite().all() for weights in policy.parameters()):
         raise InputError("its weights are not finite")
     policy.set_training_mode(False)

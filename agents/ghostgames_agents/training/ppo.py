@@ -19,6 +19,7 @@ from ghostgames_agents.training.trainer import Trainer, copy_of, optimizer_of
 from ghostgames_env import Game
 from ghostgames_env.core import checks
 from ghostgames_env.core.agent_loading import AgentLike, load_agent
+from ghostgames_env.core.errors import InputError
 from ghostgames_env.sb3 import make_vec_env
 
 _PASSED_ON = (
@@ -36,6 +37,9 @@ _LEFT_OUT = ("train/n_updates", "train/clip_range", "train/loss")
 
 
 class PPOTrainer(Trainer):
+    # A mask is a large negative logit to SB3, and runaway logits can get below it.
+    _has_outgrown_the_mask = False
+
     def __init__(
         self,
         game: Game,
@@ -83,13 +87,21 @@ class PPOTrainer(Trainer):
         if self.pool and self.steps - self._pooled_at >= self._settings.pool_every:
             self._pooled_at = self.steps
             self._add_to_pool(self.checkpoint().weights)
-        model.learn(1, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
+        try:
+            model.learn(1, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
+        except InputError as error:
+            # An opponent's fault would begin with its name.
+            self._has_outgrown_the_mask = str(error).startswith("illegal action")
+            raise
         self.steps += model.n_steps * model.n_envs
         logged = model.logger.name_to_value
         figures = {name: float(value) for name, value in logged.items() if name not in _LEFT_OUT}
         if games := model.ep_info_buffer:
             figures["rollout/mean_return"] = float(np.mean([game["r"] for game in games]))
         return figures
+
+    def has_diverged(self) -> bool:
+        return self._has_outgrown_the_mask or super().has_diverged()
 
     def _add_to_pool(self, weights: Weights) -> None:
         assert self.pool

@@ -75,6 +75,12 @@ class PPOSettings(Settings):
         100_000, partial(_count, high=MAX_STEPS), "steps between additions to that pool"
     )
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # MaskablePPO would divide by the spread of that one step's advantage.
+        if self.tables * self.n_steps % self.batch_size == 1:
+            raise InputError(f"batch_size={self.batch_size} leaves a last batch of one step")
+
 
 @dataclass(frozen=True)
 class RecurrentSettings(PPOSettings):

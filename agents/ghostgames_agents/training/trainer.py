@@ -10,7 +10,7 @@ from pytorch_optimizer import SOAP
 from ghostgames_agents.checkpoint import Checkpoint
 from ghostgames_agents.training.settings import Settings
 from ghostgames_env.core.arrays import Floats
-from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.errors import InputError, PlayError
 
 _FALLING_SHARE = 2 / 3
 _LAST_RATE = 0.02
@@ -32,7 +32,11 @@ class Trainer(ABC):
         """Play one rollout and learn from it. Returns figures to log."""
         share = (1 - self.steps / total_steps) / _FALLING_SHARE
         self.learning_rate = self._full_rate * min(max(share, _LAST_RATE), 1)
-        return self._iterate() | {"train/learning_rate": self.learning_rate}
+        try:
+            return self._iterate() | {"train/learning_rate": self.learning_rate}
+        finally:
+            if self.has_diverged():
+                raise PlayError("training diverged; start again with a lower learning_rate")
 
     @abstractmethod
     def _iterate(self) -> dict[str, float]: ...
@@ -72,7 +76,7 @@ def copy_of(weights: torch.Tensor) -> Floats:
     return weights.detach().cpu().numpy().copy()
 
 
-def usable_device(name: str) -> torch.device:
+def usable_device(name: str, settings: Settings) -> torch.device:
     """SB3 would fall back on the CPU in silence."""
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
@@ -81,4 +85,9 @@ def usable_device(name: str) -> torch.device:
     except Exception as error:  # each backend has its own way to be missing
         cause = str(error).partition("\n")[0][:200]
         raise InputError(f"torch cannot use the device {name!r}: {cause}") from error
+    try:
+        if settings.optimizer == "soap":
+            torch.linalg.qr(torch.linalg.eigh(torch.eye(2, device=name))[1])
+    except NotImplementedError as error:
+        raise InputError(f"SOAP cannot run on {name!r}; set optimizer to 'adam'") from error
     return torch.device(name)

@@ -56,9 +56,13 @@ class Arena:
         self.games = self.blocks * game.players
         self.seed = checks.seed(seed)
         self._progress, self._total = progress, conditions * self.games
-        self._played = self._truncated = 0
+        self._played = self.truncated = 0
 
-    def wins(
+    def wins(self, subject: AgentLike, rival: AgentLike, *more: Any, **named: Any) -> Doubles:
+        """As `returns`, but 1 where the subject came first and otherwise 0."""
+        return (self.returns(subject, rival, *more, **named) == 1).astype(np.float64)
+
+    def returns(
         self,
         subject: AgentLike,
         rival: AgentLike,
@@ -66,13 +70,13 @@ class Arena:
         watcher: Watcher | None = None,
         prepare: Prepare | None = None,
     ) -> Doubles:
-        """(blocks, players): 1 where the subject came first."""
+        """(blocks, players): the subject's, from each seat in turn."""
         game, watcher = game or self.game, watcher or Watcher()
         tables = Tables(game, min(self.games, GAMES_PER_ROUND))
         tables.restart(self.seed)
         seating = _Watched(tables, watcher)
         own, other = seating.admit([subject, rival])
-        wins = np.zeros(self.games)
+        returns = np.zeros(self.games)
         for round_, start in enumerate(range(0, self.games, GAMES_PER_ROUND)):
             numbers = np.arange(start, min(start + GAMES_PER_ROUND, self.games))
             rows, (blocks, seats) = numbers - start, np.divmod(numbers, game.players)
@@ -83,12 +87,12 @@ class Arena:
             seating.start(derive_seed(self.seed, round_))
             occupants = np.where(np.arange(game.players) == seats[:, None], own, other)
             seating.deal(rows, blocks, occupants, starts)
-            wins[numbers] = tables.returns()[rows, seats] == 1
-            self._truncated += int(tables.states["truncated"][rows].sum())
+            returns[numbers] = tables.returns()[rows, seats]
+            self.truncated += int(tables.states["truncated"][rows].sum())
             self._played += len(rows)
             if self._progress:
                 self._progress(self._played, self._total)
-        return wins.reshape(self.blocks, game.players)
+        return returns.reshape(self.blocks, game.players)
 
     def heading(self, study: str) -> dict[str, Any]:
         return {
@@ -98,7 +102,7 @@ class Arena:
             "options": self.game.options,
             "seed": self.seed,
             "games": self.games,
-            "truncated": self._truncated,
+            "truncated": self.truncated,
         }
 
 

@@ -143,7 +143,8 @@ def checked_keys(data: Mapping[str, Any]) -> Mapping[str, Any]:
             raise InputError(f"{key} belongs under [{table}]")
     checks.mapping("config", data, [], [*known, "options"])
     for table in _TABLES:
-        for key in checks.table(table, data.get(table, {})).keys() & (set(known) - options):
+        misplaced = set(known) - options if table == "options" else set(known)
+        for key in checks.table(table, data.get(table, {})).keys() & misplaced:
             raise InputError(f"{key} is not one of the {table}: in a file, put it above [{table}]")
     return data
 

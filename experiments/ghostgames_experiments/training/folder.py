@@ -1,6 +1,7 @@
 """A run's folder. At any moment, what is in it opens as an agent and can be resumed."""
 
 import platform
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -9,15 +10,31 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ghostgames_agents.checkpoint import IN_A_RUN, Checkpoint, checkpoints_in_run, path_in_run
+from ghostgames_agents.checkpoint import (
+    IN_A_RUN,
+    Checkpoint,
+    checkpoints_in_run,
+    is_saved_model,
+    opening,
+    path_in_run,
+)
 from ghostgames_env.core import checks
+from ghostgames_env.core.agent_loading import is_path
 from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.files import DRAFTS, read_versioned_json, require_unused, write_json
+from ghostgames_env.core.files import (
+    DRAFTS,
+    read_bytes,
+    read_versioned_json,
+    require_unused,
+    write_atomically,
+    write_json,
+)
 from ghostgames_experiments.training.config import RunConfig
+from ghostgames_experiments.training.logs import EVENTS, TABLE
 from ghostgames_experiments.training.state_file import read_state, write_state
 
 FORMAT = 1
-RECORD, STATE, LOCK = "run.json", "trainer.safetensors", ".lock"
+RECORD, STATE, OPPONENTS, LOCK = "run.json", "trainer.safetensors", "opponents", ".lock"
 _LIBRARIES = (
     "ghostgames",
     "numpy",
@@ -37,10 +54,10 @@ class RunFolder:
     def require_new(self) -> None:
         if (self.path / RECORD).exists():
             raise InputError(
-                f"{str(self.path)!r} already holds a run; add --resume to go on with it, "
-                "or give --out a new or empty folder"
+                f"{str(self.path)!r} already holds a run; give --out a new or empty folder, "
+                "or go on with that run by `ghostgames train --resume`"
             )
-        require_unused(self.path, apart_from=LOCK)
+        require_unused(self.path, apart_from=(LOCK, DRAFTS))
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -85,9 +102,28 @@ class RunFolder:
         record = {"format": FORMAT, "config": config.to_data(), "starts": self._starts}
         write_json(self.path / RECORD, record)
 
+    def opponents(self, config: RunConfig) -> list[str]:
+        """The fixed opponents. Files are copied in once, since theirs may change or vanish."""
+        return [self._frozen(str(index), name) for index, name in enumerate(config.against)]
+
+    def _frozen(self, stem: str, name: str) -> str:
+        copy = self.path / OPPONENTS / f"{stem}{'.zip' if is_saved_model(name) else '.json'}"
+        if not copy.exists() and is_path(name):
+            copy.parent.mkdir(exist_ok=True)
+            if is_saved_model(name):
+                write_atomically(copy, read_bytes(Path(name)))
+            else:
+                with opening(name) as checkpoint:
+                    checkpoint.save(copy)
+        return str(copy) if copy.exists() else name
+
     def withdraw(self) -> None:
-        """Leave the folder free, after a new run that could not take one step."""
-        (self.path / RECORD).unlink(missing_ok=True)
+        """Leave the folder free, after a new run that failed before it saved anything."""
+        if not (self.path / STATE).exists():
+            for name in (OPPONENTS, EVENTS):
+                shutil.rmtree(self.path / name, ignore_errors=True)
+            for name in (TABLE, RECORD):
+                (self.path / name).unlink(missing_ok=True)
 
     def save_state(self, state: Mapping[str, Any]) -> None:
         write_state(self.path / STATE, state)
@@ -95,9 +131,17 @@ class RunFolder:
     def save_agent(self, checkpoint: Checkpoint, steps: int, keep: int) -> None:
         """After the state, so that no checkpoint is ever ahead of it and has to be replaced."""
         path = path_in_run(self.path, steps)
-        if not path.exists():
+        if not _opens(path):
             path.parent.mkdir(exist_ok=True)
             checkpoint.save(path)
         for old in checkpoints_in_run(self.path)[:-keep]:
             old.unlink()
             old.with_suffix(".safetensors").unlink(missing_ok=True)
+
+
+def _opens(path: Path) -> bool:
+    try:
+        with opening(path):
+            return True
+    except InputError:
+        return False

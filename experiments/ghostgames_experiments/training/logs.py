@@ -2,6 +2,7 @@
 
 import csv
 import io
+from contextlib import suppress
 from pathlib import Path
 
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
@@ -11,6 +12,8 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 from ghostgames_env.core.files import atomic_file, write_atomically
 from ghostgames_experiments.training.curves import draw_curves
 from ghostgames_experiments.training.history import Row, names_in
+
+TABLE, EVENTS, CURVES = "progress.csv", "tensorboard", "curves.png"
 
 
 class Logs:
@@ -28,7 +31,7 @@ class Logs:
         """Not through SummaryWriter, whose own thread would meet a full disk out of our reach."""
         events = []
         if self._events is None:
-            self._events = self._folder / "tensorboard" / f"events.out.tfevents.{now:.6f}"
+            self._events = self._folder / EVENTS / f"events.out.tfevents.{now:.6f}"
             self._events.parent.mkdir(exist_ok=True)
             # Tells TensorBoard to drop what a killed run logged after its last checkpoint.
             start = SessionLog(status=SessionLog.START)
@@ -48,8 +51,14 @@ class Logs:
         writer = csv.DictWriter(text, names_in(self.rows))
         writer.writeheader()
         writer.writerows(self.rows)
-        write_atomically(self._folder / "progress.csv", text.getvalue().encode(errors="replace"))
+        with _skipped_if_open():
+            write_atomically(self._folder / TABLE, text.getvalue().encode(errors="replace"))
 
     def draw(self) -> None:
-        with atomic_file(self._folder / "curves.png") as file:
+        with _skipped_if_open(), atomic_file(self._folder / CURVES) as file:
             draw_curves(self.rows, self._title, file)
+
+
+def _skipped_if_open() -> suppress:
+    """Windows cannot replace a file that a viewer holds. The next writing makes up for it."""
+    return suppress(PermissionError)

@@ -13,9 +13,9 @@ from ghostgames_agents.training.ppo import PPOTrainer
 from ghostgames_agents.training.settings import PPOSettings, TDSettings
 from ghostgames_agents.training.td import TDTrainer
 from ghostgames_agents.training.trainer import Trainer, usable_device
-from ghostgames_env.core.agent_loading import AgentLike, load_agent
+from ghostgames_env.core.agent_loading import load_agent
 from ghostgames_env.core.dice import derive_seed
-from ghostgames_env.core.errors import InputError, PlayError
+from ghostgames_env.core.errors import InputError
 from ghostgames_experiments.matches import match
 from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.folder import STATE, RunFolder
@@ -31,14 +31,17 @@ def start_run(config: RunConfig, out: Path, watch: Watch) -> Row:
     """Train into a new folder. Returns the steps and seconds taken."""
     folder = RunFolder(out)
     folder.require_new()
-    run = _Run(config, folder, None)
+    usable_device(config.device, config.settings)
+    for agent in (*config.against, *config.evaluate_against):
+        load_agent(agent, config.game)
     with folder.locked():
         folder.require_new()  # again: another run may have taken it meanwhile
         try:
-            return run.finish(watch)
-        finally:
-            if not run.trainer.steps:
-                folder.withdraw()
+            folder.record_start(config, 0)
+            return _Run(config, folder, None).finish(watch)
+        except BaseException:
+            folder.withdraw()
+            raise
 
 
 def resume_run(changes: Mapping[str, Any], out: Path, watch: Watch) -> Row:
@@ -47,28 +50,36 @@ def resume_run(changes: Mapping[str, Any], out: Path, watch: Watch) -> Row:
         folder.read_config()  # before the lock, which would leave a file in a stranger's folder
     with folder.locked():
         with folder.reading():
-            run = _Run(folder.read_config().adjusted(changes), folder, folder.read_state())
+            config = folder.read_config().adjusted(changes)
+            run = _Run(config, folder, folder.read_state())
+        if run.trainer.steps < config.steps:
+            folder.record_start(config, run.trainer.steps)
         return run.finish(watch)
 
 
-def _new_trainer(config: RunConfig, steps: int) -> Trainer:
+def _new_trainer(config: RunConfig, opponents: list[str], steps: int) -> Trainer:
     # By the steps, so that a resumed run does not play its first games again.
-    seed, device = derive_seed(config.seed, _TRAINING, steps), usable_device(config.device)
+    seed = derive_seed(config.seed, _TRAINING, steps)
+    device = usable_device(config.device, config.settings)
     torch.set_num_threads(config.threads)
     # These checks cost a tenth of the time, and the run looks for NaN itself.
     torch.distributions.Distribution.set_default_validate_args(False)
     if isinstance(config.settings, TDSettings):
         return TDTrainer(config.game, config.settings, seed, device)
     assert isinstance(config.settings, PPOSettings)
-    return PPOTrainer(config.game, config.settings, seed, device, config.against, config.self_play)
+    return PPOTrainer(config.game, config.settings, seed, device, opponents, config.self_play)
 
 
 class _Run:
     def __init__(self, config: RunConfig, folder: RunFolder, state: Mapping[str, Any] | None):
         self._config, self._folder = config, folder
-        for rival in config.evaluate_against:
-            load_agent(rival, config.game)
-        self.trainer = _new_trainer(config, state["trainer"]["steps"] if state else 0)
+        opponents = folder.opponents(config)
+        frozen = dict(zip(config.against, opponents, strict=True))
+        self._rivals = {
+            name: load_agent(frozen.get(name, name), config.game)
+            for name in config.evaluate_against
+        }
+        self.trainer = _new_trainer(config, opponents, state["trainer"]["steps"] if state else 0)
         if state:
             try:
                 self.trainer.restore(state["trainer"])
@@ -84,13 +95,16 @@ class _Run:
 
     def finish(self, watch: Watch) -> Row:
         config, trainer = self._config, self.trainer
-        if trainer.steps < config.steps:
-            self._folder.record_start(config, trainer.steps)
         try:
             while trainer.steps < config.steps:
                 watch(self._advance(), config.steps)
                 if time.monotonic() - self._saved_at >= config.checkpoint_seconds:
                     self._save()
+            if not self._logs.rows or self._logs.rows[-1]["steps"] != trainer.steps:
+                # It was stopped in its last evaluation.
+                last = self._evaluate() if config.evaluations else {}
+                self._logs.add(self._clock() | last, time.time())
+                self._saved_steps = 0
         finally:
             if trainer.steps and not trainer.has_diverged():
                 self._save()
@@ -98,11 +112,7 @@ class _Run:
 
     def _advance(self) -> Row:
         config, trainer, before = self._config, self.trainer, self.trainer.steps
-        try:
-            figures = trainer.iterate(config.steps)
-        finally:
-            if trainer.has_diverged():
-                raise PlayError("training diverged: its weights are no longer finite numbers")
+        figures = trainer.iterate(config.steps)
 
         def is_due(times: int) -> bool:
             return trainer.steps * times // config.steps > before * times // config.steps
@@ -119,11 +129,11 @@ class _Run:
         row: Row = {}
         agent = self.trainer.checkpoint().agent(config.game)
         seed = derive_seed(config.seed, _EVALUATION, self.trainer.steps)
-        for rival in config.evaluate_against:
-            agents: list[AgentLike] = [agent, *[rival] * (config.game.players - 1)]
+        for name, rival in self._rivals.items():
+            agents = [agent, *[rival] * (config.game.players - 1)]
             result = match(config.game, agents, config.evaluation_games, seed)["agents"][0]
             figures = result["win_rate"], *result["ci95"]
-            row |= {n + rival: x for n, x in zip((WIN_RATE, LOW, HIGH), figures, strict=True)}
+            row |= {n + name: x for n, x in zip((WIN_RATE, LOW, HIGH), figures, strict=True)}
         return row
 
     def _save(self) -> None:

@@ -1,0 +1,65 @@
+"""The trained agents in the package, and the script that makes them."""
+
+import json
+import runpy
+
+import pytest
+from click.testing import CliRunner
+
+import ghostgames_env as gg
+from ghostgames_agents import load
+from ghostgames_agents.shipped import WEIGHTS
+from ghostgames_experiments import match
+from ghostgames_experiments.training.config import RunConfig, read_config
+from helpers import ROOT
+
+NAMES = [
+    f"{name}-{players}" for name in ("recurrent", "selfplay", "value") for players in (2, 3, 4)
+]
+CONFIGS = ROOT / "experiments/configs"
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_is_small_and_came_from_its_config(name):
+    assert sum(file.stat().st_size for file in WEIGHTS.glob(f"{name}.*")) < 1_000_000
+    config = RunConfig.from_data(read_config(CONFIGS / f"{name}.toml"))
+    training = json.loads((WEIGHTS / f"{name}.json").read_text())["training"]
+    assert RunConfig.from_data(training["config"]) == config
+    assert training["steps"] >= config.steps
+    assert load(name.partition("-")[0], config.game).recall == "none"
+
+
+@pytest.mark.parametrize(
+    ("agents", "games", "target"),
+    [
+        ("recurrent optimal", 6000, 0.47),
+        ("recurrent greedy greedy greedy", 12_000, 0.22),
+        ("selfplay credulous", 1000, 0.65),
+        ("selfplay reader", 3000, 0.50),
+        ("value heuristic", 1000, 0.60),
+        ("value heuristic heuristic heuristic", 1000, 0.33),
+    ],
+)
+def test_each_reaches_its_target(agents, games, target):
+    agents = agents.split()
+    options = {"secret_swaps": True} if agents[0] == "selfplay" else {}
+    name = "casper" if agents[0] == "value" else "spooky_stairs"
+    game = gg.load(name, players=len(agents), **options)
+    assert match(game, agents, games, seed=11)["agents"][0]["ci95"][0] > target
+
+
+def test_value_plays_with_limited_sight():
+    game = gg.load("casper", players=2, sight=4)
+    assert match(game, ["value", "heuristic"], 1000)["agents"][0]["ci95"][0] > 0.5
+
+
+def test_the_comparison_trains_each_config_with_each_seed(tmp_path, monkeypatch):
+    monkeypatch.setattr("ghostgames_experiments.training.logs.draw_curves", lambda *_: None)
+    script = runpy.run_path(str(ROOT / "experiments/reproduce.py"))["main"]
+    command = script.commands["compare"]
+    monkeypatch.setitem(command.callback.__globals__, "SEEDS", (1,))
+    result = CliRunner().invoke(command, ["--runs", tmp_path, "--steps=1", "--games=2"])
+    assert result.exit_code == 0, result.output
+    for kind in ("no memory", "frame stack", "GRU auxiliary loss", "perfect recall"):
+        assert kind in result.stdout
+    assert (tmp_path / "trial-1/memory.png").exists()
