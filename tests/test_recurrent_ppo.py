@@ -76,13 +76,14 @@ def test_a_new_game_clears_the_memory_of_its_own_table_alone(cell):
 @every_cell
 def test_it_solves_a_masked_delayed_cue_that_maskable_ppo_cannot(cell):
     def score(model):
-        return evaluate_policy(model.learn(6000), sb3_vec_env(DelayedCue, 20, seed=99), 200)[0]
+        return evaluate_policy(model.learn(16_000), sb3_vec_env(DelayedCue, 20, seed=99), 200)[0]
 
-    arguments = {"n_steps": 8, "batch_size": 128, "learning_rate": 1e-2, "seed": 0}
+    arguments = {"n_steps": 8, "batch_size": 128, "learning_rate": 5e-3, "seed": 0}
+    arguments |= {"ent_coef": 0.1, "n_epochs": 4}
     assert score(small(sb3_vec_env(DelayedCue, 32), cell, **arguments)) == 1
     if cell == "gru":
         env = sb3_vec_env(DelayedCue, 32)
-        assert score(MaskablePPO("MlpPolicy", env, n_epochs=2, **arguments)) < 0.5
+        assert score(MaskablePPO("MlpPolicy", env, **arguments)) < 0.5
 
 
 class Mislabelled(VecEnvWrapper):

@@ -351,7 +351,9 @@ def test_a_trained_best_response_comes_close_to_the_exact_one_from_below(no_curv
         "-o steps=6 --steps 120000 -s tables=128 -s n_steps=8 -s batch_size=512 -s memory_size=8"
     )
     result = json.loads(
-        command(f"exploit random --game spooky_stairs {flags} -o recall=perfect --exact --json").stdout
+        command(
+            f"exploit random --game spooky_stairs {flags} -o recall=perfect --exact --json"
+        ).stdout
     )
     assert result["exact"] - 0.03 < result["lower_bound"] <= result["exact"]
     assert result["lower_bound"] < result["gain"] == pytest.approx(result["win_rate"] - 0.5)

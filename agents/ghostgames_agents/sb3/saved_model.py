@@ -39,8 +39,8 @@ def _read_policy(location: str) -> Any:
         policy = data["policy_class"](
             data["observation_space"], data["action_space"], lambda _: 0, **data["policy_kwargs"]
         )
-    weights = parameters["policy"].items()
-    policy.load_state_dict({name: w for name, w in weights if not name.startswith("label_net.")})
+    weights: Any = parameters["policy"]
+    policy.load_state_dict({name: w for name, w in weights.items() if "label_net" not in name})
     if data.get("_last_original_obs") is not None:
         warnings.warn(
             f"{location} was trained under VecNormalize, whose statistics it does not hold; "

@@ -60,7 +60,7 @@ class Arena:
 
     def wins(self, subject: AgentLike, rival: AgentLike, *more: Any, **named: Any) -> Doubles:
         """As `returns`, but 1 where the subject came first and otherwise 0."""
-        return (self.returns(subject, rival, *more, **named) == 1).astype(np.float64)
+        return np.array(self.returns(subject, rival, *more, **named) == 1, np.float64)
 
     def returns(
         self,
