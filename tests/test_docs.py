@@ -108,6 +108,15 @@ def test_the_baselines_figures_come_from_their_command(row):
     assert "{:.1%} to {:.1%}".format(*result["ci95"]) == interval
 
 
+@pytest.mark.parametrize("agents", ["recurrent optimal", "selfplay credulous"])
+def test_the_trained_agents_figures_are_those_of_the_shipped_weights(agents):
+    (rate,) = (row[1] for row in table_rows("trained_agents.md", "Strength") if row[0] == agents)
+    game = gg.load("spooky_stairs", players=2, secret_swaps="selfplay" in agents)
+    result = match(game, agents.split(), games=20_000, seed=2026)["agents"][0]
+    # Another BLAS may tip a near tie.
+    assert 100 * result["win_rate"] == pytest.approx(float(rate.rstrip("%")), abs=0.2)
+
+
 def test_the_self_play_example_learns_to_beat_random():
     example = runpy.run_path(str(ROOT / "examples/self_play.py"))
     game, fading = gg.load("spooky_stairs", players=2, steps=9), example["FADING"]

@@ -27,7 +27,7 @@ _settings = click.option(
     "settings",
     multiple=True,
     metavar="SETTING=VALUE",
-    help="A setting of the algorithm, such as frames=8, cell=lstm or aux_coef=2. Repeatable.",
+    help="A setting of the algorithm, such as frames=3, cell=lstm or aux_coef=2. Repeatable.",
 )
 
 

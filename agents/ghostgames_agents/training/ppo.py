@@ -66,7 +66,9 @@ class PPOTrainer(Trainer):
 
     def _new_model(self, env: VecEnv, seed: int, device: torch.device) -> MaskablePPO:
         settings = self._settings
-        optimizer, optimizer_arguments = optimizer_of(settings)
+        optimizer, optimizer_arguments = optimizer_of(
+            settings, widest=2048
+        )  # stacked frames need it
         policy = {"optimizer_class": optimizer, "optimizer_kwargs": optimizer_arguments}
         arguments: dict[str, Any] = {name: getattr(settings, name) for name in _PASSED_ON} | {
             "learning_rate": lambda _: self.learning_rate,

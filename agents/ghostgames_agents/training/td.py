@@ -68,7 +68,7 @@ class TDTrainer(Trainer):
         self._rng = np.random.default_rng(seed)
         torch.manual_seed(seed)
         self.network = ValueNetwork().to(device)
-        optimizer, arguments = optimizer_of(settings)
+        optimizer, arguments = optimizer_of(settings, widest=512)  # not the sparse features
         self.optimizer = optimizer(self.network.parameters(), **arguments)
         self._positions = game._blank.repeat(settings.tables)
 

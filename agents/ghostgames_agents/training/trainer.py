@@ -14,8 +14,8 @@ from ghostgames_env.core.errors import InputError, PlayError
 
 _FALLING_SHARE = 2 / 3
 _LAST_RATE = 0.02
-# SOAP is Adam in the gradients' principal axes. It finds none for layers wider than this.
-_SOAP = {"weight_decay": 0.0, "precondition_frequency": 20, "max_precondition_dim": 512}
+# SOAP is Adam in the gradients' principal axes, which cost the square of a layer's width to find.
+_SOAP = {"weight_decay": 0.0, "precondition_frequency": 20}
 
 
 class Trainer(ABC):
@@ -66,9 +66,12 @@ class Trainer(ABC):
         )
 
 
-def optimizer_of(settings: Settings) -> tuple[type[torch.optim.Optimizer], dict[str, Any]]:
+def optimizer_of(
+    settings: Settings, widest: int
+) -> tuple[type[torch.optim.Optimizer], dict[str, Any]]:
+    """`widest`: the widest side of a layer that SOAP finds axes for."""
     if settings.optimizer == "soap":
-        return SOAP, dict(_SOAP)
+        return SOAP, _SOAP | {"max_precondition_dim": widest}
     return torch.optim.Adam, {"eps": 1e-5}
 
 
