@@ -81,7 +81,7 @@ def train(
 
     \b
       ghostgames train spooky_stairs --out runs/gru -o players=2 \\
-          --algorithm recurrent -s aux_coef=2 --against greedy
+          --algorithm recurrent -s aux_coef=2 --against greedy --against random
       ghostgames train casper --out runs/td --algorithm td
       ghostgames train --out runs/gru --resume --steps 2000000
     """
