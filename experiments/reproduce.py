@@ -16,6 +16,7 @@ from ghostgames_experiments.plot_style import sheet_saved_to
 from ghostgames_experiments.training.config import RunConfig, read_config
 from ghostgames_experiments.training.folder import RECORD
 from ghostgames_experiments.training.history import WIN_RATE, Row, column
+from ghostgames_experiments.training.logs import TABLE
 from ghostgames_experiments.training.run import resume_run, start_run
 
 CONFIGS = Path(__file__).parent / "configs"
@@ -79,7 +80,7 @@ def compare(runs: Path, steps: int | None, games: int) -> None:
 
 
 def _curve(folder: Path) -> tuple[list[float], list[float]]:
-    with (folder / "progress.csv").open(encoding="utf-8") as file:
+    with (folder / TABLE).open(encoding="utf-8") as file:
         rows = [{name: float(x) for name, x in row.items() if x} for row in csv.DictReader(file)]
     return column(rows, f"{WIN_RATE}optimal")
 

@@ -109,8 +109,8 @@ def listed(state, plane, side, progress):
 def test_features_tell_danger_company_and_blockades_from_the_seat_to_spin():
     # The rival's 38 is the first seat's 4: six squares behind its 10, and eight behind its star.
     state = before_spin([10, 12, 20, 20], [38, S, S, H])
-    sixes = 11 + 4 + 1  # a six, two numbers that add up to it, or double threes
-    assert listed(state, features.AT_RISK, 0, 10) == pytest.approx((sixes - 1) / 36)
+    sixes = 10 + 4 + 1  # a single six, two numbers that add up to it, or double threes
+    assert listed(state, features.AT_RISK, 0, 10) == pytest.approx(sixes / 36)
     assert listed(state, features.AT_RISK, 0, 12) == listed(state, features.AT_RISK, 0, 20) == 0
     assert listed(state, features.STANDS, 0, 20) == listed(state, features.STANDS, 2, S) == 2
     assert listed(state, features.HAS_COMPANY, 0, 20) == 1

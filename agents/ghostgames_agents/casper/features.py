@@ -21,7 +21,7 @@ from ghostgames_env.casper.board import (
     square_of,
 )
 from ghostgames_env.core.arrays import Record
-from ghostgames_env.core.bits import lowest_bit
+from ghostgames_env.core.bits import has_bit, lowest_bit
 from ghostgames_env.core.jit import as_int, compiled, inlined
 
 PLACES = HOME - START + 1
@@ -119,7 +119,7 @@ def _risk(state: Record, seat: int, progress: int, repeats: int, listing: Record
             threat = np.float32(0)
             for disc in range(DISCS):
                 chance = _THREAT[apart, state.discs[rival, disc] - START, progress - START]
-                threat += np.float32(0) if repeats >> (rival * DISCS + disc) & 1 else chance
+                threat += np.float32(0) if has_bit(repeats, rival * DISCS + disc) else chance
             listing.attacks[side_of(state, rival)] += threat
             risk += threat
     return min(float(risk), 1.0)

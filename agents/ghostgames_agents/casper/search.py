@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from ghostgames_agents.casper.view import OBSERVER, keep_to_mask, rebuild
+from ghostgames_agents.casper.view import OBSERVER, rebuild
 from ghostgames_env import Game
 from ghostgames_env.casper.board import (
     DISCS,
@@ -156,8 +156,6 @@ def _choose(
     stop = min(stop, start + _ROWS_BETWEEN_INTERRUPTS)
     for row in range(start, stop):
         stack[0] = blank[0]
-        root = stack[0]
-        rebuild(observation[row], root)
-        keep_to_mask(root, mask[row])
+        rebuild(observation[row], mask[row], stack[0])
         actions[row] = _best_opening(stack, gains, hunches[row % len(hunches)], actions[row])
     return stop

@@ -8,9 +8,8 @@ from ghostgames_agents.casper.lookahead import (
     best_opening,
     new_search,
 )
-from ghostgames_agents.casper.view import guess_unseen, keep_to_mask, rebuild
+from ghostgames_agents.casper.view import guess_unseen, rebuild, sight_of
 from ghostgames_env import Agent, Game
-from ghostgames_env.casper.options import MAX_SIGHT
 from ghostgames_env.core import checks
 from ghostgames_env.core.agent import checked_rows
 from ghostgames_env.core.arrays import Bools, Floats, Ints, Records
@@ -32,18 +31,16 @@ class Searcher(Agent):
 
     def __init__(self, game: Game, judge: Records, depth: int = 0, width: int = WIDTH) -> None:
         super().__init__(game)
-        self._judge = judge
         self._depth = checks.whole("depth", depth, 0, MAX_DEPTH)
-        self._width = checks.whole("width", width, 1, MAX_WIDTH)
-        self._sight = MAX_SIGHT if game.options["sight"] is None else game.options["sight"]
+        self._search = new_search(game, judge, checks.whole("width", width, 1, MAX_WIDTH), _MARGIN)
+        self._sight = sight_of(game)
         self._blank = game._blank.copy()
         self._blank["max_turns"] = TURN_LIMIT  # the turn count is not observed
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         rows = checked_rows(self.game, observation, mask)
-        search = new_search(self.game, self._judge, self._width, _MARGIN)
         actions: Ints = rows.mask.argmax(axis=1)
-        inputs = self._blank, self._sight, search, self._depth
+        inputs = self._blank, self._sight, self._search, self._depth
         spread(_choose, len(actions), 1, *rows, *inputs, actions)
         return actions
 
@@ -71,8 +68,7 @@ def _choose(
     for row in range(start, stop):
         search.paths[depth, 0] = blank[0]
         root = search.paths[depth, 0]
-        rebuild(observation[row], root)
-        keep_to_mask(root, mask[row])
+        rebuild(observation[row], mask[row], root)
         guess_unseen(observation[row], root, sight)
         if count_bits(as_int(root.legal)) > 1:
             actions[row] = best_opening(search, depth)

@@ -60,7 +60,7 @@ def _play(
                 positions[step] = positions[step - 1]
                 apply_chance(positions[step], outcomes[table, step])
             state = positions[step]
-            if state.event == DRAW_FIRST_PLAYER and state.player != TERMINAL:
+            if state.event == DRAW_FIRST_PLAYER:
                 apply_chance(state, starters[table, step])
             if state.legal:
                 search.paths[0, 0] = state

@@ -5,7 +5,13 @@ from itertools import product
 import numpy as np
 
 from ghostgames_agents.casper.search import HUNCH, REACH, WORTH, best_spins
-from ghostgames_agents.casper.view import is_out_of_sight, progress_seen, scaled, zone_seen
+from ghostgames_agents.casper.view import (
+    is_out_of_sight,
+    progress_seen,
+    scaled,
+    sight_of,
+    zone_seen,
+)
 from ghostgames_env import Agent, Game
 from ghostgames_env.casper import observation as seen
 from ghostgames_env.casper.board import (
@@ -20,7 +26,6 @@ from ghostgames_env.casper.board import (
     is_star,
     square_of,
 )
-from ghostgames_env.casper.options import MAX_SIGHT
 from ghostgames_env.core.agent import checked_rows, checked_slots, slot_count
 from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Record, Records
 from ghostgames_env.core.jit import compiled, inlined, kernel
@@ -62,7 +67,7 @@ class Tracker(Agent):
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
-        self._sight = MAX_SIGHT if game.options["sight"] is None else game.options["sight"]
+        self._sight = sight_of(game)
         self._memory = np.zeros((game.players, SIDES - 1, DISCS), _MEMORY)
 
     def start(self, slots: int, seed: int) -> None:

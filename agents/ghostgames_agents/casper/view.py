@@ -1,5 +1,6 @@
 """A Casper record rebuilt from one seat's observation, so that a search cannot cheat."""
 
+from ghostgames_env import Game
 from ghostgames_env.casper import observation as seen
 from ghostgames_env.casper.board import (
     ACTIONS,
@@ -16,6 +17,7 @@ from ghostgames_env.casper.board import (
     on_track,
     square_of,
 )
+from ghostgames_env.casper.options import MAX_SIGHT
 from ghostgames_env.casper.plans import legal_actions
 from ghostgames_env.core.arrays import Bools, Floats, Record
 from ghostgames_env.core.jit import as_int, compiled, inlined
@@ -57,7 +59,7 @@ def _number_seen(view: Floats, start: int) -> int:
 
 
 @compiled
-def rebuild(view: Floats, state: Record) -> None:
+def rebuild(view: Floats, mask: Bools, state: Record) -> None:
     """Write the observer's decision into a new game's record, with the observer as seat 0.
 
     Unseen discs are put at Home, where they neither threaten nor can be captured.
@@ -81,14 +83,16 @@ def rebuild(view: Floats, state: Record) -> None:
     state.entry_due = view[seen.ENTRY_DUE] != 0
     state.bonuses = scaled(view, seen.BONUSES, MAX_BONUSES)
     state.doubles = scaled(view, seen.DOUBLES, seen.DOUBLES_SCALE)
-    await_action(state, legal_actions(state))
-
-
-@inlined
-def keep_to_mask(state: Record, mask: Bools) -> None:
+    allowed = 0
     for action in range(ACTIONS):
-        if not mask[action]:
-            state.legal &= ~(1 << action)
+        allowed |= mask[action] << action
+    await_action(state, legal_actions(state) & allowed)
+
+
+def sight_of(game: Game) -> int:
+    """Full sight is the same as seeing half-way round the track."""
+    sight = game.options["sight"]
+    return MAX_SIGHT if sight is None else int(sight)
 
 
 @compiled

@@ -11,7 +11,7 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv, VecFrameStack
 
 from ghostgames_agents.checkpoint import Checkpoint
-from ghostgames_agents.network import DENSE, Weights
+from ghostgames_agents.network import DENSE
 from ghostgames_agents.sb3 import MaskableRecurrentPolicy, MaskableRecurrentPPO
 from ghostgames_agents.training.pool import Pool
 from ghostgames_agents.training.settings import PPOSettings, RecurrentSettings
@@ -66,9 +66,8 @@ class PPOTrainer(Trainer):
 
     def _new_model(self, env: VecEnv, seed: int, device: torch.device) -> MaskablePPO:
         settings = self._settings
-        optimizer, optimizer_arguments = optimizer_of(
-            settings, widest=2048
-        )  # stacked frames need it
+        # Wide enough for stacked frames.
+        optimizer, optimizer_arguments = optimizer_of(settings, widest=2048)
         policy = {"optimizer_class": optimizer, "optimizer_kwargs": optimizer_arguments}
         arguments: dict[str, Any] = {name: getattr(settings, name) for name in _PASSED_ON} | {
             "learning_rate": lambda _: self.learning_rate,
@@ -88,7 +87,7 @@ class PPOTrainer(Trainer):
         model = self.model
         if self.pool and self.steps - self._pooled_at >= self._settings.pool_every:
             self._pooled_at = self.steps
-            self._add_to_pool(self.checkpoint().weights)
+            self._add_to_pool(self.checkpoint())
         try:
             model.learn(1, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
         except InputError as error:
@@ -105,9 +104,9 @@ class PPOTrainer(Trainer):
     def has_diverged(self) -> bool:
         return self._has_outgrown_the_mask or super().has_diverged()
 
-    def _add_to_pool(self, weights: Weights) -> None:
+    def _add_to_pool(self, checkpoint: Checkpoint) -> None:
         assert self.pool
-        self.pool.add(replace(self.checkpoint(), weights=weights, deterministic=False))
+        self.pool.add(replace(checkpoint, deterministic=False))
         self._env.set_opponents(self.pool.opponents(self._fixed))
 
     def checkpoint(self) -> Checkpoint:
@@ -117,9 +116,8 @@ class PPOTrainer(Trainer):
         }
         if isinstance(policy, MaskableRecurrentPolicy):
             kind, cell = policy.cell_kind, policy.cell
-            layers |= _dense_layers("encoder", policy.encoder) | _dense_layers(
-                "trunk", policy.trunk
-            )
+            layers |= _dense_layers("encoder", policy.encoder)
+            layers |= _dense_layers("trunk", policy.trunk)
             layers["cell.input"] = cell.weight_ih, cell.bias_ih
             layers["cell.hidden"] = cell.weight_hh, cell.bias_hh
         else:
@@ -148,8 +146,10 @@ class PPOTrainer(Trainer):
     def restore(self, state: Mapping[str, Any]) -> None:
         super().restore(state)
         if self.pool:
+            current = self.checkpoint()
             for member in state["pool"]["members"]:
-                self._add_to_pool({name: copy_of(values) for name, values in member.items()})
+                weights = {name: copy_of(values) for name, values in member.items()}
+                self._add_to_pool(replace(current, weights=weights))
             self.pool.added, self._pooled_at = state["pool"]["added"], state["pool"]["last_at"]
 
 

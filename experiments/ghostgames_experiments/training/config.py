@@ -20,6 +20,7 @@ from ghostgames_env.core import checks
 from ghostgames_env.core.errors import InputError
 from ghostgames_env.core.files import read_bytes
 from ghostgames_env.core.game import find_ruleset
+from ghostgames_env.core.ruleset import RULESETS
 from ghostgames_env.core.threads import MAX_THREADS
 from ghostgames_experiments.matches import MAX_GAMES
 
@@ -112,9 +113,9 @@ class RunConfig(Checked):
     def adjusted(self, given: Mapping[str, Any]) -> "RunConfig":
         """For a resumed run. Whatever else is given must be as it was."""
         before = self.to_data()
-        for key in ("game", "algorithm"):
-            now = find_ruleset(given[key]).id if key == "game" and key in given else given.get(key)
-            _require_same(key, before[key], before[key] if now is None else now)
+        # These two come first, since the options and settings would not fit another.
+        _require_same("game", self.game.id, find_ruleset(given.get("game", self.game.id)).id)
+        _require_same("algorithm", self.algorithm, given.get("algorithm", self.algorithm))
         changed = RunConfig.from_data(merged(before, given))
         for key, now in changed.to_data().items():
             if key in _TABLES:
@@ -136,7 +137,7 @@ def _require_same(name: str, before: object, now: object) -> None:
 def checked_keys(data: Mapping[str, Any]) -> Mapping[str, Any]:
     known = [entry.name for entry in fields(RunConfig)]
     settings = {entry.name for kind in ALGORITHMS.values() for entry in fields(kind)}
-    options = {option.name for name in _BASELINES for option in find_ruleset(name).options}
+    options = {option.name for ruleset in RULESETS.values() for option in ruleset.options}
     for key in data.keys() - known:
         if key in settings | options:
             table = "settings" if key in settings else "options"

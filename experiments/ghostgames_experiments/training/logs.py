@@ -2,6 +2,7 @@
 
 import csv
 import io
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,14 +23,14 @@ class Logs:
         self._folder, self._title = folder, title
         self._events: Path | None = None
 
-    def add(self, row: Row, now: float) -> None:
-        self._tell_tensorboard(row, now)
+    def add(self, row: Row) -> None:
+        self._tell_tensorboard(row)
         self.rows.append(row)
         self.write_table()
 
-    def _tell_tensorboard(self, row: Row, now: float) -> None:
+    def _tell_tensorboard(self, row: Row) -> None:
         """Not through SummaryWriter, whose own thread would meet a full disk out of our reach."""
-        events = []
+        events, now = [], time.time()
         if self._events is None:
             self._events = self._folder / EVENTS / f"events.out.tfevents.{now:.6f}"
             self._events.parent.mkdir(exist_ok=True)

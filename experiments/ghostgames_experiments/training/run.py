@@ -32,7 +32,7 @@ def start_run(config: RunConfig, out: Path, watch: Watch) -> Row:
     folder = RunFolder(out)
     folder.require_new()
     usable_device(config.device, config.settings)
-    for agent in (*config.against, *config.evaluate_against):
+    for agent in dict.fromkeys((*config.against, *config.evaluate_against)):
         load_agent(agent, config.game)
     with folder.locked():
         folder.require_new()  # again: another run may have taken it meanwhile
@@ -103,7 +103,7 @@ class _Run:
             if not self._logs.rows or self._logs.rows[-1]["steps"] != trainer.steps:
                 # It was stopped in its last evaluation.
                 last = self._evaluate() if config.evaluations else {}
-                self._logs.add(self._clock() | last, time.time())
+                self._logs.add(self._clock() | last)
                 self._saved_steps = 0
         finally:
             if trainer.steps and not trainer.has_diverged():
@@ -121,7 +121,7 @@ class _Run:
             figures |= self._evaluate()
         row = self._clock() | {name: x for name, x in figures.items() if math.isfinite(x)}
         if is_due(_ROWS) or is_due(config.evaluations):
-            self._logs.add(row, time.time())
+            self._logs.add(row)
         return row
 
     def _evaluate(self) -> Row:
