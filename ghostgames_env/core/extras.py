@@ -7,6 +7,7 @@ from ghostgames_env.core.errors import MissingExtraError
 _MODULES = {
     "train": ("torch", "stable_baselines3", "sb3_contrib", "pytorch_optimizer", "tensorboard"),
     "openspiel": ("pyspiel",),
+    "ray": ("ray",),
 }
 
 
