@@ -1,18 +1,23 @@
-"""Trains the shipped agents and the memory comparison. Run it again to go on after a stop."""
+"""Makes the shipped agents and the docs' larger tables. Run it again to go on after a stop."""
 
 import csv
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
+from typing import Any
 
 import click
 from matplotlib.ticker import EngFormatter, PercentFormatter
+from scipy.stats import norm
 
 from ghostgames_agents.checkpoint import opening
 from ghostgames_agents.shipped import WEIGHTS
 from ghostgames_env import load
-from ghostgames_env.core.files import atomic_file
-from ghostgames_experiments import match, terminal
+from ghostgames_env.core.files import atomic_file, write_atomically, write_json
+from ghostgames_experiments import benchmark, match, terminal
 from ghostgames_experiments.plot_style import sheet_saved_to
+from ghostgames_experiments.tournaments.benchmark import LEADERBOARD
+from ghostgames_experiments.tournaments.printing import leaderboard_table
+from ghostgames_experiments.tournaments.wording import Table
 from ghostgames_experiments.training.config import RunConfig, read_config
 from ghostgames_experiments.training.folder import RECORD
 from ghostgames_experiments.training.history import WIN_RATE, Row, column
@@ -22,6 +27,30 @@ from ghostgames_experiments.training.run import resume_run, start_run
 CONFIGS = Path(__file__).parent / "configs"
 SEEDS = (1, 2, 3)
 GAMES, FRESH_SEED = 20_000, 2026
+DOCS = Path(__file__).parent.parent / "docs"
+SHIPPED = {
+    "memory-v0": (
+        "optimal",
+        "recurrent",
+        "greedy",
+        "forgetful:miss=0.1",
+        "forgetful:miss=1",
+        "random",
+    ),
+    "bluffing-v0": ("selfplay", "bluffer", "reader", "credulous", "greedy", "random"),
+    "casper-v0": ("value:depth=1", "value", "expectimax", "heuristic", "runner", "random"),
+}
+LUCK_MATCHES: list[tuple[str, str, dict[str, Any], int]] = [
+    ("spooky_stairs", "recurrent optimal", {}, 20_000),
+    ("spooky_stairs", "recurrent greedy", {}, 20_000),
+    ("spooky_stairs", "optimal greedy", {}, 20_000),
+    ("spooky_stairs", "forgetful greedy", {}, 20_000),
+    ("spooky_stairs", "greedy random", {}, 20_000),
+    ("spooky_stairs", "bluffer reader", {"secret_swaps": True}, 4000),
+    ("casper", "value heuristic", {}, 2000),
+    ("casper", "heuristic random", {}, 2000),
+    ("casper", "value heuristic heuristic heuristic", {}, 1200),
+]
 _RUNS = click.option("--runs", type=click.Path(path_type=Path), default="runs", show_default=True)
 
 
@@ -69,7 +98,8 @@ def compare(runs: Path, steps: int | None, games: int) -> None:
         cells = []
         for rival in ("optimal", "greedy", "random"):
             results = (
-                match(game, [out, rival], games, FRESH_SEED) for out in folders[kind].values()
+                match(game, [out, rival], games, FRESH_SEED, luck=False)
+                for out in folders[kind].values()
             )
             rates = [result["agents"][0]["win_rate"] for result in results]
             cells.append(f"{mean(rates):.1%} ({min(rates):.1%} to {max(rates):.1%})")
@@ -100,6 +130,54 @@ def _draw(folders: dict[str, list[Path]], path: Path) -> None:
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         sheet.legend(loc="outside right center")
+
+
+@main.command()
+@_RUNS
+@click.option("--jobs", default=1, show_default=True)
+def leaderboard(runs: Path, jobs: int) -> None:
+    """Benchmark the shipped agents, for the package and for docs/benchmark.md."""
+    suites: dict[str, list[Any]] = {}
+    for suite, agents in SHIPPED.items():
+        for agent in agents:
+            out = runs / "leaderboard" / f"{suite}-{agent.replace(':', '-')}"
+            with terminal.progress_bar(out.name, keep=True) as update:
+                (result,) = benchmark(agent, suite, out=out, jobs=jobs, progress=update)["suites"]
+            kept = {key: result[key] for key in ("name", "recall", "games", "score", "opponents")}
+            suites.setdefault(suite, []).append(kept)
+        suites[suite].sort(key=lambda row: -row["score"]["win_rate"])
+    write_json(LEADERBOARD, {"format": 1, "suites": suites})
+    tables = [_markdown(leaderboard_table(suite, rows)) for suite, rows in suites.items()]
+    page = DOCS / "benchmark.md"
+    above = page.read_text(encoding="utf-8").partition("\n### ")[0]
+    sections = (f"\n### {suite}\n\n{table}" for suite, table in zip(suites, tables, strict=True))
+    write_atomically(page, "".join([above, *sections]).encode())
+
+
+def _markdown(table: Table) -> str:
+    rows = ([f"`{name}`", *cells] for name, *cells in table.rows)
+    lines = [table.headers, ["---"] * len(table.headers), *rows]
+    return "".join(f"| {' | '.join(map(str.strip, line))} |\n" for line in lines)
+
+
+@main.command()
+def luck() -> None:
+    """How many times fewer games the correction for luck needs, on three seeds."""
+    rows = []
+    for name, agents, options, games in LUCK_MATCHES:
+        game, ratios = load(name, players=len(agents.split()), **options), []
+        for seed in range(FRESH_SEED, FRESH_SEED + len(SEEDS)):
+            first: Any = match(game, agents.split(), games, seed, luck=True)["agents"][0]
+            ratio, rate = first["corrected"]["variance_ratio"], first["corrected"]["win_rate"]
+            low, high = first["corrected"]["ci95"]
+            independent = rate * (1 - rate) / games / ((high - low) / (2 * norm.ppf(0.975))) ** 2
+            ratios.append((ratio, independent))
+        cells = [
+            f"{median(r):.1f} ({min(r):.1f} to {max(r):.1f})" for r in zip(*ratios, strict=True)
+        ]
+        rows.append([agents, repr(game), f"{games:,}", *cells])
+    headers = ["agents", "game", "games ", "than duplicate play ", "than independent games "]
+    terminal.print_table(headers, rows)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from ghostgames_agents.policy_agent import PolicyAgent
 from ghostgames_env import Game
 from ghostgames_env.core import checks
 from ghostgames_env.core.agent import require_game, require_playable
+from ghostgames_env.core.arrays import Records
 
 WEIGHTS = Path(__file__).parent / "weights"
 
@@ -17,6 +18,11 @@ def _shipped(agent: object, name: str, game: Game) -> Path:
     require_game(game)
     require_playable(agent, game)
     return WEIGHTS / f"{name}-{game.players}.json"
+
+
+def shipped_judge(game: Game) -> Records:
+    with opening(WEIGHTS / f"value-{game.players}.json") as saved:
+        return saved.judge(game)
 
 
 class _ShippedPolicy(PolicyAgent):

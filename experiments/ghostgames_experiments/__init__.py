@@ -8,14 +8,18 @@ if TYPE_CHECKING:
     from ghostgames_experiments.studies.bluffing import study_bluffing
     from ghostgames_experiments.studies.memory import study_memory
     from ghostgames_experiments.studies.sight import study_sight
+    from ghostgames_experiments.tournaments.benchmark import benchmark
+    from ghostgames_experiments.tournaments.tournament import tournament
 
-__all__ = ["match", "study_bluffing", "study_memory", "study_sight"]
+__all__ = ["benchmark", "match", "study_bluffing", "study_memory", "study_sight", "tournament"]
 
 _MODULES = {
+    "benchmark": "tournaments.benchmark",
     "match": "matches",
     "study_bluffing": "studies.bluffing",
     "study_memory": "studies.memory",
     "study_sight": "studies.sight",
+    "tournament": "tournaments.tournament",
 }
 
 

@@ -14,9 +14,11 @@ from ghostgames_experiments.cli_options import (
     game_options,
     json_option,
     load_game,
+    luck_option,
     seed_option,
 )
 from ghostgames_experiments.cli_studies import study
+from ghostgames_experiments.cli_tournaments import benchmark, tournament
 from ghostgames_experiments.cli_training import exploit, train
 
 
@@ -50,6 +52,8 @@ def main() -> None:
 main.add_command(study)
 main.add_command(train)
 main.add_command(exploit)
+main.add_command(tournament)
+main.add_command(benchmark)
 
 
 @main.command(epilog=AGENT_HELP)
@@ -58,9 +62,16 @@ main.add_command(exploit)
 @game_options
 @click.option("--games", default=1000, help="How many to play; rounded up to whole blocks.")
 @seed_option
+@luck_option
 @json_option
 def match(
-    game: str, agents: Sequence[str], options: Sequence[str], games: int, seed: int, as_json: bool
+    game: str,
+    agents: Sequence[str],
+    options: Sequence[str],
+    games: int,
+    seed: int,
+    luck: bool | None,
+    as_json: bool,
 ) -> None:
     """Play agents against each other and print their win rates.
 
@@ -71,17 +82,18 @@ def match(
       ghostgames match casper heuristic random random random
       ghostgames match spooky_stairs greedy forgetful:miss=0.2 -o steps=9
     """
+    from ghostgames_agents.appraisal import can_appraise
     from ghostgames_experiments import matches, terminal
 
     matches.check_agent_count(agents)
     loaded = load_game(game, options, players=len(agents))
     # Whatever a user's agent prints must not end up in the JSON.
     with terminal.progress_bar("playing") as update, redirect_stdout(sys.stderr):
-        result = matches.match(loaded, agents, games, seed, progress=update)
+        result = matches.match(loaded, agents, games, seed, luck=luck, progress=update)
     if as_json:
         click.echo(json.dumps(result, indent=2))
     else:
-        terminal.print_match(result)
+        terminal.print_match(result, can_appraise(loaded) and luck is None)
 
 
 @main.command()

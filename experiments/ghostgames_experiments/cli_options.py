@@ -1,6 +1,7 @@
 """Arguments that several commands share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -16,6 +17,8 @@ An AGENT is one of:
   your own class or function      my_module:MyAgent
 `ghostgames list` shows the games, their options and the names."""
 
+PATH = click.Path(path_type=Path)
+
 game_options = click.option(
     "-o",
     "--option",
@@ -26,6 +29,19 @@ game_options = click.option(
 )
 seed_option = click.option("--seed", default=0, help="The same seed gives the same result.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+luck_option = click.option(
+    "--luck/--no-luck",
+    default=None,
+    help="Also correct win rates for the luck of the dice.  [default: wherever that is quick]",
+)
+
+
+def worker_options(command: Callable[..., None]) -> Callable[..., None]:
+    jobs = click.option("--jobs", default=1, help="Local processes to spread the work over.")
+    ray = click.option(
+        "--ray", metavar="ADDRESS", help="A Ray cluster to use instead. Needs the [ray] extra."
+    )
+    return jobs(ray(command))
 
 
 def parse_options(items: Sequence[str]) -> dict[str, Any]:

@@ -7,20 +7,24 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ghostgames_experiments.cli_options import (
     AGENT_HELP,
+    PATH,
     game_options,
     json_option,
     load_game,
     parse_options,
     seed_option,
+    worker_options,
 )
 
-_PATH = click.Path(path_type=Path)
+if TYPE_CHECKING:
+    from ghostgames_experiments.training.config import RunConfig
+
 _settings = click.option(
     "-s",
     "--set",
@@ -33,9 +37,9 @@ _settings = click.option(
 
 @click.command(epilog=AGENT_HELP)
 @click.argument("game", required=False)
-@click.option("--out", required=True, type=_PATH, metavar="DIR", help="A new or empty folder.")
+@click.option("--out", required=True, type=PATH, metavar="DIR", help="A new or empty folder.")
 @click.option("--resume", is_flag=True, help="Go on with the run in DIR, from its last checkpoint.")
-@click.option("--config", type=_PATH, metavar="FILE", help="A TOML file. Flags override it.")
+@click.option("--config", type=PATH, metavar="FILE", help="A TOML file. Flags override it.")
 @game_options
 @click.option(
     "--algorithm",
@@ -53,6 +57,8 @@ _settings = click.option(
 @click.option("--self-play", is_flag=True, default=None, help="Play a pool of past selves.")
 @click.option("--steps", type=int, help="In all, rounded up to whole rollouts.  [default: 1000000]")
 @click.option("--seed", type=int, help="The same seed gives the same agent.  [default: 0]")
+@click.option("--seeds", metavar="N,N...", help="One run for each, in DIR/seed-N.")
+@worker_options
 @click.option(
     "--evaluate-against",
     multiple=True,
@@ -71,6 +77,9 @@ def train(
     config: Path | None,
     options: Sequence[str],
     settings: Sequence[str],
+    seeds: str | None,
+    jobs: int,
+    ray: str | None,
     **flags: Any,
 ) -> None:
     """Train an agent. Needs the [train] extra.
@@ -84,6 +93,7 @@ def train(
           --algorithm recurrent -s aux_coef=2 --against greedy --against random
       ghostgames train casper --out runs/td --algorithm td
       ghostgames train --out runs/gru --resume --steps 2000000
+      ghostgames train casper --out runs/ppo --seeds 1,2,3,4 --jobs 2
     """
     from ghostgames_agents.checkpoint import checkpoints_in_run
     from ghostgames_env.core.extras import require_extra
@@ -97,18 +107,61 @@ def train(
     new = None if resume else RunConfig.from_data(given)
     require_extra("train")
     from ghostgames_experiments.training.run import resume_run, start_run
+    from ghostgames_experiments.training.seeds import runs_in
 
+    if seeds is not None and (resume or flags["seed"] is not None):
+        raise click.ClickException("--seeds starts new runs, so it takes no --seed or --resume")
+    if seeds is not None or (resume and runs_in(out)):
+        _train_seeds(new, seeds, given, out, jobs, ray)
+        return
+    if jobs != 1 or ray is not None:
+        raise click.ClickException("--jobs and --ray spread the runs of --seeds; give those too")
     try:
         with terminal.training_bar("training") as watch:
             taken = start_run(new, out, watch) if new else resume_run(given, out, watch)
     except (KeyboardInterrupt, OSError):
         if checkpoints_in_run(out):
-            command = f"ghostgames train --resume --out {shlex.quote(str(out))}"
-            terminal.say(f"The last checkpoint is safe. To go on from it: {command}")
+            _tell_how_to_resume(out)
         raise
     terminal.say(
         f"Trained for {taken['steps']:,} steps in {taken['seconds']:,.0f} s. The agent is in {out}"
     )
+
+
+def _tell_how_to_resume(out: Path) -> None:
+    command = f"ghostgames train --resume --out {shlex.quote(str(out))}"
+    click.echo(f"The last checkpoint is safe. To go on from it: {command}")
+
+
+def _train_seeds(
+    new: "RunConfig | None",
+    seeds: str | None,
+    given: dict[str, Any],
+    out: Path,
+    jobs: int,
+    ray: str | None,
+) -> None:
+    from ghostgames_agents.training.trainer import usable_device
+    from ghostgames_env.core.settings import parse_value
+    from ghostgames_experiments import terminal
+    from ghostgames_experiments.training.seeds import prepare_seeds, train_seeds
+    from ghostgames_experiments.workers import check_workers, workers_for
+
+    check_workers(jobs, ray)
+    given.pop("seed", None)  # a config file's; each run has its own
+    with workers_for(jobs, ray) as workers:
+        if new:
+            if workers.shares_disk:
+                usable_device(new.device, new.settings)
+            prepare_seeds(new, parse_value(f"[{seeds}]"), out)
+        try:
+            with terminal.progress_bar("training", keep=True) as update:
+                rows = train_seeds({} if new else given, out, workers, update)
+        except (KeyboardInterrupt, OSError):
+            _tell_how_to_resume(out)
+            raise
+    terminal.print_seeds(rows)
+    terminal.say(f"The agents are in {out}")
 
 
 @click.command(epilog=AGENT_HELP)
@@ -121,7 +174,7 @@ def train(
 @click.option("--exact", is_flag=True, help="Also solve for the exact gain, where possible.")
 @seed_option
 @click.option("--device", default="cpu", help="A torch device, such as cuda, or auto.")
-@click.option("--out", type=_PATH, metavar="DIR", help="Keep the best response in this folder.")
+@click.option("--out", type=PATH, metavar="DIR", help="Keep the best response in this folder.")
 @json_option
 def exploit(
     agent: str,

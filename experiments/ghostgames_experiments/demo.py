@@ -58,7 +58,9 @@ def run_demo(steps: int | None, games: int, seed: int, out: Path | None) -> None
                 start_run(config, folder, watch)
             for baseline in lesson.baselines:
                 with terminal.progress_bar(f"against {baseline}") as update:
-                    result = match(game, [folder, baseline], games, seed, progress=update)
+                    result = match(
+                        game, [folder, baseline], games, seed, luck=False, progress=update
+                    )
                 rows.append([lesson.game, baseline, *terminal.rate_cells(result["agents"][0])])
     terminal.say(f"\nThe trained agents, over {result['games']:,} fresh games a row; chance is 50%")
     terminal.print_table(["game", "against", "win rate ", "95% interval "], rows)

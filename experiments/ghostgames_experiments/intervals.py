@@ -5,17 +5,25 @@ from scipy import special
 _TAIL = 0.025
 
 
-def win_rate_interval(blocks: int, rate: float, variance: float) -> tuple[float, float]:
+def win_rate_interval(
+    blocks: int, rate: float, variance: float, groups: int | None = None
+) -> tuple[float, float]:
     """From the mean and the sample variance of the blocks' win rates.
 
     This is the Jeffreys interval for the number of independent games that would have had the
-    same variance, so it stays within 0 and 1 and is skewed near them.
+    same variance, so it stays within 0 and 1 and is skewed near them. Give `groups` if the
+    variance was estimated from that many groups of blocks.
     """
+    # A rate corrected for luck can stray past the ends.
+    rate = min(max(rate, 0.0), 1.0)
     # Blocks that all agree prove little: up to this share of others could have gone unseen.
     unseen = 1 - _TAIL ** (1 / blocks)
     low, high = rate * (1 - unseen), rate + unseen * (1 - rate)
+    if variance > 0 and rate in (0, 1):
+        below, above = mean_interval(blocks, rate, variance, groups)
+        return max(min(low, below), 0.0), min(max(high, above), 1.0)
     if variance > 0:
-        few_blocks = (special.ndtri(_TAIL) / special.stdtrit(blocks - 1, _TAIL)) ** 2
+        few_blocks = (special.ndtri(_TAIL) / special.stdtrit((groups or blocks) - 1, _TAIL)) ** 2
         games = few_blocks * rate * (1 - rate) * blocks / variance
         wins, losses = games * rate + 0.5, games * (1 - rate) + 0.5
         low = min(low, float(special.betaincinv(wins, losses, _TAIL)))
@@ -23,7 +31,9 @@ def win_rate_interval(blocks: int, rate: float, variance: float) -> tuple[float,
     return low, high
 
 
-def mean_interval(blocks: int, mean: float, variance: float) -> tuple[float, float]:
+def mean_interval(
+    blocks: int, mean: float, variance: float, groups: int | None = None
+) -> tuple[float, float]:
     """Student's interval, from the mean and the sample variance of at least two blocks."""
-    margin = float(special.stdtrit(blocks - 1, 1 - _TAIL) * (variance / blocks) ** 0.5)
+    margin = float(special.stdtrit((groups or blocks) - 1, 1 - _TAIL) * (variance / blocks) ** 0.5)
     return mean - margin, mean + margin

@@ -1,5 +1,6 @@
 """One look for all plots. They need no display."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO
@@ -17,12 +18,17 @@ _STYLE: Any = {
     "axes.spines.right": False,
     "axes.titlesize": "medium",
     "legend.frameon": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "ghostgames",  # the same result gives the same file
 }
 
 
 @contextmanager
-def sheet_saved_to(file: BinaryIO) -> Iterator[Figure]:
-    with matplotlib.rc_context(_STYLE):
+def sheet_saved_to(file: BinaryIO, kind: str = "png") -> Iterator[Figure]:
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        # An SVG's text is set by the browser, which has fonts for more scripts.
+        if kind == "svg":
+            warnings.filterwarnings("ignore", "Glyph .* missing|.* does not support")
         sheet = Figure(layout="constrained")
         yield sheet
-        sheet.savefig(file, format="png", dpi=130)
+        sheet.savefig(file, format=kind, dpi=130, metadata={"Date": None} if kind == "svg" else {})

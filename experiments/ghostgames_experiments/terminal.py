@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from statistics import mean, variance
 from typing import Any
 
 from rich import box
@@ -24,6 +25,8 @@ from ghostgames_experiments.training.history import (
     Watch,
     rivals_in,
 )
+
+NO_LUCK = "Correcting this many games for luck takes a while, so it is left out: add --luck."
 
 
 def _console(stderr: bool = False) -> Console:
@@ -103,18 +106,42 @@ def rate_cells(agent: Mapping[str, Any]) -> list[str]:
     return [f"{agent['win_rate']:.1%}", f"{low:.1%} to {high:.1%}"]
 
 
-def print_match(result: Mapping[str, Any]) -> None:
+def interval_cell(rate: Mapping[str, Any]) -> str:
+    low, high = rate["ci95"]
+    return f"{rate['win_rate']:z.1%} ({100 * low:.1f} to {100 * high:.1f})"
+
+
+def print_match(result: Mapping[str, Any], could_correct: bool) -> None:
     say(
         f"{result['game']}: {result['games']:,} games in {result['blocks']:,} duplicate blocks, "
         f"seed {result['seed']}, {result['truncated']:,} truncated"
     )
+    rows, corrected = [], result["agents"][0]["corrected"]
     for agent in result["agents"]:
         if agent["recall"] == "perfect" and "recall" in result["options"]:
             say(f"{agent['name']} plays with perfect recall")
-    print_table(
-        ["agent", "win rate ", "95% interval ", "mean return "],
-        ([a["name"], *rate_cells(a), f"{a['mean_return']:+.3f}"] for a in result["agents"]),
-    )
+        rows.append([agent["name"], *rate_cells(agent), f"{agent['mean_return']:+.3f}"])
+        rows[-1] += [interval_cell(agent["corrected"])] if corrected else []
+    headers = ["agent", "win rate ", "95% interval ", "mean return "]
+    print_table(headers + ["corrected for luck "] * bool(corrected), rows)
+    if could_correct and not corrected:
+        say(NO_LUCK)
+
+
+def print_seeds(last_rows: Mapping[str, Row]) -> None:
+    from ghostgames_experiments.intervals import mean_interval
+
+    rivals = rivals_in(list(last_rows.values()))
+    rates = [[row[WIN_RATE + rival] for row in last_rows.values()] for rival in rivals]
+    rows = [
+        [name, f"{row['steps']:,.0f}", *(f"{row[WIN_RATE + rival]:.1%}" for rival in rivals)]
+        for name, row in last_rows.items()
+    ]
+    if rivals and len(rows) > 1:
+        ends = [mean_interval(len(rows), mean(each), variance(each)) for each in rates]
+        means = ({"win_rate": mean(r), "ci95": e} for r, e in zip(rates, ends, strict=True))
+        rows.append(["mean, 95% over seeds", "", *map(interval_cell, means)])
+    print_table(["run", "steps ", *(f"against {rival} " for rival in rivals)], rows)
 
 
 def print_exploit(result: Mapping[str, Any], game: str) -> None:

@@ -12,6 +12,7 @@ from ghostgames_env.core.errors import InputError
 
 MAX_FILE_BYTES = 1_000_000_000
 DRAFTS = ".*.????????.tmp"  # the names that `atomic_file` writes under
+LOCK = ".lock"
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -22,9 +23,11 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     return path.read_bytes()
 
 
-def read_versioned_json(path: Path, kind: str, newest: int, keys: Sequence[str]) -> dict[str, Any]:
+def read_versioned_json(
+    path: Path, kind: str, newest: int, keys: Sequence[str], limit: int = MAX_FILE_BYTES
+) -> dict[str, Any]:
     """An object with these keys, and a "format" from 1 to `newest`."""
-    text = read_bytes(path)
+    text = read_bytes(path, limit)
     try:
         data = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -66,3 +69,20 @@ def require_unused(folder: Path, apart_from: Sequence[str] = ()) -> None:
         not folder.is_dir() or any(not any(map(f.match, apart_from)) for f in folder.iterdir())
     ):
         raise InputError(f"{str(folder)!r} is already in use; give --out a new or empty folder")
+
+
+@contextmanager
+def locked(folder: Path, work: str) -> Iterator[None]:
+    """The system frees the lock when its process ends, however that happens."""
+    from filelock import FileLock, Timeout  # slow to import
+
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"another process is {work} in {str(folder)!r}") from None
+    try:
+        yield
+    finally:
+        lock.release()

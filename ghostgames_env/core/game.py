@@ -149,12 +149,12 @@ class Game:
     def __reduce__(self) -> tuple[object, ...]:
         return as_game, (self.id, self._options)
 
+    def _changed_options(self) -> dict[str, Any]:
+        defaults = {option.name: option.default for option in self._ruleset.options}
+        return {name: value for name, value in self._options.items() if value != defaults[name]}
+
     def __repr__(self) -> str:
-        changed = "".join(
-            f", {option.name}={checks.shown(self._options[option.name])}"
-            for option in self._ruleset.options
-            if self._options[option.name] != option.default
-        )
+        changed = "".join(f", {n}={checks.shown(v)}" for n, v in self._changed_options().items())
         return f"load({self.id!r}{changed})"
 
 

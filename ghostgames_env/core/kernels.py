@@ -24,12 +24,17 @@ WORK_LIMIT = 2_000_000
 
 
 @inlined
+def _act(state: Record, table: Record, action: int) -> None:
+    table.has_decided[state.player] = True
+    table.draws[DECISIONS] += 1
+    apply_action(state, action)
+
+
+@inlined
 def _play(state: Record, table: Record, odds: Records, action: int) -> int:
     """Act, then roll until a decision or the end; `max_turns` bounds the rolls. Count the work."""
     if action != NO_ACTION:
-        table.has_decided[state.player] = True
-        table.draws[DECISIONS] += 1
-        apply_action(state, action)
+        _act(state, table, action)
     work = 1
     while state.player == CHANCE:
         apply_chance(state, draw_outcome(state, table, odds))
@@ -95,12 +100,21 @@ def play(
     odds: Records,
     rows: Ints,
     actions: Ints,
+    one_step: bool,
 ) -> int:
+    """With `one_step` it acts or rolls once, and each outcome takes the place of its NO_ACTION."""
     work = 0
     for index in range(start, stop):
         if work > WORK_LIMIT:
             return index
-        work += _play(states[rows[index]], tables[rows[index]], odds, actions[index])
+        state, table = states[rows[index]], tables[rows[index]]
+        if not one_step:
+            work += _play(state, table, odds, actions[index])
+        elif actions[index] != NO_ACTION:
+            _act(state, table, actions[index])
+        else:
+            actions[index] = draw_outcome(state, table, odds)
+            apply_chance(state, actions[index])
     return stop
 
 

@@ -53,7 +53,7 @@ class Member:
         self._take_over()
         try:
             return getattr(self.agent, method)(*arguments)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             place = traceback.extract_tb(error.__traceback__)[-1]
             raise PlayError(
                 f"agent {self.name!r} raised {error!r} at {place.filename}:{place.lineno}"

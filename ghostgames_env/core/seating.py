@@ -46,8 +46,8 @@ class Seating:
         self._members |= newcomers
         return [numbers[_identity(agent)] for agent in agents]
 
-    def recall_of(self, number: int) -> str | None:
-        return self._members[number].recall
+    def member(self, number: int) -> Member:
+        return self._members[number]
 
     def keep_only(self, numbers: Sequence[int]) -> None:
         self._members = {number: self._members[number] for number in numbers}

@@ -10,7 +10,7 @@ from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Records
 from ghostgames_env.core.dice import TABLE
 from ghostgames_env.core.errors import InputError, PlayError
 from ghostgames_env.core.kernels import MAX_REDEALS, NO_ACTION
-from ghostgames_env.core.record import TERMINAL, editable, legal_list
+from ghostgames_env.core.record import CHANCE, TERMINAL, editable, legal_list
 from ghostgames_env.core.ruleset import Position
 from ghostgames_env.core.threads import spread, thread_count
 
@@ -103,7 +103,11 @@ class Tables:
 
     def play(self, rows: Ints, actions: Ints) -> None:
         """Play actions that passed `check`, and the dice after them."""
-        self.run(self.game._kernels.play, len(rows), self.dice, self.game._odds, rows, actions)
+        self._play(rows, actions, one_step=False)
+
+    def _play(self, rows: Ints, actions: Ints, one_step: bool) -> None:
+        loop = self.game._kernels.play
+        self.run(loop, len(rows), self.dice, self.game._odds, rows, actions, one_step)
 
     def forfeit(self, rows: Ints) -> None:
         """End these games with the seat to move as the only loser."""
@@ -138,3 +142,22 @@ class Tables:
 
     def run(self, loop: Callable[..., int], count: int, *arguments: object) -> None:
         spread(loop, count, self.threads, self.states, *arguments)
+
+
+class SteppedTables(Tables):
+    """Plays the same games one step at a time, so that a subclass can watch the dice too."""
+
+    def play(self, rows: Ints, actions: Ints) -> None:
+        acting = actions != NO_ACTION
+        self.act(rows[acting], actions[acting])
+        while len(rows := rows[self.states["player"][rows] == CHANCE]):
+            self.roll(rows)
+
+    def act(self, rows: Ints, actions: Ints) -> None:
+        self._play(rows, actions, one_step=True)
+
+    def roll(self, rows: Ints) -> Ints:
+        """Take one chance step at each of these tables, and return the outcomes."""
+        outcomes = np.full(len(rows), NO_ACTION)
+        self._play(rows, outcomes, one_step=True)
+        return outcomes

@@ -210,6 +210,12 @@ def list_questions(
     return asked
 
 
+@compiled
+def _action_return(records: Records, action: int, space: Space, values: Doubles) -> float:
+    records[1].max_turns = NO_TURN_LIMIT
+    return value_of(_try(records, action), as_int(records[1].mover), space, values)
+
+
 @kernel
 def weigh_actions(
     states: Records, space: Space, records: Records, values: Doubles, worth: Doubles
@@ -217,9 +223,24 @@ def weigh_actions(
     """Write the mover's expected return after each legal action."""
     for row in range(len(states)):
         records[1] = states[row]
-        rolled = records[1]
-        rolled.max_turns = NO_TURN_LIMIT
         for action in range(ACTIONS):
-            if has_bit(rolled.legal, action):
-                after = _try(records, action)
-                worth[row, action] = value_of(after, as_int(rolled.mover), space, values)
+            if has_bit(records[1].legal, action):
+                worth[row, action] = _action_return(records, action, space, values)
+
+
+@kernel
+def weigh_rolls(
+    states: Records, rows: Ints, space: Space, records: Records, values: Doubles, worth: Doubles
+) -> None:
+    """Write both seats' chances of winning after each roll of a two-player game, best played."""
+    for index, row in enumerate(rows):
+        records[0] = states[row]
+        mover = records[0].mover
+        for outcome in range(ROLLS):
+            best, legal = -1.0, as_int(_roll(records, outcome).legal)
+            while legal:
+                action = lowest_bit(legal)
+                legal ^= 1 << action
+                best = max(best, _action_return(records, action, space, values))
+            worth[index, outcome, mover] = (1 + best) / 2
+            worth[index, outcome, 1 - mover] = (1 - best) / 2

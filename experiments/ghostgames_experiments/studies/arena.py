@@ -14,7 +14,7 @@ from ghostgames_env.core.dice import derive_seed
 from ghostgames_env.core.errors import InputError
 from ghostgames_env.core.seating import Seating
 from ghostgames_env.core.tables import Tables
-from ghostgames_experiments.matches import GAMES_PER_ROUND
+from ghostgames_experiments.duplicate.schedule import GAMES_PER_ROUND
 
 STUDY_FORMAT = 1
 MAX_GAMES = 1_000_000

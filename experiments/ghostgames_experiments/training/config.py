@@ -1,6 +1,5 @@
 """All that decides a training run, from a TOML file, from flags, or from a run's own record."""
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from functools import partial
@@ -18,13 +17,11 @@ from ghostgames_agents.training.settings import (
 from ghostgames_env import Game
 from ghostgames_env.core import checks
 from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.files import read_bytes
 from ghostgames_env.core.game import find_ruleset
-from ghostgames_env.core.ruleset import RULESETS
 from ghostgames_env.core.threads import MAX_THREADS
+from ghostgames_experiments.config_files import read_toml, require_in_place
 from ghostgames_experiments.matches import MAX_GAMES
 
-MAX_CONFIG_BYTES = 1_000_000
 _MAX_AGENTS = 20
 _TABLES = ("options", "settings")
 _BASELINES = {"spooky_stairs": "greedy", "casper": "heuristic"}
@@ -135,18 +132,9 @@ def _require_same(name: str, before: object, now: object) -> None:
 
 
 def checked_keys(data: Mapping[str, Any]) -> Mapping[str, Any]:
-    known = [entry.name for entry in fields(RunConfig)]
     settings = {entry.name for kind in ALGORITHMS.values() for entry in fields(kind)}
-    options = {option.name for ruleset in RULESETS.values() for option in ruleset.options}
-    for key in data.keys() - known:
-        if key in settings | options:
-            table = "settings" if key in settings else "options"
-            raise InputError(f"{key} belongs under [{table}]")
-    checks.mapping("config", data, [], [*known, "options"])
-    for table in _TABLES:
-        misplaced = set(known) - options if table == "options" else set(known)
-        for key in checks.table(table, data.get(table, {})).keys() & misplaced:
-            raise InputError(f"{key} is not one of the {table}: in a file, put it above [{table}]")
+    keys = [*(entry.name for entry in fields(RunConfig)), "options"]
+    require_in_place(data, keys, {"settings": settings})
     return data
 
 
@@ -156,9 +144,4 @@ def merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, A
 
 
 def read_config(path: Path) -> Mapping[str, Any]:
-    try:
-        return checked_keys(tomllib.loads(read_bytes(path, MAX_CONFIG_BYTES).decode("utf-8-sig")))
-    except UnicodeDecodeError as error:
-        raise InputError(f"cannot read the config {str(path)!r}: save it as UTF-8") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"cannot read the config {str(path)!r}: {error}") from error
+    return read_toml(path, checked_keys)

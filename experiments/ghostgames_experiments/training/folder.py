@@ -3,12 +3,10 @@
 import platform
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from ghostgames_agents.checkpoint import (
     IN_A_RUN,
@@ -23,6 +21,8 @@ from ghostgames_env.core.agent_loading import is_path
 from ghostgames_env.core.errors import InputError
 from ghostgames_env.core.files import (
     DRAFTS,
+    LOCK,
+    locked,
     read_bytes,
     read_versioned_json,
     require_unused,
@@ -34,7 +34,7 @@ from ghostgames_experiments.training.logs import EVENTS, TABLE
 from ghostgames_experiments.training.state_file import read_state, write_state
 
 FORMAT = 1
-RECORD, STATE, OPPONENTS, LOCK = "run.json", "trainer.safetensors", "opponents", ".lock"
+RECORD, STATE, OPPONENTS = "run.json", "trainer.safetensors", "opponents"
 _LIBRARIES = (
     "ghostgames",
     "numpy",
@@ -59,19 +59,8 @@ class RunFolder:
             )
         require_unused(self.path, apart_from=(LOCK, DRAFTS))
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """The system frees the lock when its process ends, however that happens."""
-        self.path.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.path / LOCK)
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            raise InputError(f"another process is training in {str(self.path)!r}") from None
-        try:
-            yield
-        finally:
-            lock.release()
+    def locked(self) -> AbstractContextManager[None]:
+        return locked(self.path, "training")
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -84,6 +73,14 @@ class RunFolder:
         record = read_versioned_json(self.path / RECORD, "a run", FORMAT, ["config", "starts"])
         self._starts = checks.listed("starts", record["starts"], range(10**6), checks.table)
         return RunConfig.from_data(checks.table("config", record["config"]))
+
+    def adjusted_config(self, changes: Mapping[str, Any]) -> RunConfig:
+        with self.reading():
+            return self.read_config().adjusted(changes)
+
+    def saved_steps(self) -> int:
+        newest = checkpoints_in_run(self.path)[-1:]
+        return int(newest[0].stem.partition("-")[2]) if newest else 0
 
     def read_state(self) -> dict[str, Any] | None:
         """None if the run ended before its first checkpoint."""
@@ -99,6 +96,9 @@ class RunFolder:
                 draft.unlink()
         versions = {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES}
         self._starts.append({"from_steps": steps, "to_steps": config.steps, "versions": versions})
+        self.record(config)
+
+    def record(self, config: RunConfig) -> None:
         record = {"format": FORMAT, "config": config.to_data(), "starts": self._starts}
         write_json(self.path / RECORD, record)
 

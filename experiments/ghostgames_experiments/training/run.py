@@ -13,7 +13,7 @@ from ghostgames_agents.training.ppo import PPOTrainer
 from ghostgames_agents.training.settings import PPOSettings, TDSettings
 from ghostgames_agents.training.td import TDTrainer
 from ghostgames_agents.training.trainer import Trainer, usable_device
-from ghostgames_env.core.agent_loading import load_agent
+from ghostgames_env.core.agent_loading import AgentLike, load_agent
 from ghostgames_env.core.dice import derive_seed
 from ghostgames_env.core.errors import InputError
 from ghostgames_experiments.matches import match
@@ -27,37 +27,47 @@ _ROWS = 200
 _TRAINING, _EVALUATION = range(2)
 
 
+def require_agents(config: RunConfig) -> None:
+    for agent in dict.fromkeys((*config.against, *config.evaluate_against)):
+        load_agent(agent, config.game)
+
+
 def start_run(config: RunConfig, out: Path, watch: Watch) -> Row:
     """Train into a new folder. Returns the steps and seconds taken."""
     folder = RunFolder(out)
     folder.require_new()
     usable_device(config.device, config.settings)
-    for agent in dict.fromkeys((*config.against, *config.evaluate_against)):
-        load_agent(agent, config.game)
+    require_agents(config)
     with folder.locked():
         folder.require_new()  # again: another run may have taken it meanwhile
         try:
             folder.record_start(config, 0)
-            return _Run(config, folder, None).finish(watch)
+            return _Run(config, folder, None, {}).finish(watch)
         except BaseException:
             folder.withdraw()
             raise
 
 
-def resume_run(changes: Mapping[str, Any], out: Path, watch: Watch) -> Row:
+def resume_run(
+    changes: Mapping[str, Any],
+    out: Path,
+    watch: Watch,
+    stand_ins: Mapping[str, AgentLike] | None = None,
+) -> Row:
+    """`stand_ins`: by name, the run's agents that cannot be found on this machine."""
     folder = RunFolder(out)
     with folder.reading():
         folder.read_config()  # before the lock, which would leave a file in a stranger's folder
     with folder.locked():
         with folder.reading():
             config = folder.read_config().adjusted(changes)
-            run = _Run(config, folder, folder.read_state())
+            run = _Run(config, folder, folder.read_state(), stand_ins or {})
         if run.trainer.steps < config.steps:
             folder.record_start(config, run.trainer.steps)
         return run.finish(watch)
 
 
-def _new_trainer(config: RunConfig, opponents: list[str], steps: int) -> Trainer:
+def _new_trainer(config: RunConfig, opponents: list[AgentLike], steps: int) -> Trainer:
     # By the steps, so that a resumed run does not play its first games again.
     seed = derive_seed(config.seed, _TRAINING, steps)
     device = usable_device(config.device, config.settings)
@@ -71,13 +81,18 @@ def _new_trainer(config: RunConfig, opponents: list[str], steps: int) -> Trainer
 
 
 class _Run:
-    def __init__(self, config: RunConfig, folder: RunFolder, state: Mapping[str, Any] | None):
+    def __init__(
+        self,
+        config: RunConfig,
+        folder: RunFolder,
+        state: Mapping[str, Any] | None,
+        stand_ins: Mapping[str, AgentLike],
+    ) -> None:
         self._config, self._folder = config, folder
-        opponents = folder.opponents(config)
-        frozen = dict(zip(config.against, opponents, strict=True))
+        found = {**dict(zip(config.against, folder.opponents(config), strict=True)), **stand_ins}
+        opponents = [found[name] for name in config.against]
         self._rivals = {
-            name: load_agent(frozen.get(name, name), config.game)
-            for name in config.evaluate_against
+            name: load_agent(found.get(name, name), config.game) for name in config.evaluate_against
         }
         self.trainer = _new_trainer(config, opponents, state["trainer"]["steps"] if state else 0)
         if state:
@@ -131,7 +146,8 @@ class _Run:
         seed = derive_seed(config.seed, _EVALUATION, self.trainer.steps)
         for name, rival in self._rivals.items():
             agents = [agent, *[rival] * (config.game.players - 1)]
-            result = match(config.game, agents, config.evaluation_games, seed)["agents"][0]
+            played = match(config.game, agents, config.evaluation_games, seed, luck=False)
+            result = played["agents"][0]
             figures = result["win_rate"], *result["ci95"]
             row |= {n + name: x for n, x in zip((WIN_RATE, LOW, HIGH), figures, strict=True)}
         return row

@@ -1,0 +1,40 @@
+"""What each throw of the dice would be worth to each seat. This reads the truth: no agent may."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ghostgames_agents.casper.spins import weigh_spins
+from ghostgames_agents.shipped import shipped_judge
+from ghostgames_agents.spooky_stairs import sweep
+from ghostgames_agents.spooky_stairs.solver import perfect_play
+from ghostgames_agents.spooky_stairs.value_table import ValueTable
+from ghostgames_env import Game, load
+from ghostgames_env.core.arrays import Doubles, Ints, Records
+from ghostgames_env.core.errors import InputError
+
+# From records and the rows that wait for the dice, to (rows, outcomes, players) chances of winning.
+Appraiser = Callable[[Records, Ints], Doubles]
+
+
+def can_appraise(game: Game) -> bool:
+    return game.id == "casper-v0" or (game.id == "spooky_stairs-v0" and game.players == 2)
+
+
+def appraiser_for(game: Game, threads: int = 1) -> Appraiser:
+    if not can_appraise(game):
+        raise InputError(
+            f"luck is measured in Casper and in two-player Spooky Stairs, not in {game!r}"
+        )
+    if game.id == "casper-v0":
+        return partial(weigh_spins, game, shipped_judge(game), threads)
+    # The open game's values stand in for those of a game with secrets.
+    open_game = load(game.id, **game.options | {"secret_swaps": False})
+    return partial(_weigh_rolls, perfect_play(open_game))
+
+
+def _weigh_rolls(table: ValueTable, states: Records, rows: Ints) -> Doubles:
+    worth = np.empty((len(rows), sweep.ROLLS, 2))
+    sweep.weigh_rolls(states, rows, table.space, np.zeros(3, states.dtype), table.values, worth)
+    return worth

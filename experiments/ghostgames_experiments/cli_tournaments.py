@@ -1,0 +1,148 @@
+"""`ghostgames tournament` and `benchmark`. As in `cli`, commands import what they need when run."""
+
+import json
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ghostgames_experiments.cli_options import (
+    AGENT_HELP,
+    PATH,
+    game_options,
+    json_option,
+    luck_option,
+    parse_options,
+    worker_options,
+)
+
+if TYPE_CHECKING:
+    from ghostgames_experiments.tournaments.benchmark import Benchmark
+    from ghostgames_experiments.tournaments.tournament import Tournament
+
+_out = click.option(
+    "--out",
+    type=PATH,
+    metavar="DIR",
+    help="Where results are saved as they come.  [default: a folder in runs/, named after them]",
+)
+
+
+def _play(
+    event: "Tournament | Benchmark",
+    show: Callable[[Any], None],
+    out: Path | None,
+    jobs: int,
+    ray: str | None,
+    as_json: bool,
+) -> Any:
+    from ghostgames_experiments import terminal
+    from ghostgames_experiments.tournaments.folder import default_folder
+
+    out = out or default_folder(event.plan)
+    try:
+        with terminal.progress_bar("playing") as update, redirect_stdout(sys.stderr):
+            result = event.play(out, jobs, ray, update)
+    except KeyboardInterrupt:
+        click.echo("\nFinished rounds are saved. Run the same command to go on.", err=True)
+        raise
+    if as_json:
+        click.echo(json.dumps(result, indent=2))
+    else:
+        show(result)
+    click.echo(f"The results are in {out}", err=as_json)
+    return result
+
+
+def _refuse_failures(failures: Sequence[Any]) -> None:
+    if failures:
+        names = ", ".join(dict.fromkeys(failure["agent"] for failure in failures))
+        raise click.ClickException(f"{names} failed; the other results stand")
+
+
+@click.command(epilog=AGENT_HELP)
+@click.argument("game", required=False)
+@click.argument("agents", nargs=-1, metavar="[AGENT AGENT...]")
+@click.option("--config", type=PATH, metavar="FILE", help="A TOML file. Flags override it.")
+@game_options
+@click.option("--games", type=int, help="For each line-up, in whole blocks.  [default: 1000]")
+@click.option("--seed", type=int, help="The same seed gives the same result.  [default: 0]")
+@luck_option
+@_out
+@worker_options
+@json_option
+def tournament(
+    config: Path | None,
+    options: Sequence[str],
+    out: Path | None,
+    jobs: int,
+    ray: str | None,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Play every line-up of some agents, and rate them.
+
+    All line-ups meet the same dice, with two players unless you give -o players=N. It prints
+    standings, a payoff table and results by seat, and writes them as JSON, CSV and report.html.
+    After a stop, the same command goes on.
+
+    \b
+      ghostgames tournament spooky_stairs optimal greedy forgetful random
+      ghostgames tournament casper value heuristic random -o players=3 --jobs 2
+    """
+    from ghostgames_agents.appraisal import can_appraise
+    from ghostgames_env import load
+    from ghostgames_experiments.tournaments.config import read_config
+    from ghostgames_experiments.tournaments.printing import print_tournament
+    from ghostgames_experiments.tournaments.tournament import Tournament
+
+    given = dict(read_config(config) if config else {})
+    given |= {name: value for name, value in flags.items() if value not in (None, ())}
+    if "game" not in given:
+        raise click.ClickException("name a game, as GAME or as `game` in the config file")
+    all_options = {"players": 2} | given.pop("options", {}) | parse_options(options)
+    game = load(given.pop("game"), **all_options)
+    could_correct = can_appraise(game) and "luck" not in given
+    event = Tournament(game, given.pop("agents", []), **given)
+    result = _play(event, lambda r: print_tournament(r, could_correct), out, jobs, ray, as_json)
+    _refuse_failures(result["failures"])
+
+
+@click.command(epilog=AGENT_HELP)
+@click.argument("agent", required=False)
+@click.option(
+    "--suite",
+    "suites",
+    multiple=True,
+    metavar="NAME",
+    help="memory-v0, bluffing-v0 or casper-v0. Repeatable.  [default: all that AGENT can play]",
+)
+@click.option("--games", type=int, help="Against each opponent, for a trial that is not standard.")
+@_out
+@worker_options
+@json_option
+def benchmark(agent: str | None, suites: Sequence[str], games: int | None, **where: Any) -> None:
+    """Run the standard suites, and set an agent beside the shipped ones.
+
+    A suite has fixed options, opponents and seeds, so its scores compare between papers. Without
+    an AGENT, this shows the leaderboard.
+
+    \b
+      ghostgames benchmark my_module:policy --suite memory-v0
+    """
+    from ghostgames_experiments.tournaments import printing
+    from ghostgames_experiments.tournaments.benchmark import Benchmark, leaderboard, suite_names
+
+    if agent is not None:
+        with redirect_stdout(sys.stderr):
+            event = Benchmark(agent, suites or None, games)
+        result = _play(event, printing.print_benchmark, **where)
+        _refuse_failures([failure for suite in result["suites"] for failure in suite["failures"]])
+    elif where["as_json"]:
+        shown = {name: leaderboard()[name] for name in suite_names(suites or None)}
+        click.echo(json.dumps({"format": 1, "suites": shown}, indent=2))
+    else:
+        printing.print_leaderboard(suite_names(suites or None))

@@ -1,0 +1,43 @@
+"""Settings from a TOML file, with mistakes named."""
+
+import tomllib
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ghostgames_env.core import checks
+from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.files import read_bytes
+from ghostgames_env.core.ruleset import RULESETS
+
+MAX_CONFIG_BYTES = 1_000_000
+
+Config = Mapping[str, Any]
+
+
+def read_toml(path: Path, checked: Callable[[Config], Config]) -> Config:
+    try:
+        return checked(tomllib.loads(read_bytes(path, MAX_CONFIG_BYTES).decode("utf-8-sig")))
+    except UnicodeDecodeError as error:
+        raise InputError(f"cannot read the config {str(path)!r}: save it as UTF-8") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"cannot read the config {str(path)!r}: {error}") from error
+
+
+def require_in_place(
+    data: Config, keys: Sequence[str], tables: Mapping[str, Collection[str]]
+) -> None:
+    """Every key is known and where it belongs. `tables` has those besides the game's options."""
+    options = {option.name for ruleset in RULESETS.values() for option in ruleset.options}
+    tables = {**tables, "options": options}
+    for key in data.keys() - keys:
+        for table, own in tables.items():
+            if key in own:
+                raise InputError(f"{key} belongs under [{table}]")
+    checks.mapping("config", data, [], keys)
+    for table, own in tables.items():
+        for key in checks.table(table, data.get(table, {})):
+            if key in keys and key not in own:
+                raise InputError(
+                    f"{key} is not one of the {table}: in a file, put it above [{table}]"
+                )

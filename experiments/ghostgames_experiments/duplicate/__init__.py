@@ -1,0 +1,1 @@
+"""Duplicate play: every seating of the agents meets the same dice."""

@@ -1,0 +1,95 @@
+"""One match, played round by round. A round depends on no other, so any process can play it."""
+
+import math
+import random
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+
+from ghostgames_agents.appraisal import appraiser_for
+from ghostgames_env import Game
+from ghostgames_env.core.agent_loading import AgentLike
+from ghostgames_env.core.arrays import Ints
+from ghostgames_env.core.dice import derive_seed
+from ghostgames_env.core.member import Member
+from ghostgames_env.core.seating import Seating
+from ghostgames_env.core.tables import Tables
+from ghostgames_experiments.duplicate.luck import LuckyTables
+from ghostgames_experiments.duplicate.schedule import GAMES_PER_ROUND, Schedule
+from ghostgames_experiments.duplicate.tally import Tally
+
+
+@contextmanager
+def global_randomness(seed: int) -> Iterator[None]:
+    """Seeds Python's, NumPy's and torch's own generators for a while, for agents that use them."""
+    torch = sys.modules.get("torch")
+    states = random.getstate(), np.random.get_state(), torch and torch.get_rng_state()  # noqa: NPY002
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+    if torch:
+        torch.default_generator.manual_seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])  # noqa: NPY002
+        if torch:
+            torch.set_rng_state(states[2])
+
+
+class _Accountable(Seating):
+    called: Member  # last, and so the one to blame for an error
+
+    def _start(self, member: Member) -> None:
+        self.called = member
+        super()._start(member)
+
+    def _ask(self, member: Member, rows: Ints, seats: Ints) -> None:
+        self.called = member
+        super()._ask(member, rows, seats)
+
+
+class Rounds:
+    def __init__(
+        self,
+        game: Game,
+        agents: Sequence[AgentLike],
+        games: int,
+        seed: int,
+        luck: bool,
+        threads: int = 1,
+        names: Sequence[str] | None = None,
+    ) -> None:
+        # No block has more seatings than the agents have orders.
+        count = min(games + math.factorial(game.players), GAMES_PER_ROUND)
+        self._seed, self._tables = seed, Tables(game, count)
+        self._seating = _Accountable(self._tables)
+        self._numbers = self._seating.admit(agents)
+        self.members = [self._seating.member(number) for number in self._numbers]
+        for member, name in zip(self.members, names or (), strict=False):
+            member.name = name
+        self.schedule = Schedule(self._numbers, games)
+        self._luck = np.zeros((count, game.players))
+        if luck:  # only now, since a mistyped agent should not wait for the solver
+            lucky = LuckyTables(game, count, appraiser_for(game, threads))
+            self._tables = self._seating.tables = lucky
+            self._luck = lucky.luck
+        self._tables.restart(seed)
+
+    @property
+    def last_called(self) -> int:
+        """The entry whose agent was called last."""
+        return self.members.index(self._seating.called)
+
+    def play(self, round_: int) -> Tally:
+        tables, games = self._tables, np.array(self.schedule.games_in(round_))
+        rows, entries = games - games[0], self.schedule.entries(games)
+        blocks, seed = games // self.schedule.block_size, derive_seed(self._seed, round_)
+        self._luck[:] = 0
+        with global_randomness(seed):
+            self._seating.start(seed)
+            self._seating.deal(rows, blocks, np.take(self._numbers, entries))
+        truncated = int(tables.states["truncated"][rows].sum())
+        return Tally.of_games(blocks, entries, tables.returns()[rows], self._luck[rows], truncated)

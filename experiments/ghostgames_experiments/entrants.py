@@ -1,0 +1,81 @@
+"""An agent in a form that can be built again and again, here or in another process."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import ModuleType
+
+import cloudpickle
+
+from ghostgames_env import Agent, Game
+from ghostgames_env.core.agent_loading import AgentLike, is_path, load_agent, name_of, named_agents
+from ghostgames_env.core.errors import InputError
+from ghostgames_experiments.duplicate.rounds import global_randomness
+from ghostgames_experiments.workers import PACKAGES, Workers
+
+
+@dataclass(frozen=True, eq=False)
+class Entrant:
+    name: str
+    text: str | None  # as a command line would give it; None for a Python object
+    source: AgentLike | bytes  # bytes: a pickle
+    recall: str | None = None
+
+    @classmethod
+    def of(cls, name: str, agent: AgentLike, game: Game) -> "Entrant":
+        """Refuses an agent that cannot be built. One from a file is read now, once."""
+        text = name_of(agent) if isinstance(agent, str) or hasattr(agent, "__fspath__") else None
+        entrant = cls(name, text, agent)
+        built = entrant.build(game)
+        is_file = text is not None and (not isinstance(agent, str) or is_path(text))
+        is_file |= entrant._is_installed() and "checkpoint" in (text or "")
+        return cls(name, text, built if is_file else agent, getattr(built, "recall", None))
+
+    def _is_installed(self) -> bool:
+        return isinstance(self.source, str) and self.source.partition(":")[0] in named_agents()
+
+    def build(self, game: Game) -> Agent:
+        source = cloudpickle.loads(self.source) if isinstance(self.source, bytes) else self.source
+        with global_randomness(0):  # so that it is built alike every time
+            return load_agent(source, game)
+
+    def packed_for(self, workers: Workers, game: Game) -> "Entrant":
+        """Workers on another disk get it ready built, with the code of the user's own modules."""
+        is_found_there = isinstance(self.source, str) and workers.shares_disk
+        if not workers.is_elsewhere or is_found_there or self._is_installed():
+            return self
+        agent = self.build(game)
+        try:
+            with _by_value([] if workers.shares_disk else _uninstalled_modules()):
+                return replace(self, source=cloudpickle.dumps(agent))
+        except Exception as error:
+            raise InputError(
+                f"agent {self.name!r} cannot be pickled to send it to the workers ({error}); "
+                "open whatever holds it back in its start(), or use one process"
+            ) from error
+
+
+def _uninstalled_modules() -> list[ModuleType]:
+    def is_uninstalled(name: str, module: object) -> bool:
+        file, package = getattr(module, "__dict__", {}).get("__file__"), name.partition(".")[0]
+        if not isinstance(file, str) or name != getattr(module, "__name__", None):
+            return False
+        is_library = {"site-packages", "dist-packages"} & set(Path(file).parts)
+        is_known = package in sys.stdlib_module_names or package in PACKAGES
+        return Path(file).is_absolute() and not (is_library or is_known)
+
+    return [module for name, module in list(sys.modules.items()) if is_uninstalled(name, module)]
+
+
+@contextmanager
+def _by_value(modules: list[ModuleType]) -> Iterator[None]:
+    added = [m for m in modules if m.__name__ not in cloudpickle.list_registry_pickle_by_value()]
+    for module in added:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        yield
+    finally:
+        for module in added:
+            cloudpickle.unregister_pickle_by_value(module)

@@ -1,0 +1,1 @@
+"""Tournaments and the standard benchmark: many matches, saved as they come."""

@@ -1,0 +1,169 @@
+"""The standard benchmark: one agent against fixed opponents, on fixed dice."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ghostgames_env import Game, load
+from ghostgames_env.core import checks
+from ghostgames_env.core.agent_loading import AgentLike, name_of
+from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.files import read_versioned_json, write_json
+from ghostgames_experiments.entrants import Entrant
+from ghostgames_experiments.tournaments.folder import Plan, folder_for
+from ghostgames_experiments.tournaments.playing import Contest, Progress, Terms, counting
+from ghostgames_experiments.tournaments.pooling import Pooled
+from ghostgames_experiments.tournaments.tournament import checked_name
+from ghostgames_experiments.workers import check_workers, workers_for
+
+RESULT_FORMAT = 1
+MAX_GAMES = 100_000_000
+# Written by `python experiments/reproduce.py leaderboard`.
+LEADERBOARD = Path(__file__).with_name("leaderboard.json")
+
+
+@dataclass(frozen=True)
+class Suite:
+    """Published figures rest on it, so any change makes a new version beside this one."""
+
+    game: Game
+    opponents: tuple[str, ...]
+    games: int  # against each opponent
+    seed: int
+
+
+SUITES = {
+    "memory-v0": Suite(
+        load("spooky_stairs-v0", players=2),
+        ("random", "forgetful:miss=0.1", "greedy", "optimal"),
+        games=19_200,
+        seed=1959_001,
+    ),
+    "bluffing-v0": Suite(
+        load("spooky_stairs-v0", players=2, secret_swaps=True),
+        ("credulous", "reader", "bluffer"),
+        games=9600,
+        seed=1959_002,
+    ),
+    "casper-v0": Suite(
+        load("casper-v0", players=2), ("random", "heuristic", "value"), games=2400, seed=1959_003
+    ),
+}
+
+
+def benchmark(
+    agent: AgentLike,
+    suites: str | Sequence[str] | None = None,
+    *,
+    games: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    jobs: int = 1,
+    ray: str | None = None,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Run the standard suites, and return what `ghostgames benchmark --json` prints.
+
+    suites: names such as "memory-v0"; by default, all that the agent can be built for.
+    games: against each opponent, for a trial whose figures are not the standard ones.
+    The other arguments are those of `tournament`.
+    """
+    return Benchmark(agent, suites, games).play(out, jobs, ray, progress)
+
+
+def suite_names(suites: str | Sequence[str] | None) -> list[str]:
+    def versioned(_: str, name: object) -> str:
+        for known in SUITES:
+            if known in (name, f"{name}-v0"):  # as with games, a bare name means v0 for ever
+                return known
+        raise checks.unknown("suite", name, SUITES)
+
+    names = list(SUITES) if suites is None else [suites] if isinstance(suites, str) else suites
+    return list(dict.fromkeys(checks.listed("suites", names, range(1, 100), versioned)))
+
+
+def leaderboard() -> dict[str, list[dict[str, Any]]]:
+    """By suite, the shipped agents' results, best first."""
+    return dict(read_versioned_json(LEADERBOARD, "a leaderboard", 1, ["suites"])["suites"])
+
+
+def suite_heading(name: str) -> dict[str, Any]:
+    suite = SUITES[name]
+    return {"suite": name, "game": suite.game.id, "options": suite.game.options, "seed": suite.seed}
+
+
+class Benchmark:
+    def __init__(
+        self, agent: AgentLike, suites: str | Sequence[str] | None, games: int | None
+    ) -> None:
+        self._name = checked_name(name_of(agent))
+        self._games = checks.whole_or_none("games", games, 1, MAX_GAMES)
+        self._entrants: dict[str, Entrant] = {}
+        self._skipped: dict[str, str] = {}
+        for name in suite_names(suites):
+            try:
+                self._entrants[name] = Entrant.of(self._name, agent, SUITES[name].game)
+            except InputError as error:
+                if suites is not None:
+                    raise
+                self._skipped[name] = str(error)
+        if not self._entrants:
+            raise InputError("; ".join(dict.fromkeys(self._skipped.values())))
+        self.plan: Plan = {
+            "kind": "benchmark",
+            "agent": self._name,
+            "suites": list(self._entrants),
+            "games": self._games,
+        }
+
+    def play(
+        self,
+        out: str | os.PathLike[str] | None,
+        jobs: int,
+        ray: str | None,
+        progress: Progress | None,
+    ) -> dict[str, Any]:
+        check_workers(jobs, ray)
+        with (
+            workers_for(jobs, ray) as workers,
+            folder_for(self.plan, None if out is None else Path(out)) as folder,
+        ):
+            contests = dict(self._contests(folder))
+            advance = counting(sum(contest.games for contest in contests.values()), progress)
+            for contest in contests.values():
+                contest.play(workers, advance)
+            result = {
+                "format": RESULT_FORMAT,
+                "agent": self._name,
+                "suites": [_suite_result(name, contest) for name, contest in contests.items()],
+                "skipped": self._skipped,
+            }
+            write_json(folder / "results.json", result)
+        return result
+
+    def _contests(self, folder: Path) -> Iterator[tuple[str, Contest]]:
+        for name, entrant in self._entrants.items():
+            suite = SUITES[name]
+            terms = Terms(suite.game, self._games or suite.games, suite.seed, luck=True)
+            rivals = [Entrant.of(rival, rival, suite.game) for rival in suite.opponents]
+            lineups = [(0, number) for number in range(1, len(rivals) + 1)]
+            yield name, Contest(terms, [entrant, *rivals], lineups, folder, f"{name}-")
+
+
+def _suite_result(name: str, contest: Contest) -> Mapping[str, Any]:
+    entrant, wins, opponents = contest.entrants[0], Pooled(), []
+    for lineup, tally in contest.tallies():
+        result = tally.result(0, contest.schedules[lineup].block_size, luck=True)
+        opponents.append({"name": contest.entrants[lineup[1]].name, **result})
+        wins.add((), tally.corrected_wins()[:, 0], tally.blocks)
+    return suite_heading(name) | {
+        "games": contest.games // len(contest.lineups),
+        "standard": contest.terms.games == SUITES[name].games,
+        "name": entrant.name,
+        "recall": entrant.recall,
+        "score": None if contest.failures else wins.rate(lambda won: float(won / contest.games)),
+        "opponents": opponents,
+        "failures": contest.failures,
+        "shipped": leaderboard().get(name, []),
+    }

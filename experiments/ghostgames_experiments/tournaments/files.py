@@ -1,0 +1,101 @@
+"""A tournament's result as JSON, CSV and one page."""
+
+import csv
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+from ghostgames_env.core.files import write_atomically, write_json
+from ghostgames_experiments.pages import render_page
+from ghostgames_experiments.tournaments import wording
+from ghostgames_experiments.tournaments.wording import Result
+
+REPORT = "report.html"
+Row = dict[str, Any]
+
+
+def save_results(result: Result, folder: Path) -> None:
+    write_json(folder / "results.json", result)
+    for name, rows in {"standings": _standings, "payoff": _payoff, "lineups": _lineups}.items():
+        write_atomically(folder / f"{name}.csv", _as_csv(rows(result)))
+    write_atomically(folder / REPORT, _page(result).encode())
+
+
+def _as_text(cell: object) -> object:
+    """A spreadsheet would run a cell that begins like a formula, and convert one like a number."""
+    if isinstance(cell, str) and ((start := cell.lstrip()[:1]) in "=+-@" or start.isdigit()):
+        return f"'{cell}"
+    return cell
+
+
+def _as_csv(rows: Iterable[Row]) -> bytes:
+    text = StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    for number, row in enumerate(rows):
+        writer.writerows([list(row)] * (number == 0) + [list(map(_as_text, row.values()))])
+    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles names
+
+
+def _with_ends(column: str, value: float | None, ends: list[float] | None) -> Row:
+    low, high = ends or (None, None)
+    return {column: value, f"{column}_low": low, f"{column}_high": high}
+
+
+def _rate(column: str, rate: Result | None) -> Row:
+    return _with_ends(column, *((rate["win_rate"], rate["ci95"]) if rate else (None, None)))
+
+
+def _rates(figures: Result) -> Row:
+    return _rate("win_rate", figures) | _rate("corrected", figures["corrected"])
+
+
+def _standings(result: Result) -> Iterator[Row]:
+    for rank, standing in enumerate(result["standings"], 1):
+        row = {"rank": rank, "agent": standing["name"], "games": standing["games"]}
+        row |= _with_ends("rating", standing["rating"], standing["rating_ci95"]) | _rates(standing)
+        for seat, rate in enumerate(standing["seats"]):
+            row |= _rate(f"seat_{seat}", rate)
+        yield row
+
+
+def _entry(figures: Result) -> Row:
+    return _rates(figures) | {key: figures[key] for key in ("wins", "mean_return", "truncated")}
+
+
+def _payoff(result: Result) -> Iterator[Row]:
+    for agent, cells in zip(result["agents"], result["payoff"], strict=True):
+        for rival, cell in zip(result["agents"], cells, strict=True):
+            if cell:
+                yield {"agent": agent["name"], "against": rival["name"]} | _entry(cell)
+
+
+def _lineups(result: Result) -> Iterator[Row]:
+    for number, lineup in enumerate(result["lineups"], 1):
+        for agent in lineup["agents"]:
+            yield {"lineup": number, "agent": agent["name"], "games": lineup["games"]} | _entry(
+                agent
+            )
+
+
+def _page(result: Result) -> str:
+    from ghostgames_experiments.tournaments import plots  # Matplotlib is slow to import
+
+    sections = [
+        (wording.standings_table, plots.draw_ratings, "standings"),
+        (wording.payoff_table, plots.draw_payoff, "lineups"),
+        (wording.seats_table, plots.draw_seats, "standings"),
+        (wording.lineups_table, None, "lineups"),
+    ]
+    return render_page(
+        "tournament.html",
+        result=result,
+        headline=wording.headline(result),
+        warnings=list(wording.warnings_of(result)),
+        sections=[
+            (table(result), draw and b64encode(plots.as_svg(draw, result)).decode())
+            for table, draw, needed in sections
+            if result[needed]
+        ],
+    )

@@ -1,0 +1,58 @@
+"""How an agent plays, in a few bytes: saved results hold only while this stays the same.
+
+Its play tells of new code and new weights alike, wherever they are kept.
+"""
+
+import hashlib
+import warnings
+
+import numpy as np
+
+from ghostgames_env import Game
+from ghostgames_env.core.arrays import Ints
+from ghostgames_env.core.errors import GhostGamesError
+from ghostgames_env.core.seating import Seating
+from ghostgames_env.core.tables import Tables
+from ghostgames_experiments.duplicate.rounds import global_randomness
+from ghostgames_experiments.entrants import Entrant
+
+_TRIAL_GAMES = 24
+_TRIAL_SEED = 7_919_000
+
+
+class _Listening(Seating):
+    def __init__(self, tables: Tables) -> None:
+        super().__init__(tables)
+        self.digest = hashlib.sha256()
+
+    def move(self, rows: Ints, seats: Ints, actions: Ints) -> None:
+        self.digest.update(actions.astype(np.uint8).tobytes())
+        super().move(rows, seats, actions)
+
+
+def _trial(entrant: Entrant, game: Game, games: int) -> str:
+    tables = Tables(game, games)
+    tables.restart(_TRIAL_SEED)
+    seating = _Listening(tables)
+    own, rival = seating.admit([entrant.build(game), "random"])
+    is_own = tables.rows[:, None] % game.players == np.arange(game.players)
+    try:
+        with global_randomness(_TRIAL_SEED):
+            seating.start(_TRIAL_SEED)
+            seating.deal(tables.rows, tables.rows, np.where(is_own, own, rival))
+    except GhostGamesError:
+        return "fails"  # the games that count will tell how
+    return seating.digest.hexdigest()[:16]
+
+
+def fingerprint(entrant: Entrant, game: Game, games: int) -> str:
+    """From a few games against `random`, and no more than the `games` of one line-up."""
+    first, second = (_trial(entrant, game, min(games, _TRIAL_GAMES)) for _ in range(2))
+    if first == second or "fails" in (first, second):
+        return first
+    warnings.warn(
+        f"agent {entrant.name!r} played the same games differently, so its results cannot be "
+        "reproduced; take its randomness from the seed of start(), or from np.random's functions",
+        stacklevel=1,
+    )
+    return "unrepeatable"

@@ -1,0 +1,178 @@
+"""Plays line-ups round by round on the workers, and saves each round as it comes."""
+
+import json
+import logging
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, TypedDict
+
+from threadpoolctl import threadpool_limits
+
+from ghostgames_agents.appraisal import appraiser_for
+from ghostgames_env import Game
+from ghostgames_env.core.errors import GhostGamesError
+from ghostgames_experiments.duplicate.rounds import Rounds
+from ghostgames_experiments.duplicate.schedule import Schedule
+from ghostgames_experiments.duplicate.tally import Tally
+from ghostgames_experiments.entrants import Entrant
+from ghostgames_experiments.matches import LUCK_THREADS
+from ghostgames_experiments.tournaments.fingerprints import fingerprint
+from ghostgames_experiments.tournaments.folder import SavedRounds
+from ghostgames_experiments.workers import Workers
+
+# Numbers of entrants, one for each seat.
+LineUp = tuple[int, ...]
+Progress = Callable[[int, int], None]
+
+
+class Failure(TypedDict):
+    agent: str
+    lineup: list[str]
+    error: str
+    seed: int
+    games: int
+    command: str | None
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What the matches of all line-ups have in common."""
+
+    game: Game
+    games: int
+    seed: int
+    luck: bool
+
+
+class _Round(NamedTuple):
+    lineup: LineUp
+    number: int
+    names: str
+
+    def __str__(self) -> str:
+        return f"the line-up {self.names}"
+
+
+class Contest:
+    def __init__(
+        self,
+        terms: Terms,
+        entrants: Sequence[Entrant],
+        lineups: Sequence[LineUp],
+        folder: Path,
+        prefix: str = "",
+    ) -> None:
+        self.terms, self.entrants, self.lineups = terms, entrants, lineups
+        self.schedules = {lineup: Schedule(lineup, terms.games) for lineup in lineups}
+        self.games = sum(schedule.games for schedule in self.schedules.values())
+        prints = [fingerprint(entrant, terms.game, terms.games) for entrant in entrants]
+        self._saved = {
+            lineup: SavedRounds(
+                folder, prefix + "v".join(map(str, lineup)), [prints[number] for number in lineup]
+            )
+            for lineup in lineups
+        }
+        # Each line-up's earliest, which is the same however the work is split.
+        self._failures: dict[LineUp, tuple[int, Failure]] = {}
+
+    @property
+    def failures(self) -> list[Failure]:
+        return [self._failures[lineup][1] for lineup in self.lineups if lineup in self._failures]
+
+    def play(self, workers: Workers, advance: Callable[[int], None]) -> None:
+        """Play what is not saved yet. `advance` is told of the games of each round."""
+        terms = self.terms
+        packed = [entrant.packed_for(workers, terms.game) for entrant in self.entrants]
+        threads = 1 if workers.is_elsewhere else LUCK_THREADS
+        # Solved once and kept, not by every worker or for every round.
+        appraiser = appraiser_for(terms.game) if terms.luck else None
+
+        def task_for(round_: _Round) -> Callable[[], Tally | Failure]:
+            entrants = [packed[number] for number in round_.lineup]
+            return partial(_play_round, terms, entrants, round_.number, threads)
+
+        for (lineup, number, _), result in workers.run(self._missing(advance), task_for):
+            if isinstance(result, Tally):
+                self._saved[lineup].write(number, result)
+            elif not self._failed_before(lineup, number):
+                self._failures[lineup] = number, result
+            advance(len(self.schedules[lineup].games_in(number)))
+        del appraiser
+
+    def _failed_before(self, lineup: LineUp, number: int) -> bool:
+        return lineup in self._failures and self._failures[lineup][0] < number
+
+    def _missing(self, advance: Callable[[int], None]) -> Iterator[_Round]:
+        for lineup, schedule in self.schedules.items():
+            saved, names = self._saved[lineup], self._names(lineup)
+            is_told = False
+            for number in range(schedule.rounds):
+                if self._failed_before(lineup, number) or saved.read(number):
+                    advance(len(schedule.games_in(number)))
+                    continue
+                if saved.path(number).exists() and not is_told:
+                    is_told = True
+                    logging.getLogger(__name__).warning(
+                        "Playing %s again: an agent has changed, or a saved round is damaged", names
+                    )
+                yield _Round(lineup, number, names)
+
+    def _names(self, lineup: LineUp) -> str:
+        return ", ".join(self.entrants[number].name for number in lineup)
+
+    def tallies(self) -> Iterator[tuple[LineUp, Tally]]:
+        """Those without a failure. Rounds are added in order, so that sums round alike."""
+        for lineup, schedule in self.schedules.items():
+            if lineup not in self._failures:
+                tally = Tally.empty(len(lineup))
+                for number in range(schedule.rounds):
+                    if (part := self._saved[lineup].read(number)) is None:
+                        raise OSError(f"{self._saved[lineup].path(number)} has vanished; run again")
+                    tally.add(part)
+                yield lineup, tally
+
+
+def counting(total: int, progress: Progress | None) -> Callable[[int], None]:
+    done = 0
+
+    def advance(games: int) -> None:
+        nonlocal done
+        done += games
+        if progress:
+            progress(done, total)
+
+    return advance
+
+
+def _play_round(
+    terms: Terms, entrants: Sequence[Entrant], number: int, threads: int
+) -> Tally | Failure:
+    built = {entrant: entrant.build(terms.game) for entrant in dict.fromkeys(entrants)}
+    agents, names = [built[entrant] for entrant in entrants], [each.name for each in entrants]
+    rounds = Rounds(terms.game, agents, terms.games, terms.seed, terms.luck, threads, names)
+    try:
+        with threadpool_limits(1):  # threads may round a network's sums differently
+            return rounds.play(number)
+    except GhostGamesError as error:
+        games = min(terms.games, rounds.schedule.games_in(number).stop)
+        return {
+            "agent": names[rounds.last_called],
+            "lineup": names,
+            "error": str(error),
+            "seed": terms.seed,
+            "games": games,
+            "command": _match_command(terms, entrants, games),
+        }
+
+
+def _match_command(terms: Terms, entrants: Sequence[Entrant], games: int) -> str | None:
+    texts = [entrant.text for entrant in entrants if entrant.text is not None]
+    if len(texts) < len(entrants):
+        return None
+    words = ["ghostgames", "match", terms.game.id, *texts]
+    for name, value in terms.game._changed_options().items():
+        words += ["-o", f"{name}={json.dumps(value)}"] * (name != "players")
+    return shlex.join([*words, "--games", str(games), "--seed", str(terms.seed), "--no-luck"])

@@ -1,0 +1,86 @@
+"""The plots of a tournament's report."""
+
+from collections.abc import Callable
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import TwoSlopeNorm
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from ghostgames_experiments.plot_style import sheet_saved_to
+from ghostgames_experiments.tournaments.wording import Result, best_rate, ranked_order
+
+_LONGEST_LABEL = 36
+_MOST_NUMBERED = 14
+
+
+def as_svg(draw: Callable[[Result, Figure], None], result: Result) -> bytes:
+    file = BytesIO()
+    with sheet_saved_to(file, "svg") as sheet:
+        draw(result, sheet)
+    return file.getvalue()
+
+
+def _label(name: str) -> str:
+    half = _LONGEST_LABEL // 2
+    return name if len(name) <= _LONGEST_LABEL else f"{name[: half - 1]}…{name[-half:]}"
+
+
+def _by_agent(result: Result, sheet: Figure, row_inches: float) -> Any:
+    names = [_label(standing["name"]) for standing in result["standings"]]
+    sheet.set_size_inches(7.5, 0.9 + row_inches * len(names))
+    axes = sheet.subplots()
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.grid(axis="x", color="0.9")
+    return axes
+
+
+def _dots(axes: Any, values: list[float], ends: list[Any], shift: float = 0, **style: Any) -> None:
+    rows = np.arange(len(values)) + shift
+    (dots,) = axes.plot(values, rows, linestyle="", **style)
+    if all(ends):
+        axes.hlines(rows, *zip(*ends, strict=True), color=dots.get_color())
+
+
+def draw_ratings(result: Result, sheet: Figure) -> None:
+    axes, rows = _by_agent(result, sheet, 0.3), result["standings"]
+    _dots(axes, [row["rating"] for row in rows], [row["rating_ci95"] for row in rows], marker="o")
+    axes.set_xlabel("rating, in Elo points from the mean")
+
+
+def draw_seats(result: Result, sheet: Figure) -> None:
+    players = len(result["seats"])
+    axes = _by_agent(result, sheet, 0.1 + 0.12 * players)
+    for seat, marker in zip(range(players), "os^D", strict=False):
+        rates = [standing["seats"][seat] for standing in result["standings"]]
+        values, ends = ([rate[key] for rate in rates] for key in ("win_rate", "ci95"))
+        shift = 0.7 * ((seat + 0.5) / players - 0.5)
+        _dots(axes, values, ends, shift, marker=marker, markersize=4, label=f"seat {seat}")
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.set_xlabel("win rate")
+    sheet.legend(loc="outside right upper")
+
+
+def draw_payoff(result: Result, sheet: Figure) -> None:
+    order, fair = ranked_order(result), 1 / result["options"]["players"]
+    cells = [[result["payoff"][agent][rival] for rival in order] for agent in order]
+    rates = np.array([[best_rate(c)["win_rate"] if c else np.nan for c in row] for row in cells])
+    side = 1.2 + len(order) * (0.5 if len(order) <= _MOST_NUMBERED else 0.2)
+    sheet.set_size_inches(side + 3.5, side)
+    axes = sheet.subplots()
+    shade: Any = TwoSlopeNorm(fair, 0, 1)
+    image = axes.imshow(rates, cmap="RdBu", norm=shade)
+    names = [f"{rank}. {_label(result['agents'][a]['name'])}" for rank, a in enumerate(order, 1)]
+    axes.set_yticks(range(len(order)), names)
+    axes.set_xticks(range(len(order)), map(str, range(1, len(order) + 1)))
+    axes.set_xlabel("against")
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+    sheet.colorbar(image, format=PercentFormatter(1), ticks=[0, fair, 1], label="win rate")
+    for (row, column), rate in np.ndenumerate(rates):
+        if len(order) <= _MOST_NUMBERED and np.isfinite(rate):
+            colour = "white" if abs(float(shade(rate)) - 0.5) > 0.3 else "black"
+            axes.text(column, row, f"{rate:z.0%}", ha="center", va="center", color=colour)

@@ -1,0 +1,65 @@
+"""Figures that span line-ups. All of them share dice, so only groups of blocks are independent."""
+
+from collections.abc import Callable
+from copy import copy
+from typing import Any, TypedDict
+
+import numpy as np
+
+from ghostgames_env.core.arrays import Doubles, Ints
+from ghostgames_experiments.duplicate.tally import GROUPS
+from ghostgames_experiments.intervals import mean_interval, win_rate_interval
+
+# The share of a group's deviation by which a figure's slope is measured.
+_NUDGE = 0.1
+
+
+class Rate(TypedDict):
+    win_rate: float
+    ci95: list[float]
+
+
+class Pooled:
+    """An array of totals, with each group's deviation from its line-ups' own means."""
+
+    def __init__(self, *shape: int) -> None:
+        self.totals = np.zeros(shape)
+        self.deviations = np.zeros((GROUPS, *shape))
+        self.blocks = np.iinfo(np.int64).max  # of the line-up with the fewest
+
+    def add(self, place: tuple[Any, ...], sums: Doubles | Ints, blocks: Ints) -> None:
+        """One line-up's `sums` and `blocks`, by group."""
+        groups, total = int(np.count_nonzero(blocks)), sums.sum(axis=0)
+        deviations = sums - np.multiply.outer(blocks / blocks.sum(), total)
+        self.totals[place] += total
+        self.deviations[:, *place] += deviations * (groups / max(groups - 1, 1)) ** 0.5
+        self.blocks = min(self.blocks, int(blocks.sum()))
+
+    def part(self, places: tuple[Any, ...]) -> "Pooled":
+        part = copy(self)
+        part.totals, part.deviations = self.totals[places], self.deviations[:, *places]
+        return part
+
+    @property
+    def _groups(self) -> int:
+        return min(self.blocks, GROUPS)
+
+    def rate(self, of: Callable[[Doubles], float]) -> Rate:
+        """A figure of the totals that lies between 0 and 1."""
+        rate = float(of(self.totals))
+        variance = float(self._variance(of)) * self.blocks if self.blocks > 1 else 0
+        interval = win_rate_interval(self.blocks, rate, variance, self._groups)
+        return {"win_rate": rate, "ci95": list(interval)}
+
+    def margins(self, of: Callable[[Doubles], Doubles]) -> Doubles | None:
+        """Half the width of the intervals of any smooth figures; None if blocks are too few."""
+        if self.blocks < 2:
+            return None
+        margins: Doubles = mean_interval(1, 0, 1, self._groups)[1] * self._variance(of) ** 0.5
+        return margins
+
+    def _variance(self, of: Callable[[Doubles], Doubles | float]) -> Doubles:
+        """By the infinitesimal jackknife."""
+        nudged = np.array([of(self.totals + _NUDGE * each) for each in self.deviations])
+        variance: Doubles = (((nudged - of(self.totals)) / _NUDGE) ** 2).sum(axis=0)
+        return variance

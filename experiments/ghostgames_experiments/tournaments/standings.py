@@ -1,0 +1,121 @@
+"""Each agent's results over all its line-ups, its rating, and who beats whom."""
+
+from graphlib import CycleError, TopologicalSorter
+from itertools import permutations
+
+import choix
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from ghostgames_env.core.arrays import Doubles
+from ghostgames_experiments.duplicate.tally import Tally
+from ghostgames_experiments.tournaments.playing import LineUp
+from ghostgames_experiments.tournaments.pooling import Pooled, Rate
+
+_ELO_PER_LOGIT = 400 / np.log(10)
+# Each agent is given this many wins over each other, so that no rating is infinite.
+_PRIOR_WINS = 0.5
+
+
+class Standing(Rate):
+    name: str
+    games: int
+    rating: float
+    rating_ci95: list[float] | None
+    corrected: Rate | None
+    seats: list[Rate]
+
+
+class Standings:
+    def __init__(self, names: list[str], players: int, luck: bool) -> None:
+        self._names, self._players, self._luck = names, players, luck
+        self._games = np.zeros(len(names), np.int64)  # a game counts once for each seat taken
+        self._by_seat = [Pooled(players) for _ in names]
+        self._corrected = [Pooled() for _ in names]
+        self._all_by_seat = Pooled(players)
+        # [winner, loser]: a win counts once against each other seat.
+        self._beaten = Pooled(len(names), len(names))
+        self._plainly_beaten = np.zeros((len(names), len(names)))
+
+    def add(self, lineup: LineUp, tally: Tally, games: int) -> None:
+        corrected = tally.corrected_wins()
+        self._all_by_seat.add((), tally.wins.sum(axis=1), tally.blocks)
+        for entry, agent in enumerate(lineup):
+            self._games[agent] += games
+            self._by_seat[agent].add((), tally.wins[:, entry], tally.blocks)
+            self._corrected[agent].add((), corrected[:, entry], tally.blocks)
+            for rival in lineup:
+                if rival != agent:
+                    self._beaten.add((agent, rival), corrected[:, entry], tally.blocks)
+                    self._plainly_beaten[agent, rival] += tally.wins[:, entry].sum()
+
+    def _seat_rates(self, wins: Pooled, games: int) -> list[Rate]:
+        return [
+            wins.rate(lambda totals, seat=seat: totals[seat] / games)  # type: ignore[misc]
+            for seat in range(self._players)
+        ]
+
+    def seats(self) -> list[Rate]:
+        games = int(self._games.sum()) // self._players
+        return self._seat_rates(self._all_by_seat, games) if games else []
+
+    def table(self) -> list[Standing]:
+        """Best first."""
+        if not self._games.any():
+            return []
+        ratings = _ratings(self._beaten.totals)
+        # If some agents never beat the rest, the prior alone decides how far apart they are.
+        parts, _ = connected_components(self._plainly_beaten > 0, connection="strong")
+        margins = self._beaten.margins(_ratings) if parts == 1 else None
+        return [
+            self._standing(agent, ratings[agent], None if margins is None else margins[agent])
+            for agent in np.argsort(-ratings, kind="stable")
+        ]
+
+    def _standing(self, agent: int, rating: float, margin: float | None) -> Standing:
+        games = int(self._games[agent])
+
+        def per_game(wins: Doubles) -> float:
+            return float(wins.sum() / games)
+
+        return {
+            "name": self._names[agent],
+            "games": games,
+            "rating": _rounded(rating),
+            "rating_ci95": None
+            if margin is None
+            else [_rounded(rating - margin), _rounded(rating + margin)],
+            **self._by_seat[agent].rate(per_game),
+            "corrected": self._corrected[agent].rate(per_game) if self._luck else None,
+            "seats": self._seat_rates(self._by_seat[agent], games // self._players),
+        }
+
+    def cycle(self) -> list[str] | None:
+        """Agents of whom each beats the next, and the last the first, all beyond doubt."""
+        order = TopologicalSorter[int]()
+        for winner, loser in permutations(range(len(self._names)), 2):
+            if self._beats(winner, loser):
+                order.add(loser, winner)
+        try:
+            order.prepare()
+        except CycleError as error:
+            return [self._names[agent] for agent in error.args[1][:-1]]
+        return None
+
+    def _beats(self, winner: int, loser: int) -> bool:
+        pair = self._beaten.part(([winner, loser], [loser, winner]))
+        if pair.totals[0] <= max(pair.totals[1], 0):
+            return False
+        return pair.rate(lambda wins: wins[0] / (wins.sum() + _PRIOR_WINS))["ci95"][0] > 0.5
+
+
+def _ratings(beaten: Doubles) -> Doubles:
+    """Bradley and Terry's strengths, on Elo's scale, with a mean of 0."""
+    counts = beaten.clip(0) + _PRIOR_WINS * (1 - np.eye(len(beaten)))
+    ratings: Doubles = _ELO_PER_LOGIT * choix.ilsr_pairwise_dense(counts, max_iter=10_000)
+    return ratings
+
+
+def _rounded(rating: float) -> float:
+    """The last digits depend on the linear algebra library."""
+    return round(float(rating), 3) + 0.0

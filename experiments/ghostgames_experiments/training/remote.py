@@ -1,0 +1,90 @@
+"""A run on a Ray worker that shares no disk: its folder travels there, and each checkpoint back."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ray.util.queue import Queue
+
+from ghostgames_agents.checkpoint import IN_A_RUN
+from ghostgames_env import Game
+from ghostgames_env.core.files import write_atomically
+from ghostgames_experiments.entrants import Entrant
+from ghostgames_experiments.training.config import RunConfig
+from ghostgames_experiments.training.folder import STATE, RunFolder
+from ghostgames_experiments.training.run import resume_run
+from ghostgames_experiments.workers import Workers
+
+# By path within the folder.
+Files = dict[str, bytes]
+
+
+class Courier:
+    def __init__(self, configs: Mapping[Path, RunConfig], workers: Workers) -> None:
+        folder, config = next(iter(configs.items()))
+        frozen = dict(zip(config.against, RunFolder(folder).opponents(config), strict=True))
+        self._agents = {
+            name: Entrant.of(name, name, config.game).packed_for(workers, config.game)
+            for name in (*config.against, *config.evaluate_against)
+            if frozen.get(name, name) == name  # the others travel in the folder
+        }
+        self._game = config.game
+        self._parcels = Queue(actor_options={"num_cpus": 0, "max_restarts": -1})
+
+    def __enter__(self) -> "Courier":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._parcels.shutdown(force=True)
+
+    def task_for(self, folder: Path, changes: Mapping[str, Any]) -> Callable[[], None]:
+        send = partial(_send, self._parcels, str(folder))
+        return partial(_train, _pack(folder), changes, self._game, self._agents, send)
+
+    def collect(self) -> None:
+        for folder, files in self._parcels.get_nowait_batch(self._parcels.size()):
+            _unpack(files, Path(folder))
+
+
+def _send(parcels: Queue, folder: str, files: Files) -> None:
+    parcels.put((folder, files))
+
+
+def _pack(folder: Path) -> Files:
+    paths = (path for path in folder.rglob("[!.]*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def _unpack(files: Files, folder: Path) -> None:
+    """In the order in which a run saves, so that a kill at any point leaves one that resumes."""
+    for name in sorted(files, key=lambda name: (name != STATE, name.endswith(".json"))):
+        (folder / name).parent.mkdir(exist_ok=True)
+        write_atomically(folder / name, files[name])
+    for path in sorted((folder / IN_A_RUN).glob("step-*")):
+        if f"{IN_A_RUN}/{path.name}" not in files:
+            path.unlink()
+
+
+def _train(
+    files: Files,
+    changes: Mapping[str, Any],
+    game: Game,
+    agents: Mapping[str, Entrant],
+    send: Callable[[Files], None],
+) -> None:
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        _unpack(files, folder)
+        sent = RunFolder(folder).saved_steps()
+
+        def watch(*_: object) -> None:
+            nonlocal sent
+            if (saved := RunFolder(folder).saved_steps()) != sent:
+                send(_pack(folder))
+                sent = saved
+
+        stand_ins = {name: entrant.build(game) for name, entrant in agents.items()}
+        resume_run(changes, folder, watch, stand_ins)
+        send(_pack(folder))
