@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -77,6 +78,30 @@ def test_option_values_as_people_type_them(name, option, value):
         ("exploit greedy --game casper", "plays spooky_stairs-v0, not casper-v0"),
         ("exploit heuristic --exact", "is for spooky_stairs-v0"),
         ("exploit greedy --games 0", "games must be"),
+        ("tournament", "name a game"),
+        ("tournament casper random", "2 to 100 agents"),
+        (f"tournament casper {'random ' * 101}", "2 to 100 agents"),
+        (f"tournament casper {'random ' * 30} -o players=4", "28,275 line-ups of 4; the limit is"),
+        (
+            "tournament casper random runner heuristic --games 400000000",
+            "the limit is 1,000,000,000",
+        ),
+        ("tournament casper random heurstic", "Did you mean 'heuristic'?"),
+        ("tournament casper random runner --jobs 0", "jobs must be"),
+        ("tournament casper random runner --jobs 2 --ray auto", "not both"),
+        ("tournament casper random runner --ray local", "a running cluster's HOST:PORT"),
+        ("tournament casper random runner --out /", "already in use"),
+        ("tournament casper random runner --config none.toml", "there is no file none.toml"),
+        ("tournament spooky_stairs random greedy -o players=3 --luck", "luck is measured in"),
+        ("benchmark gredy", "Did you mean 'greedy'?"),
+        ("benchmark greedy --suite memroy", "Did you mean 'memory-v0'?"),
+        ("benchmark greedy --suite casper", "plays spooky_stairs-v0, not casper-v0"),
+        ("benchmark greedy --games 0", "games must be"),
+        ("train casper --out x --jobs 2", "give those too"),
+        ("train casper --out x --seeds 1,1", "seeds must be all different"),
+        ("train casper --out x --seeds 1-3", "seeds must be a list"),
+        ("train casper --out x --seeds 1,2 --seed 3", "takes no --seed"),
+        ("train casper --out x --seeds 1,2 --against gredy", "Did you mean 'greedy'?"),
         ("solve casper", "is for spooky_stairs-v0"),
         ("solve spooky_stairs -o players=3", "known for 2 players"),
         ("match spooky_stairs optimal random random", "known for 2 players"),
@@ -97,6 +122,7 @@ def test_bad_input_gets_one_message(line, message):
     assert result.stdout == ""
     (error,) = result.stderr.splitlines()
     assert message in error
+    assert not any(Path().iterdir())
 
 
 def test_a_users_own_agent_is_found_in_the_current_folder_and_may_print(tmp_path):

@@ -1,8 +1,10 @@
 import json
+import random
 from collections import Counter
 
 import numpy as np
 import pytest
+import torch
 from scipy import stats
 
 import ghostgames_env as gg
@@ -113,6 +115,33 @@ def test_winning_every_game_is_no_certainty():
     assert win_rate_interval(1, 0, 0) == pytest.approx((0, 0.975))
 
 
+def by_numpy(observation, mask):
+    return np.where(mask, np.random.random(mask.shape), -1).argmax(axis=1)  # noqa: NPY002
+
+
+def by_python(observation, mask):
+    return [random.choice(np.flatnonzero(row)) for row in mask]
+
+
+def by_torch(observation, mask):
+    return torch.multinomial(torch.tensor(mask).float(), 1)[:, 0]
+
+
+@pytest.mark.parametrize("agent", [by_numpy, by_python, by_torch])
+def test_a_function_may_use_global_randomness_which_is_seeded_and_then_put_back(agent):
+    def play(seed):
+        return match("spooky_stairs", [agent, first_legal, first_legal], 60, seed)["agents"]
+
+    def states():
+        return random.getstate(), np.random.get_state()[2], torch.get_rng_state().tolist()  # noqa: NPY002
+
+    first = play(1)
+    agent(None, np.ones((3, 3), bool))
+    before = states()
+    assert play(1) == first != play(2)
+    assert states() == before
+
+
 def raising(observation, mask):
     raise KeyError("oops")
 
@@ -125,6 +154,13 @@ def raising(observation, mask):
         ({"agents": "random"}, ValueError, "2 to 4 agents"),
         ({"game": gg.load("casper")}, ValueError, "has 4 players but there are 2 agents"),
         ({"games": 0}, ValueError, "games must be a whole number from 1"),
+        ({"luck": "yes"}, ValueError, "luck must be True or False"),
+        (
+            {"game": "spooky_stairs", "agents": ["random"] * 3, "luck": True},
+            ValueError,
+            "luck is measured in Casper and in two-player Spooky Stairs",
+        ),
+        ({"agents": ["random", lambda o, m: exit()]}, RuntimeError, "raised SystemExit"),
         ({"seed": -1}, ValueError, "seed must be"),
         (
             {"agents": ["random", raising]},
@@ -153,4 +189,6 @@ def test_a_stored_result_of_format_1_is_reproduced_from_its_own_settings():
     )
     for agent in stored["agents"]:
         agent["ci95"] = pytest.approx(agent["ci95"])
+    for agent in result["agents"]:
+        del agent["corrected"]  # a key that format 1 may lack
     assert result == stored

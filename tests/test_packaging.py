@@ -62,7 +62,14 @@ def test_an_install_plays_matches_from_another_folder(source, repository, script
         ("spooky_stairs", trained),
     ):
         printed = run(
-            scripts / "ghostgames", "match", game, agent, "random", "--json", cwd=tmp_path
+            scripts / "ghostgames",
+            "match",
+            game,
+            agent,
+            "random",
+            "--json",
+            "--no-luck",
+            cwd=tmp_path,
         )
         assert json.loads(printed.stdout)["agents"][0]["win_rate"] > 0.8
 
@@ -72,6 +79,7 @@ def test_an_install_plays_matches_from_another_folder(source, repository, script
         (["demo"], "[train]"),
         (["exploit", "greedy"], "[train]"),
         (["match", "casper", "model.zip", "random"], "[train]"),
+        (["tournament", "casper", "random", "runner", "--ray", "auto"], "[ray]"),
         (["bench", "--peers"], "[openspiel]"),
     ):
         refused = run(scripts / "ghostgames", *arguments, cwd=tmp_path, check=False)

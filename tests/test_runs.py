@@ -4,6 +4,7 @@ import csv
 import errno
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -376,3 +377,18 @@ def test_exploit_finds_the_agents_game_and_does_not_change_its_view(no_curves):
     command(f"exploit helpers:first_legal --game spooky_stairs {tiny} --out plain")
     game = gg.load("spooky_stairs", players=2)
     assert (load(RUN, game).recall, load("plain", game).recall) == ("perfect", "none")
+
+
+def weights_of(folder):
+    return checkpoints_in_run(Path(folder))[-1].with_suffix(".safetensors").read_bytes()
+
+
+def test_seeds_train_as_single_runs_would_and_resume_together(no_curves):
+    printed = command(f"{STAIRS} --steps 256 --seeds 3,10 --jobs 2").stdout
+    command(f"{STAIRS} --steps 256 --seed 10 --out alone")
+    assert weights_of("run/seed-10") == weights_of("alone") != weights_of("run/seed-3")
+    rates = [float(logged(RUN / f"seed-{seed}")[-1]["win_rate/random"]) for seed in (3, 10)]
+    assert re.search(rf"mean, 95% over seeds +{np.mean(rates):.1%}", printed)
+    assert "already holds runs" in command(f"{STAIRS} --seeds 3,10", code=1).stderr
+    command("train --out run --resume --steps 384")
+    assert [steps_saved(RUN / f"seed-{seed}") for seed in (3, 10)] == [384, 384]

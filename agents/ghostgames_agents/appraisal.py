@@ -22,11 +22,15 @@ def can_appraise(game: Game) -> bool:
     return game.id == "casper-v0" or (game.id == "spooky_stairs-v0" and game.players == 2)
 
 
-def appraiser_for(game: Game, threads: int = 1) -> Appraiser:
+def require_appraisable(game: Game) -> None:
     if not can_appraise(game):
         raise InputError(
             f"luck is measured in Casper and in two-player Spooky Stairs, not in {game!r}"
         )
+
+
+def appraiser_for(game: Game, threads: int = 1) -> Appraiser:
+    require_appraisable(game)
     if game.id == "casper-v0":
         return partial(weigh_spins, game, shipped_judge(game), threads)
     # The open game's values stand in for those of a game with secrets.

@@ -60,6 +60,7 @@ class Pooled:
 
     def _variance(self, of: Callable[[Doubles], Doubles | float]) -> Doubles:
         """By the infinitesimal jackknife."""
-        nudged = np.array([of(self.totals + _NUDGE * each) for each in self.deviations])
-        variance: Doubles = (((nudged - of(self.totals)) / _NUDGE) ** 2).sum(axis=0)
+        nudges = [_NUDGE * deviation for deviation in self.deviations if deviation.any()]
+        figure, *nudged = (of(self.totals + nudge) for nudge in (0, *nudges))
+        variance: Doubles = (((np.array([figure, *nudged]) - figure) / _NUDGE) ** 2).sum(axis=0)
         return variance

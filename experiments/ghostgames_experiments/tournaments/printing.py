@@ -1,6 +1,7 @@
 """Tournaments and benchmarks in the terminal."""
 
 from collections.abc import Sequence
+from math import ceil
 
 from ghostgames_experiments.terminal import NO_LUCK, interval_cell, print_table, say
 from ghostgames_experiments.tournaments import wording
@@ -11,8 +12,10 @@ from ghostgames_experiments.tournaments.wording import Result, Table
 _COLUMNS_AT_ONCE = 4
 
 
-def _print(table: Table, columns: int = _COLUMNS_AT_ONCE) -> None:
+def _print(table: Table, at_most: int = _COLUMNS_AT_ONCE) -> None:
     say(f"\n{table.title}")
+    figures = len(table.headers) - 1
+    columns = ceil(figures / ceil(figures / at_most))
     for start in range(1, len(table.headers), columns):
         headers, *rows = (
             [row[0], *row[start : start + columns]] for row in (table.headers, *table.rows)
@@ -57,12 +60,12 @@ def _by_score(row: Result) -> float:
 
 def print_leaderboard(suites: Sequence[str]) -> None:
     for suite in suites:
-        _print(leaderboard_table(suite, leaderboard()[suite]), 3)
+        _print(leaderboard_table(suite, leaderboard()[suite]))
 
 
 def print_benchmark(result: Result) -> None:
     for suite in result["suites"]:
-        _print(leaderboard_table(suite["suite"], suite["shipped"], suite), 3)
+        _print(leaderboard_table(suite["suite"], suite["shipped"], suite))
         if not suite["standard"]:
             say(f"A trial of {suite['games']:,} games against each opponent: not for citing.")
         if truncated := sum(opponent["truncated"] for opponent in suite["opponents"]):

@@ -8,6 +8,7 @@ from math import comb
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from ghostgames_agents.appraisal import require_appraisable
 from ghostgames_env import Game, load
 from ghostgames_env.core import checks
 from ghostgames_env.core.agent_loading import AgentLike, name_of
@@ -75,6 +76,8 @@ class Tournament:
                 f"the limit is {MAX_GAMES:,}"
             )
         self._terms = Terms(game, games, checks.seed(seed), measures_luck(game, in_all, luck))
+        if self._terms.luck:
+            require_appraisable(game)
         self.plan: Plan = {
             "kind": "tournament",
             "game": game.id,
