@@ -16,7 +16,7 @@ _registry.register_games()
 
 
 def __getattr__(name: str) -> _ModuleType:
-    # Imported on first use, since `sb3` brings in torch.
-    if name in ("sb3", "casper_v0", "spooky_stairs_v0"):
+    # Imported on first use, since `sb3` brings in torch and `openspiel` needs its extra.
+    if name in ("sb3", "openspiel", "casper_v0", "spooky_stairs_v0"):
         return _import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

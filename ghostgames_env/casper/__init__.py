@@ -14,6 +14,7 @@ RULESET = Ruleset(
     truth_layout=observation.LAYOUT,
     chance_faces=options.chance_faces,
     set_up=options.set_up,
+    facts=options.facts,
     apply_chance=rules.apply_chance,
     apply_action=rules.apply_action,
     observe=observation.observe,
@@ -23,4 +24,5 @@ RULESET = Ruleset(
     from_position=position.from_position,
     describe=drawing.describe,
     to_text=drawing.to_text,
+    witness=drawing.witness,
 )

@@ -3,6 +3,7 @@
 from ghostgames_env.casper.board import (
     BONUS,
     DISCS,
+    FULL_SIGHT,
     HOME,
     OWN_STAR,
     SIDES,
@@ -17,7 +18,7 @@ from ghostgames_env.casper.moves import destination
 from ghostgames_env.casper.observation import sees_disc, sees_spin
 from ghostgames_env.casper.plans import amount_of
 from ghostgames_env.core.arrays import Record
-from ghostgames_env.core.record import CHANCE, DRAW_FIRST_PLAYER, NOBODY, legal_list
+from ghostgames_env.core.record import CHANCE, DRAW_FIRST_PLAYER, NOBODY, TERMINAL, legal_list
 from ghostgames_env.core.text import headline
 
 _LETTERS = "ABCD"
@@ -68,21 +69,43 @@ def describe(state: Record, number: int) -> str:
     )
 
 
+def witness(before: Record, number: int, after: Record, seat: int) -> list[str]:
+    """With limited sight, a seat counts its rivals' spins, and looks only on its own turns.
+
+    Watching a rival move by move would give away its spin.
+    """
+    if before.sight[seat] == FULL_SIGHT:
+        return [describe(before, number)]
+    lines = []
+    if before.mover in (seat, NOBODY):
+        lines.append(describe(before, number))
+    elif before.player == CHANCE:
+        lines.append(f"seat {before.mover} spins")
+    if seat in (before.mover, after.mover) or after.player == TERMINAL:
+        lines.append("; ".join(_discs_text(after, seat, owner) for owner in range(after.players)))
+    return lines
+
+
+def _discs_text(state: Record, viewer: int, owner: int) -> str:
+    places = (
+        _place(progress) if sees_disc(state, viewer, owner, disc) else "unseen"
+        for disc, progress in enumerate(state.discs[owner].tolist())
+    )
+    return f"seat {owner}: {', '.join(places)}"
+
+
 def to_text(state: Record, seat: int | None) -> str:
     viewer = NOBODY if seat is None else seat
     standing: dict[tuple[int, int], str] = {}
     legend = []
     for owner in range(state.players):
-        places = []
         for disc, progress in enumerate(state.discs[owner].tolist()):
-            seen = sees_disc(state, viewer, owner, disc)
-            places.append(_place(progress) if seen else "unseen")
-            if seen and progress not in (START, HOME):
+            if progress not in (START, HOME) and sees_disc(state, viewer, owner, disc):
                 cell = _cell(int(state.sides[owner]), progress)
                 # A lone disc shows its number; two discs show their colours.
                 other = standing.get(cell)
                 standing[cell] = other[0] + _LETTERS[owner] if other else f"{_LETTERS[owner]}{disc}"
-        legend.append(f"{_LETTERS[owner]} = seat {owner}: {', '.join(places)}")
+        legend.append(f"{_LETTERS[owner]} = {_discs_text(state, viewer, owner)}")
     spin = _spin_text(state) if sees_spin(state, viewer) else ""
     return "\n".join([headline(state) + spin, *_board(standing), *legend])
 

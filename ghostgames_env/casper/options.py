@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import product
 
 from ghostgames_env.casper.board import (
+    DISCS,
     ENTRY_AMOUNT,
     FULL_SIGHT,
     HIGHEST_NUMBER,
@@ -24,6 +25,7 @@ from ghostgames_env.core.options import (
     max_turns_option,
 )
 from ghostgames_env.core.record import DICE
+from ghostgames_env.core.ruleset import Facts
 
 MAX_SIGHT = TRACK_LENGTH // 2
 _ALL_PAIRS = tuple(product(range(1, HIGHEST_NUMBER + 1), repeat=2))
@@ -61,6 +63,7 @@ OPTIONS = (
         f"1 to {MAX_FACES:,} pairs of 1 to {HIGHEST_NUMBER}, or None",
         "equally likely sectors; None has all 36 pairs",
         _spinner,
+        may_be_list=True,
     ),
     FIRST_PLAYER,
     max_turns_option(2000, "spins, forfeited ones included,"),
@@ -69,6 +72,16 @@ OPTIONS = (
 
 def chance_faces(options: Options) -> dict[int, Sequence[int]]:
     return {DICE: [spin_outcome(*sector) for sector in options["spinner"] or _ALL_PAIRS]}
+
+
+def facts(options: Options) -> Facts:
+    rivals = options["players"] - 1
+    return Facts(
+        # A move for each of one's own discs, and a bonus for each of the rivals'.
+        most_decisions_per_turn=DISCS + DISCS * rivals,
+        lowest_return=-1 / rivals,
+        perfect_information=options["sight"] is None,
+    )
 
 
 def set_up(state: Record, options: Options) -> None:

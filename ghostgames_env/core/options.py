@@ -22,6 +22,7 @@ class Option:
     meaning: str
     # Called with the option's name, the value, and the options checked before it.
     check: Callable[[str, Any, Options], object]
+    may_be_list: bool = False
 
 
 def whole_option(name: str, default: int, low: int, high: int, meaning: str) -> Option:

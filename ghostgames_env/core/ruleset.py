@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numba
 import numpy as np
@@ -14,6 +14,14 @@ from ghostgames_env.core.layout import Layout
 from ghostgames_env.core.options import Option, Options
 
 Position: TypeAlias = Mapping[str, Any]
+
+
+class Facts(NamedTuple):
+    """What holds for every game played under some options."""
+
+    most_decisions_per_turn: int  # of the turns that `max_turns` counts
+    lowest_return: float
+    perfect_information: bool  # every seat can tell any two histories apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +38,7 @@ class Ruleset:
     chance_faces: Callable[[Options], Mapping[int, Sequence[int]]]
     # Fills a zeroed record's own fields; the core has filled in the shared ones.
     set_up: Callable[[Record, Options], None]
+    facts: Callable[[Options], Facts]
 
     # Compiled. They trust their arguments, and `observe` and `truth` write to zeroed vectors.
     apply_chance: Callable[[Record, int], None]
@@ -45,6 +54,8 @@ class Ruleset:
     # An outcome or action in words, and the table as a seat or the spectators (None) see it.
     describe: Callable[[Record, int], str]
     to_text: Callable[[Record, int | None], str]
+    # All that a seat learns from a step, as lines: (before, outcome or action, after, seat).
+    witness: Callable[[Record, int, Record, int], list[str]]
 
     # What a seat has to remember, as (records, targets, classes) for an auxiliary loss.
     labels: Callable[[Records, Ints], Floats] | None = None

@@ -111,6 +111,10 @@ class State:
     def __copy__(self) -> "State":
         return self.clone()
 
+    def __deepcopy__(self, memo: object) -> "State":
+        # A Game never changes, and building another costs far more than the copy.
+        return self.clone()
+
     def __str__(self) -> str:
         return self.to_text()
 

@@ -13,6 +13,7 @@ from ghostgames_env.spooky_stairs.board import (
     MOVE,
     SWAP,
     SWAP_DISKS,
+    in_play,
     is_neutral,
     is_shown,
     kind_of,
@@ -57,6 +58,23 @@ def describe(state: Record, number: int) -> str:
     return "the figures line up as " + " ".join(_letter(state, c) for c in LINE_UPS[number])
 
 
+def witness(before: Record, number: int, after: Record, seat: int) -> list[str]:
+    """Every step is in plain view, but for the choice between a secret swap and a feint."""
+    if before.player == CHANCE:
+        return [describe(before, number)]
+    lines = [_entry_text(after, seat, before.logged % LOG_LENGTH)]
+    lane = operand_of(number)
+    if kind_of(number) == MOVE and not in_play(after, lane):
+        lines.append(f"{_letter(after, after.figures[lane])} is at the top")
+    return lines
+
+
+def _entry_text(state: Record, viewer: int, entry: int) -> str:
+    what = kind_seen(state, viewer, entry), operand_of(state.log_action[entry])
+    details = state.log_roll[entry], state.log_colour[entry]
+    return _action_text(state, state.log_seat[entry], *what, *details)
+
+
 def to_text(state: Record, seat: int | None) -> str:
     viewer = NOBODY if seat is None else seat
     lines = [headline(state) + (f"; rolled {_roll_text(state.roll)}" if state.roll else "")]
@@ -68,10 +86,7 @@ def to_text(state: Record, seat: int | None) -> str:
         lines.append(f"lane {lane}  {' '.join(stairs)}  step {state.steps[lane]}")
     lines.append("disks: " + ", ".join(_seat_text(state, s) for s in range(state.players)))
     for number in range(first_entry_seen(state, viewer), state.logged):
-        entry = number % LOG_LENGTH
-        what = kind_seen(state, viewer, entry), operand_of(state.log_action[entry])
-        details = state.log_roll[entry], state.log_colour[entry]
-        lines.append("- " + _action_text(state, state.log_seat[entry], *what, *details))
+        lines.append("- " + _entry_text(state, viewer, number % LOG_LENGTH))
     return "\n".join(lines)
 
 

@@ -15,7 +15,8 @@ from ghostgames_env.core.options import (
     whole_option,
 )
 from ghostgames_env.core.record import DICE, MAX_PLAYERS, NOBODY, await_chance
-from ghostgames_env.spooky_stairs.board import DIE, DRAW_LINE_UP, LINE_UP_COUNT, NO_COLOUR
+from ghostgames_env.core.ruleset import Facts
+from ghostgames_env.spooky_stairs.board import COLOURS, DIE, DRAW_LINE_UP, LINE_UP_COUNT, NO_COLOUR
 
 
 def _one_recall(name: str, value: object) -> str:
@@ -40,6 +41,7 @@ OPTIONS = (
         "'none' or 'perfect', or one for each seat",
         "whether an observation remembers where the figures are",
         _recall,
+        may_be_list=True,
     ),
     FIRST_PLAYER,
     max_turns_option(1000, "rolls"),
@@ -48,6 +50,16 @@ OPTIONS = (
 
 def chance_faces(_: Options) -> dict[int, Sequence[int]]:
     return {DICE: [roll - 1 for roll in DIE], DRAW_LINE_UP: range(LINE_UP_COUNT)}
+
+
+def facts(options: Options) -> Facts:
+    players = options["players"]
+    neutrals_look_alike = COLOURS - players > 1
+    return Facts(
+        most_decisions_per_turn=1,
+        lowest_return=-1.0 if options["play_on"] else -1 / (players - 1),
+        perfect_information=not (options["secret_swaps"] or neutrals_look_alike),
+    )
 
 
 def set_up(state: Record, options: Options) -> None:
