@@ -21,18 +21,23 @@ def unit_box(size: int) -> spaces.Space[Any]:
     return spaces.Box(0.0, 1.0, (size,), np.float32)
 
 
-class _RenderModeError(InputError, TypeError):
-    """Stable-Baselines3 asks for "rgb_array" unbidden, and does without it on a TypeError."""
+class _UnbiddenError(InputError, TypeError):
+    """For what trainers ask for unbidden, and do without on a TypeError.
+
+    Stable-Baselines3 asks for "rgb_array", and TorchRL for a `frameskip`.
+    """
 
 
 def checked_render_mode(render_mode: str | None) -> str | None:
     if render_mode is not None and render_mode not in RENDER_MODES:
-        raise _RenderModeError(*checks.refuse("render_mode", "'ansi'", render_mode).args)
+        raise _UnbiddenError(*checks.refuse("render_mode", "'ansi'", render_mode).args)
     return render_mode
 
 
 def game_for(maker: Callable[..., object], game: Game | str, options: Options) -> Game:
     """Options arrive as spare keywords, so a misspelt one may be one of the maker's arguments."""
+    if "frameskip" in options:
+        raise _UnbiddenError("unexpected keyword argument 'frameskip'")  # TorchRL needs these words
     if isinstance(game, str):
         own = inspect.signature(maker).parameters.keys() - {"game", "options"}
         ruleset = find_ruleset(game)

@@ -28,10 +28,8 @@ class LearnerVectorEnv(LearnerMethods, VectorEnv[Floats, Any, Any]):
     games that just ended. "illegal_action" is about the step just played.
     """
 
-    metadata = {  # noqa: RUF012
-        "autoreset_mode": AutoresetMode.SAME_STEP,
-        "render_modes": RENDER_MODES,
-    }
+    autoreset_mode = AutoresetMode.SAME_STEP  # Gymnasium's own have this too, and TorchRL reads it
+    metadata = {"autoreset_mode": autoreset_mode, "render_modes": RENDER_MODES}  # noqa: RUF012
 
     def __init__(
         self,
