@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+ECOSYSTEM := .venv-ecosystem
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-ecosystem lint bench
 
 demo: .venv/.train
 	$(BIN)/ghostgames demo
@@ -12,6 +13,10 @@ demo: .venv/.train
 test: .venv/.dev
 	$(PYTEST)
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.boundscheck_cache $(PYTEST) -m boundscheck
+
+# Other libraries' trainers, in an environment of their own: their pins conflict with ours.
+test-ecosystem: $(ECOSYSTEM)/.installed
+	$(ECOSYSTEM)/bin/pytest tests/ecosystem
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -22,9 +27,9 @@ lint: .venv/.dev
 bench: .venv/.dev
 	$(BIN)/ghostgames bench --peers
 
-$(BIN)/pip:
+$(BIN)/pip $(ECOSYSTEM)/bin/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ghostgames needs Python 3.11 or newer; name one with PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(@:/bin/pip=)
 
 .venv/.train: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[train]'
@@ -33,3 +38,7 @@ $(BIN)/pip:
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[train,openspiel,dev]'
 	@touch $@ .venv/.train
+
+$(ECOSYSTEM)/.installed: pyproject.toml tests/ecosystem/requirements.txt | $(ECOSYSTEM)/bin/pip
+	$(ECOSYSTEM)/bin/python -m pip install --quiet --requirement tests/ecosystem/requirements.txt --editable '.[train,openspiel,ray]'
+	@touch $@
