@@ -17,7 +17,7 @@ from ghostgames_experiments.catalogue import catalogue
 from ghostgames_experiments.cli import main
 from ghostgames_experiments.terminal import _by_algorithm
 from ghostgames_experiments.training.config import RunConfig
-from helpers import ROOT, every_game
+from helpers import ROOT, command, every_game
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -27,6 +27,9 @@ SMALL = {
     "exploit": ["--steps=1", "--games=100"],
     "bench": ["--repeats=1"],
     "study": ["--games=40"],
+    "tournament": ["--games=40"],
+    "benchmark": ["--games=2"],
+    "match": ["--games=20"],
 }
 
 
@@ -44,7 +47,10 @@ def table_rows(page, heading):
 @every_page
 def test_code_and_commands_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
     for code in code_blocks(page, "python"):
+        if file := re.match(r"# (\w+\.py)\n", code):
+            (tmp_path / file[1]).write_text(code, encoding="utf-8")
         exec(code, {"__name__": "docs"})
     for line in "".join(code_blocks(page, "sh")).splitlines():
         program, *arguments = shlex.split(line, comments=True)
@@ -52,7 +58,10 @@ def test_code_and_commands_run_and_links_lead_somewhere(page, tmp_path, monkeypa
             result = CliRunner().invoke(main, arguments + SMALL.get(arguments[0], []))
             assert result.exit_code == 0, result.output
     for config in code_blocks(page, "toml"):
-        if config.startswith("game"):
+        if "[agents]" in config:
+            (tmp_path / "config.toml").write_text(config, encoding="utf-8")
+            command("tournament --config config.toml --games 2")
+        elif config.startswith("game"):
             RunConfig.from_data(tomllib.loads(config))
     for target in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8")):
         assert (page.parent / target).exists()
@@ -103,7 +112,7 @@ def test_every_position_key_is_documented(name):
 )
 def test_the_baselines_figures_come_from_their_command(row):
     name, agents, rate, interval = row
-    result = match(name, agents.split(), games=20_000, seed=2026)["agents"][0]
+    result = match(name, agents.split(), games=20_000, seed=2026, luck=False)["agents"][0]
     assert f"{result['win_rate']:.1%}" == rate
     assert "{:.1%} to {:.1%}".format(*result["ci95"]) == interval
 
@@ -112,7 +121,7 @@ def test_the_baselines_figures_come_from_their_command(row):
 def test_the_trained_agents_figures_are_those_of_the_shipped_weights(agents):
     (rate,) = (row[1] for row in table_rows("trained_agents.md", "Strength") if row[0] == agents)
     game = gg.load("spooky_stairs", players=2, secret_swaps="selfplay" in agents)
-    result = match(game, agents.split(), games=20_000, seed=2026)["agents"][0]
+    result = match(game, agents.split(), games=20_000, seed=2026, luck=False)["agents"][0]
     # Another BLAS may tip a near tie.
     assert 100 * result["win_rate"] == pytest.approx(float(rate.rstrip("%")), abs=0.2)
 

@@ -28,16 +28,10 @@ def is_about_95_percent(hits):
 
 
 def test_over_many_seeds_both_figures_are_unbiased_and_cover_the_exact_rate():
-    game = stairs(2, steps=9, recall="perfect")
-    belief = game.observation_layout["belief"]
-
-    def rival(observation, mask):
-        """Climbs with its own figure, but covers and swaps without thought."""
-        own = observation[:, belief][:, ::4].argmax(axis=1)
-        return np.where(mask[np.arange(len(mask)), own], own, mask.argmax(axis=1))
-
+    game, rival = stairs(2, steps=10, disk_swap=True), "greedy"
     reply = best_response(game, rival)
-    results = [match(game, [reply.agent, rival], 600, seed)["agents"][0] for seed in range(200)]
+    # With fewer games, the allowance for unseen blocks makes the corrected interval wider.
+    results = [match(game, [reply.agent, rival], 3200, seed)["agents"][0] for seed in range(120)]
     corrected = [result["corrected"] for result in results]
     for figures in (results, corrected):
         assert stats.ttest_1samp([f["win_rate"] for f in figures], reply.win_rate).pvalue > 0.002
@@ -46,7 +40,7 @@ def test_over_many_seeds_both_figures_are_unbiased_and_cover_the_exact_rate():
     plain, left = (np.var([f["win_rate"] for f in figures]) for figures in (results, corrected))
     reported = np.mean([figure["variance_ratio"] for figure in corrected])
     assert reported == pytest.approx(plain / left, rel=0.25)
-    assert reported > 1.5
+    assert reported > 5
 
 
 def test_the_correction_is_unbiased_with_only_a_few_blocks():

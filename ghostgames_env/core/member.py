@@ -54,7 +54,7 @@ class Member:
         try:
             return getattr(self.agent, method)(*arguments)
         except (Exception, SystemExit) as error:
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            raise PlayError(
-                f"agent {self.name!r} raised {error!r} at {place.filename}:{place.lineno}"
-            ) from error
+            *_, (frame, line) = traceback.walk_tb(error.__traceback__)
+            # Code that was pickled for a worker keeps its file's name only here.
+            file = frame.f_globals.get("__file__", frame.f_code.co_filename)
+            raise PlayError(f"agent {self.name!r} raised {error!r} at {file}:{line}") from error
