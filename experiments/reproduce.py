@@ -1,6 +1,5 @@
 """Makes the shipped agents and the docs' larger tables. Run it again to go on after a stop."""
 
-import csv
 from pathlib import Path
 from statistics import mean, median
 from typing import Any
@@ -21,7 +20,7 @@ from ghostgames_experiments.tournaments.wording import Table
 from ghostgames_experiments.training.config import RunConfig, read_config
 from ghostgames_experiments.training.folder import RECORD
 from ghostgames_experiments.training.history import WIN_RATE, Row, column
-from ghostgames_experiments.training.logs import TABLE
+from ghostgames_experiments.training.logs import read_table
 from ghostgames_experiments.training.run import resume_run, start_run
 
 CONFIGS = Path(__file__).parent / "configs"
@@ -110,9 +109,7 @@ def compare(runs: Path, steps: int | None, games: int) -> None:
 
 
 def _curve(folder: Path) -> tuple[list[float], list[float]]:
-    with (folder / TABLE).open(encoding="utf-8") as file:
-        rows = [{name: float(x) for name, x in row.items() if x} for row in csv.DictReader(file)]
-    return column(rows, f"{WIN_RATE}optimal")
+    return column(read_table(folder), f"{WIN_RATE}optimal")
 
 
 def _draw(folders: dict[str, list[Path]], path: Path) -> None:

@@ -7,10 +7,22 @@ from ghostgames_env import registry as _registry
 from ghostgames_env.core.agent import Agent
 from ghostgames_env.core.batch import Batch, Step
 from ghostgames_env.core.game import Game, Playouts, load
+from ghostgames_env.core.game_record import GameRecord
 from ghostgames_env.core.record import CHANCE, TERMINAL
 from ghostgames_env.core.state import State
 
-__all__ = ["CHANCE", "TERMINAL", "Agent", "Batch", "Game", "Playouts", "State", "Step", "load"]
+__all__ = [
+    "CHANCE",
+    "TERMINAL",
+    "Agent",
+    "Batch",
+    "Game",
+    "GameRecord",
+    "Playouts",
+    "State",
+    "Step",
+    "load",
+]
 
 _registry.register_games()
 

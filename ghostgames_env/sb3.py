@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 from ghostgames_env.adapters.common import game_for
 from ghostgames_env.adapters.learner import LearnerTables, Opponents
+from ghostgames_env.adapters.rendering import Renderer
 from ghostgames_env.core.extras import require_extra
 from ghostgames_env.core.game import Game
+from ghostgames_env.core.scene import View
 
 if TYPE_CHECKING:
     from ghostgames_env.adapters.sb3_vector import LearnerVecEnv
@@ -23,6 +25,8 @@ def make_vec_env(
     on_illegal: str = "lose",
     threads: int = 1,
     render_mode: str | None = None,
+    render_view: View = None,
+    keep_records: int = 0,
     **options: Any,
 ) -> "LearnerVecEnv":
     """A `VecEnv` with action masks: one learner at each of `n_envs` tables.
@@ -35,10 +39,9 @@ def make_vec_env(
     require_extra("train")
     from ghostgames_env.adapters.sb3_vector import LearnerVecEnv
 
-    learner = LearnerTables(
-        game_for(make_vec_env, game, options), n_envs, opponents, seat, on_illegal, threads
-    )
-    env = LearnerVecEnv(learner, render_mode)
+    game = game_for(make_vec_env, game, options)
+    learner = LearnerTables(game, n_envs, opponents, seat, on_illegal, threads, keep_records)
+    env = LearnerVecEnv(learner, Renderer(game, render_mode, render_view))
     if seed is not None:
         env.seed(seed)
     return env

@@ -99,7 +99,7 @@ def test_option_values_as_people_type_them(name, option, value):
         ("benchmark greedy --games 0", "games must be"),
         ("train casper --out x --jobs 2", "give those too"),
         ("train casper --out x --seeds 1,1", "seeds must be all different"),
-        ("train casper --out x --seeds 1-3", "seeds must be a list"),
+        ("train casper --out x --seeds 1-3000", "seeds must be a list of 1 to 1,000"),
         ("train casper --out x --seeds 1,2 --seed 3", "takes no --seed"),
         ("train casper --out x --seeds 1,2 --against gredy", "Did you mean 'greedy'?"),
         ("solve casper", "is for spooky_stairs-v0"),

@@ -116,7 +116,7 @@ def test_bad_arguments_are_named():
         (lambda: env.action_space("player_4"), "unknown agent 'player_4'"),
         (lambda: env.reset(seed="1"), "seed must be"),
         (lambda: env.reset(options=5), "options must be a dict"),
-        (lambda: gg.casper_v0.env(render_mode="svg"), "render_mode must be 'ansi', not 'svg'"),
+        (lambda: gg.casper_v0.env(render_mode="svg"), "'human' or 'rgb_array', not 'svg'"),
         (lambda: gg.casper_v0.env(on_illegal="skip"), "must be 'raise' or 'lose', not 'skip'"),
     ]:
         with pytest.raises(ValueError, match=message):
@@ -143,5 +143,5 @@ def test_the_picture_is_the_spectators(name):
     assert env.render().startswith(f"Seat {env.infos['player_0']['to_move']}'s turn")
     env = pettingzoo_module(name).env()
     env.reset()
-    with pytest.warns(UserWarning, match="render_mode='ansi'"):
+    with pytest.warns(UserWarning, match="made with a render_mode"):
         assert env.render() is None

@@ -5,21 +5,39 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ghostgames_experiments.matches import match
+    from ghostgames_experiments.results import plot, print_result
     from ghostgames_experiments.studies.bluffing import study_bluffing
     from ghostgames_experiments.studies.memory import study_memory
     from ghostgames_experiments.studies.sight import study_sight
     from ghostgames_experiments.tournaments.benchmark import benchmark
     from ghostgames_experiments.tournaments.tournament import tournament
+    from ghostgames_experiments.training.function import train
+    from ghostgames_experiments.viewing.replay import replay
 
-__all__ = ["benchmark", "match", "study_bluffing", "study_memory", "study_sight", "tournament"]
+__all__ = [
+    "benchmark",
+    "match",
+    "plot",
+    "print_result",
+    "replay",
+    "study_bluffing",
+    "study_memory",
+    "study_sight",
+    "tournament",
+    "train",
+]
 
 _MODULES = {
     "benchmark": "tournaments.benchmark",
     "match": "matches",
+    "plot": "results",
+    "print_result": "results",
+    "replay": "viewing.replay",
     "study_bluffing": "studies.bluffing",
     "study_memory": "studies.memory",
     "study_sight": "studies.sight",
     "tournament": "tournaments.tournament",
+    "train": "training.function",
 }
 
 

@@ -11,15 +11,19 @@ import click
 
 from ghostgames_experiments.cli_options import (
     AGENT_HELP,
+    PATH,
+    first_free,
     game_options,
     json_option,
     load_game,
     luck_option,
+    record_option,
     seed_option,
 )
 from ghostgames_experiments.cli_studies import study
 from ghostgames_experiments.cli_tournaments import benchmark, tournament
 from ghostgames_experiments.cli_training import exploit, train
+from ghostgames_experiments.cli_viewing import play, replay
 
 
 class _Commands(click.Group):
@@ -54,6 +58,8 @@ main.add_command(train)
 main.add_command(exploit)
 main.add_command(tournament)
 main.add_command(benchmark)
+main.add_command(replay)
+main.add_command(play)
 
 
 @main.command(epilog=AGENT_HELP)
@@ -63,6 +69,8 @@ main.add_command(benchmark)
 @click.option("--games", default=1000, help="How many to play; rounded up to whole blocks.")
 @seed_option
 @luck_option
+@record_option
+@click.option("--out", type=PATH, metavar="DIR", help="For those games.  [default: runs/match-N]")
 @json_option
 def match(
     game: str,
@@ -71,6 +79,8 @@ def match(
     games: int,
     seed: int,
     luck: bool | None,
+    record: list[int] | None,
+    out: Path | None,
     as_json: bool,
 ) -> None:
     """Play agents against each other and print their win rates.
@@ -87,13 +97,20 @@ def match(
 
     matches.check_agent_count(agents)
     loaded = load_game(game, options, players=len(agents))
+    if out and not record:
+        raise click.ClickException("--out is for the games of --record; give that too")
+    out = out or first_free("match")
     # Whatever a user's agent prints must not end up in the JSON.
     with terminal.progress_bar("playing") as update, redirect_stdout(sys.stderr):
-        result = matches.match(loaded, agents, games, seed, luck=luck, progress=update)
+        result = matches.match(
+            loaded, agents, games, seed, luck=luck, record=record or (), out=out, progress=update
+        )
     if as_json:
         click.echo(json.dumps(result, indent=2))
     else:
         terminal.print_match(result, can_appraise(loaded) and luck is None)
+    if record:
+        click.echo(f"The records are in {out}", err=as_json)
 
 
 @main.command()

@@ -1,6 +1,8 @@
 """Arguments that several commands share."""
 
+import re
 from collections.abc import Callable, Sequence
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +36,33 @@ luck_option = click.option(
     default=None,
     help="Also correct win rates for the luck of the dice.  [default: wherever that is quick]",
 )
+
+
+class Numbers(click.ParamType):  # type: ignore[type-arg]
+    """Such as 0-9,17."""
+
+    name = "numbers"
+    _MOST = 1_000_000
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> list[int]:
+        numbers: list[int] = []
+        for part in str(value).split(","):
+            if not (found := re.fullmatch(r"\s*(\d{1,20})(?:-(\d{1,20}))?\s*", part)):
+                self.fail(f"{value!r} is not like 0,3 or 0-9")
+            first, last = int(found[1]), int(found[2] or found[1])
+            if not 0 <= last - first < self._MOST - len(numbers):
+                self.fail(f"{part!r} runs backwards, or has too many numbers")
+            numbers += range(first, last + 1)
+        return numbers
+
+
+record_option = click.option(
+    "--record", type=Numbers(), help="Save these games for `replay`, such as 0 or 0-9,17."
+)
+
+
+def first_free(name: str) -> Path:
+    return next(path for n in count(1) if not (path := Path(f"runs/{name}-{n}")).exists())
 
 
 def worker_options(command: Callable[..., None]) -> Callable[..., None]:

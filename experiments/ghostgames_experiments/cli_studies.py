@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ import click
 
 from ghostgames_experiments.cli_options import (
     AGENT_HELP,
+    first_free,
     game_options,
     json_option,
     load_game,
@@ -58,7 +58,7 @@ def _run(
         click.echo(json.dumps(result, indent=2))
     else:
         reports.print_study(result)
-    out = out or next(path for n in count(1) if not (path := Path(f"runs/{name}-{n}")).exists())
+    out = out or first_free(name)
     reports.save_study(result, out)
     click.echo(f"The JSON and the plots are in {out}", err=as_json)
 

@@ -16,6 +16,7 @@ from ghostgames_experiments.cli_options import (
     json_option,
     luck_option,
     parse_options,
+    record_option,
     worker_options,
 )
 
@@ -71,6 +72,7 @@ def _refuse_failures(failures: Sequence[Any]) -> None:
 @click.option("--games", type=int, help="For each line-up, in whole blocks.  [default: 1000]")
 @click.option("--seed", type=int, help="The same seed gives the same result.  [default: 0]")
 @luck_option
+@record_option
 @_out
 @worker_options
 @json_option

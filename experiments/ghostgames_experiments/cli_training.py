@@ -14,6 +14,7 @@ import click
 from ghostgames_experiments.cli_options import (
     AGENT_HELP,
     PATH,
+    Numbers,
     game_options,
     json_option,
     load_game,
@@ -57,7 +58,7 @@ _settings = click.option(
 @click.option("--self-play", is_flag=True, default=None, help="Play a pool of past selves.")
 @click.option("--steps", type=int, help="In all, rounded up to whole rollouts.  [default: 1000000]")
 @click.option("--seed", type=int, help="The same seed gives the same agent.  [default: 0]")
-@click.option("--seeds", metavar="N,N...", help="One run for each, in DIR/seed-N.")
+@click.option("--seeds", type=Numbers(), help="One run for each, such as 1-5, in DIR/seed-N.")
 @worker_options
 @click.option(
     "--evaluate-against",
@@ -77,7 +78,7 @@ def train(
     config: Path | None,
     options: Sequence[str],
     settings: Sequence[str],
-    seeds: str | None,
+    seeds: list[int] | None,
     jobs: int,
     ray: str | None,
     **flags: Any,
@@ -135,14 +136,13 @@ def _tell_how_to_resume(out: Path) -> None:
 
 def _train_seeds(
     new: "RunConfig | None",
-    seeds: str | None,
+    seeds: list[int] | None,
     given: dict[str, Any],
     out: Path,
     jobs: int,
     ray: str | None,
 ) -> None:
     from ghostgames_agents.training.trainer import usable_device
-    from ghostgames_env.core.settings import parse_value
     from ghostgames_experiments import terminal
     from ghostgames_experiments.training.seeds import prepare_seeds, train_seeds
     from ghostgames_experiments.workers import check_workers, workers_for
@@ -153,7 +153,7 @@ def _train_seeds(
         if new:
             if workers.shares_disk:
                 usable_device(new.device, new.settings)
-            prepare_seeds(new, parse_value(f"[{seeds}]"), out)
+            prepare_seeds(new, seeds, out)
         try:
             with terminal.progress_bar("training", keep=True) as update:
                 rows = train_seeds({} if new else given, out, workers, update)

@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, TypedDict
 
 from ghostgames_env import Game, load
 from ghostgames_env.core import checks
 from ghostgames_env.core.agent_loading import AgentLike
 from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.files import require_unused
 from ghostgames_env.core.record import MAX_PLAYERS
 from ghostgames_experiments.duplicate.luck import measures_luck
-from ghostgames_experiments.duplicate.rounds import Rounds
+from ghostgames_experiments.duplicate.rounds import Rounds, checked_record, require_folder
 from ghostgames_experiments.duplicate.tally import EntryResult, Tally
 
 RESULT_FORMAT = 1
@@ -41,12 +43,15 @@ def match(
     seed: int = 0,
     *,
     luck: bool | None = None,
+    record: Sequence[int] = (),
+    out: str | os.PathLike[str] | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> MatchResult:
     """Play `agents`, one for each seat, and return what `ghostgames match --json` prints.
 
     `games` is rounded up to whole blocks. A block is every distinct seating, on the same dice.
     `luck`: whether to add win rates corrected for the dice; by default, wherever that is quick.
+    `record`: the numbers of games, from 0, to save as game-N.json in the new or empty folder `out`.
     `progress` is called now and then with the games played and the games in all.
     """
     check_agent_count(agents)
@@ -62,8 +67,16 @@ def match(
 
     rounds, tally = Rounds(game, agents, games, seed, luck, LUCK_THREADS), Tally.empty(game.players)
     schedule = rounds.schedule
+    chosen = checked_record(record, schedule.games)
+    require_folder(chosen, out)
+    if chosen and out is not None:
+        require_unused(Path(out))
+        Path(out).mkdir(parents=True, exist_ok=True)
     for round_ in range(schedule.rounds):
-        tally.add(rounds.play(round_))
+        played = rounds.play(round_, chosen)
+        tally.add(played.tally)
+        for number, game_record in played.records.items():
+            game_record.save(Path(out or "", f"game-{number}.json"))
         if progress:
             progress(schedule.games_in(round_).stop, schedule.games)
 

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from typing import Any, BinaryIO
 
 import matplotlib
@@ -23,12 +24,25 @@ _STYLE: Any = {
 }
 
 
+class _Sheet(Figure):
+    def _repr_png_(self) -> bytes:
+        """So that it shows in a notebook that has not imported pyplot."""
+        file = BytesIO()
+        self.savefig(file, format="png")
+        return file.getvalue()
+
+
+@contextmanager
+def new_sheet() -> Iterator[Figure]:
+    with matplotlib.rc_context(_STYLE):
+        yield _Sheet(layout="constrained")
+
+
 @contextmanager
 def sheet_saved_to(file: BinaryIO, kind: str = "png") -> Iterator[Figure]:
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+    with new_sheet() as sheet, warnings.catch_warnings():
         # An SVG's text is set by the browser, which has fonts for more scripts.
         if kind == "svg":
             warnings.filterwarnings("ignore", "Glyph .* missing|.* does not support")
-        sheet = Figure(layout="constrained")
         yield sheet
         sheet.savefig(file, format=kind, dpi=130, metadata={"Date": None} if kind == "svg" else {})

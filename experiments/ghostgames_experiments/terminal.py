@@ -31,7 +31,9 @@ NO_LUCK = "Correcting this many games for luck takes a while, so it is left out:
 
 def _console(stderr: bool = False) -> Console:
     # Agents' names are users' text, so nothing is read as markup.
-    console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    console = Console(
+        stderr=stderr, markup=False, emoji=False, highlight=False, force_jupyter=False
+    )
     if not console.is_terminal:
         console.width = 120
     return console
@@ -111,7 +113,7 @@ def interval_cell(rate: Mapping[str, Any]) -> str:
     return f"{rate['win_rate']:z.1%} ({100 * low:.1f} to {100 * high:.1f})"
 
 
-def print_match(result: Mapping[str, Any], could_correct: bool) -> None:
+def print_match(result: Mapping[str, Any], could_correct: bool = False) -> None:
     say(
         f"{result['game']}: {result['games']:,} games in {result['blocks']:,} duplicate blocks, "
         f"seed {result['seed']}, {result['truncated']:,} truncated"

@@ -1,6 +1,6 @@
 """PettingZoo's turn-by-turn API."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,21 +9,22 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.env import AECIterable
 
 from ghostgames_env.adapters.common import (
-    RENDER_MODES,
     IllegalActions,
-    can_render,
-    checked_render_mode,
     game_for,
     reset_options,
     unit_box,
 )
+from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.core import checks
 from ghostgames_env.core.arrays import Floats, Records
 from ghostgames_env.core.dice import fresh_seed
 from ghostgames_env.core.errors import InputError, PlayError
 from ghostgames_env.core.game import Game
+from ghostgames_env.core.game_record import GameRecord
 from ghostgames_env.core.kernels import MAX_REDEALS
 from ghostgames_env.core.record import NOBODY, TERMINAL
+from ghostgames_env.core.recording import record_of
+from ghostgames_env.core.scene import View
 from ghostgames_env.core.tables import Tables, no_decision_error, starting_record
 
 Observation = dict[str, Any]
@@ -41,15 +42,17 @@ class AECGameEnv(AECEnv[str, Observation, Any]):
         game: Game | str,
         *,
         render_mode: str | None = None,
+        render_view: View = None,
         on_illegal: str = "lose",
         **options: Any,
     ) -> None:
         self.game = game_for(AECGameEnv, game, options)
-        self.render_mode = checked_render_mode(render_mode)
+        self._renderer = Renderer(self.game, render_mode, render_view)
+        self.render_mode = render_mode
         self.metadata = {
             "name": self.game.id.replace("-", "_"),
-            "render_modes": list(RENDER_MODES),
             "is_parallelizable": False,
+            **render_metadata(),
         }
         self.possible_agents = [f"player_{seat}" for seat in range(self.game.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
@@ -60,6 +63,7 @@ class AECGameEnv(AECEnv[str, Observation, Any]):
         self._illegal_actions = IllegalActions(on_illegal)
         self._tables = Tables(self.game, 1)
         self._tables.restart(fresh_seed())
+        self._tables.logged = (0,)
         self._ready = False
 
     def _new_space(self) -> spaces.Dict:
@@ -128,6 +132,7 @@ class AECGameEnv(AECEnv[str, Observation, Any]):
             self._announce(offender=self._seats[agent])
 
     def _announce(self, offender: int) -> None:
+        self._renderer.show(self._tables, fps=self.metadata["render_fps"])
         states = self._tables.states
         player = int(states["player"][0])
         has_decided = self._tables.dice["has_decided"][0].tolist()
@@ -174,13 +179,19 @@ class AECGameEnv(AECEnv[str, Observation, Any]):
         truth: Floats = self._tables.truth()[0]
         return truth
 
-    def render(self) -> str | None:
-        """The table as all seats see it."""
+    def render(self) -> Any:
+        """The table as all seats see it, unless `render_view` says otherwise."""
         self._require_reset()
-        return self._tables.to_text(0) if can_render(self.render_mode) else None
+        self._renderer.show(self._tables, fps=self.metadata["render_fps"])
+        return self._renderer.frame(self._tables, 0) if self._renderer.gives_frames() else None
+
+    def record(self, agents: Sequence[str] | None = None) -> GameRecord:
+        """The game since the last reset, to save or replay. `agents` names the seats."""
+        self._require_reset()
+        return record_of(self.game, self._tables.logs[0], agents)
 
     def close(self) -> None:
-        """There is nothing to release; PettingZoo wants this beside `render`."""
+        self._renderer.close()
 
     def _seat_of(self, agent: str) -> int:
         if agent not in self._seats:

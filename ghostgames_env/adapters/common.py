@@ -14,24 +14,13 @@ from ghostgames_env.core.game import Game, as_game, find_ruleset
 from ghostgames_env.core.options import Options
 from ghostgames_env.core.tables import Tables
 
-RENDER_MODES = ["ansi"]
-
 
 def unit_box(size: int) -> spaces.Space[Any]:
     return spaces.Box(0.0, 1.0, (size,), np.float32)
 
 
 class _UnbiddenError(InputError, TypeError):
-    """For what trainers ask for unbidden, and do without on a TypeError.
-
-    Stable-Baselines3 asks for "rgb_array", and TorchRL for a `frameskip`.
-    """
-
-
-def checked_render_mode(render_mode: str | None) -> str | None:
-    if render_mode is not None and render_mode not in RENDER_MODES:
-        raise _UnbiddenError(*checks.refuse("render_mode", "'ansi'", render_mode).args)
-    return render_mode
+    """TorchRL asks for a `frameskip` unbidden, and does without it on a TypeError."""
 
 
 def game_for(maker: Callable[..., object], game: Game | str, options: Options) -> Game:
@@ -55,12 +44,6 @@ def reset_options(options: object, unsupported: Sequence[str] = ()) -> Mapping[s
         if options and key in options:
             raise InputError(f"this environment's reset does not take the option {key!r}")
     return options or {}
-
-
-def can_render(render_mode: str | None) -> bool:
-    if render_mode is None:
-        warnings.warn("render() needs an environment made with render_mode='ansi'", stacklevel=3)
-    return render_mode is not None
 
 
 class IllegalActions:

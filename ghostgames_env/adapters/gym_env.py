@@ -6,17 +6,17 @@ import gymnasium
 import numpy as np
 
 from ghostgames_env.adapters.common import (
-    RENDER_MODES,
-    can_render,
-    checked_render_mode,
     game_for,
     reset_options,
     unit_box,
 )
 from ghostgames_env.adapters.learner import LearnerMethods, LearnerTables, Opponents
+from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.core import checks
 from ghostgames_env.core.arrays import Bools, Floats
 from ghostgames_env.core.game import Game
+from ghostgames_env.core.game_record import GameRecord
+from ghostgames_env.core.scene import View
 
 
 class LearnerEnv(LearnerMethods, gymnasium.Env[Floats, Any]):
@@ -25,7 +25,7 @@ class LearnerEnv(LearnerMethods, gymnasium.Env[Floats, Any]):
     Each info has "action_mask" (int8), "seat", "first" and "illegal_action".
     """
 
-    metadata = {"render_modes": RENDER_MODES, "render_fps": 2}  # noqa: RUF012
+    metadata = render_metadata()
 
     def __init__(
         self,
@@ -35,12 +35,15 @@ class LearnerEnv(LearnerMethods, gymnasium.Env[Floats, Any]):
         seat: int | None = None,
         on_illegal: str = "lose",
         render_mode: str | None = None,
+        render_view: View = None,
+        keep_records: int = 1,
         **options: Any,
     ) -> None:
-        self.render_mode = checked_render_mode(render_mode)
-        self._learner = LearnerTables(
-            game_for(LearnerEnv, game, options), 1, opponents, seat, on_illegal
-        )
+        game = game_for(LearnerEnv, game, options)
+        self._renderer = Renderer(game, render_mode, render_view)
+        self.render_mode = render_mode
+        self._learner = LearnerTables(game, 1, opponents, seat, on_illegal, 1, keep_records)
+        self._learner.tables.logged = (0,)
         self.observation_space = unit_box(self.game.observation_size)
         self.action_space = gymnasium.spaces.Discrete(self.game.num_actions)
 
@@ -60,6 +63,7 @@ class LearnerEnv(LearnerMethods, gymnasium.Env[Floats, Any]):
         return observation, float(outcome.rewards[0]), *ending, info
 
     def _observe(self, illegal: bool) -> tuple[Floats, dict[str, Any]]:
+        self._show()
         view = self._learner.view()
         return view.observation[0], {
             "action_mask": view.mask[0].view(np.int8),
@@ -79,5 +83,12 @@ class LearnerEnv(LearnerMethods, gymnasium.Env[Floats, Any]):
         return labels
 
     def render(self) -> Any:
-        """The table as the learner sees it."""
-        return self._learner.pictures()[0] if can_render(self.render_mode) else None
+        frames = self._frames()
+        return frames and frames[0]
+
+    def record(self) -> GameRecord:
+        """The game since the last reset, to save or replay."""
+        return self._learner.record(0)
+
+    def close(self) -> None:
+        self._renderer.close()

@@ -9,16 +9,15 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
 from ghostgames_env.adapters.common import (
-    RENDER_MODES,
-    can_render,
-    checked_render_mode,
     game_for,
     reset_options,
     unit_box,
 )
 from ghostgames_env.adapters.learner import LearnerMethods, LearnerTables, Opponents, Outcome
+from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.core.arrays import Bools, Doubles, Floats
 from ghostgames_env.core.game import Game
+from ghostgames_env.core.scene import View
 
 
 class LearnerVectorEnv(LearnerMethods, VectorEnv[Floats, Any, Any]):
@@ -29,7 +28,7 @@ class LearnerVectorEnv(LearnerMethods, VectorEnv[Floats, Any, Any]):
     """
 
     autoreset_mode = AutoresetMode.SAME_STEP  # Gymnasium's own have this too, and TorchRL reads it
-    metadata = {"autoreset_mode": autoreset_mode, "render_modes": RENDER_MODES}  # noqa: RUF012
+    metadata = render_metadata() | {"autoreset_mode": autoreset_mode}
 
     def __init__(
         self,
@@ -41,11 +40,16 @@ class LearnerVectorEnv(LearnerMethods, VectorEnv[Floats, Any, Any]):
         on_illegal: str = "lose",
         threads: int = 1,
         render_mode: str | None = None,
+        render_view: View = None,
+        keep_records: int = 0,
         **options: Any,
     ) -> None:
-        self.render_mode = checked_render_mode(render_mode)
         game = game_for(LearnerVectorEnv, game, options)
-        self._learner = LearnerTables(game, num_envs, opponents, seat, on_illegal, threads)
+        self._renderer = Renderer(game, render_mode, render_view)
+        self.render_mode = render_mode
+        self._learner = LearnerTables(
+            game, num_envs, opponents, seat, on_illegal, threads, keep_records
+        )
         self.num_envs = len(self._learner.tables)
         self.single_observation_space = unit_box(game.observation_size)
         self.single_action_space = spaces.Discrete(game.num_actions)
@@ -68,6 +72,7 @@ class LearnerVectorEnv(LearnerMethods, VectorEnv[Floats, Any, Any]):
         return observation, outcome.rewards, outcome.terminated, outcome.truncated, infos | finals
 
     def _observe(self, illegal: Bools) -> tuple[Floats, dict[str, Any]]:
+        self._show()
         view = self._learner.view()
         infos = self._infos(view.mask, view.first, illegal)
         return view.observation, _marked(infos, np.ones(self.num_envs, np.bool_))
@@ -90,8 +95,10 @@ class LearnerVectorEnv(LearnerMethods, VectorEnv[Floats, Any, Any]):
         }
 
     def render(self) -> Any:
-        """Each table as its learner sees it."""
-        return self._learner.pictures() if can_render(self.render_mode) else None
+        return self._frames()
+
+    def close_extras(self, **_: Any) -> None:
+        self._renderer.close()
 
 
 def _marked(infos: dict[str, Any], present: Bools) -> dict[str, Any]:

@@ -1,24 +1,29 @@
 """One learner at each of many tables, against agents: what Gymnasium and SB3 both see."""
 
+from collections import deque
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ghostgames_env.adapters.common import IllegalActions
+from ghostgames_env.adapters.rendering import Renderer
 from ghostgames_env.core import checks
 from ghostgames_env.core.agent_loading import AgentLike
 from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints
 from ghostgames_env.core.dice import derive_seed, fresh_seed
 from ghostgames_env.core.errors import InputError, PlayError
 from ghostgames_env.core.game import Game
+from ghostgames_env.core.game_record import GameRecord
 from ghostgames_env.core.kernels import MAX_REDEALS
 from ghostgames_env.core.record import TERMINAL
+from ghostgames_env.core.recording import record_of
 from ghostgames_env.core.seating import OUTSIDER, Seating
-from ghostgames_env.core.tables import Tables, View, no_decision_error
+from ghostgames_env.core.tables import Log, Tables, View, no_decision_error
 
 Opponents: TypeAlias = AgentLike | Sequence[AgentLike]
+MAX_RECORDS = 1_000_000
 
 
 class Outcome(NamedTuple):
@@ -40,6 +45,7 @@ class LearnerTables:
         seat: int | None,
         on_illegal: str,
         threads: int = 1,
+        keep_records: int = 0,
     ) -> None:
         self.game = game
         self._fixed_seat = checks.whole_or_none("seat", seat, 0, game.players - 1)
@@ -47,6 +53,9 @@ class LearnerTables:
         self.tables = Tables(game, count, threads)
         self.seats = np.zeros(len(self.tables), np.int64)
         self._seating = Seating(self.tables)
+        kept = checks.whole("keep_records", keep_records, 0, MAX_RECORDS)
+        self._finished: deque[tuple[Log, list[str]]] = deque(maxlen=kept)
+        self.tables.logged = range(len(self.tables) if kept else 0)
         self._rng: np.random.Generator | None = None
         self._ready = False
         self.set_opponents(opponents)
@@ -124,6 +133,8 @@ class LearnerTables:
 
         ended, truncated = states["player"] == TERMINAL, states["truncated"].copy()
         rewards = states["returns"][tables.rows, self.seats]
+        if self.tables.logged:
+            self._finished += (self._logged(row) for row in ended.nonzero()[0].tolist())
         return Outcome(rewards, ended & ~truncated, truncated, illegal, ended.nonzero()[0])
 
     def view(self, rows: Ints | None = None) -> View:
@@ -144,10 +155,19 @@ class LearnerTables:
         self.require_reset()
         return labels_of(self.tables.states, self.seats)
 
-    def pictures(self) -> tuple[str, ...]:
-        """Each table as the learner sees it."""
+    def _logged(self, row: int) -> tuple[Log, list[str]]:
+        occupants = self._seating.occupants[row].tolist()
+        names = ["learner" if n == OUTSIDER else self._seating.member(n).name for n in occupants]
+        return self.tables.logs[row], names
+
+    def record(self, row: int) -> GameRecord:
         self.require_reset()
-        return tuple(self.tables.to_text(row, seat) for row, seat in enumerate(self.seats.tolist()))
+        return record_of(self.game, *self._logged(row))
+
+    def records(self) -> list[GameRecord]:
+        if not self.tables.logged:
+            raise InputError("records() needs an environment made with keep_records=N")
+        return [record_of(self.game, *finished) for finished in self._finished]
 
     def require_reset(self) -> None:
         if not self._ready:
@@ -158,6 +178,26 @@ class LearnerMethods:
     """What the three one-learner environments offer beyond their library's API."""
 
     _learner: LearnerTables
+    _renderer: Renderer
+    metadata: dict[str, Any]
+
+    def _show(self) -> None:
+        learner = self._learner
+        self._renderer.show(learner.tables, int(learner.seats[0]), self.metadata["render_fps"])
+
+    def _frames(self) -> tuple[Any, ...] | None:
+        """Each table as its learner sees it, unless `render_view` says otherwise."""
+        learner = self._learner
+        learner.require_reset()
+        self._show()
+        if not self._renderer.gives_frames():
+            return None
+        seats = enumerate(learner.seats.tolist())
+        return tuple(self._renderer.frame(learner.tables, row, seat) for row, seat in seats)
+
+    def records(self) -> list[GameRecord]:
+        """The latest finished games, oldest first: up to `keep_records` of them."""
+        return self._learner.records()
 
     @property
     def game(self) -> Game:

@@ -1,6 +1,6 @@
 """PettingZoo's Parallel API. The games take turns, so it ignores off-turn actions."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gymnasium import spaces
@@ -10,6 +10,7 @@ from ghostgames_env.adapters.aec import AECGameEnv, Observation
 from ghostgames_env.core import checks
 from ghostgames_env.core.arrays import Floats
 from ghostgames_env.core.game import Game
+from ghostgames_env.core.game_record import GameRecord
 
 Infos = dict[str, dict[str, Any]]
 
@@ -74,5 +75,11 @@ class ParallelGameEnv(ParallelEnv[str, Observation, Any]):
     def state(self) -> Floats:
         return self._turns.state()
 
-    def render(self) -> str | None:
+    def render(self) -> Any:
         return self._turns.render()
+
+    def record(self, agents: Sequence[str] | None = None) -> GameRecord:
+        return self._turns.record(agents)
+
+    def close(self) -> None:
+        self._turns.close()

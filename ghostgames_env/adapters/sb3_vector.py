@@ -7,15 +7,19 @@ from typing import Any
 import gymnasium
 import numpy as np
 from stable_baselines3.common.monitor import Monitor
-from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
+from stable_baselines3.common.vec_env.base_vec_env import (
+    VecEnv,
+    VecEnvIndices,
+    VecEnvStepReturn,
+    tile_images,
+)
 
 from ghostgames_env.adapters.common import (
-    can_render,
-    checked_render_mode,
     reset_options,
     unit_box,
 )
 from ghostgames_env.adapters.learner import LearnerMethods, LearnerTables, Outcome
+from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.core import checks
 from ghostgames_env.core.arrays import Floats
 from ghostgames_env.core.errors import InputError, PlayError
@@ -28,9 +32,10 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
     that just ended adds "terminal_observation", "terminal_seat" and, as `Monitor` would, "episode".
     """
 
-    def __init__(self, learner: LearnerTables, render_mode: str | None) -> None:
+    def __init__(self, learner: LearnerTables, renderer: Renderer) -> None:
         self._learner = learner
-        self.render_mode = checked_render_mode(render_mode)
+        self._renderer = renderer
+        self.render_mode = renderer.mode
         observation_space = unit_box(learner.game.observation_size)
         self.num_envs = len(learner.tables)
         VecEnv.__init__(
@@ -39,6 +44,7 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
             observation_space,
             gymnasium.spaces.Discrete(learner.game.num_actions),
         )
+        self.metadata = render_metadata()
         self._actions: Any = None
         self._lengths = np.zeros(self.num_envs, np.int64)
         self._start_time = time.time()
@@ -78,6 +84,7 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
         return observation, outcome.rewards.astype(np.float32), dones, infos
 
     def _observe(self) -> tuple[Floats, list[dict[str, Any]]]:
+        self._show()
         view = self._learner.view()
         columns = view.mask.view(np.int8), self._learner.seats.tolist(), view.first.tolist()
         return view.observation, [
@@ -110,11 +117,17 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
         }
 
     def render(self, mode: str | None = None) -> Any:
-        """Each table as its learner sees it."""
-        return self._learner.pictures() if can_render(self.render_mode) else None
+        """Pictures come tiled into one, as from SB3's own; text comes by table."""
+        frames = self._frames()
+        return tile_images(frames) if frames and self.render_mode == "rgb_array" else frames
+
+    def get_images(self) -> Sequence[Any]:
+        if self.render_mode != "rgb_array":
+            raise InputError("get_images() needs an environment made with render_mode='rgb_array'")
+        return list(self._frames() or ())
 
     def close(self) -> None:
-        """There is nothing to release."""
+        self._renderer.close()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         value = getattr(self, attr_name)
@@ -134,7 +147,8 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
         by_table = method_name in ("action_masks", "labels", "render")
         if not by_table:
             self._require_all(method_name, indices)
-        result = getattr(self, method_name)(*method_args, **method_kwargs)
+        method = self._frames if method_name == "render" else getattr(self, method_name)
+        result = method(*method_args, **method_kwargs)
         if by_table and result is not None:
             return [result[row] for row in self._get_indices(indices)]
         return [result for _ in self._get_indices(indices)]

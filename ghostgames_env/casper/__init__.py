@@ -1,6 +1,6 @@
 """Casper the Friendly Ghost (1959). The rules and our rulings are in docs/casper.md."""
 
-from ghostgames_env.casper import board, drawing, observation, options, position, rules
+from ghostgames_env.casper import board, drawing, observation, options, picture, position, rules
 from ghostgames_env.core.ruleset import Ruleset
 
 RULESET = Ruleset(
@@ -25,4 +25,8 @@ RULESET = Ruleset(
     describe=drawing.describe,
     to_text=drawing.to_text,
     witness=drawing.witness,
+    tell=drawing.tell,
+    scene=picture.scene,
+    choices=picture.choices,
+    is_looking=drawing.is_looking,
 )

@@ -10,48 +10,20 @@ from ghostgames_env.casper.board import (
     START,
     TRACK_LENGTH,
     is_star,
-    on_track,
     spin_numbers,
-    square_of,
 )
+from ghostgames_env.casper.cells import TIP, TRACK_CELLS, cell_of
 from ghostgames_env.casper.moves import destination
 from ghostgames_env.casper.observation import sees_disc, sees_spin
 from ghostgames_env.casper.plans import amount_of
 from ghostgames_env.core.arrays import Record
+from ghostgames_env.core.art import LETTERS
 from ghostgames_env.core.record import CHANCE, DRAW_FIRST_PLAYER, NOBODY, TERMINAL, legal_list
+from ghostgames_env.core.scene import X_RAY
 from ghostgames_env.core.text import headline
 
-_LETTERS = "ABCD"
-_ARM = 8
-_CENTRE = _ARM + 1
 
-# Side 0 as (column, row) from the centre, rows downwards: from its entry star up the lower
-# arm, out along the right arm, round its tip and back to the next entry star.
-_SIDE_CELLS = [
-    *((1, row) for row in range(5, 1, -1)),
-    *((column, 1) for column in range(2, _CENTRE + 1)),
-    (_CENTRE, 0),
-    *((column, -1) for column in range(_CENTRE, 5, -1)),
-]
-
-
-def _turned(cell: tuple[int, int], side: int) -> tuple[int, int]:
-    column, row = cell
-    for _ in range(side):
-        column, row = row, -column
-    return column, row
-
-
-_TRACK_CELLS = [_turned(cell, side) for side in range(SIDES) for cell in _SIDE_CELLS]
-
-
-def _cell(side: int, progress: int) -> tuple[int, int]:
-    if on_track(progress):
-        return _TRACK_CELLS[square_of(side, progress)]
-    return _turned((0, _CENTRE - (progress - OWN_STAR)), side)
-
-
-def _place(progress: int) -> str:
+def place_text(progress: int) -> str:
     return {START: "start", HOME: "Home"}.get(progress, str(progress))
 
 
@@ -65,15 +37,37 @@ def describe(state: Record, number: int) -> str:
     origin, amount = int(state.discs[state.mover, disc]), int(amount_of(state, kind))
     return (
         f"seat {state.mover} moves disc {disc} by {'a bonus of ' * (kind == BONUS)}{amount}, "
-        f"from {_place(origin)} to {_place(destination(origin, amount))}"
+        f"from {place_text(origin)} to {place_text(destination(origin, amount))}"
     )
 
 
-def witness(before: Record, number: int, after: Record, seat: int) -> list[str]:
-    """With limited sight, a seat counts its rivals' spins, and looks only on its own turns.
+def is_looking(before: Record, after: Record, seat: int) -> bool:
+    """With limited sight, watching a rival move by move would give away its spin."""
+    is_limited = before.sight[seat] != FULL_SIGHT
+    return bool(not is_limited or seat in (before.mover, after.mover) or after.player == TERMINAL)
 
-    Watching a rival move by move would give away its spin.
-    """
+
+def tell(before: Record, number: int, after: Record, viewer: int) -> str:
+    if viewer != X_RAY and before.mover != NOBODY and not sees_spin(before, viewer):
+        return f"seat {before.mover} spins" * bool(before.player == CHANCE)
+    sent_back = [
+        f"{LETTERS[seat]}{disc}"
+        for seat in range(before.players)
+        for disc in range(DISCS)
+        if after.discs[seat, disc] < before.discs[seat, disc]
+    ]
+    words = describe(before, number)
+    if before.player != CHANCE:
+        return words + f", and captures {' and '.join(sent_back)}" * bool(sent_back)
+    if before.mover == NOBODY or after.legal:
+        return words
+    if sent_back:
+        return f"{words}, its third doubles: {sent_back[0]} goes back to start"
+    return f"{words}, and cannot move"
+
+
+def witness(before: Record, number: int, after: Record, seat: int) -> list[str]:
+    """With limited sight, a seat counts its rivals' spins, and looks only on its own turns."""
     if before.sight[seat] == FULL_SIGHT:
         return [describe(before, number)]
     lines = []
@@ -81,14 +75,14 @@ def witness(before: Record, number: int, after: Record, seat: int) -> list[str]:
         lines.append(describe(before, number))
     elif before.player == CHANCE:
         lines.append(f"seat {before.mover} spins")
-    if seat in (before.mover, after.mover) or after.player == TERMINAL:
+    if is_looking(before, after, seat):
         lines.append("; ".join(_discs_text(after, seat, owner) for owner in range(after.players)))
     return lines
 
 
 def _discs_text(state: Record, viewer: int, owner: int) -> str:
     places = (
-        _place(progress) if sees_disc(state, viewer, owner, disc) else "unseen"
+        place_text(progress) if sees_disc(state, viewer, owner, disc) else "unseen"
         for disc, progress in enumerate(state.discs[owner].tolist())
     )
     return f"seat {owner}: {', '.join(places)}"
@@ -101,27 +95,27 @@ def to_text(state: Record, seat: int | None) -> str:
     for owner in range(state.players):
         for disc, progress in enumerate(state.discs[owner].tolist()):
             if progress not in (START, HOME) and sees_disc(state, viewer, owner, disc):
-                cell = _cell(int(state.sides[owner]), progress)
+                cell = cell_of(int(state.sides[owner]), progress)
                 # A lone disc shows its number; two discs show their colours.
                 other = standing.get(cell)
-                standing[cell] = other[0] + _LETTERS[owner] if other else f"{_LETTERS[owner]}{disc}"
-        legend.append(f"{_LETTERS[owner]} = {_discs_text(state, viewer, owner)}")
-    spin = _spin_text(state) if sees_spin(state, viewer) else ""
+                standing[cell] = other[0] + LETTERS[owner] if other else f"{LETTERS[owner]}{disc}"
+        legend.append(f"{LETTERS[owner]} = {_discs_text(state, viewer, owner)}")
+    spin = "".join(f"; {note}" for note in spin_notes(state)) * sees_spin(state, viewer)
     return "\n".join([headline(state) + spin, *_board(standing), *legend])
 
 
 def _board(standing: dict[tuple[int, int], str]) -> list[str]:
     marks = {(0, 0): "H"}
     for square in range(TRACK_LENGTH):
-        marks[_TRACK_CELLS[square]] = "*" if is_star(square) else "."
+        marks[TRACK_CELLS[square]] = "*" if is_star(square) else "."
     for side in range(SIDES):
-        marks |= {_cell(side, progress): ":" for progress in range(OWN_STAR + 1, HOME)}
+        marks |= {cell_of(side, progress): ":" for progress in range(OWN_STAR + 1, HOME)}
     marks |= standing
-    span = range(-_CENTRE, _CENTRE + 1)
+    span = range(-TIP, TIP + 1)
     return ["".join(f"{marks.get((x, y), ''):3}" for x in span).rstrip() for y in span]
 
 
-def _spin_text(state: Record) -> str:
+def spin_notes(state: Record) -> list[str]:
     parts = []
     if state.lower:
         parts.append(f"spun {state.lower} and {state.higher}")
@@ -133,4 +127,4 @@ def _spin_text(state: Record) -> str:
         parts.append(f"bonuses due: {state.bonuses}")
     if state.doubles:
         parts.append(f"doubles so far: {state.doubles}")
-    return "".join(f"; {part}" for part in parts)
+    return parts

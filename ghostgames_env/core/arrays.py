@@ -9,6 +9,7 @@ Floats: TypeAlias = NDArray[np.float32]
 Doubles: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
+Pixels: TypeAlias = NDArray[np.uint8]
 
 # One element of a structured array, whose fields are read as attributes, and the array itself.
 Record: TypeAlias = Any

@@ -2,6 +2,7 @@
 
 import difflib
 import reprlib
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any, TypeVar
@@ -14,6 +15,7 @@ from ghostgames_env.core.errors import InputError
 
 Item = TypeVar("Item")
 MAX_SEED = 2**64 - 1
+MAX_LABEL = 500
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 100
@@ -108,6 +110,14 @@ def text(name: str, value: object) -> str:
     if not isinstance(value, str) or not value:
         raise refuse(name, "some text", value)
     return value
+
+
+def label(name: str, value: object) -> str:
+    """Text that is safe to print: it cannot break a line or steer a terminal."""
+    words = text(name, value)
+    if len(words) > MAX_LABEL or any(unicodedata.category(c) in ("Cc", "Cs") for c in words):
+        raise refuse(name, f"one line of at most {MAX_LABEL} characters", value)
+    return words
 
 
 def mapping(

@@ -117,7 +117,7 @@ class Game:
             await_chance(state, DICE)
         state.turns = checks.whole("turns", position.get("turns", 0), 0, int(state.max_turns))
         self._ruleset.from_position(states, position)
-        return State(self, states)
+        return State(self, states, states.copy())
 
     def batch(self, tables: int, seed: int = 0, threads: int = 1) -> Batch:
         """Many tables that are stepped together."""

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ghostgames_env.core.arrays import Record
+from ghostgames_env.core.arrays import Doubles, Ints, Record
 from ghostgames_env.core.jit import inlined
 
 MAX_PLAYERS = 4
@@ -98,3 +98,8 @@ def legal_list(state: Record) -> list[int]:
 def editable(states: Any, row: int = 0) -> Record:
     """One record with its fields as attributes, as compiled functions expect them."""
     return states.view(np.recarray)[row]
+
+
+def forfeit_returns(players: int, offenders: Ints) -> Doubles:
+    """(offenders, players), for games that a seat lost by an illegal action."""
+    return np.where(np.arange(players) == offenders[:, None], -1, 1 / (players - 1))

@@ -12,6 +12,7 @@ from ghostgames_env.core.arrays import Floats, Ints, Record, Records
 from ghostgames_env.core.jit import JIT_OPTIONS
 from ghostgames_env.core.layout import Layout
 from ghostgames_env.core.options import Option, Options
+from ghostgames_env.core.scene import Choice, Move, Scene
 
 Position: TypeAlias = Mapping[str, Any]
 
@@ -56,6 +57,14 @@ class Ruleset:
     to_text: Callable[[Record, int | None], str]
     # All that a seat learns from a step, as lines: (before, outcome or action, after, seat).
     witness: Callable[[Record, int, Record, int], list[str]]
+    # The same step in a sentence for people, for any viewer; empty if that viewer sees nothing.
+    tell: Callable[[Record, int, Record, int], str]
+
+    # The table for a viewer, with the move that led to it, and the mover's legal actions as clicks.
+    scene: Callable[[Record, int, Move | None], Scene]
+    choices: Callable[[Record], list[Choice]]
+    # Whether a seat may see the table after a step: (before, after, seat).
+    is_looking: Callable[[Record, Record, int], bool] = lambda before, after, seat: True
 
     # What a seat has to remember, as (records, targets, classes) for an auxiliary loss.
     labels: Callable[[Records, Ints], Floats] | None = None

@@ -1,13 +1,16 @@
 """One game in progress, with chance as an explicit step."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ghostgames_env.core import checks
-from ghostgames_env.core.arrays import Floats, Records
+from ghostgames_env.core.arrays import Floats, Pixels, Records
 from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.game_record import GameRecord
 from ghostgames_env.core.record import CHANCE, NOBODY, TERMINAL, editable, legal_list
+from ghostgames_env.core.scene import Scene, View, document, pieces_at, viewer_of
 
 if TYPE_CHECKING:
     from ghostgames_env.core.game import Game
@@ -16,8 +19,9 @@ if TYPE_CHECKING:
 class State:
     """Make one with `Game.new_state` or `Game.state_from`."""
 
-    def __init__(self, game: "Game", states: Records) -> None:
+    def __init__(self, game: "Game", states: Records, start: Records | None = None) -> None:
         self._game = game
+        self._start = start  # the position that its history begins at, unless that is a new game
         self._states = states
         self._history: list[int] = []
 
@@ -100,8 +104,31 @@ class State:
         viewer = None if seat is None else self._seat(seat)
         return self._game._ruleset.to_text(editable(self._states), viewer)
 
+    def to_svg(self, view: View = None) -> str:
+        """A picture of what a seat sees, what all seats see (the default), or the "x-ray"."""
+        scene = self._scene(view)
+        return document(scene.backdrop + pieces_at(scene))
+
+    def to_image(self, view: View = None) -> Pixels:
+        """The same picture as (height, width, 3) uint8."""
+        from ghostgames_env.core.raster import to_image  # slow to import
+
+        return np.array(to_image(self._scene(view)))
+
+    def _scene(self, view: View) -> Scene:
+        viewer = viewer_of(view, self._game.players)
+        return self._game._ruleset.scene(editable(self._states), viewer, None)
+
+    def record(self, agents: Sequence[str] | None = None) -> GameRecord:
+        """The game so far, to save or replay. `agents` names the seats."""
+        start = None if self._start is None else State(self._game, self._start).position()
+        return GameRecord(self._game, self._history, agents, start)
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()
+
     def clone(self) -> "State":
-        twin = State(self._game, self._states.copy())
+        twin = State(self._game, self._states.copy(), self._start)
         twin._history = self.history
         return twin
 

@@ -1,6 +1,7 @@
 """Many games with their dice: the engine under `Batch`, the adapters and matches."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Records
 from ghostgames_env.core.dice import TABLE
 from ghostgames_env.core.errors import InputError, PlayError
 from ghostgames_env.core.kernels import MAX_REDEALS, NO_ACTION
-from ghostgames_env.core.record import CHANCE, TERMINAL, editable, legal_list
+from ghostgames_env.core.record import CHANCE, TERMINAL, forfeit_returns, legal_list
 from ghostgames_env.core.ruleset import Position
 from ghostgames_env.core.threads import spread, thread_count
 
@@ -24,6 +25,18 @@ class View(NamedTuple):
     observation: Floats
     mask: Bools
     first: Bools
+
+
+@dataclass(eq=False)
+class Log:
+    """All that it takes to play a table's game again."""
+
+    start: Records
+    is_from_position: bool
+    seed: int
+    game_id: int
+    actions: bytearray = field(default_factory=bytearray)
+    forfeited: bool = False
 
 
 def no_decision_error(game: "Game", who: str) -> PlayError:
@@ -54,6 +67,9 @@ class Tables:
         self.states = np.zeros(count, game._blank.dtype)
         self.dice = np.zeros(count, TABLE)
         self.seed = np.uint64(0)
+        # The rows whose games are to be logged from their next deal on, and their logs.
+        self.logged: Container[int] = ()
+        self.logs: dict[int, Log] = {}
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -80,10 +96,14 @@ class Tables:
         perfect_recall: Bools | None = None,
     ) -> None:
         """Start games, from `starts` (one for all, or one each) and with this recall by seat."""
-        starts = self.game._blank if starts is None else starts
-        self.game._kernels.deal(self.states, self.dice, rows, starts, self.seed, game_ids)
+        records = self.game._blank if starts is None else starts
+        self.game._kernels.deal(self.states, self.dice, rows, records, self.seed, game_ids)
         if perfect_recall is not None:
             self.states["perfect_recall"][rows, : self.game.players] = perfect_recall
+        for row in rows.tolist() if self.logged else ():
+            if row in self.logged:
+                dice = int(self.seed), int(self.dice["game_id"][row])
+                self.logs[row] = Log(self.states[[row]], starts is not None, *dice)
         self.play(rows, np.full(len(rows), NO_ACTION))
 
     def check(self, rows: Ints, actions: Ints) -> None:
@@ -106,14 +126,20 @@ class Tables:
         self._play(rows, actions, one_step=False)
 
     def _play(self, rows: Ints, actions: Ints, one_step: bool) -> None:
+        for row, action in zip(rows.tolist(), actions.tolist(), strict=True) if self.logs else ():
+            if row in self.logs and action != NO_ACTION:
+                self.logs[row].actions.append(action)
         loop = self.game._kernels.play
         self.run(loop, len(rows), self.dice, self.game._odds, rows, actions, one_step)
 
     def forfeit(self, rows: Ints) -> None:
         """End these games with the seat to move as the only loser."""
         players = self.game.players
-        self.states["returns"][rows, :players] = 1 / (players - 1)
-        self.states["returns"][rows, self.states["player"][rows]] = -1
+        for row in self.logs.keys() & rows.tolist():
+            self.logs[row].forfeited = True
+        self.states["returns"][rows, :players] = forfeit_returns(
+            players, self.states["player"][rows]
+        )
         self.states["player"][rows] = TERMINAL
         self.states["legal"][rows] = 0
 
@@ -136,9 +162,6 @@ class Tables:
 
     def returns(self) -> Doubles:
         return self.states["returns"][:, : self.game.players].copy()
-
-    def to_text(self, row: int, seat: int | None = None) -> str:
-        return self.game._ruleset.to_text(editable(self.states, row), seat)
 
     def run(self, loop: Callable[..., int], count: int, *arguments: object) -> None:
         spread(loop, count, self.threads, self.states, *arguments)

@@ -1,7 +1,15 @@
 """Spooky Stairs. The rules and our rulings are in docs/spooky_stairs.md."""
 
 from ghostgames_env.core.ruleset import Ruleset
-from ghostgames_env.spooky_stairs import board, drawing, observation, options, position, rules
+from ghostgames_env.spooky_stairs import (
+    board,
+    drawing,
+    observation,
+    options,
+    picture,
+    position,
+    rules,
+)
 
 RULESET = Ruleset(
     name="spooky_stairs",
@@ -25,5 +33,8 @@ RULESET = Ruleset(
     describe=drawing.describe,
     to_text=drawing.to_text,
     witness=drawing.witness,
+    tell=drawing.tell,
+    scene=picture.scene,
+    choices=picture.choices,
     labels=observation.owners_by_lane,
 )

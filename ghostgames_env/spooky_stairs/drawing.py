@@ -1,7 +1,9 @@
 """The staircase as text, and actions in words."""
 
 from ghostgames_env.core.arrays import Record
+from ghostgames_env.core.art import LETTERS
 from ghostgames_env.core.record import CHANCE, DICE, DRAW_FIRST_PLAYER, NOBODY, seat_after
+from ghostgames_env.core.scene import X_RAY
 from ghostgames_env.core.text import headline
 from ghostgames_env.spooky_stairs.board import (
     COVER,
@@ -22,7 +24,6 @@ from ghostgames_env.spooky_stairs.board import (
 )
 from ghostgames_env.spooky_stairs.observation import HANDLED, first_entry_seen, kind_seen
 
-_LETTERS = "ABCD"
 _VERBS = {SWAP: "swaps", FEINT: "feints with", HANDLED: "handles"}
 
 
@@ -31,7 +32,7 @@ def _roll_text(roll: int) -> str:
 
 
 def _letter(state: Record, colour: int) -> str:
-    return "n" if is_neutral(state, colour) else _LETTERS[colour]
+    return "n" if is_neutral(state, colour) else LETTERS[colour]
 
 
 def _action_text(state: Record, seat: int, kind: int, operand: int, roll: int, colour: int) -> str:
@@ -67,6 +68,11 @@ def witness(before: Record, number: int, after: Record, seat: int) -> list[str]:
     if kind_of(number) == MOVE and not in_play(after, lane):
         lines.append(f"{_letter(after, after.figures[lane])} is at the top")
     return lines
+
+
+def tell(before: Record, number: int, after: Record, viewer: int) -> str:
+    # The mover sees all that the x-ray shows of its own action.
+    return "; ".join(witness(before, number, after, before.mover if viewer == X_RAY else viewer))
 
 
 def _entry_text(state: Record, viewer: int, entry: int) -> str:

@@ -1,4 +1,4 @@
-"""What each possible spin is worth, once the judge has played it as well as it can."""
+"""What a position, or each spin from it, is worth once the judge has played the spin out."""
 
 import numpy as np
 
@@ -19,23 +19,38 @@ def weigh_spins(game: Game, judge: Records, threads: int, states: Records, rows:
     worth = np.zeros((len(rows), HIGHEST_NUMBER**2, game.players))
 
     def with_a_private_search(start: int, stop: int) -> int:
-        return _weigh(start, stop, states, rows, new_search(game, judge), worth)
+        return _weigh(start, stop, states, rows, new_search(game, judge), True, worth)
 
     spread(with_a_private_search, len(rows), threads)
     return worth
 
 
+def weigh_positions(game: Game, judge: Records, states: Records) -> Doubles:
+    """(records, players) chances of winning, at any step after the draw of the first player."""
+    worth, rows = np.zeros((len(states), 1, game.players)), np.arange(len(states))
+    spread(_weigh, len(rows), 1, states, rows, new_search(game, judge), False, worth)
+    return worth[:, 0]
+
+
 @kernel
 def _weigh(
-    start: int, stop: int, states: Records, rows: Ints, search: Search, worth: Doubles
+    start: int,
+    stop: int,
+    states: Records,
+    rows: Ints,
+    search: Search,
+    must_spin: bool,
+    worth: Doubles,
 ) -> int:
     stop = min(stop, start + _ROWS_BETWEEN_INTERRUPTS)
     chances = search.shortlists[0].chances[0]
     for index in range(start, stop):
-        for spin in search.spins:
+        for number in range(len(search.spins) if must_spin else 1):
+            spin = search.spins[number] if must_spin else 0
             search.paths[0, 0] = states[rows[index]]
             root = search.paths[0, 0]
-            apply_chance(root, spin)
+            if must_spin:
+                apply_chance(root, spin)
             if root.legal:
                 make_shortlist(search, as_int(0), as_int(1))
             else:

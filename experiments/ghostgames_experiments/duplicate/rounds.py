@@ -3,22 +3,33 @@
 import math
 import random
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import numpy as np
 
 from ghostgames_agents.appraisal import appraiser_for
-from ghostgames_env import Game
+from ghostgames_env import Game, GameRecord
+from ghostgames_env.core import checks
 from ghostgames_env.core.agent_loading import AgentLike
 from ghostgames_env.core.arrays import Ints
 from ghostgames_env.core.dice import derive_seed
+from ghostgames_env.core.errors import InputError
 from ghostgames_env.core.member import Member
+from ghostgames_env.core.recording import record_of
 from ghostgames_env.core.seating import Seating
 from ghostgames_env.core.tables import Tables
 from ghostgames_experiments.duplicate.luck import LuckyTables
 from ghostgames_experiments.duplicate.schedule import GAMES_PER_ROUND, Schedule
 from ghostgames_experiments.duplicate.tally import Tally
+
+MAX_RECORDS = 100_000
+
+
+class Played(NamedTuple):
+    tally: Tally
+    records: dict[int, GameRecord]  # by the game's number
 
 
 @contextmanager
@@ -83,13 +94,39 @@ class Rounds:
         """The entry whose agent was called last."""
         return self.members.index(self._seating.called)
 
-    def play(self, round_: int) -> Tally:
+    def play(self, round_: int, record: Collection[int] = ()) -> Played:
+        """`record`: numbers of games within the match."""
         tables, games = self._tables, np.array(self.schedule.games_in(round_))
         rows, entries = games - games[0], self.schedule.entries(games)
         blocks, seed = games // self.schedule.block_size, derive_seed(self._seed, round_)
         self._luck[:] = 0
+        first = int(games[0])
+        tables.logs, tables.logged = (
+            {},
+            {n - first for n in record if n in self.schedule.games_in(round_)},
+        )
         with global_randomness(seed):
             self._seating.start(seed)
             self._seating.deal(rows, blocks, np.take(self._numbers, entries))
         truncated = int(tables.states["truncated"][rows].sum())
-        return Tally.of_games(blocks, entries, tables.returns()[rows], self._luck[rows], truncated)
+        tally = Tally.of_games(blocks, entries, tables.returns()[rows], self._luck[rows], truncated)
+        names = np.array([member.name for member in self.members], object)
+        logs = tables.logs.items()
+        return Played(
+            tally,
+            {
+                first + row: record_of(tables.game, log, names[entries[row]].tolist())
+                for row, log in logs
+            },
+        )
+
+
+def checked_record(record: object, games: int) -> frozenset[int]:
+    """The numbers of the games to be recorded."""
+    numbers = list(record[: MAX_RECORDS + 1]) if isinstance(record, range) else record
+    return frozenset(checks.wholes("record", numbers, range(MAX_RECORDS + 1), 0, games - 1))
+
+
+def require_folder(record: Collection[int], out: object) -> None:
+    if record and out is None:
+        raise InputError("to record games, name a folder for them as `out`")

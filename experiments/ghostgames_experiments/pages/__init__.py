@@ -2,6 +2,8 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ghostgames_env.core.scene import FONT, HEIGHT, WIDTH
+
 _TEMPLATES = Environment(
     loader=PackageLoader(__name__, "."),
     autoescape=True,
@@ -9,7 +11,8 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 
 def render_page(template: str, **values: object) -> str:
-    return _TEMPLATES.get_template(template).render(values)
+    return _TEMPLATES.get_template(template).render(values, FONT=FONT, HEIGHT=HEIGHT, WIDTH=WIDTH)

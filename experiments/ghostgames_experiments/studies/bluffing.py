@@ -24,7 +24,7 @@ OBSERVERS = {"reader": READER, "credulous": CREDULOUS, "coin_toss": COIN_TOSS}
 MAX_AGENTS = 20
 _REFERENCE = "reader"
 # Below this chance of being its own, a mover has good reason to think that a ghost is not.
-_UNLIKELY = 0.1
+UNLIKELY = 0.1
 # Keeps the log-loss of an observer that was sure, and wrong, finite.
 _LEAST_BELIEF = 1e-12
 
@@ -143,7 +143,7 @@ class _DecoyWatcher(Watcher):
         observation, mask, first = self.tables.view(rows, seats)
         belief = self._recall.update(_as_if_secret(observation), rows, first)
         unlikely = np.zeros_like(mask)
-        unlikely[:, :LANES] = self._recall.owners(belief, observation)[:, :, SELF] < _UNLIKELY
+        unlikely[:, :LANES] = self._recall.owners(belief, observation)[:, :, SELF] < UNLIKELY
         # Only a choice among ghosts, of which one is unlikely, could be a decoy.
         could = (unlikely & mask).any(axis=1)
         advice = self._reference.act(observation, mask, rows, first)

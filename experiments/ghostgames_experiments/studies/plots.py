@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from textwrap import fill
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ghostgames_experiments.plot_style import COLOURS, sheet_saved_to
+from ghostgames_experiments.plot_style import COLOURS
 from ghostgames_experiments.studies.wording import BLUFFING, BUCKETS, SCALES, bucket_label
 
 Result = Mapping[str, Any]
@@ -27,15 +27,10 @@ _BLUFFING_PANELS = {
 }
 
 
-def draw(result: Result, file: BinaryIO) -> None:
-    with sheet_saved_to(file) as sheet:
-        title = {"memory": _memory, "bluffing": _bluffing, "sight": _sight}[result["study"]](
-            result, sheet
-        )
-        details = (
-            f"{result['options']['players']} players, {result['games']:,} games, 95% intervals"
-        )
-        sheet.suptitle(f"{fill(title, 80)}\n{details}")
+def draw_study(result: Result, sheet: Figure) -> None:
+    draw = {"memory": _memory, "bluffing": _bluffing, "sight": _sight}[result["study"]]
+    details = f"{result['options']['players']} players, {result['games']:,} games, 95% intervals"
+    sheet.suptitle(f"{fill(draw(result, sheet), 80)}\n{details}")
 
 
 def _values_and_errors(figures: Sequence[Result], unit: str) -> tuple[Any, Any]:

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from ghostgames_env.core.files import atomic_file, require_unused, write_json
-from ghostgames_experiments.studies.plots import draw
+from ghostgames_experiments.plot_style import sheet_saved_to
+from ghostgames_experiments.studies.plots import draw_study
 from ghostgames_experiments.studies.wording import BLUFFING, BUCKETS, SCALES, bucket_label
 from ghostgames_experiments.terminal import print_table, say
 
@@ -16,8 +17,8 @@ def save_study(result: Result, folder: Path) -> None:
     require_unused(folder)
     folder.mkdir(parents=True, exist_ok=True)
     write_json(folder / f"{result['study']}.json", result)
-    with atomic_file(folder / f"{result['study']}.png") as file:
-        draw(result, file)
+    with atomic_file(folder / f"{result['study']}.png") as file, sheet_saved_to(file) as sheet:
+        draw_study(result, sheet)
 
 
 def print_study(result: Result) -> None:

@@ -15,7 +15,6 @@ from ghostgames_experiments.entrants import Entrant
 from ghostgames_experiments.tournaments.folder import Plan, folder_for
 from ghostgames_experiments.tournaments.playing import Contest, Progress, Terms, counting
 from ghostgames_experiments.tournaments.pooling import Pooled
-from ghostgames_experiments.tournaments.tournament import checked_name
 from ghostgames_experiments.workers import check_workers, workers_for
 
 RESULT_FORMAT = 1
@@ -97,7 +96,7 @@ class Benchmark:
     def __init__(
         self, agent: AgentLike, suites: str | Sequence[str] | None, games: int | None
     ) -> None:
-        self._name = checked_name(name_of(agent))
+        self._name = checks.label("an agent's name", name_of(agent))
         self._games = checks.whole_or_none("games", games, 1, MAX_GAMES)
         self._entrants: dict[str, Entrant] = {}
         self._skipped: dict[str, str] = {}

@@ -19,10 +19,11 @@ from ghostgames_env.core.files import (
     write_atomically,
     write_json,
 )
+from ghostgames_experiments.duplicate.rounds import Played
 from ghostgames_experiments.duplicate.tally import Tally
 
 FORMAT = 1
-PLAN, ROUNDS = "plan.json", "rounds"
+PLAN, ROUNDS, RECORDS = "plan.json", "rounds", "games"
 _MAX_BYTES = 10_000_000
 
 Plan = Mapping[str, Any]
@@ -71,11 +72,14 @@ class SavedRounds:
     """One line-up's rounds, as long as its agents have these fingerprints."""
 
     def __init__(self, folder: Path, label: str, fingerprints: Sequence[str]) -> None:
-        self._folder, self._label = folder / ROUNDS, label
+        self._folder, self._label = folder, label
         self._fingerprints = list(fingerprints)
 
     def path(self, round_: int) -> Path:
-        return self._folder / f"{self._label}-{round_}.json"
+        return self._folder / ROUNDS / f"{self._label}-{round_}.json"
+
+    def record_path(self, number: int) -> Path:
+        return self._folder / RECORDS / f"{self._label}-game-{number}.json"
 
     def read(self, round_: int) -> Tally | None:
         """None if it is missing, outdated or damaged: playing it again puts all of those right."""
@@ -91,10 +95,13 @@ class SavedRounds:
             pass
         return None
 
-    def write(self, round_: int, tally: Tally) -> None:
-        sums = tally.to_data()
+    def write(self, round_: int, played: Played) -> None:
+        for number, record in played.records.items():
+            self.record_path(number).parent.mkdir(exist_ok=True)
+            record.save(self.record_path(number))
+        sums = played.tally.to_data()
         data = {"format": FORMAT, "fingerprints": self._fingerprints, "sha256": _sum(sums)}
-        self._folder.mkdir(exist_ok=True)
+        self.path(round_).parent.mkdir(exist_ok=True)
         write_atomically(self.path(round_), json.dumps(data | {"tally": sums}).encode())
 
 

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from ghostgames_agents.appraisal import appraiser_for
 from ghostgames_env import Game
 from ghostgames_env.core.errors import GhostGamesError
-from ghostgames_experiments.duplicate.rounds import Rounds
+from ghostgames_experiments.duplicate.rounds import Played, Rounds
 from ghostgames_experiments.duplicate.schedule import Schedule
 from ghostgames_experiments.duplicate.tally import Tally
 from ghostgames_experiments.entrants import Entrant
@@ -45,6 +45,7 @@ class Terms:
     games: int
     seed: int
     luck: bool
+    record: frozenset[int] = frozenset()
 
 
 class _Round(NamedTuple):
@@ -90,12 +91,12 @@ class Contest:
         # Solved once and kept, not by every worker or for every round.
         appraiser = appraiser_for(terms.game) if terms.luck else None
 
-        def task_for(round_: _Round) -> Callable[[], Tally | Failure]:
+        def task_for(round_: _Round) -> Callable[[], Played | Failure]:
             entrants = [packed[number] for number in round_.lineup]
             return partial(_play_round, terms, entrants, round_.number, threads)
 
         for (lineup, number, _), result in workers.run(self._missing(advance), task_for):
-            if isinstance(result, Tally):
+            if isinstance(result, Played):
                 self._saved[lineup].write(number, result)
             elif not self._failed_before(lineup, number):
                 self._failures[lineup] = number, result
@@ -110,10 +111,14 @@ class Contest:
             saved, names = self._saved[lineup], self._names(lineup)
             is_told = False
             for number in range(schedule.rounds):
-                if self._failed_before(lineup, number) or saved.read(number):
-                    advance(len(schedule.games_in(number)))
+                games, is_saved = schedule.games_in(number), saved.read(number) is not None
+                wanted = (saved.record_path(n) for n in self.terms.record if n in games)
+                if self._failed_before(lineup, number) or (
+                    is_saved and all(map(Path.exists, wanted))
+                ):
+                    advance(len(games))
                     continue
-                if saved.path(number).exists() and not is_told:
+                if not is_saved and saved.path(number).exists() and not is_told:
                     is_told = True
                     logging.getLogger(__name__).warning(
                         "Playing %s again: an agent has changed, or a saved round is damaged", names
@@ -149,13 +154,13 @@ def counting(total: int, progress: Progress | None) -> Callable[[int], None]:
 
 def _play_round(
     terms: Terms, entrants: Sequence[Entrant], number: int, threads: int
-) -> Tally | Failure:
+) -> Played | Failure:
     built = {entrant: entrant.build(terms.game) for entrant in dict.fromkeys(entrants)}
     agents, names = [built[entrant] for entrant in entrants], [each.name for each in entrants]
     rounds = Rounds(terms.game, agents, terms.games, terms.seed, terms.luck, threads, names)
     try:
         with threadpool_limits(1):  # threads may round a network's sums differently
-            return rounds.play(number)
+            return rounds.play(number, terms.record)
     except GhostGamesError as error:
         games = min(terms.games, rounds.schedule.games_in(number).stop)
         return {

@@ -9,7 +9,7 @@ from matplotlib.colors import TwoSlopeNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ghostgames_experiments.plot_style import sheet_saved_to
+from ghostgames_experiments.plot_style import COLOURS, sheet_saved_to
 from ghostgames_experiments.tournaments.wording import Result, best_rate, ranked_order
 
 _LONGEST_LABEL = 36
@@ -84,3 +84,20 @@ def draw_payoff(result: Result, sheet: Figure) -> None:
         if len(order) <= _MOST_NUMBERED and np.isfinite(rate):
             colour = "white" if abs(float(shade(rate)) - 0.5) > 0.3 else "black"
             axes.text(column, row, f"{rate:z.0%}", ha="center", va="center", color=colour)
+
+
+def draw_benchmark(result: Result, sheet: Figure) -> None:
+    suites = result["suites"]
+    heights = [len(suite["shipped"]) + 4 for suite in suites]
+    sheet.set_size_inches(7.5, 0.3 * sum(heights))
+    grid = sheet.subplots(len(suites), squeeze=False, height_ratios=heights)[:, 0]
+    for axes, suite in zip(grid, suites, strict=True):
+        scored = (row for row in (*suite["shipped"], suite) if row["score"])
+        rows = sorted(scored, key=lambda row: row["score"]["win_rate"])
+        colours = [COLOURS[row is suite] for row in rows]
+        axes.barh(range(len(rows)), [row["score"]["win_rate"] for row in rows], color=colours)
+        ends = zip(*(row["score"]["ci95"] for row in rows), strict=True)
+        axes.hlines(range(len(rows)), *ends, color="black")
+        axes.set_yticks(range(len(rows)), [_label(row["name"]) for row in rows])
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.set(title=suite["suite"] + ", a trial" * (not suite["standard"]), xlabel="score")

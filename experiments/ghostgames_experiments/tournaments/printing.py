@@ -25,7 +25,7 @@ def _print(table: Table, at_most: int = _COLUMNS_AT_ONCE) -> None:
             say()
 
 
-def print_tournament(result: Result, could_correct: bool) -> None:
+def print_tournament(result: Result, could_correct: bool = False) -> None:
     say(wording.headline(result))
     if result["standings"]:
         standings = wording.standings_table(result)

@@ -1,7 +1,6 @@
 """A tournament: every line-up of some agents plays a match, all on the same dice."""
 
 import os
-import unicodedata
 from collections.abc import Mapping, Sequence
 from itertools import combinations, permutations
 from math import comb
@@ -14,6 +13,7 @@ from ghostgames_env.core import checks
 from ghostgames_env.core.agent_loading import AgentLike, name_of
 from ghostgames_env.core.errors import InputError
 from ghostgames_experiments.duplicate.luck import measures_luck
+from ghostgames_experiments.duplicate.rounds import checked_record, require_folder
 from ghostgames_experiments.entrants import Entrant
 from ghostgames_experiments.tournaments.files import save_results
 from ghostgames_experiments.tournaments.folder import Plan, folder_for
@@ -25,7 +25,6 @@ RESULT_FORMAT = 1
 MAX_AGENTS = 100
 MAX_LINEUPS = 20_000
 MAX_GAMES = 1_000_000_000
-MAX_NAME_LENGTH = 500
 
 Agents: TypeAlias = Sequence[AgentLike] | Mapping[str, AgentLike]
 
@@ -37,6 +36,7 @@ def tournament(
     seed: int = 0,
     *,
     luck: bool | None = None,
+    record: Sequence[int] = (),
     out: str | os.PathLike[str] | None = None,
     jobs: int = 1,
     ray: str | None = None,
@@ -48,12 +48,13 @@ def tournament(
     agents: a list, or a dict from the names to show.
     games: for each line-up, rounded up to whole blocks.
     luck: as for `match`.
+    record: the numbers of games, from 0, to save from each line-up.
     out: a folder for the reports, and for going on after a stop.
     jobs, ray: how many local processes to use, or the address of a Ray cluster.
 
     An agent that fails during play raises nothing: see the result's "failures".
     """
-    return Tournament(game, agents, games, seed, luck).play(out, jobs, ray, progress)
+    return Tournament(game, agents, games, seed, luck, record).play(out, jobs, ray, progress)
 
 
 class Tournament:
@@ -64,6 +65,7 @@ class Tournament:
         games: int = 1000,
         seed: int = 0,
         luck: object = None,
+        record: object = (),
     ) -> None:
         game = game if isinstance(game, Game) else load(game, players=2)
         self._agents = _named(agents)
@@ -75,7 +77,8 @@ class Tournament:
                 f"{len(self._lineups):,} line-ups of {games:,} games make {in_all:,}; "
                 f"the limit is {MAX_GAMES:,}"
             )
-        self._terms = Terms(game, games, checks.seed(seed), measures_luck(game, in_all, luck))
+        luck, chosen = measures_luck(game, in_all, luck), checked_record(record, games)
+        self._terms = Terms(game, games, checks.seed(seed), luck, chosen)
         if self._terms.luck:
             require_appraisable(game)
         self.plan: Plan = {
@@ -96,6 +99,7 @@ class Tournament:
         progress: Progress | None,
     ) -> dict[str, Any]:
         check_workers(jobs, ray)
+        require_folder(self._terms.record, out)
         game = self._terms.game
         entrants = [Entrant.of(name, agent, game) for name, agent in self._agents.items()]
         _require_separate(entrants, game)
@@ -111,21 +115,13 @@ class Tournament:
         return result
 
 
-def checked_name(name: object) -> str:
-    text = checks.text("an agent's name", name)
-    if len(text) > MAX_NAME_LENGTH or any(unicodedata.category(c) in ("Cc", "Cs") for c in text):
-        allowed = f"one line of at most {MAX_NAME_LENGTH} characters"
-        raise checks.refuse("an agent's name", allowed, name)
-    return text
-
-
 def _named(agents: Agents) -> dict[str, AgentLike]:
     if not isinstance(agents, list | tuple | Mapping) or not 2 <= len(agents) <= MAX_AGENTS:
         raise checks.refuse("agents", f"a list or dict of 2 to {MAX_AGENTS} agents", agents)
     named: dict[str, AgentLike] = {}
     pairs = agents.items() if isinstance(agents, Mapping) else ((name_of(a), a) for a in agents)
     for name, agent in pairs:
-        shown, copies = checked_name(name), 1
+        shown, copies = checks.label("an agent's name", name), 1
         while shown in named:
             copies += 1
             shown = f"{name} #{copies}"

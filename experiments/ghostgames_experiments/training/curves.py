@@ -5,6 +5,7 @@ from textwrap import fill
 from typing import BinaryIO
 
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from ghostgames_experiments.plot_style import sheet_saved_to
@@ -28,20 +29,24 @@ _PANELS = {
 
 
 def draw_curves(rows: Sequence[Row], title: str, file: BinaryIO) -> None:
+    with sheet_saved_to(file) as sheet:
+        draw_history(rows, title, sheet)
+
+
+def draw_history(rows: Sequence[Row], title: str, sheet: Figure) -> None:
     names, rivals = names_in(rows), rivals_in(rows)
     panels = [WIN_RATE] * bool(rivals) + [name for name in _PANELS if name in names]
-    with sheet_saved_to(file) as sheet:
-        sheet.set_size_inches(7, 0.8 + 2 * max(len(panels), 1))
-        sheet.suptitle(fill(title, 70))
-        grid = sheet.subplots(max(len(panels), 1), sharex=True, squeeze=False)[:, 0]
-        for axes, name in zip(grid, panels, strict=False):
-            if name == WIN_RATE:
-                _draw_win_rates(axes, rows, rivals)
-            else:
-                axes.plot(*column(rows, name), marker="." if len(rows) < 20 else "")
-                axes.set_title(_PANELS[name])
-        grid[-1].set(xlabel="steps", xlim=(0, None))
-        grid[-1].xaxis.set_major_formatter(EngFormatter(sep=""))
+    sheet.set_size_inches(7, 0.8 + 2 * max(len(panels), 1))
+    sheet.suptitle(fill(title, 70))
+    grid = sheet.subplots(max(len(panels), 1), sharex=True, squeeze=False)[:, 0]
+    for axes, name in zip(grid, panels, strict=False):
+        if name == WIN_RATE:
+            _draw_win_rates(axes, rows, rivals)
+        else:
+            axes.plot(*column(rows, name), marker="." if len(rows) < 20 else "")
+            axes.set_title(_PANELS[name])
+    grid[-1].set(xlabel="steps", xlim=(0, None))
+    grid[-1].xaxis.set_major_formatter(EngFormatter(sep=""))
 
 
 def _draw_win_rates(axes: Axes, rows: Sequence[Row], rivals: Sequence[str]) -> None:

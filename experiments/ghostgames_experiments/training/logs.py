@@ -63,3 +63,8 @@ class Logs:
 def _skipped_if_open() -> suppress:
     """Windows cannot replace a file that a viewer holds. The next writing makes up for it."""
     return suppress(PermissionError)
+
+
+def read_table(folder: Path) -> list[Row]:
+    with (folder / TABLE).open(encoding="utf-8", newline="") as file:
+        return [{name: float(x) for name, x in row.items() if x} for row in csv.DictReader(file)]

@@ -1,6 +1,5 @@
 """One run for each of several seeds, in DIR/seed-N, here or on workers."""
 
-import csv
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
@@ -14,7 +13,7 @@ from ghostgames_env.core.files import DRAFTS, LOCK, require_unused
 from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.folder import RECORD, RunFolder
 from ghostgames_experiments.training.history import Row
-from ghostgames_experiments.training.logs import TABLE
+from ghostgames_experiments.training.logs import read_table
 from ghostgames_experiments.training.run import require_agents, resume_run
 from ghostgames_experiments.workers import Workers
 
@@ -93,14 +92,8 @@ def train_seeds(
 
         for _ in workers.run(map(_Seed, configs), task_for, meanwhile):
             meanwhile()
-    return {folder.name: _last_row(folder) for folder in configs}
+    return {folder.name: read_table(folder)[-1] for folder in configs}
 
 
 def _ignore(*_: object) -> None:
     pass
-
-
-def _last_row(folder: Path) -> Row:
-    with (folder / TABLE).open(encoding="utf-8", newline="") as file:
-        *_, last = csv.DictReader(file)
-    return {name: float(value) for name, value in last.items() if value}

@@ -1,0 +1,56 @@
+"""Any result of this package, as tables or as a plot."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from ghostgames_env.core import checks
+from ghostgames_experiments import terminal
+from ghostgames_experiments.plot_style import new_sheet
+from ghostgames_experiments.studies.plots import draw_study
+from ghostgames_experiments.studies.reports import print_study
+from ghostgames_experiments.tournaments import plots, printing
+from ghostgames_experiments.training.curves import draw_history
+
+Result = Mapping[str, Any]
+
+
+def _draw_run(result: Result, sheet: Figure) -> None:
+    config = result["config"]
+    draw_history(result["history"], f"{config['algorithm']} on {config['game']}", sheet)
+
+
+# By a key that only that kind of result has.
+_PRINTERS: dict[str, Callable[[Result], None]] = {
+    "blocks": terminal.print_match,
+    "payoff": printing.print_tournament,
+    "suites": printing.print_benchmark,
+    "study": print_study,
+}
+_PLOTTERS: dict[str, Callable[[Result, Figure], None]] = {
+    "history": _draw_run,
+    "payoff": plots.draw_payoff,
+    "suites": plots.draw_benchmark,
+    "study": draw_study,
+}
+
+
+def _kind(result: object, kinds: Mapping[str, object], makers: str) -> str:
+    for key in kinds:
+        if isinstance(result, Mapping) and key in result:
+            return key
+    raise checks.refuse("result", f"what {makers} or a study returned", result)
+
+
+def print_result(result: Result) -> None:
+    """Print a match's, tournament's, benchmark's or study's tables, as its command does."""
+    _PRINTERS[_kind(result, _PRINTERS, "match, tournament, benchmark")](result)
+
+
+def plot(result: Result) -> Figure:
+    """A run's curves, a tournament's payoff table, a benchmark's scores, or a study's plots."""
+    draw = _PLOTTERS[_kind(result, _PLOTTERS, "train, tournament, benchmark")]
+    with new_sheet() as sheet:
+        draw(result, sheet)
+    return sheet

@@ -1,0 +1,1 @@
+"""Replays of games, and play against agents."""

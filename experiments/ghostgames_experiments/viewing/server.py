@@ -1,0 +1,106 @@
+"""The local page for playing. It answers only this machine's browser, and only our own page."""
+
+import logging
+import socket
+from collections.abc import Callable
+from threading import Lock
+from typing import Any
+
+from flask import Flask, Response, abort, request
+from flask.typing import ResponseReturnValue
+from werkzeug.serving import BaseWSGIServer, make_server
+
+from ghostgames_env import GameRecord
+from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.scene import X_RAY
+from ghostgames_experiments.pages import render_page
+from ghostgames_experiments.viewing.replay import replay_page
+from ghostgames_experiments.viewing.session import Session
+
+HOST = "127.0.0.1"
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": (
+        "default-src 'self'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
+        "img-src data:; frame-ancestors 'self'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def _refuse_other_sites() -> None:
+    """A link may lead to the page, which changes nothing; all else must come from the page."""
+    own = request.host_url.rstrip("/")
+    is_foreign = request.headers.get("Origin", own) != own
+    is_foreign |= request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
+    is_link = request.path == "/" and request.headers.get("Sec-Fetch-Dest") == "document"
+    if is_foreign and not is_link:
+        abort(403, "This game answers only its own page.")
+
+
+def make_app(session: Session) -> Flask:
+    app, lock = Flask(__name__, static_folder=None), Lock()
+    # Another host's name that leads here is refused, against DNS rebinding.
+    app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=1000)
+    app.before_request(_refuse_other_sites)
+
+    @app.after_request
+    def guard(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+    def click(change: Callable[..., None], *keys: str) -> ResponseReturnValue:
+        body: Any = request.get_json()
+        with lock:
+            try:
+                change(*(body.get(key) if isinstance(body, dict) else None for key in keys))
+            except InputError as error:
+                return session.view() | {"refusal": str(error)}, 409
+            return session.view()
+
+    def finished() -> GameRecord:
+        return session.finished or abort(409, "The game is not over yet.")
+
+    @app.get("/")
+    def page() -> str:
+        return render_page("play.html", game=session.game, seat=session.seat)
+
+    @app.get("/state")
+    def state() -> ResponseReturnValue:
+        with lock:
+            return session.view()
+
+    @app.post("/act")
+    def act() -> ResponseReturnValue:
+        return click(session.act, "turn", "action")
+
+    @app.post("/again")
+    def again() -> ResponseReturnValue:
+        return click(session.play_again, "turn")
+
+    @app.get("/replay")
+    def replay() -> str:
+        try:
+            return replay_page(finished(), X_RAY, person=session.seat)
+        except InputError as error:
+            abort(409, str(error))
+
+    @app.get("/record.json")
+    def record() -> Response:
+        saved_as = {"Content-Disposition": f"attachment; filename={session.game.name}-game.json"}
+        return Response(finished().to_json(), mimetype="application/json", headers=saved_as)
+
+    return app
+
+
+def open_server(session: Session, port: int) -> BaseWSGIServer:
+    """Port 0 is any free one."""
+    logging.getLogger("werkzeug").setLevel(logging.WARNING)
+    try:
+        # Bound here, since Werkzeug would end the process if the port is taken.
+        with socket.create_server((HOST, port)) as listener:
+            return make_server(HOST, port, make_app(session), threaded=True, fd=listener.fileno())
+    except OSError as error:
+        raise InputError(
+            f"cannot listen on port {port} ({error.strerror}); give another"
+        ) from error

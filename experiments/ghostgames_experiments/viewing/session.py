@@ -1,0 +1,106 @@
+"""One person's games against agents. Until a game ends, it tells only what their seat sees."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ghostgames_env import Game, GameRecord
+from ghostgames_env.core import checks
+from ghostgames_env.core.agent_loading import AgentLike, name_of
+from ghostgames_env.core.dice import derive_seed
+from ghostgames_env.core.errors import GhostGamesError, InputError
+from ghostgames_env.core.record import TERMINAL
+from ghostgames_env.core.recording import record_of
+from ghostgames_env.core.seating import OUTSIDER, Seating
+from ghostgames_env.core.tables import Tables
+from ghostgames_experiments.viewing.frames import Album, Frame, Step, ending_of, frame_of, steps_of
+
+# Far more than rivals play between two turns, unless the person has finished or cannot move.
+_MOST_FRAMES = 400
+
+
+class Session:
+    def __init__(self, game: Game, against: Sequence[AgentLike], seat: int, seed: int) -> None:
+        if len(against) != game.players - 1:
+            raise InputError(
+                f"{game!r} has {game.players} players, so give {game.players - 1} to play against"
+            )
+        self.game, self.seat = game, checks.whole("seat", seat, 0, game.players - 1)
+        self._seed = checks.seed(seed)
+        self._tables = Tables(game, 1)
+        self._tables.restart(self._seed)
+        self._tables.logged = (0,)
+        self._seating = Seating(self._tables)
+        self._occupants = np.insert(self._seating.admit(against), seat, OUTSIDER)[None]
+        self._names = [checks.label("an agent's name", name_of(agent)) for agent in against]
+        self._names.insert(seat, "you")
+        self.finished: GameRecord | None = None  # the latest game that is over
+        self._games = 0
+        # Counts only the person's own clicks, since the number of rivals' moves may be a secret.
+        self.turn = 0
+        self._deal()
+
+    def _deal(self) -> None:
+        self._seen, self._fault = 0, ""
+        self._seating.start(derive_seed(self._seed, self._games))
+        self._games += 1
+        game_ids = np.array([self._games - 1])
+        self._letting_agents_play(self._seating.deal, game_ids, self._occupants)
+
+    def _letting_agents_play(self, play: Any, *arguments: object) -> None:
+        try:
+            play(self._tables.rows, *arguments)
+        except GhostGamesError as error:
+            self._fault = f"The game cannot go on: {error}"
+        self._record = record_of(self.game, self._tables.logs[0], self._names)
+        if self._is_over:
+            self.finished = self._record
+
+    @property
+    def _is_over(self) -> bool:
+        return bool(self._fault or self._tables.states["player"][0] == TERMINAL)
+
+    def _require_current(self, turn: object) -> None:
+        if not checks.is_whole(turn) or turn != self.turn:
+            raise InputError("That click was for an earlier position, so it was ignored.")
+
+    def act(self, turn: object, action: object) -> None:
+        """A refused action changes nothing."""
+        self._require_current(turn)
+        if self._is_over:
+            raise InputError("The game is over.")
+        actions = np.array([checks.whole("action", action, 0, self.game.num_actions - 1)])
+        self._tables.check(self._tables.rows, actions)
+        self.turn, self._seen = self.turn + 1, len(self._record.history) + 1
+        self._tables.play(self._tables.rows, actions)
+        self._letting_agents_play(self._seating.play)
+
+    def play_again(self, turn: object) -> None:
+        self._require_current(turn)
+        if not self._is_over:
+            raise InputError("This game is not over yet.")
+        self.turn += 1
+        self._deal()
+
+    def _frames(self, step: Step) -> list[Frame]:
+        frame = frame_of(self.game, step, self.seat, self._names)
+        before = step.move.before if step.move else None
+        if before is None or self.game._ruleset.is_looking(before, before, self.seat):
+            return [frame]
+        # Words and table in one frame would tell that an unseen turn ended without a move.
+        return [Frame(None, frame.words), Frame(frame.scene, "")]
+
+    def view(self) -> dict[str, Any]:
+        """All that has happened from the person's last action on, and what they may do now."""
+        album, steps = Album(), list(steps_of(self._record))[self._seen :]
+        frames = (frame for step in steps for frame in self._frames(step))
+        seen = [frame for frame in frames if frame.scene or frame.words][-_MOST_FRAMES:]
+        choices = [] if self._is_over else self.game._ruleset.choices(steps[-1].state)
+        return {
+            "turn": self.turn,
+            "frames": [album.frame(frame) for frame in seen],
+            "choices": [c._asdict() | {"mark": c.mark and album.piece(c.mark)} for c in choices],
+            "ending": (self._fault or ending_of(self._record)) if self._is_over else None,
+            **album.contents(),
+        }
