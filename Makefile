@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 ECOSYSTEM := .venv-ecosystem
 
-.PHONY: demo test test-ecosystem lint bench
+.PHONY: demo test test-ecosystem lint bench notebooks animations
 
 demo: .venv/.train
 	$(BIN)/ghostgames demo
@@ -26,6 +26,17 @@ lint: .venv/.dev
 
 bench: .venv/.dev
 	$(BIN)/ghostgames bench --peers
+
+# Runs the notebooks at full size, and stores their outputs in them.
+notebooks: .venv/.dev
+	$(BIN)/jupyter execute --inplace notebooks/*.ipynb
+
+animations: .venv/.dev
+	rm -rf runs/animations
+	$(BIN)/ghostgames match spooky_stairs greedy recurrent forgetful --games 1 --record 0 --out runs/animations/stairs
+	$(BIN)/ghostgames replay runs/animations/stairs/game-0.json --out docs/spooky_stairs.gif --width 520
+	$(BIN)/ghostgames match casper value heuristic expectimax runner --games 1 --no-luck --record 0 --out runs/animations/casper
+	$(BIN)/ghostgames replay runs/animations/casper/game-0.json --out docs/casper.gif --width 520 --moves 200-280
 
 $(BIN)/pip $(ECOSYSTEM)/bin/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ghostgames needs Python 3.11 or newer; name one with PYTHON=python3.11")'

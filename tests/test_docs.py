@@ -4,12 +4,15 @@ import math
 import re
 import runpy
 import shlex
+import subprocess
 import tomllib
 from dataclasses import fields
+from importlib.metadata import metadata
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from werkzeug.serving import BaseWSGIServer
 
 import ghostgames_env as gg
 from ghostgames_experiments import match
@@ -30,6 +33,7 @@ SMALL = {
     "tournament": ["--games=40"],
     "benchmark": ["--games=2"],
     "match": ["--games=20"],
+    "play": ["--no-browser"],
 }
 
 
@@ -48,6 +52,7 @@ def table_rows(page, heading):
 def test_code_and_commands_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(BaseWSGIServer, "serve_forever", BaseWSGIServer.server_close)
     for code in code_blocks(page, "python"):
         if file := re.match(r"# (\w+\.py)\n", code):
             (tmp_path / file[1]).write_text(code, encoding="utf-8")
@@ -57,6 +62,12 @@ def test_code_and_commands_run_and_links_lead_somewhere(page, tmp_path, monkeypa
         if program == "ghostgames":
             result = CliRunner().invoke(main, arguments + SMALL.get(arguments[0], []))
             assert result.exit_code == 0, result.output
+        elif program == "make":  # these run the tests themselves, or a command that they run
+            subprocess.run(["make", "--dry-run", *arguments], cwd=ROOT, check=True)
+        else:  # test_packaging.py installs
+            assert (program, arguments[0]) == ("pip", "install")
+            extras = re.findall(r"\w+", arguments[1])
+            assert set(extras) <= set(metadata("ghostgames").get_all("Provides-Extra"))
     for config in code_blocks(page, "toml"):
         if "[agents]" in config:
             (tmp_path / "config.toml").write_text(config, encoding="utf-8")

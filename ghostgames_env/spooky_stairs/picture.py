@@ -153,7 +153,7 @@ def scene(state: Record, viewer: int, move: Move | None = None) -> Scene:
     for lane in lanes:
         pieces[f"lane {lane}"] = Piece(_figure(state, viewer, lane), _place(state, lane))
     for lane in lanes:
-        side = staircase.free_side(int(state.steps[lane]), int(state.top) + 1)
+        side = staircase.free_side(lane, int(state.steps[lane]), int(state.top) + 1)
         pieces[f"tag {lane}"] = Piece(sprites.lane_tag(lane, side), _place(state, lane))
     for seat in range(state.players):
         disk = int(state.disks[seat])

@@ -16,6 +16,7 @@ _RISE = 80
 _FIRST_ANGLE, _SWEEP = radians(112), radians(-328)
 # The foot and the top are at least this share of the way, so that they stay roomy.
 _LANDING = 0.05
+_STAGGER = 0.22  # of a step
 _SLAB = 13
 _RISERS = 160  # together; drawn taller than they are, to look like stairs
 _STONE, _EDGE, _GOLD = "#7F76B8", "#4C4680", "#E0A100"
@@ -40,14 +41,22 @@ def _height(step: int, steps: int) -> float:
     return step * min(_RISE / (steps - 1), _SLAB)
 
 
-def place_of(lane: float, step: int, steps: int) -> Point:
-    return _point(sum(_span(step, steps)) / 2, lane + 0.5, _height(step, steps))
+def _middle(lanes_in: float, step: int, steps: int) -> Point:
+    return _point(sum(_span(step, steps)) / 2, lanes_in, _height(step, steps))
 
 
-def free_side(step: int, steps: int) -> int:
-    """1 if figures on this step leave room at each other's lower right, or -1 at the left."""
-    (x0, y0), (x1, y1) = place_of(0, step, steps), place_of(1, step, steps)
-    return 1 if (x1 - x0) * (y1 - y0) < 0 else -1
+def place_of(lane: int, step: int, steps: int) -> Point:
+    """Where a step points at the viewer its lanes are staggered, so that no figure hides one."""
+    start, end = _span(step, steps)
+    middle = (start + end) / 2
+    stagger = min(end - start, _LANDING) * _STAGGER * sin(_FIRST_ANGLE + _SWEEP * middle) ** 2
+    return _point(middle + stagger * (-1) ** lane, lane + 0.5, _height(step, steps))
+
+
+def free_side(lane: int, step: int, steps: int) -> int:
+    """1 if a figure in front of this one would leave its right foot free, or -1 for the left."""
+    front = max((place_of(lane + by, step, steps) for by in (-1, 1)), key=lambda at: at[1])
+    return 1 if front[0] < place_of(lane, step, steps)[0] else -1
 
 
 def _arc(step: int, steps: int, lanes_in: float) -> list[Point]:
@@ -81,7 +90,7 @@ def _numbers(steps: int) -> str:
     every = 1 if steps <= 30 else 5
     labels = []
     for step in [*range(0, steps - 1 - every // 2, every), steps - 1]:
-        x, y = place_of(-0.8, step, steps)
+        x, y = _middle(-0.3, step, steps)
         is_in_front = y > _CENTRE[1] - _height(step, steps)
         labels.append(text(step, (x, y + _SLAB * is_in_front), 12, SOFT_INK))
     return "".join(labels)

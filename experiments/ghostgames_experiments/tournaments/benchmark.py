@@ -53,7 +53,7 @@ SUITES = {
 
 
 def benchmark(
-    agent: AgentLike,
+    agent: AgentLike | Mapping[str, AgentLike],
     suites: str | Sequence[str] | None = None,
     *,
     games: int | None = None,
@@ -64,6 +64,7 @@ def benchmark(
 ) -> dict[str, Any]:
     """Run the standard suites, and return what `ghostgames benchmark --json` prints.
 
+    agent: any agent, or {name: agent} to show it by another name.
     suites: names such as "memory-v0"; by default, all that the agent can be built for.
     games: against each opponent, for a trial whose figures are not the standard ones.
     The other arguments are those of `tournament`.
@@ -94,9 +95,16 @@ def suite_heading(name: str) -> dict[str, Any]:
 
 class Benchmark:
     def __init__(
-        self, agent: AgentLike, suites: str | Sequence[str] | None, games: int | None
+        self,
+        agent: AgentLike | Mapping[str, AgentLike],
+        suites: str | Sequence[str] | None,
+        games: int | None,
     ) -> None:
-        self._name = checks.label("an agent's name", name_of(agent))
+        named = agent if isinstance(agent, Mapping) else {name_of(agent): agent}
+        if len(named) != 1:
+            raise checks.refuse("agent", "one agent; for several, use a tournament", agent)
+        ((shown, agent),) = named.items()
+        self._name = checks.label("an agent's name", shown)
         self._games = checks.whole_or_none("games", games, 1, MAX_GAMES)
         self._entrants: dict[str, Entrant] = {}
         self._skipped: dict[str, str] = {}
