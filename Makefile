@@ -24,8 +24,8 @@ lint: .venv/.dev
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
 
-bench: .venv/.dev
-	$(BIN)/ghostgames bench --peers
+bench: .venv/.bench
+	$(BIN)/ghostgames bench --peers --scaling --start-up --repeats 9
 
 # Runs the notebooks at full size, and stores their outputs in them.
 notebooks: .venv/.dev
@@ -44,6 +44,10 @@ $(BIN)/pip $(ECOSYSTEM)/bin/pip:
 
 .venv/.train: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[train]'
+	@touch $@
+
+.venv/.bench: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[bench]'
 	@touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip

@@ -174,19 +174,30 @@ def list_(as_json: bool) -> None:
 @main.command()
 @click.option("--threads", default=1, help="Threads for playouts and batch steps.")
 @click.option("--repeats", default=5, help="Measurements of each kind, after one to warm up.")
-@click.option("--peers", is_flag=True, help="Also OpenSpiel's maedn. Needs the [openspiel] extra.")
+@click.option(
+    "--peers",
+    is_flag=True,
+    help="Also OpenSpiel, PettingZoo and, if installed, Pgx and sb3-contrib. Needs the "
+    "[openspiel] extra; [bench] has them all.",
+)
+@click.option("--scaling", is_flag=True, help="Also rate and memory from 1 to 1,000,000 tables.")
+@click.option("--start-up", is_flag=True, help="Also the time to a first game, cold and warm.")
 @json_option
-def bench(threads: int, repeats: int, peers: bool, as_json: bool) -> None:
+def bench(
+    threads: int, repeats: int, peers: bool, scaling: bool, start_up: bool, as_json: bool
+) -> None:
     """Measure decisions a second on this machine.
 
     With four players choosing at random: whole playouts, batch steps with observations and masks,
     and PettingZoo's AEC loop.
     """
-    from ghostgames_experiments import speed, terminal
+    from ghostgames_experiments import terminal
+    from ghostgames_experiments.speed.bench import measure_speed
+    from ghostgames_experiments.speed.printing import print_speed
 
-    with terminal.progress_bar("measuring") as update:
-        report = speed.measure_speed(threads, repeats, peers, update)
+    with terminal.progress_bar("measuring") as update, redirect_stdout(sys.stderr):
+        report = measure_speed(threads, repeats, update, peers, scaling, start_up)
     if as_json:
         click.echo(json.dumps(report, indent=2))
     else:
-        terminal.print_speed(report)
+        print_speed(report)

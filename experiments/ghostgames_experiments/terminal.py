@@ -190,25 +190,3 @@ def _by_algorithm(defaults: Mapping[str, Any]) -> str:
 def _with_settings(agent: Mapping[str, Any]) -> str:
     settings = ",".join(f"{name}={default}" for name, default in agent["settings"].items())
     return f"{agent['name']}:{settings}" if settings else str(agent["name"])
-
-
-def print_speed(report: Mapping[str, Any]) -> None:
-    say(f"Decisions a second with {report['players']} players, over {report['repeats']} repeats")
-    rows = []
-    for result in report["results"]:
-        rate, ratio = result["decisions_per_second"], result["ratio_to_peer"]
-        rows.append(
-            [
-                result["game"],
-                result["work"],
-                str(result["threads"]),
-                f"{rate['median']:,.0f}",
-                f"({rate['min']:,.0f} to {rate['max']:,.0f})",
-                f"{ratio['median']:.1f} ({ratio['min']:.1f} to {ratio['max']:.1f})"
-                if ratio
-                else "",
-            ]
-        )
-    headers = ["game", "work", "threads ", "median ", "range", "times the peer"]
-    shown = len(headers) if any(row[-1] for row in rows) else -1
-    print_table(headers[:shown], (row[:shown] for row in rows))

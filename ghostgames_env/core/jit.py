@@ -1,6 +1,7 @@
 """How code is compiled, and how its cache is kept fresh."""
 
 import hashlib
+import logging
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -10,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -21,6 +23,30 @@ JIT_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 # Widens a record's small field. Numba's own `int` keeps the narrow type, and each type that a
 # function is called with compiles it once more.
 as_int = cast(Callable[[Any], int], np.int64)
+
+
+class _Notice(event.Listener):  # type: ignore[misc]
+    """Says once why there is a wait."""
+
+    def __init__(self) -> None:
+        self.kernels: set[object] = set()
+        self.is_cached, self._is_given = True, False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self._is_given and compiling.data["dispatcher"] in self.kernels:
+            self._is_given = True
+            advice = "To keep the result for later runs, set NUMBA_CACHE_DIR to a writable folder."
+            logging.getLogger("ghostgames").warning(
+                "ghostgames is compiling for this machine, which takes some seconds. %s",
+                "Later runs will not have to." if self.is_cached else advice,
+            )
+
+    def on_end(self, compiling: Any) -> None:
+        """Nothing more to say."""
+
+
+_notice = _Notice()
+event.register("numba:compile", _notice)
 
 
 def compiled(function: Function) -> Function:
@@ -45,7 +71,13 @@ def kernel(function: Function, variant: str = "") -> Function:
     checked = "_checked" if numba.config.BOUNDSCHECK else ""
     renamed = FunctionType(function.__code__, function.__globals__, function.__name__)
     renamed.__qualname__ = f"{function.__name__}_{variant}_{digest}{checked}"
-    return cast(Function, numba.njit(cache=True, nogil=True, **JIT_OPTIONS)(renamed))
+    dispatcher = numba.njit(nogil=True, **JIT_OPTIONS)(renamed)
+    _notice.kernels.add(dispatcher)
+    try:
+        dispatcher.enable_caching()
+    except RuntimeError:  # neither the package's folder nor the user's cache can be written
+        _notice.is_cached = False
+    return cast(Function, dispatcher)
 
 
 def _sources(module: ModuleType) -> list[Path]:

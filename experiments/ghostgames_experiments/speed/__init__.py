@@ -1,0 +1,1 @@
+"""Speed beside peers, by the number of tables, and at start-up."""

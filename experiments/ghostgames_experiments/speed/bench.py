@@ -1,0 +1,137 @@
+"""What `ghostgames bench` measures, and which work is set beside which."""
+
+import platform
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib.util import find_spec
+from itertools import product
+from typing import Any
+
+import psutil
+
+from ghostgames_env import Game, load
+from ghostgames_env.core import checks
+from ghostgames_env.core.extras import missing_from, require_extra
+from ghostgames_env.core.threads import thread_count
+from ghostgames_experiments.speed import own_work, peers, scaling, start_up
+from ghostgames_experiments.speed.timing import PLAYERS, Progress, Work, rates_of, spread_of
+
+RESULT_FORMAT = 1
+_BASELINES = {"spooky_stairs": "greedy", "casper": "heuristic"}
+_MOST_SLOW_REPEATS = 3
+
+# A function that sets up some work, with its arguments.
+Recipe = tuple[Callable[..., Work], *tuple[Any, ...]]
+
+
+def _pairs(games: list[Game], with_peers: bool) -> Iterator[tuple[Recipe, Recipe]]:
+    """Ours, and what it is set beside."""
+    stairs, casper = games
+    for game in games:
+        yield (own_work.batch_steps, game, 1), (own_work.output_arrays, game)
+        yield (own_work.playouts, game, 2), (own_work.playouts, game, 1)
+    if not with_peers:
+        return
+    for game in games:
+        yield (own_work.playouts, game, 1), (peers.maedn_playouts,)
+        yield (own_work.aec_loop, game), (peers.connect_four_loop,)
+    yield (own_work.batch_steps, casper, 1), (peers.maedn_steps,)
+    if find_spec("pgx"):
+        for threads in (1, 2):
+            yield (own_work.batch_steps, stairs, threads), (peers.pgx_steps,)
+    if not missing_from("train"):
+        from ghostgames_experiments.speed import learning
+
+        yield (learning.own_recurrent, stairs), (learning.peer_recurrent, stairs)
+
+
+def _environment_shares(games: list[Game], repeats: int) -> Iterator[dict[str, Any]]:
+    from ghostgames_experiments.speed.learning import environment_shares
+
+    for game in games:
+        rival = _BASELINES[game.name]
+        share = spread_of(environment_shares(game, rival, repeats))
+        yield {"game": game.name, "opponents": rival, "share": share}
+
+
+def measure_speed(
+    threads: int,
+    repeats: int,
+    progress: Progress,
+    with_peers: bool = False,
+    with_scaling: bool = False,
+    with_start_up: bool = False,
+) -> dict[str, Any]:
+    repeats, threads = checks.whole("repeats", repeats, 1, 1000), thread_count(threads)
+    if with_peers:
+        require_extra("openspiel")
+    games, few = (
+        [load(name, players=PLAYERS) for name in _BASELINES],
+        min(repeats, _MOST_SLOW_REPEATS),
+    )
+    report = _measure_rates(games, threads, repeats, with_peers, progress)
+    can_train = with_peers and not missing_from("train")
+    absent = [extra for extra in ("train", "bench") if with_peers and missing_from(extra)]
+    later: dict[str, list[Callable[[], list[dict[str, Any]]]]] = {
+        "environment_shares": [lambda: list(_environment_shares(games, repeats))] * can_train,
+        "scaling": [
+            partial(lambda *case: [scaling.measure_scaling(*case)], game, tables, few)
+            for game, tables in product(games * with_scaling, scaling.TABLE_COUNTS)
+        ],
+        "start_up": [
+            *(partial(start_up.measure_first_game, game.name, few) for game in games),
+            lambda: [start_up.measure_help(repeats)],
+        ]
+        * with_start_up,
+    }
+    tasks = [(key, task) for key, listed in later.items() for task in listed]
+    report |= {key: [] for key in later}
+    for done, (key, task) in enumerate(tasks):
+        progress(done, len(tasks))
+        report[key] += task()
+    return report | {"missing_extras": absent}
+
+
+def _measure_rates(
+    games: list[Game], threads: int, repeats: int, with_peers: bool, progress: Progress
+) -> dict[str, Any]:
+    pairs, maedn = list(_pairs(games, with_peers)), (peers.maedn_playouts,)
+    listed: list[Recipe] = [
+        recipe
+        for game in games
+        for recipe in (
+            (own_work.playouts, game, threads),
+            (own_work.batch_steps, game, threads),
+            (own_work.aec_loop, game),
+        )
+    ]
+    listed += [maedn] * with_peers
+    # A pair's two sides follow each other as closely as they can.
+    recipes = dict.fromkeys([*(recipe for pair in pairs for recipe in pair), *listed])
+    works = {recipe: recipe[0](*recipe[1:]) for recipe in recipes}
+    rates = rates_of(works, repeats, progress)
+
+    def described(recipe: Recipe) -> dict[str, Any]:
+        facts = {key: value for key, value in vars(works[recipe]).items() if key != "burst"}
+        return facts | {"decisions_per_second": spread_of(rates[recipe])}
+
+    def ratio_to_maedn(recipe: Recipe) -> object:
+        has_peer = with_peers and works[recipe].work == "playouts"
+        return spread_of(rates[recipe] / rates[maedn]) if has_peer else None
+
+    return {
+        "format": RESULT_FORMAT,
+        "machine": {
+            "system": platform.system(),
+            "architecture": platform.machine(),
+            "cores": psutil.cpu_count(),
+            "python": platform.python_version(),
+        },
+        "players": PLAYERS,
+        "repeats": repeats,
+        "results": [described(each) | {"ratio_to_peer": ratio_to_maedn(each)} for each in listed],
+        "comparisons": [
+            {"ours": described(a), "beside": described(b), "ratio": spread_of(rates[a] / rates[b])}
+            for a, b in pairs
+        ],
+    }

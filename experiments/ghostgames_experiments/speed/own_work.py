@@ -1,0 +1,79 @@
+"""What is timed of our games. Chance steps are played but never counted."""
+
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from ghostgames_env import Batch, Game
+from ghostgames_env.adapters.aec import AECGameEnv
+from ghostgames_experiments.speed.timing import TABLES, Burst, Work, timed
+
+_DECISIONS_PER_BURST = 2_000_000
+_STEPS_PER_BURST = 100
+# Several games a table, so that openings weigh no more than they should.
+_STEPS_TO_MIX = 1500
+
+
+def playouts(game: Game, threads: int) -> Work:
+    seeds = count()
+    games = int(threads * _DECISIONS_PER_BURST / game.playouts(100).decisions.mean())
+
+    def play() -> int:
+        return int(game.playouts(games, next(seeds), threads).decisions.sum())
+
+    return Work(game.name, "playouts", threads, None, timed(play))
+
+
+def stepping(batch: Batch, steps: int) -> Burst:
+    def play() -> int:
+        for _ in range(steps):
+            batch.step(batch.random_actions())
+        return steps * len(batch)
+
+    return timed(play)
+
+
+def batch_steps(game: Game, threads: int) -> Work:
+    batch = game.batch(TABLES, threads=threads)
+    batch.reset()
+    stepping(batch, _STEPS_TO_MIX)()
+    burst = stepping(batch, _STEPS_PER_BURST)
+    return Work(game.name, "batch steps", threads, game.observation_size, burst)
+
+
+def output_arrays(game: Game) -> Work:
+    """The limit of `Batch.step`: making and filling the arrays that it returns, with no game."""
+    arrays = [(array.shape, array.dtype) for array in vars(game.batch(TABLES).reset()).values()]
+
+    def fill() -> int:
+        for _ in range(_STEPS_PER_BURST):
+            for shape, dtype in arrays:
+                np.empty(shape, dtype).fill(0)
+        return _STEPS_PER_BURST * TABLES
+
+    return Work(game.name, "output arrays", 1, game.observation_size, timed(fill))
+
+
+def aec_games(env: Any) -> Burst:
+    """PettingZoo's usual loop, for any environment with masks."""
+    seeds, rng = count(), np.random.default_rng(0)
+
+    def play() -> int:
+        decisions = 0
+        env.reset(seed=next(seeds))
+        for _ in env.agent_iter():
+            observation, _, terminated, truncated, _ = env.last()
+            if terminated or truncated:
+                env.step(None)
+            else:
+                legal = observation["action_mask"].nonzero()[0]
+                env.step(legal[int(rng.random() * len(legal))])
+                decisions += 1
+        return decisions
+
+    return timed(play)
+
+
+def aec_loop(game: Game) -> Work:
+    return Work(game.name, "AEC loop", 1, game.observation_size, aec_games(AECGameEnv(game)))
