@@ -24,7 +24,8 @@ from ghostgames_env.casper.board import (
 )
 from ghostgames_env.core.arrays import Record
 from ghostgames_env.core.bits import has_bit
-from ghostgames_env.core.jit import as_int, compiled, inlined
+from ghostgames_env.core.jit import as_index, as_int, compiled, inlined
+from ghostgames_env.core.record import MAX_PLAYERS
 
 Discs: TypeAlias = tuple[int, int, int, int]
 # For each disc, the set of amounts that it can move by.
@@ -37,6 +38,7 @@ _PAST_HOME = HOME + 1
 class Rivals(NamedTuple):
     """Sets of track squares, one bit for each."""
 
+    occupied: int
     blockades: int
     stars_with_one: int
     stars_with_two: int
@@ -61,8 +63,9 @@ _SQUARE_SETS = np.array(
 
 
 @inlined
-def _only(progress: int) -> int:
-    return 1 << progress if on_track(progress) else 0
+def only(progress: int, side: int) -> int:
+    """The set of a disc's square, which is empty off the track."""
+    return as_int(_SQUARE_SETS[side, as_index(progress - START)])
 
 
 @inlined
@@ -79,24 +82,25 @@ def _short_of(amounts: int) -> int:
 
 @inlined
 def discs_of(state: Record, seat: int) -> Discs:
-    own = state.discs[seat]
+    own = state.discs[as_index(seat)]
     return as_int(own[0]), as_int(own[1]), as_int(own[2]), as_int(own[3])
 
 
 @inlined
 def rivals_of(state: Record, seat: int) -> Rivals:
+    """Seats that nobody takes have their discs in start, and a fixed loop is faster."""
     blockades = occupied = shared = 0
-    for rival in range(state.players):
-        if rival != seat:
-            side = sides_between(state.sides[seat], state.sides[rival])
-            held = 0
-            for disc in range(DISCS):
-                square = _SQUARE_SETS[side, state.discs[rival, disc] - START]
-                blockades |= held & square
-                held |= square
-            shared |= occupied & held
-            occupied |= held
-    return Rivals(blockades, occupied & _STARS, shared)
+    for offset in range(1, MAX_PLAYERS):
+        rival = (seat + offset) & (MAX_PLAYERS - 1)
+        side = sides_between(state.sides[as_index(seat)], state.sides[rival])
+        held = 0
+        for disc in range(DISCS):
+            square = only(state.discs[rival, disc], side)
+            blockades |= held & square
+            held |= square
+        shared |= occupied & held
+        occupied |= held
+    return Rivals(occupied, blockades, occupied & _STARS, shared)
 
 
 @inlined
@@ -140,7 +144,7 @@ def _amounts_from(origin: int, own: tuple[int, int], blockades: int, full_stars:
 def reach_of(discs: Discs, rivals: Rivals) -> Reach:
     a, b, c, d = discs
     own = _own_blockades(discs)
-    own_squares = _only(a) | _only(b) | _only(c) | _only(d)
+    own_squares = only(a, 0) | only(b, 0) | only(c, 0) | only(d, 0)
     full_stars = rivals.stars_with_two | (rivals.stars_with_one & own_squares)
     return (
         _amounts_from(a, own, rivals.blockades, full_stars),

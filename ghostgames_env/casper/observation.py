@@ -20,11 +20,12 @@ from ghostgames_env.casper.board import (
     sides_between,
     square_of,
 )
+from ghostgames_env.casper.moves import Discs, discs_of
 from ghostgames_env.core.arrays import Floats, Record
 from ghostgames_env.core.bits import has_bit
-from ghostgames_env.core.jit import as_int, compiled, inlined
+from ghostgames_env.core.jit import as_index, as_int, compiled, inlined
 from ghostgames_env.core.layout import Layout
-from ghostgames_env.core.record import NOBODY, has_turn
+from ghostgames_env.core.record import NOBODY, has_turn, seat_after
 
 ZONES = 6
 IN_START, ON_WHITE, ON_STAR, ON_HOME_PATH, AT_HOME, UNSEEN = range(ZONES)
@@ -61,7 +62,22 @@ def zone_of(progress: int) -> int:
     return ON_STAR if is_star(progress) else ON_WHITE
 
 
-_ZONE_BY_PROGRESS = np.array([zone_of(progress) for progress in range(START, HOME + 1)], np.int8)
+_PROGRESS = range(START, HOME + 1)
+_ZONE_BY_PROGRESS = np.array([zone_of(progress) for progress in _PROGRESS], np.uint8)
+_SHARE_BY_PROGRESS = np.array([(p - START) / PROGRESS_SCALE for p in _PROGRESS], np.float32)
+
+# `nearby` by tables, without a branch. The gap from an own disc to a rival's leads to a place in
+# the window and a weight. Discs off the track stand far apart, where the weight is 0.
+_FAR = 2 * TRACK_LENGTH
+_OWN_SQUARE = np.array([p if on_track(p) else -_FAR for p in _PROGRESS], np.int16)
+_RIVAL_SQUARE = np.array(
+    [[square_of(side, p) if on_track(p) else _FAR for p in _PROGRESS] for side in range(SIDES)],
+    np.int16,
+)
+_GAPS = np.arange(-TRACK_LENGTH, 2 * _FAR + 1)
+_IS_NEAR = (_GAPS < TRACK_LENGTH) & ((_GAPS + REACH) % TRACK_LENGTH < WINDOW)
+_PLACE_BY_GAP = ((_GAPS + REACH) % TRACK_LENGTH % WINDOW).astype(np.uint8)
+_WEIGHT_BY_GAP = (_IS_NEAR / _DISCS_PER_SQUARE).astype(np.float32)
 
 
 @inlined
@@ -91,37 +107,48 @@ def sees_spin(state: Record, viewer: int) -> bool:
     return bool(_sight_of(state, viewer) == FULL_SIGHT or viewer == state.mover)
 
 
-@compiled
-def _write(state: Record, viewer: int, x_ray: bool, out: Floats) -> None:
-    sees_all = x_ray or _sight_of(state, viewer) == FULL_SIGHT
-    for seat in range(state.players):
-        side = sides_between(state.sides[viewer], state.sides[seat])
-        for disc in range(DISCS):
-            index = side * DISCS + disc
-            if not (sees_all or sees_disc(state, viewer, seat, disc)):
-                out[ZONE + index * ZONES + UNSEEN] = 1
-                continue
-            progress = state.discs[seat, disc]
-            out[PROGRESS + index] = (progress - START) / PROGRESS_SCALE
-            out[ZONE + index * ZONES + _ZONE_BY_PROGRESS[progress - START]] = 1
-            if seat != viewer and on_track(progress):
-                _write_nearby(state, viewer, square_of(side, progress), out)
-        if seat == state.mover and has_turn(state):
-            out[TURN + side] = 1
-        if seat != viewer:
-            out[SPINS_SINCE + side - 1] = state.spins_since[viewer, seat] / MAX_SPINS_COUNTED
-    if x_ray or sees_spin(state, viewer):
-        _write_spin(state, out)
+@inlined
+def _write_disc(index: int, progress: int, out: Floats) -> None:
+    out[PROGRESS + index] = _SHARE_BY_PROGRESS[as_index(progress - START)]
+    out[ZONE + index * ZONES + _ZONE_BY_PROGRESS[as_index(progress - START)]] = 1
 
 
 @inlined
-def _write_nearby(state: Record, viewer: int, rival_square: int, out: Floats) -> None:
+def _square_of_own(progress: int) -> int:
+    return as_int(_OWN_SQUARE[as_index(progress - START)])
+
+
+@inlined
+def _write_nearby(own_squares: Discs, side: int, progress: int, out: Floats) -> None:
+    rival_square = _RIVAL_SQUARE[side, as_index(progress - START)]
     for disc in range(DISCS):
-        progress = state.discs[viewer, disc]
-        place = (rival_square - progress + REACH) % TRACK_LENGTH
-        is_near = on_track(progress) & (place < WINDOW)
-        # Adding 0 is cheaper than a branch that cannot be predicted.
-        out[NEARBY + disc * WINDOW + min(place, WINDOW - 1)] += is_near / _DISCS_PER_SQUARE
+        gap = as_index(rival_square - own_squares[disc] + TRACK_LENGTH)
+        out[NEARBY + disc * WINDOW + _PLACE_BY_GAP[gap]] += _WEIGHT_BY_GAP[gap]
+
+
+@compiled
+def _write(state: Record, viewer: int, x_ray: bool, out: Floats) -> None:
+    viewer = as_index(viewer)
+    sees_all = x_ray or _sight_of(state, viewer) == FULL_SIGHT
+    a, b, c, d = own = discs_of(state, viewer)
+    own_squares = _square_of_own(a), _square_of_own(b), _square_of_own(c), _square_of_own(d)
+    for disc in range(DISCS):
+        _write_disc(disc, own[disc], out)
+    for offset in range(1, state.players):
+        seat = as_index(seat_after(state, viewer, offset))
+        side = sides_between(state.sides[viewer], state.sides[seat])
+        for disc in range(DISCS):
+            index = side * DISCS + disc
+            if sees_all or sees_disc(state, viewer, seat, disc):
+                _write_disc(index, state.discs[seat, disc], out)
+                _write_nearby(own_squares, side, state.discs[seat, disc], out)
+            else:
+                out[ZONE + index * ZONES + UNSEEN] = 1
+        out[SPINS_SINCE - 1 + side] = state.spins_since[viewer, seat] / MAX_SPINS_COUNTED
+    if has_turn(state):
+        out[TURN + sides_between(state.sides[viewer], state.sides[state.mover])] = 1
+    if x_ray or sees_spin(state, viewer):
+        _write_spin(state, out)
 
 
 @inlined

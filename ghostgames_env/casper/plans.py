@@ -150,10 +150,15 @@ def _doubles(state: Record, discs: Discs, rivals: Rivals, reach: Reach) -> int:
     return legal
 
 
-@compiled
+@inlined
 def legal_actions(state: Record) -> int:
+    return legal_among(state, rivals_of(state, state.mover))
+
+
+@compiled
+def legal_among(state: Record, rivals: Rivals) -> int:
     """The actions that continue a plan or, once the spin is used up, play a bonus."""
-    discs, rivals = discs_of(state, state.mover), rivals_of(state, state.mover)
+    discs = discs_of(state, state.mover)
     reach = reach_of(discs, rivals)
     if spin_is_used_up(state):
         return _actions(BONUS, movable(reach, BONUS_AMOUNT)) if state.bonuses else 0

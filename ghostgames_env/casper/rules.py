@@ -17,10 +17,10 @@ from ghostgames_env.casper.board import (
     spin_numbers,
     square_of,
 )
-from ghostgames_env.casper.moves import destination, discs_of, in_start
-from ghostgames_env.casper.plans import amount_of, is_doubles, legal_actions, spin_is_used_up
+from ghostgames_env.casper.moves import destination, discs_of, in_start, only, rivals_of
+from ghostgames_env.casper.plans import amount_of, is_doubles, legal_among, spin_is_used_up
 from ghostgames_env.core.arrays import Record
-from ghostgames_env.core.jit import compiled, inlined
+from ghostgames_env.core.jit import as_index, compiled, inlined
 from ghostgames_env.core.record import (
     DRAW_FIRST_PLAYER,
     MAX_PLAYERS,
@@ -37,7 +37,7 @@ def apply_chance(state: Record, outcome: int) -> None:
         state.mover = outcome
         await_dice_or_truncate(state)
         return
-    outer, inner = spin_numbers(outcome)
+    outer, inner = spin_numbers(as_index(outcome))
     state.lower, state.higher = min(outer, inner), max(outer, inner)
     state.doubles += outer == inner
     _count_spin(state)
@@ -54,22 +54,25 @@ def apply_chance(state: Record, outcome: int) -> None:
 
 @compiled
 def apply_action(state: Record, action: int) -> None:
-    kind, disc = action // DISCS, action % DISCS
-    origin = state.discs[state.mover, disc]
+    kind, disc = divmod(as_index(action), DISCS)
+    mover = as_index(state.mover)
+    origin = state.discs[mover, disc]
     target = destination(origin, amount_of(state, kind))
-    state.discs[state.mover, disc] = target
-    if origin == START or (on_track(target) and not is_star(target)):
-        _capture_on(state, square_of(state.sides[state.mover], target))
+    state.discs[mover, disc] = target
+    rivals = rivals_of(state, mover)
+    meets_a_rival = rivals.occupied & only(target, 0)
+    if meets_a_rival and (origin == START or not is_star(target)):
+        _capture_on(state, square_of(state.sides[mover], target))
     _use_up(state, kind, disc, origin == START)
     for rival in range(MAX_PLAYERS):
-        state.spins_since[state.mover, rival] = 0
+        state.spins_since[mover, rival] = 0
 
     if has_won(state, state.mover):
         _clear_spin(state)
         state.doubles = 0
         end_with_winner(state, state.mover)
         return
-    legal = legal_actions(state) if state.bonuses or not spin_is_used_up(state) else 0
+    legal = legal_among(state, rivals) if state.bonuses or not spin_is_used_up(state) else 0
     if legal:
         await_action(state, legal)
     elif is_doubles(state):
@@ -95,11 +98,12 @@ def open_spin(state: Record) -> int:
         state.entry_due = True
     else:
         _offer(state, 4, 2, 1)
-    legal = legal_actions(state)
+    rivals = rivals_of(state, state.mover)
+    legal = legal_among(state, rivals)
     if not legal and not state.strict_finish and min(discs) > OWN_STAR:
         # The finish: one single number is the whole spin.
         _offer(state, 1, 0 if is_doubles(state) else 1, 0)
-        legal = legal_actions(state)
+        legal = legal_among(state, rivals)
     return legal
 
 
@@ -152,9 +156,10 @@ def _send_back_leader(state: Record) -> None:
 @inlined
 def _count_spin(state: Record) -> None:
     state.turns += 1
-    for seat in range(state.players):
-        count = state.spins_since[seat, state.mover] + (seat != state.mover)
-        state.spins_since[seat, state.mover] = min(count, MAX_SPINS_COUNTED)
+    mover = as_index(state.mover)
+    for seat in range(MAX_PLAYERS):
+        count = state.spins_since[seat, mover] + (seat != mover)
+        state.spins_since[seat, mover] = min(count, MAX_SPINS_COUNTED)
 
 
 @inlined

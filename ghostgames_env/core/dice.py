@@ -11,7 +11,7 @@ import numpy as np
 
 from ghostgames_env.core.arrays import Record, Records
 from ghostgames_env.core.bits import count_bits, nth_bit
-from ghostgames_env.core.jit import as_int, inlined
+from ghostgames_env.core.jit import as_index, as_int, inlined
 from ghostgames_env.core.record import DICE, FLAGS, MAX_PLAYERS
 
 MAX_FACES = 10_000
@@ -83,14 +83,15 @@ def _next_below(table: Record, stream: int, count: int) -> int:
 
 @inlined
 def draw_outcome(state: Record, table: Record, odds: Records) -> int:
-    stream = state.mover if state.event == DICE else MAX_PLAYERS + state.event - 1
-    event = odds[state.event]
+    stream = as_index(state.mover if state.event == DICE else MAX_PLAYERS + state.event - 1)
+    event = odds[as_index(state.event)]
     face = _next_below(table, stream, event.count)
     table.draws[stream] += 1
-    return as_int(event.faces[face])
+    return as_index(event.faces[face])
 
 
 @inlined
 def random_action(state: Record, table: Record) -> int:
     """Uniform over the legal actions, and the same until a decision is made."""
-    return nth_bit(state.legal, _next_below(table, DECISIONS, count_bits(state.legal)))
+    legal = as_index(state.legal)
+    return as_index(nth_bit(legal, _next_below(table, DECISIONS, count_bits(legal))))

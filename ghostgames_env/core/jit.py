@@ -59,6 +59,12 @@ def inlined(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, **JIT_OPTIONS)(function))
 
 
+@inlined
+def as_index(number: int) -> int:
+    """For one that is not negative. Knowing so, the compiler drops Python's counting from the end."""
+    return as_int(number) & 0x7FFF_FFFF
+
+
 def kernel(function: Function, variant: str = "") -> Function:
     """Compile an entry from Python, on first use. It checks no bounds, and releases the GIL.
 

@@ -14,7 +14,7 @@ import numpy as np
 from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Record, Records
 from ghostgames_env.core.bits import has_bit
 from ghostgames_env.core.dice import DECISIONS, begin_game, draw_outcome, random_action
-from ghostgames_env.core.jit import as_int, inlined, kernel
+from ghostgames_env.core.jit import as_index, as_int, inlined, kernel
 from ghostgames_env.core.record import CHANCE, TERMINAL
 from ghostgames_env.core.ruleset import apply_action, apply_chance, observe, truth
 
@@ -25,7 +25,7 @@ WORK_LIMIT = 2_000_000
 
 @inlined
 def _act(state: Record, table: Record, action: int) -> None:
-    table.has_decided[state.player] = True
+    table.has_decided[as_index(state.player)] = True
     table.draws[DECISIONS] += 1
     apply_action(state, action)
 
