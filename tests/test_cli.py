@@ -93,6 +93,7 @@ def test_option_values_as_people_type_them(name, option, value):
         ("tournament casper random runner --out /", "already in use"),
         ("tournament casper random runner --config none.toml", "there is no file none.toml"),
         ("tournament spooky_stairs random greedy -o players=3 --luck", "luck is measured in"),
+        ("benchmark --games 5", "name an AGENT"),
         ("benchmark gredy", "Did you mean 'greedy'?"),
         ("benchmark greedy --suite memroy", "Did you mean 'memory-v0'?"),
         ("benchmark greedy --suite casper", "plays spooky_stairs-v0, not casper-v0"),

@@ -145,3 +145,10 @@ def test_a_clone_is_independent(name, duplicate):
     assert (twin.position(), twin.history) == before
     twin.apply(twin.legal_actions()[0])
     assert (state.position(), state.history) == before
+
+
+def test_a_deep_copy_keeps_what_a_user_has_put_on_a_state():
+    state = gg.load("casper").new_state()
+    state.notes = [state]
+    twin = copy.deepcopy(state)
+    assert twin.notes[0] is twin is not state

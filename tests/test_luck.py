@@ -156,3 +156,20 @@ def test_figures_across_line_ups_cover_their_true_values_although_the_line_ups_s
         hits.append([covers(best, rating, "rating_ci95"), covers(best, rate)])
         hits[-1].append(covers(best["seats"][1], rate))
     assert all(map(is_about_95_percent, np.transpose(hits)))
+
+
+def test_a_ratings_interval_allows_for_the_rare_blocks_that_part_two_close_agents():
+    # Nearly every block is split, so that many tournaments see no other kind.
+    blocks, chance, rng, hits = 20, 0.04, np.random.default_rng(0), []
+    entries, rating = (
+        np.array([[0, 1], [1, 0]] * blocks),
+        200 * np.log10((1 + chance) / (1 - chance)),
+    )
+    for _ in range(100):
+        first_wins = np.column_stack([np.ones(blocks, bool), rng.random(blocks) < chance]).ravel()
+        returns = np.where((entries == 0) == first_wins[:, None], 1.0, -1.0)
+        standings = Standings(list("ab"), 2, luck=False)
+        tally = Tally.of_games(np.arange(2 * blocks) // 2, entries, returns, 0 * returns, 0)
+        standings.add((0, 1), tally, 2 * blocks)
+        hits.append(covers(standings.table()[0], rating, "rating_ci95"))
+    assert np.mean(hits) >= 0.95

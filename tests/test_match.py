@@ -1,10 +1,8 @@
 import json
-import random
 from collections import Counter
 
 import numpy as np
 import pytest
-import torch
 from scipy import stats
 
 import ghostgames_env as gg
@@ -113,33 +111,6 @@ def test_intervals_cover_the_true_rate_about_95_percent_of_the_time(blocks, chan
 def test_winning_every_game_is_no_certainty():
     assert win_rate_interval(10, 1, 0) == pytest.approx(stats.binomtest(10, 10).proportion_ci())
     assert win_rate_interval(1, 0, 0) == pytest.approx((0, 0.975))
-
-
-def by_numpy(observation, mask):
-    return np.where(mask, np.random.random(mask.shape), -1).argmax(axis=1)  # noqa: NPY002
-
-
-def by_python(observation, mask):
-    return [random.choice(np.flatnonzero(row)) for row in mask]
-
-
-def by_torch(observation, mask):
-    return torch.multinomial(torch.tensor(mask).float(), 1)[:, 0]
-
-
-@pytest.mark.parametrize("agent", [by_numpy, by_python, by_torch])
-def test_a_function_may_use_global_randomness_which_is_seeded_and_then_put_back(agent):
-    def play(seed):
-        return match("spooky_stairs", [agent, first_legal, first_legal], 60, seed)["agents"]
-
-    def states():
-        return random.getstate(), np.random.get_state()[2], torch.get_rng_state().tolist()  # noqa: NPY002
-
-    first = play(1)
-    agent(None, np.ones((3, 3), bool))
-    before = states()
-    assert play(1) == first != play(2)
-    assert states() == before
 
 
 def raising(observation, mask):

@@ -181,6 +181,8 @@ def test_a_bad_record_gets_a_message_that_names_the_move_or_the_cause(change, me
         ("--out x.gif --width 5", "width must be"),
         ("--out x.html --moves 1-4", "takes no moves"),
         ("--out x.html --observer seer", "observer must be"),
+        ("--observer reader", "observer is for an .html page"),
+        ("--out x.html --width 400", "width for a .gif"),
         ("--view 2", "a seat from 0 to 1"),
         ("--moves 60-70", "only 50 moves"),
         ("--moves 1,5", "one stretch"),
@@ -203,7 +205,14 @@ def test_words_tell_each_view_only_what_it_sees():
         game.state_from({"discs": [[33, -1, -1, -1], [2, -1, -1, -1]], "mover": 0}), 1, 8
     )
     assert "moves disc 0 by 3, from 33 to 36, and captures B0" in replay(state.record())
-    assert replay(state.record(), view=1).splitlines()[1:-1] == ["   1. seat 0 spins"]
+    assert replay(state.record(), view=1).splitlines()[1:-1] == ["seat 0 spins"]
+
+
+def test_with_limited_sight_spectators_see_the_board_only_between_turns():
+    game = gg.load("casper", players=2, sight=0)
+    start = game.state_from({"discs": [[6, -1, -1, -1], [2, -1, -1, -1]], "mover": 0})
+    frames = page_data(played(start, 1, 0, 4).record())["views"]["spectators' view"]
+    assert ["pieces" in frame for frame in frames] == [True, False, False, True]
 
 
 def test_mistakes_cost_what_the_solver_says():

@@ -2,6 +2,7 @@ import base64
 import csv
 import json
 import os
+import random
 import re
 import shlex
 import shutil
@@ -13,10 +14,12 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import torch
 from filelock import FileLock
+from rich.console import Console
 
 import ghostgames_env as gg
-from ghostgames_experiments import benchmark, match, tournament
+from ghostgames_experiments import benchmark, match, print_result, tournament
 from ghostgames_experiments.duplicate.tally import Tally
 from ghostgames_experiments.tournaments.benchmark import SUITES, leaderboard
 from ghostgames_experiments.tournaments.printing import leaderboard_table
@@ -159,23 +162,79 @@ def test_an_agent_that_has_changed_plays_again_and_the_others_do_not(no_plots, c
         return np.where(mask, weights, -np.inf).argmax(axis=1)
 
     agents = [learner, "tournament_agents:Doomed", "random"]
-    before = tournament(stairs(2, steps=6), agents, out="out")
+    before = tournament(stairs(2, steps=6), agents, record=range(8), out="out")
+    records = [path.read_text() for path in sorted(Path("out/games").glob("0v2*"))]
     assert rounds_played() == 2
     weights[3] = 1
     after = tournament(stairs(2, steps=6), agents, out="out")
     assert rounds_played() == 1
     assert before != after == tournament(stairs(2, steps=6), agents)
+    assert records != [path.read_text() for path in sorted(Path("out/games").glob("0v2*"))]
     assert "Playing learner, random again" in caplog.text
 
 
-def test_an_agent_that_cannot_be_repeated_is_warned_of():
+def by_numpy(observation, mask):
+    return np.where(mask, np.random.random(mask.shape), -1).argmax(axis=1)  # noqa: NPY002
+
+
+def by_python(observation, mask):
+    return [random.choice(np.flatnonzero(row)) for row in mask]
+
+
+def by_torch(observation, mask):
+    return torch.multinomial(torch.tensor(mask).float(), 1)[:, 0]
+
+
+@pytest.mark.parametrize("agent", [by_numpy, by_python, by_torch])
+def test_a_function_may_use_global_randomness_which_is_seeded_and_then_put_back(agent):
+    def play(seed):
+        return tournament(stairs(2, steps=6), [agent, first_legal], 60, seed)["lineups"]
+
+    def states():
+        return random.getstate(), np.random.get_state()[2], torch.get_rng_state().tolist()  # noqa: NPY002
+
+    first = play(1)
+    agent(None, np.ones((3, 3), bool))
+    before = states()
+    assert play(1) == first != play(2)
+    assert states() == before
+
+
+def test_a_match_leaves_the_global_generators_to_its_caller():
+    def wins(seed):
+        np.random.seed(seed)  # noqa: NPY002
+        return match("spooky_stairs", [by_numpy, "random"], 400, luck=False)["agents"]
+
+    assert wins(1) == wins(1) != wins(2)
+
+
+def test_an_agent_that_cannot_be_repeated_is_warned_of_and_its_results_are_not_reused(no_plots):
     rng = np.random.default_rng()
 
     def loose(observation, mask):
         return np.where(mask, rng.random(mask.shape), -1).argmax(axis=1)
 
-    with pytest.warns(UserWarning, match="'loose' played the same games differently"):
-        tournament(stairs(2, steps=6), [loose, "random"], games=30)
+    def wins():
+        with pytest.warns(UserWarning, match="'loose' played the same games differently"):
+            return tournament(stairs(2), [loose, "random"], games=4000, out="out")["lineups"]
+
+    assert wins() != wins()
+
+
+def test_an_agent_that_can_no_longer_be_built_fails_alone():
+    class Fragile(Recorder):
+        builds = iter(range(5))
+
+        def __init__(self, game):
+            super().__init__()
+            next(self.builds)
+
+    result = tournament(stairs(2, steps=4), [Fragile, "random", "greedy"], games=4)
+    assert [failure["lineup"] for failure in result["failures"]] == [["Fragile", "greedy"]]
+    assert [row["name"] for row in result["standings"]] in (
+        ["greedy", "random"],
+        ["random", "greedy"],
+    )
 
 
 @pytest.mark.parametrize(
@@ -200,13 +259,28 @@ def test_a_faulty_agent_is_named_with_its_seed_and_the_others_results_stand(
         assert (failure["agent"], failure["seed"]) == (faulty, 2)
         assert message in failure["error"]
         again = command(failure["command"].removeprefix("ghostgames "), code=1)
-        assert failure["error"] in again.stderr
+        assert failure["error"] in again.stdout
 
 
 def test_if_every_line_up_fails_there_is_still_a_report():
     result = tournament(stairs(2, steps=4), ["random", lambda o, m: 0], games=2, out="out")
     assert (result["standings"], result["games"], len(result["failures"])) == ([], 0, 1)
-    assert "match(..., games=2, seed=0)" in Path("out/report.html").read_text(encoding="utf-8")
+    assert "tournament(..., games=2, seed=0)" in Path("out/report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.filterwarnings("error")
+def test_odd_names_leave_the_plots_whole():
+    tournament(stairs(2, steps=4), {"a\uffff": "random", "名前" * 200: "greedy"}, 4, out="out")
+    for plot in re.findall(r'base64,([^"]+)', Path("out/report.html").read_text(encoding="utf-8")):
+        assert "a" in "".join(ElementTree.fromstring(base64.b64decode(plot)).itertext())
+
+
+def test_a_narrow_terminal_gets_wide_tables_in_parts(monkeypatch, capsys):
+    result = tournament(stairs(2, steps=4), ["random"] * 4, games=4)
+    monkeypatch.setattr("ghostgames_experiments.terminal._console", lambda: Console(width=80))
+    print_result(result)
+    printed = capsys.readouterr().out
+    assert printed.count("(") == printed.count(")") == len(re.findall(r"\([^(\n]+\)", printed)) > 30
 
 
 def test_a_folder_serves_one_tournament_and_one_process(no_plots):

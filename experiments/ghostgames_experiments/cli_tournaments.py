@@ -143,6 +143,8 @@ def benchmark(agent: str | None, suites: Sequence[str], games: int | None, **whe
             event = Benchmark(agent, suites or None, games)
         result = _play(event, printing.print_benchmark, **where)
         _refuse_failures([failure for suite in result["suites"] for failure in suite["failures"]])
+    elif (games, where["out"], where["jobs"], where["ray"]) != (None, None, 1, None):
+        raise click.ClickException("name an AGENT; without one, there is only the leaderboard")
     elif where["as_json"]:
         shown = {name: leaderboard()[name] for name in suite_names(suites or None)}
         click.echo(json.dumps({"format": 1, "suites": shown}, indent=2))

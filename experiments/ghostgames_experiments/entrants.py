@@ -1,5 +1,6 @@
 """An agent in a form that can be built again and again, here or in another process."""
 
+import random
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,12 +9,30 @@ from pathlib import Path
 from types import ModuleType
 
 import cloudpickle
+import numpy as np
 
 from ghostgames_env import Agent, Game
 from ghostgames_env.core.agent_loading import AgentLike, is_path, load_agent, name_of, named_agents
 from ghostgames_env.core.errors import InputError
-from ghostgames_experiments.duplicate.rounds import global_randomness
 from ghostgames_experiments.workers import PACKAGES, Workers
+
+
+@contextmanager
+def global_randomness(seed: int) -> Iterator[None]:
+    """Seeds Python's, NumPy's and torch's own generators for a while, for agents that use them."""
+    torch = sys.modules.get("torch")
+    states = random.getstate(), np.random.get_state(), torch and torch.get_rng_state()  # noqa: NPY002
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+    if torch:
+        torch.default_generator.manual_seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])  # noqa: NPY002
+        if torch:
+            torch.set_rng_state(states[2])
 
 
 @dataclass(frozen=True, eq=False)

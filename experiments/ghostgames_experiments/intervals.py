@@ -5,6 +5,11 @@ from scipy import special
 _TAIL = 0.025
 
 
+def unseen_share(blocks: int) -> float:
+    """Blocks that all agree prove little: up to this share of others could have gone unseen."""
+    return float(1 - _TAIL ** (1 / blocks))
+
+
 def win_rate_interval(
     blocks: int, rate: float, variance: float, groups: int | None = None
 ) -> tuple[float, float]:
@@ -16,8 +21,7 @@ def win_rate_interval(
     """
     # A rate corrected for luck can stray past the ends.
     rate = min(max(rate, 0.0), 1.0)
-    # Blocks that all agree prove little: up to this share of others could have gone unseen.
-    unseen = 1 - _TAIL ** (1 / blocks)
+    unseen = unseen_share(blocks)
     low, high = rate * (1 - unseen), rate + unseen * (1 - rate)
     if variance > 0 and rate in (0, 1):
         below, above = mean_interval(blocks, rate, variance, groups)

@@ -1,11 +1,13 @@
 """Tables on standard output, and progress bars on standard error."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from statistics import mean, variance
 from typing import Any
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import (
     BarColumn,
@@ -31,12 +33,11 @@ NO_LUCK = "Correcting this many games for luck takes a while, so it is left out:
 
 def _console(stderr: bool = False) -> Console:
     # Agents' names are users' text, so nothing is read as markup.
-    console = Console(
-        stderr=stderr, markup=False, emoji=False, highlight=False, force_jupyter=False
+    is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
+    plain: dict[str, Any] = {} if is_terminal else {"force_terminal": False, "width": 120}
+    return Console(
+        stderr=stderr, markup=False, emoji=False, highlight=False, force_jupyter=False, **plain
     )
-    if not console.is_terminal:
-        console.width = 120
-    return console
 
 
 def say(text: str = "") -> None:
@@ -53,6 +54,22 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     for row in rows:
         table.add_row(*row)
     _console().print(table)
+
+
+def print_wide_table(headers: Sequence[str], rows: Sequence[Sequence[str]], keys: int = 1) -> None:
+    """In as many parts as the terminal needs, each with the first `keys` columns."""
+    widths = [max(map(cell_len, column)) + 3 for column in zip(headers, *rows, strict=True)]
+    parts: list[list[int]] = [[]]
+    for column in range(keys, len(headers)):
+        used = sum(widths[each] for each in (*range(keys), *parts[-1], column))
+        if parts[-1] and used > _console().width:
+            parts.append([])
+        parts[-1].append(column)
+    for part in parts:
+        shown = [[line[column] for column in (*range(keys), *part)] for line in (headers, *rows)]
+        print_table(shown[0], shown[1:])
+        if part is not parts[-1]:
+            say()
 
 
 @contextmanager
@@ -125,7 +142,7 @@ def print_match(result: Mapping[str, Any], could_correct: bool = False) -> None:
         rows.append([agent["name"], *rate_cells(agent), f"{agent['mean_return']:+.3f}"])
         rows[-1] += [interval_cell(agent["corrected"])] if corrected else []
     headers = ["agent", "win rate ", "95% interval ", "mean return "]
-    print_table(headers + ["corrected for luck "] * bool(corrected), rows)
+    print_wide_table(headers + ["corrected for luck "] * bool(corrected), rows)
     if could_correct and not corrected:
         say(NO_LUCK)
 

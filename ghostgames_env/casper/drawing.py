@@ -43,8 +43,11 @@ def describe(state: Record, number: int) -> str:
 
 def is_looking(before: Record, after: Record, seat: int) -> bool:
     """With limited sight, watching a rival move by move would give away its spin."""
-    is_limited = before.sight[seat] != FULL_SIGHT
-    return bool(not is_limited or seat in (before.mover, after.mover) or after.player == TERMINAL)
+    if before.sight[seat] == FULL_SIGHT or after.player == TERMINAL:
+        return True
+    return (
+        bool(before.mover != after.mover) if seat == NOBODY else seat in (before.mover, after.mover)
+    )
 
 
 def tell(before: Record, number: int, after: Record, viewer: int) -> str:

@@ -43,6 +43,11 @@ def read_versioned_json(
 
 @contextmanager
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
+    # Said here, since the system's own message would name the draft.
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"there is no folder {str(path.parent)!r}")
+    if path.is_dir():
+        raise IsADirectoryError(f"{str(path)!r} is a folder")
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
     try:
         with draft.open("xb") as file:

@@ -173,7 +173,8 @@ def step_batch(
     Finished games are kept in `finals`. A table that finds no decision has seat TERMINAL.
     """
     work = 0
-    for row in range(start, stop):
+    for number in range(start, stop):
+        row = as_index(number)
         if work > WORK_LIMIT:
             return row
         state, table = states[row], tables[row]
@@ -197,7 +198,7 @@ def step_batch(
             return stop
         _show(state, state.player, observation[row])
         _unpack(state.legal, mask[row])
-        first[row] = not table.has_decided[state.player]
+        first[row] = not table.has_decided[as_index(state.player)]
         game_id[row] = table.game_id
     return stop
 

@@ -63,7 +63,7 @@ class Ruleset:
     # The table for a viewer, with the move that led to it, and the mover's legal actions as clicks.
     scene: Callable[[Record, int, Move | None], Scene]
     choices: Callable[[Record], list[Choice]]
-    # Whether a seat may see the table after a step: (before, after, seat).
+    # Whether a seat, or NOBODY, may see the table after a step: (before, after, seat).
     is_looking: Callable[[Record, Record, int], bool] = lambda before, after, seat: True
 
     # What a seat has to remember, as (records, targets, classes) for an auxiliary loss.

@@ -1,6 +1,7 @@
 """One game in progress, with chance as an explicit step."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -138,9 +139,13 @@ class State:
     def __copy__(self) -> "State":
         return self.clone()
 
-    def __deepcopy__(self, memo: object) -> "State":
+    def __deepcopy__(self, memo: dict[int, object]) -> "State":
         # A Game never changes, and building another costs far more than the copy.
-        return self.clone()
+        memo[id(self._game)] = self._game
+        memo[id(self)] = twin = self.clone()
+        users_own = {name: value for name, value in vars(self).items() if name not in vars(twin)}
+        vars(twin).update(deepcopy(users_own, memo))
+        return twin
 
     def __str__(self) -> str:
         return self.to_text()

@@ -5,7 +5,7 @@ from itertools import combinations, permutations
 import numpy as np
 
 from ghostgames_env.core.arrays import Record
-from ghostgames_env.core.jit import as_int, inlined
+from ghostgames_env.core.jit import as_index, as_int, inlined
 from ghostgames_env.core.record import DRAW_FIRST_PLAYER, FLAGS, MAX_PLAYERS, NOBODY, record_type
 
 LANES = 4
@@ -27,8 +27,8 @@ DIE = (1, 2, 3, 4, GHOST, GHOST)
 MOVE, COVER, SWAP, SWAP_DISKS, FEINT = range(5)
 FIRST_ACTION = (0, 4, 8, 14, 20)
 ACTIONS = 26
-_KIND = (np.searchsorted(FIRST_ACTION, range(ACTIONS), side="right") - 1).astype(np.int8)
-_OPERAND = (np.arange(ACTIONS) - np.take(FIRST_ACTION, _KIND)).astype(np.int8)
+_KIND = (np.searchsorted(FIRST_ACTION, range(ACTIONS), side="right") - 1).astype(np.uint8)
+_OPERAND = (np.arange(ACTIONS) - np.take(FIRST_ACTION, _KIND)).astype(np.uint8)
 
 LOG_LENGTH = MAX_PLAYERS
 
@@ -55,13 +55,13 @@ STATE = record_type(
 
 @inlined
 def kind_of(action: int) -> int:
-    return as_int(_KIND[action])
+    return as_int(_KIND[as_index(action)])
 
 
 @inlined
 def operand_of(action: int) -> int:
     """The action's lane or pair."""
-    return as_int(_OPERAND[action])
+    return as_int(_OPERAND[as_index(action)])
 
 
 @inlined
@@ -87,7 +87,7 @@ def is_neutral(state: Record, colour: int) -> bool:
 @inlined
 def is_shown(state: Record, lane: int) -> bool:
     """Whether everyone can see the colour in this lane."""
-    return is_lined_up(state) and not (state.covered[lane] and in_play(state, lane))
+    return is_lined_up(state) & ((state.covered[lane] == 0) | (not in_play(state, lane)))
 
 
 @inlined
@@ -101,4 +101,4 @@ def owner_of(state: Record, colour: int) -> int:
 @inlined
 def sees_through(state: Record, viewer: int, actor: int) -> bool:
     """Whether `viewer` can tell this seat's swaps from its feints."""
-    return bool(viewer == actor or not state.secret_swaps or state.open_handed[actor])
+    return bool(not state.secret_swaps or viewer == actor or state.open_handed[actor])

@@ -3,12 +3,13 @@
 import numpy as np
 
 from ghostgames_env.core.arrays import Floats, Ints, Record, Records
-from ghostgames_env.core.jit import as_int, compiled, inlined
+from ghostgames_env.core.jit import as_index, as_int, compiled, inlined
 from ghostgames_env.core.layout import Layout
 from ghostgames_env.core.options import RECALL_BLOCK
 from ghostgames_env.core.record import MAX_PLAYERS, NOBODY, has_turn, offset_from, seat_after
 from ghostgames_env.spooky_stairs.beliefs import chance_of
 from ghostgames_env.spooky_stairs.board import (
+    ACTIONS,
     COVER,
     FEINT,
     GHOST,
@@ -62,9 +63,16 @@ TRUTH_LAYOUT = _table_layout()
 OWNERS = TRUTH_LAYOUT.add("owners", LANES, CODES)
 
 
+# By action: the two lanes or offsets of seats that it names, which are the same for a single one.
+_TARGETS = np.array(
+    [pair_of(operand_of(a)) if kind_of(a) >= SWAP else [operand_of(a)] * 2 for a in range(ACTIONS)],
+    np.uint8,
+)
+
+
 @inlined
 def _colour_code(state: Record, viewer: int, colour: int) -> int:
-    return NEUTRAL if is_neutral(state, colour) else offset_from(state, viewer, colour)
+    return as_index(NEUTRAL if is_neutral(state, colour) else offset_from(state, viewer, colour))
 
 
 @inlined
@@ -72,9 +80,10 @@ def first_entry_seen(state: Record, viewer: int) -> int:
     """A seat's log starts at its own last action, and holds at most `players` entries."""
     oldest = max(state.logged - state.players, 0)
     first = oldest
-    for number in range(oldest, state.logged):
-        if state.log_seat[number % LOG_LENGTH] == viewer:
-            first = number
+    for age in range(LOG_LENGTH, 0, -1):
+        number = state.logged - age
+        is_own = (number >= oldest) & (state.log_seat[number % LOG_LENGTH] == viewer)
+        first = number if is_own else first
     return as_int(first)
 
 
@@ -82,52 +91,51 @@ def first_entry_seen(state: Record, viewer: int) -> int:
 def kind_seen(state: Record, viewer: int, entry: int) -> int:
     kind = kind_of(state.log_action[entry])
     secret = not sees_through(state, viewer, state.log_seat[entry])
-    return HANDLED if secret and (kind == SWAP) | (kind == FEINT) else kind
+    return HANDLED if secret & ((kind == SWAP) | (kind == FEINT)) else kind
 
 
+# Below, writing a 0 is cheaper than a branch that cannot be predicted.
 @inlined
 def _write_table(state: Record, viewer: int, x_ray: bool, out: Floats) -> None:
     for lane in range(LANES):
-        out[STEPS + lane] = state.steps[lane] / state.top
+        out[STEPS + lane] = np.float32(state.steps[lane]) / np.float32(state.top)
         out[COVERED + lane] = state.covered[lane]
-        if is_shown(state, lane) or (x_ray and is_lined_up(state)):
-            out[COLOURS + lane * CODES + _colour_code(state, viewer, state.figures[lane])] = 1
+    for lane in range(LANES * is_lined_up(state)):
+        code = _colour_code(state, viewer, state.figures[lane])
+        out[COLOURS + lane * CODES + code] = is_shown(state, lane) | x_ray
     for offset in range(state.players):
-        seat = seat_after(state, viewer, offset)
+        seat = as_index(seat_after(state, viewer, offset))
         out[DISKS + offset * MAX_PLAYERS + _colour_code(state, viewer, state.disks[seat])] = 1
         if state.places[seat]:
             out[PLACES + offset * PLACES_TO_WIN + state.places[seat] - 1] = 1
     if state.roll != NO_ROLL:
-        out[ROLL + state.roll - 1] = 1
+        out[ROLL + as_index(state.roll - 1)] = 1
     if has_turn(state):
-        out[TURN + offset_from(state, viewer, state.mover)] = 1
+        out[TURN + as_index(offset_from(state, viewer, state.mover))] = 1
 
 
 @inlined
 def _write_log(state: Record, viewer: int, out: Floats) -> None:
     oldest = first_entry_seen(state, viewer)
-    for row in range(state.logged - oldest):
-        entry = (oldest + row) % LOG_LENGTH
-        actor = offset_from(state, viewer, state.log_seat[entry])
-        kind, operand = kind_seen(state, viewer, entry), operand_of(state.log_action[entry])
+    for number in range(state.logged - oldest):
+        row, entry = as_index(number), (oldest + number) % LOG_LENGTH
+        actor = as_index(offset_from(state, viewer, state.log_seat[entry]))
+        kind, action = as_index(kind_seen(state, viewer, entry)), as_index(state.log_action[entry])
         out[LOG_SEAT + row * MAX_PLAYERS + actor] = 1
         out[LOG_KIND + row * LOG_KINDS + kind] = 1
-        one = other = operand
-        if kind == MOVE:
-            out[LOG_NUMBER + row] = state.log_roll[entry] / HIGHEST_NUMBER
-        elif kind == COVER:
-            colour = _colour_code(state, viewer, state.log_colour[entry])
-            out[LOG_COLOUR + row * MAX_PLAYERS + colour] = 1
-        else:
-            one, other = pair_of(operand)
+        out[LOG_NUMBER + row] = (kind == MOVE) * state.log_roll[entry] / HIGHEST_NUMBER
+        colour = _colour_code(state, viewer, max(state.log_colour[entry], 0))
+        out[LOG_COLOUR + row * MAX_PLAYERS + colour] = kind == COVER
+        for end in range(2):
+            target = as_int(_TARGETS[action, end])
             if kind == SWAP_DISKS:
-                one, other = seat_after(state, actor, one), seat_after(state, actor, other)
-        out[LOG_TARGETS + row * LANES + one] = 1
-        out[LOG_TARGETS + row * LANES + other] = 1
+                target = as_index(seat_after(state, actor, target))
+            out[LOG_TARGETS + row * LANES + target] = 1
 
 
 @compiled
 def observe(state: Record, seat: int, out: Floats) -> None:
+    seat = as_index(seat)
     _write_table(state, seat, False, out)
     _write_log(state, seat, out)
     if state.perfect_recall[seat]:

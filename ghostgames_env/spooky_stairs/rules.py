@@ -4,7 +4,7 @@ import numpy as np
 
 from ghostgames_env.core.arrays import Record
 from ghostgames_env.core.bits import has_bit
-from ghostgames_env.core.jit import as_int, compiled, inlined
+from ghostgames_env.core.jit import as_index, as_int, compiled, inlined
 from ghostgames_env.core.record import (
     DICE,
     DRAW_FIRST_PLAYER,
@@ -90,7 +90,7 @@ def legal_actions(state: Record) -> int:
     for lane in range(LANES):
         bare |= (in_play(state, lane) & (not state.covered[lane])) << lane
         ghosts |= (in_play(state, lane) & bool(state.covered[lane])) << lane
-        own |= (state.figures[lane] == state.disks[state.mover]) << lane
+        own |= (state.figures[lane] == state.disks[as_index(state.mover)]) << lane
     if state.roll != GHOST:
         return (own if own & bare else ghosts) << FIRST_ACTION[MOVE]
     if bare:
@@ -200,6 +200,6 @@ def end_if_decided(state: Record) -> bool:
 def _pass_the_die(state: Record) -> None:
     for _ in range(state.players):
         state.mover = seat_after(state, state.mover, 1)
-        if not state.places[state.mover]:
+        if not state.places[as_index(state.mover)]:
             break
     await_dice_or_truncate(state)

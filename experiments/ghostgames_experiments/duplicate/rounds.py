@@ -1,10 +1,7 @@
 """One match, played round by round. A round depends on no other, so any process can play it."""
 
 import math
-import random
-import sys
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,24 +27,6 @@ MAX_RECORDS = 100_000
 class Played(NamedTuple):
     tally: Tally
     records: dict[int, GameRecord]  # by the game's number
-
-
-@contextmanager
-def global_randomness(seed: int) -> Iterator[None]:
-    """Seeds Python's, NumPy's and torch's own generators for a while, for agents that use them."""
-    torch = sys.modules.get("torch")
-    states = random.getstate(), np.random.get_state(), torch and torch.get_rng_state()  # noqa: NPY002
-    random.seed(seed)
-    np.random.seed(seed)  # noqa: NPY002
-    if torch:
-        torch.default_generator.manual_seed(seed)
-    try:
-        yield
-    finally:
-        random.setstate(states[0])
-        np.random.set_state(states[1])  # noqa: NPY002
-        if torch:
-            torch.set_rng_state(states[2])
 
 
 class _Accountable(Seating):
@@ -105,9 +84,8 @@ class Rounds:
             {},
             {n - first for n in record if n in self.schedule.games_in(round_)},
         )
-        with global_randomness(seed):
-            self._seating.start(seed)
-            self._seating.deal(rows, blocks, np.take(self._numbers, entries))
+        self._seating.start(seed)
+        self._seating.deal(rows, blocks, np.take(self._numbers, entries))
         truncated = int(tables.states["truncated"][rows].sum())
         tally = Tally.of_games(blocks, entries, tables.returns()[rows], self._luck[rows], truncated)
         names = np.array([member.name for member in self.members], object)

@@ -4,6 +4,7 @@ Its play tells of new code and new weights alike, wherever they are kept.
 """
 
 import hashlib
+import secrets
 import warnings
 
 import numpy as np
@@ -13,8 +14,7 @@ from ghostgames_env.core.arrays import Ints
 from ghostgames_env.core.errors import GhostGamesError
 from ghostgames_env.core.seating import Seating
 from ghostgames_env.core.tables import Tables
-from ghostgames_experiments.duplicate.rounds import global_randomness
-from ghostgames_experiments.entrants import Entrant
+from ghostgames_experiments.entrants import Entrant, global_randomness
 
 _TRIAL_GAMES = 24
 _TRIAL_SEED = 7_919_000
@@ -34,9 +34,9 @@ def _trial(entrant: Entrant, game: Game, games: int) -> str:
     tables = Tables(game, games)
     tables.restart(_TRIAL_SEED)
     seating = _Listening(tables)
-    own, rival = seating.admit([entrant.build(game), "random"])
     is_own = tables.rows[:, None] % game.players == np.arange(game.players)
     try:
+        own, rival = seating.admit([entrant.build(game), "random"])
         with global_randomness(_TRIAL_SEED):
             seating.start(_TRIAL_SEED)
             seating.deal(tables.rows, tables.rows, np.where(is_own, own, rival))
@@ -52,7 +52,8 @@ def fingerprint(entrant: Entrant, game: Game, games: int) -> str:
         return first
     warnings.warn(
         f"agent {entrant.name!r} played the same games differently, so its results cannot be "
-        "reproduced; take its randomness from the seed of start(), or from np.random's functions",
+        "reproduced, and saved ones are not used again; take its randomness from the seed of "
+        "start(), or from np.random's functions",
         stacklevel=1,
     )
-    return "unrepeatable"
+    return secrets.token_hex(8)  # nothing shows that it is still the same agent

@@ -81,6 +81,11 @@ class SavedRounds:
     def record_path(self, number: int) -> Path:
         return self._folder / RECORDS / f"{self._label}-game-{number}.json"
 
+    def recorded(self) -> frozenset[int]:
+        paths = (self._folder / RECORDS).glob(f"{self._label}-game-*.json")
+        numbers = (path.stem.rpartition("-")[2] for path in paths)
+        return frozenset(int(number) for number in numbers if number.isdecimal())
+
     def read(self, round_: int) -> Tally | None:
         """None if it is missing, outdated or damaged: playing it again puts all of those right."""
         try:

@@ -4,7 +4,7 @@ import json
 import logging
 import shlex
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypedDict
@@ -13,11 +13,12 @@ from threadpoolctl import threadpool_limits
 
 from ghostgames_agents.appraisal import appraiser_for
 from ghostgames_env import Game
+from ghostgames_env.core.dice import derive_seed
 from ghostgames_env.core.errors import GhostGamesError
 from ghostgames_experiments.duplicate.rounds import Played, Rounds
-from ghostgames_experiments.duplicate.schedule import Schedule
+from ghostgames_experiments.duplicate.schedule import GAMES_PER_ROUND, Schedule
 from ghostgames_experiments.duplicate.tally import Tally
-from ghostgames_experiments.entrants import Entrant
+from ghostgames_experiments.entrants import Entrant, global_randomness
 from ghostgames_experiments.matches import LUCK_THREADS
 from ghostgames_experiments.tournaments.fingerprints import fingerprint
 from ghostgames_experiments.tournaments.folder import SavedRounds
@@ -93,7 +94,11 @@ class Contest:
 
         def task_for(round_: _Round) -> Callable[[], Played | Failure]:
             entrants = [packed[number] for number in round_.lineup]
-            return partial(_play_round, terms, entrants, round_.number, threads)
+            # Records from an earlier run are made anew with their round, so that they agree.
+            record = terms.record | self._saved[round_.lineup].recorded()
+            return partial(
+                _play_round, replace(terms, record=record), entrants, round_.number, threads
+            )
 
         for (lineup, number, _), result in workers.run(self._missing(advance), task_for):
             if isinstance(result, Played):
@@ -155,29 +160,36 @@ def counting(total: int, progress: Progress | None) -> Callable[[int], None]:
 def _play_round(
     terms: Terms, entrants: Sequence[Entrant], number: int, threads: int
 ) -> Played | Failure:
-    built = {entrant: entrant.build(terms.game) for entrant in dict.fromkeys(entrants)}
-    agents, names = [built[entrant] for entrant in entrants], [each.name for each in entrants]
+    built, names = {}, [entrant.name for entrant in entrants]
+    for entrant in dict.fromkeys(entrants):
+        try:
+            built[entrant] = entrant.build(terms.game)
+        except GhostGamesError as error:
+            return _failure(terms, entrants, number, entrant, error)
+    agents = [built[entrant] for entrant in entrants]
     rounds = Rounds(terms.game, agents, terms.games, terms.seed, terms.luck, threads, names)
     try:
-        with threadpool_limits(1):  # threads may round a network's sums differently
+        # Threads may round a network's sums differently.
+        with threadpool_limits(1), global_randomness(derive_seed(terms.seed, number)):
             return rounds.play(number, terms.record)
     except GhostGamesError as error:
-        games = min(terms.games, rounds.schedule.games_in(number).stop)
-        return {
-            "agent": names[rounds.last_called],
-            "lineup": names,
-            "error": str(error),
-            "seed": terms.seed,
-            "games": games,
-            "command": _match_command(terms, entrants, games),
-        }
+        return _failure(terms, entrants, number, entrants[rounds.last_called], error)
 
 
-def _match_command(terms: Terms, entrants: Sequence[Entrant], games: int) -> str | None:
-    texts = [entrant.text for entrant in entrants if entrant.text is not None]
-    if len(texts) < len(entrants):
-        return None
-    words = ["ghostgames", "match", terms.game.id, *texts]
-    for name, value in terms.game._changed_options().items():
-        words += ["-o", f"{name}={json.dumps(value)}"] * (name != "players")
-    return shlex.join([*words, "--games", str(games), "--seed", str(terms.seed), "--no-luck"])
+def _failure(
+    terms: Terms, entrants: Sequence[Entrant], number: int, culprit: Entrant, error: Exception
+) -> Failure:
+    games = min(terms.games, (number + 1) * GAMES_PER_ROUND)
+    texts = [entrant.text or "" for entrant in dict.fromkeys(entrants)]
+    words = ["ghostgames", "tournament", terms.game.id, *texts]
+    for name, value in {"players": terms.game.players, **terms.game._changed_options()}.items():
+        words += ["-o", f"{name}={json.dumps(value)}"]
+    words += ["--games", str(games), "--seed", str(terms.seed), "--no-luck"]
+    return {
+        "agent": culprit.name,
+        "lineup": [entrant.name for entrant in entrants],
+        "error": str(error),
+        "seed": terms.seed,
+        "games": games,
+        "command": shlex.join(words) if all(texts) else None,
+    }

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.colors import TwoSlopeNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
+from rich.cells import cell_len
 
 from ghostgames_experiments.plot_style import COLOURS, sheet_saved_to
 from ghostgames_experiments.tournaments.wording import Result, best_rate, ranked_order
@@ -24,8 +25,9 @@ def as_svg(draw: Callable[[Result, Figure], None], result: Result) -> bytes:
 
 
 def _label(name: str) -> str:
-    half = _LONGEST_LABEL // 2
-    return name if len(name) <= _LONGEST_LABEL else f"{name[: half - 1]}…{name[-half:]}"
+    shown = "".join(filter(str.isprintable, name))
+    half = _LONGEST_LABEL * len(shown) // max(cell_len(shown), 1) // 2  # some letters are wide
+    return shown if cell_len(shown) <= _LONGEST_LABEL else f"{shown[: half - 1]}…{shown[-half:]}"
 
 
 def _by_agent(result: Result, sheet: Figure, row_inches: float) -> Any:

@@ -1,35 +1,22 @@
 """Tournaments and benchmarks in the terminal."""
 
 from collections.abc import Sequence
-from math import ceil
 
-from ghostgames_experiments.terminal import NO_LUCK, interval_cell, print_table, say
+from ghostgames_experiments.terminal import NO_LUCK, interval_cell, print_wide_table, say
 from ghostgames_experiments.tournaments import wording
 from ghostgames_experiments.tournaments.benchmark import SUITES, leaderboard
 from ghostgames_experiments.tournaments.wording import Result, Table
 
-# A wider table is printed in parts, so that it fits a terminal.
-_COLUMNS_AT_ONCE = 4
 
-
-def _print(table: Table, at_most: int = _COLUMNS_AT_ONCE) -> None:
+def _print(table: Table, keys: int = 1) -> None:
     say(f"\n{table.title}")
-    figures = len(table.headers) - 1
-    columns = ceil(figures / ceil(figures / at_most))
-    for start in range(1, len(table.headers), columns):
-        headers, *rows = (
-            [row[0], *row[start : start + columns]] for row in (table.headers, *table.rows)
-        )
-        print_table(headers, rows)
-        if start + columns < len(table.headers):
-            say()
+    print_wide_table(table.headers, table.rows, keys)
 
 
 def print_tournament(result: Result, could_correct: bool = False) -> None:
     say(wording.headline(result))
     if result["standings"]:
-        standings = wording.standings_table(result)
-        _print(standings, len(standings.headers))
+        _print(wording.standings_table(result), keys=2)
     if result["lineups"]:
         _print(wording.payoff_table(result))
     if result["standings"]:

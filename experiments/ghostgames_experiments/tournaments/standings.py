@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ghostgames_env.core.arrays import Doubles
 from ghostgames_experiments.duplicate.tally import Tally
+from ghostgames_experiments.intervals import unseen_share
 from ghostgames_experiments.tournaments.playing import LineUp
 from ghostgames_experiments.tournaments.pooling import Pooled, Rate
 
@@ -72,6 +73,16 @@ class Standings:
             for agent in np.argsort(-ratings, kind="stable")
         ]
 
+    def _rating_interval(self, agent: int, rating: float, margin: float) -> list[float]:
+        """Like a win rate's, it allows for unseen blocks that this agent would all win or lose."""
+        beaten, unseen = self._beaten.totals, unseen_share(self._beaten.blocks)
+        lead = np.zeros_like(beaten)
+        lead[agent], lead[:, agent] = beaten[:, agent], -beaten[:, agent]
+        lag = np.zeros_like(beaten)
+        lag[agent], lag[:, agent] = -beaten[agent], beaten[agent]
+        low, high = (_ratings(beaten + unseen * shift)[agent] for shift in (lag, lead))
+        return [_rounded(min(low, rating - margin)), _rounded(max(high, rating + margin))]
+
     def _standing(self, agent: int, rating: float, margin: float | None) -> Standing:
         games = int(self._games[agent])
 
@@ -82,9 +93,7 @@ class Standings:
             "name": self._names[agent],
             "games": games,
             "rating": _rounded(rating),
-            "rating_ci95": None
-            if margin is None
-            else [_rounded(rating - margin), _rounded(rating + margin)],
+            "rating_ci95": None if margin is None else self._rating_interval(agent, rating, margin),
             **self._by_seat[agent].rate(per_game),
             "corrected": self._corrected[agent].rate(per_game) if self._luck else None,
             "seats": self._seat_rates(self._by_seat[agent], games // self._players),

@@ -34,7 +34,7 @@ def words_for(game: Game, step: Step, viewer: int) -> str:
 
 def frame_of(game: Game, step: Step, viewer: int, names: Sequence[str]) -> Frame:
     rules, words = game._ruleset, words_for(game, step, viewer)
-    if step.move and viewer >= 0 and not rules.is_looking(step.move.before, step.state, viewer):
+    if step.move and viewer != X_RAY and not rules.is_looking(step.move.before, step.state, viewer):
         return Frame(None, words)
     scene = rules.scene(step.state, viewer, step.move)
     return Frame(scene._replace(pieces=[*scene.pieces, name_tags(names)]), words)

@@ -46,12 +46,13 @@ def replay(
     record = record if isinstance(record, GameRecord) else GameRecord.load(record)
     viewer = X_RAY if view is None and out is None else viewer_of(view, record.game.players)
     shown = _checked_moves(record, moves)
+    suffix = "" if out is None else Path(out).suffix.lower()
+    if (observer != "coin_toss" and suffix != ".html") or (width != WIDTH and suffix != ".gif"):
+        raise InputError("observer is for an .html page, and width for a .gif")
     if out is None:
         return "\n".join(_lines(record, viewer, shown))
     path = Path(out)
-    kind = checks.choice("the suffix of out", path.suffix.lower(), [".gif", ".html"])
-    if not path.parent.is_dir():
-        raise InputError(f"there is no folder {str(path.parent)!r}")
+    kind = checks.choice("the suffix of out", suffix, [".gif", ".html"])
     if kind == ".gif":
         _write_gif(record, viewer, shown, checks.whole("width", width, 104, 2 * WIDTH), path)
     elif moves is not None:
@@ -78,10 +79,12 @@ def _lines(record: GameRecord, viewer: int, shown: range) -> Iterator[str]:
     yield f"{record.game!r}, {name_of_viewer(viewer)}: {', '.join(seats)}"
     is_analysed = viewer == X_RAY and len(record.history) <= MOST_ANALYSED
     analysis = analyse(record) if is_analysed else None
+    # Gaps in the numbers would tell how many moves went unseen.
+    is_numbered = viewer == X_RAY or record.game.options.get("sight") is None
     for number, step in islice(enumerate(steps_of(record)), shown.start, shown.stop):
         if words := words_for(record.game, step, viewer):
             remark = analysis and remark_on(analysis.moments[number], analysis.pricing)
-            yield f"{number:>4}. {words}" + (f"  [{remark}]" if remark else "")
+            yield f"{number:>4}. " * is_numbered + words + (f"  [{remark}]" if remark else "")
     if len(record.history) in shown:
         yield ending_of(record)
 
@@ -98,7 +101,7 @@ def _write_gif(record: GameRecord, viewer: int, shown: range, width: int, path: 
     if len(shown) > MOST_IN_A_GIF + 1:
         raise InputError(f"a GIF takes at most {MOST_IN_A_GIF:,} moves; choose some with --moves")
     if not (scenes := list(_scenes(record, viewer, shown))):
-        raise InputError(f"seat {viewer} sees nothing during those moves")
+        raise InputError(f"{name_of_viewer(viewer)} shows nothing during those moves")
     with atomic_file(path) as file:
         write_gif(scenes, width, file)
 
