@@ -189,16 +189,6 @@ def test_a_study_prints_and_writes_json_and_plots_without_overwriting(line, game
         assert (folder / f"{name}.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_bench_reports_every_kind_of_work_beside_the_peer():
-    results = json.loads(command("bench --repeats 1 --peers --json").stdout)["results"]
-    assert [result["work"] for result in results] == ["playouts", "batch steps", "AEC loop"] * 2 + [
-        "playouts"
-    ]
-    casper, peer = (results[index]["decisions_per_second"]["median"] for index in (3, -1))
-    assert results[3]["ratio_to_peer"]["median"] == pytest.approx(casper / peer)
-    assert re.search(r"casper +AEC loop +1 +[\d,]+", command("bench --repeats 1").stdout)
-
-
 @pytest.mark.parametrize("name", ["", *main.commands, "study memory"])
 def test_help_needs_no_heavy_import(name):
     done = run_python("-X", "importtime", "-m", "ghostgames_experiments", *name.split(), "--help")

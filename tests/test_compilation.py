@@ -3,12 +3,15 @@
 import os
 import pickle
 import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import ghostgames_env as gg
 from ghostgames_env.core.jit import compiled, kernel
+from ghostgames_experiments import match
 from helpers import ROOT, every_game, run_python
 
 
@@ -28,26 +31,45 @@ def test_bounds_are_checked_when_asked():
         kernel(read_past_the_end)(np.zeros(8)[:4])
 
 
-def test_an_edit_to_a_callee_in_another_file_is_not_hidden_by_the_cache(tmp_path):
-    shutil.copytree(
-        ROOT / "ghostgames_env", tmp_path / "ghostgames_env", ignore=lambda *_: ["__pycache__"]
-    )
-    code = (
-        "import ghostgames_env as gg\n"
-        "game = gg.load('spooky_stairs', players=2, first_player=0, steps=3)\n"
-        "state = game.new_state()\n"
-        "for number in (0, 3, 0): state.apply(number)\n"
-        "print(state.returns()[0], sum(game._kernels.apply_number.stats.cache_hits.values()))"
-    )
+WIN_AT_ONCE = (
+    "import ghostgames_env as gg\n"
+    "game = gg.load('spooky_stairs', players=2, first_player=0, steps=3)\n"
+    "state = game.new_state()\n"
+    "for number in (0, 3, 0): state.apply(number)\n"
+    "print(state.returns()[0], sum(game._kernels.apply_number.stats.cache_hits.values()))"
+)
 
-    def winnings_and_cache_hits():
-        return run_python("-c", code, cwd=tmp_path).stdout.split()
 
-    assert winnings_and_cache_hits() == ["1.0", "0"]
-    assert winnings_and_cache_hits() == ["1.0", "1"]
-    callee = tmp_path / "ghostgames_env/core/record.py"
+@pytest.fixture
+def install(tmp_path):
+    """A copy of the games that nothing has been compiled for."""
+    package = tmp_path / "ghostgames_env"
+    shutil.copytree(ROOT / "ghostgames_env", package, ignore=lambda *_: ["__pycache__"])
+    return package
+
+
+def play_in(install, **variables):
+    done = run_python("-c", WIN_AT_ONCE, cwd=install.parent, env=os.environ | variables)
+    return *done.stdout.split(), done.stderr.count("is compiling")
+
+
+def test_two_processes_compile_at_once_and_an_edit_to_a_callee_is_not_hidden_by_the_cache(install):
+    with ThreadPoolExecutor() as pool:
+        assert list(pool.map(play_in, [install] * 2)) == [("1.0", "0", 1)] * 2
+    assert play_in(install) == ("1.0", "1", 0)
+    callee = install / "core/record.py"
     callee.write_text(callee.read_text().replace("1.0 if seat == winner", "77.0 if seat == winner"))
-    assert winnings_and_cache_hits() == ["77.0", "0"]
+    assert play_in(install) == ("77.0", "0", 1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it sets the user's cache folder as on Linux")
+def test_a_read_only_install_caches_in_the_users_folder_or_does_without(install, tmp_path):
+    # A file in its place stops even root from making a cache folder.
+    for folder in [install, *(path for path in install.iterdir() if path.is_dir())]:
+        (folder / "__pycache__").touch()
+    writable = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    assert [play_in(install, **writable)[:2] for _ in range(2)] == [("1.0", "0"), ("1.0", "1")]
+    assert play_in(install, XDG_CACHE_HOME=str(install / "__pycache__")) == ("1.0", "0", 1)
 
 
 def test_games_compiled_in_separate_processes_load_together(tmp_path):
@@ -77,6 +99,7 @@ def test_each_kernel_compiles_once_whatever_the_options_and_input_types(name):
         state = pickle.loads(pickle.dumps(game.new_state()))
         state.apply(np.int8(1))
         state.observation(np.uint8(1))
+        match(game, ["random"] * players, games=players, luck=False)
     counts = {key: len(loop.signatures) for key, loop in vars(game._kernels).items()}
     assert counts == dict.fromkeys(counts, 1)
 
@@ -85,4 +108,4 @@ def test_importing_the_games_brings_in_no_agents_torch_or_display():
     code = "import sys, ghostgames_env as gg; gg.casper_v0, gg.sb3; print(*sys.modules)"
     modules = {name.partition(".")[0] for name in run_python("-c", code).stdout.split()}
     assert "numba" in modules
-    assert not modules & {"torch", "pygame", "matplotlib", "ghostgames_agents"}
+    assert not modules & {"torch", "pygame", "matplotlib", "PIL", "flask", "ghostgames_agents"}

@@ -28,7 +28,6 @@ every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 SMALL = {
     "train": ["--steps=1", "--evaluation-games=10"],
     "exploit": ["--steps=1", "--games=100"],
-    "bench": ["--repeats=1"],
     "study": ["--games=40"],
     "tournament": ["--games=40"],
     "benchmark": ["--games=2"],
@@ -52,6 +51,9 @@ def table_rows(page, heading):
 def test_code_and_commands_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
+    # test_speed.py runs the benchmark itself.
+    monkeypatch.setattr("ghostgames_experiments.speed.bench.measure_speed", lambda *_: None)
+    monkeypatch.setattr("ghostgames_experiments.speed.printing.print_speed", lambda _: None)
     monkeypatch.setattr(BaseWSGIServer, "serve_forever", BaseWSGIServer.server_close)
     for code in code_blocks(page, "python"):
         if file := re.match(r"# (\w+\.py)\n", code):

@@ -124,7 +124,7 @@ class AECGameEnv(AECEnv[str, Observation, Any]):
             return
         action = checks.whole("action", action, 0, self.game.num_actions - 1)
         if int(tables.states["legal"][0]) >> action & 1:
-            tables.play(tables.rows, np.array([action]))
+            tables.play_alone(action)
             self._announce(offender=NOBODY)
         else:
             self._illegal_actions.raise_or_warn(tables, 0, action)
@@ -132,7 +132,8 @@ class AECGameEnv(AECEnv[str, Observation, Any]):
             self._announce(offender=self._seats[agent])
 
     def _announce(self, offender: int) -> None:
-        self._renderer.show(self._tables, fps=self.metadata["render_fps"])
+        if self.render_mode == "human":
+            self.render()
         states = self._tables.states
         player = int(states["player"][0])
         has_decided = self._tables.dice["has_decided"][0].tolist()

@@ -16,10 +16,10 @@ from ghostgames_env.core.dice import derive_seed, fresh_seed
 from ghostgames_env.core.errors import InputError, PlayError
 from ghostgames_env.core.game import Game
 from ghostgames_env.core.game_record import GameRecord
-from ghostgames_env.core.kernels import MAX_REDEALS
+from ghostgames_env.core.kernels import MAX_REDEALS, OUTSIDER
 from ghostgames_env.core.record import TERMINAL
 from ghostgames_env.core.recording import record_of
-from ghostgames_env.core.seating import OUTSIDER, Seating
+from ghostgames_env.core.seating import Seating
 from ghostgames_env.core.tables import Log, Tables, View, no_decision_error
 
 Opponents: TypeAlias = AgentLike | Sequence[AgentLike]

@@ -10,12 +10,10 @@ from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints
 from ghostgames_env.core.dice import fresh_seed
 from ghostgames_env.core.errors import InputError
 from ghostgames_env.core.game import Game
+from ghostgames_env.core.jit import kernel
 from ghostgames_env.core.options import RECALL_BLOCK
 from ghostgames_env.core.record import MAX_PLAYERS
 from ghostgames_env.core.tables import MAX_TABLES
-
-# Any other kind of array would compile a kernel once more.
-_PLAIN_ARRAY: Any = ("C", "W", "A")
 
 
 class Agent:
@@ -112,22 +110,50 @@ class Rows(NamedTuple):
     mask: Bools
 
 
+def _plain(array: Any, dtype: type[Any]) -> Any:
+    """Any other kind of array would compile a kernel once more."""
+    is_plain = array.dtype.type is dtype and array.flags.carray and array.dtype.isnative
+    return array if is_plain else np.array(array, dtype, order="C")
+
+
+@kernel
+def _is_within_unit(values: Floats) -> bool:
+    is_within = True
+    for value in values.flat:
+        is_within &= (value >= 0) & (value <= 1)
+    return is_within
+
+
+@kernel
+def _has_empty_row(mask: Bools) -> bool:
+    for row in range(len(mask)):
+        has_action = False
+        for action in range(mask.shape[1]):
+            has_action |= mask[row, action]
+        if not has_action:
+            return True
+    return False
+
+
 def checked_observations(game: Game, observation: Floats) -> Floats:
     is_batch = isinstance(observation, list) or getattr(observation, "ndim", 0) == 2
     shape = len(observation) if is_batch else 1, game.observation_size
-    vectors = checks.array("observation", observation, shape, "f", "floats")
-    if len(vectors) and not (vectors.min() >= 0 and vectors.max() <= 1):
+    vectors: Floats = _plain(
+        checks.array("observation", observation, shape, "f", "floats"), np.float32
+    )
+    if not _is_within_unit(vectors):
         raise InputError("observation must hold values from 0 to 1, as the game gives them")
-    return np.require(vectors, np.float32, _PLAIN_ARRAY)
+    return vectors
 
 
 def checked_rows(game: Game, observation: Floats, mask: Bools) -> Rows:
     """An agent's input, made safe for compiled code."""
     vectors = checked_observations(game, observation)
-    masks = checks.array("mask", mask, (len(vectors), game.num_actions), "biu", "booleans")
-    if not masks.any(axis=1).all():
+    shape = len(vectors), game.num_actions
+    masks = _plain(checks.array("mask", mask, shape, "biu", "booleans"), np.bool_)
+    if _has_empty_row(masks):
         raise InputError("mask has a row with no legal action: ask only the seat to move")
-    return Rows(vectors, np.require(masks, np.bool_, _PLAIN_ARRAY))
+    return Rows(vectors, masks)
 
 
 def checked_slots(slot: Ints, first: Bools, rows: int, slots: int) -> tuple[Ints, Bools]:

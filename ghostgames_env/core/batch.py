@@ -131,10 +131,10 @@ class Batch:
         return Step(*outputs, self._final_observation((terminated | truncated).nonzero()[0]))
 
     def _final_observation(self, rows: Ints) -> Floats:
-        players = self.game.players
-        seats = np.arange(len(rows) * players) % players
-        view = self._tables.view(rows.repeat(players), seats, self._finals)
-        return view.observation.reshape(len(rows), players, self.game.observation_size)
+        game = self.game
+        observation = np.empty((len(rows), game.players, game.observation_size), np.float32)
+        game._kernels.view_finals(self._finals, rows, observation)
+        return observation
 
     def random_actions(self) -> Ints:
         """(tables,) int64 uniform legal actions. A table's stays the same until it moves."""

@@ -151,7 +151,7 @@ def array(name: str, value: object, shape: tuple[int, ...], kinds: str, of: str)
 def int_array(name: str, value: object, length: int) -> Ints:
     """A private copy, so that nothing can change it between the check and its use."""
     found = array(name, value, (length,), "iu", "whole numbers")
-    if found.dtype == np.uint64 and length:
+    if found.dtype.kind == "u" and length:
         whole(name, found.max(), 0, np.iinfo(np.int64).max)  # or it would wrap round
     return np.array(found, np.int64)
 

@@ -61,7 +61,7 @@ def inlined(function: Function) -> Function:
 
 @inlined
 def as_index(number: int) -> int:
-    """For one that is not negative. Knowing so, the compiler drops Python's counting from the end."""
+    """For one that is not negative: the compiler then drops Python's counting from the end."""
     return as_int(number) & 0x7FFF_FFFF
 
 

@@ -19,6 +19,8 @@ from ghostgames_env.core.record import CHANCE, TERMINAL
 from ghostgames_env.core.ruleset import apply_action, apply_chance, observe, truth
 
 NO_ACTION = -1
+# The occupant of a seat whose actions come from the caller.
+OUTSIDER = -1
 MAX_REDEALS = 1000
 WORK_LIMIT = 2_000_000
 
@@ -92,6 +94,17 @@ def first_illegal(states: Records, rows: Ints, actions: Ints, action_count: int)
     return len(rows)
 
 
+def keep_agents_turns(states: Records, occupants: Ints, rows: Ints, seats: Ints, due: Ints) -> int:
+    """Move the rows that wait for an agent to the front, with its seat and number; count them."""
+    count = 0
+    for row in rows:
+        seat = states[row].player
+        if seat != TERMINAL and occupants[row, seat] != OUTSIDER:
+            rows[count], seats[count], due[count] = row, seat, occupants[row, seat]
+            count += 1
+    return count
+
+
 def play(
     start: int,
     stop: int,
@@ -135,6 +148,12 @@ def view(
         _unpack(state.legal if state.player == seat else 0, mask[index])
         first[index] = not tables[rows[index]].has_decided[seat]
     return stop
+
+
+def view_finals(finals: Records, rows: Ints, observation: Floats) -> None:
+    for index, row in enumerate(rows):
+        for seat in range(finals[row].players):
+            _show(finals[row], seat, observation[index, seat])
 
 
 def view_truth(start: int, stop: int, states: Records, vectors: Floats) -> int:
@@ -241,8 +260,10 @@ class Kernels:
         self.view_one = kernel(view_one, variant)
         self.deal = kernel(deal, variant)
         self.first_illegal = kernel(first_illegal, variant)
+        self.keep_agents_turns = kernel(keep_agents_turns, variant)
         self.play = kernel(play, variant)
         self.view = kernel(view, variant)
+        self.view_finals = kernel(view_finals, variant)
         self.view_truth = kernel(view_truth, variant)
         self.random_actions = kernel(random_actions, variant)
         self.step_batch = kernel(step_batch, variant)

@@ -9,12 +9,9 @@ from ghostgames_env.core.agent_loading import AgentLike, name_of
 from ghostgames_env.core.arrays import Ints, Records
 from ghostgames_env.core.dice import derive_seed
 from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.kernels import OUTSIDER
 from ghostgames_env.core.member import Member
-from ghostgames_env.core.record import TERMINAL
 from ghostgames_env.core.tables import Tables
-
-# The occupant of a seat whose actions come from the caller.
-OUTSIDER = -1
 
 
 class Seating:
@@ -77,18 +74,14 @@ class Seating:
 
     def play(self, rows: Ints) -> None:
         """Let the agents move until each of these games has ended or waits for an outsider."""
-        player = self.tables.states["player"]
-        while True:
-            rows = rows[player[rows] != TERMINAL]
-            seats = player[rows].astype(np.int64)
-            due = self.occupants[rows, seats]
+        keep_turns, rows = self.tables.game._kernels.keep_agents_turns, rows.copy()
+        seats, due = np.empty_like(rows), np.empty_like(rows)
+        while count := keep_turns(self.tables.states, self.occupants, rows, seats, due):
+            rows = rows[:count]
             for number, member in self._members.items():
-                own = (due == number).nonzero()[0]
+                own = (due[:count] == number).nonzero()[0]
                 if len(own):
                     self._ask(member, rows[own], seats[own])
-            rows = rows[due != OUTSIDER]
-            if not len(rows):
-                return
 
     def _ask(self, member: Member, rows: Ints, seats: Ints) -> None:
         view = self.tables.view(rows, seats)

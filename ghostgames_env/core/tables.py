@@ -125,6 +125,13 @@ class Tables:
         """Play actions that passed `check`, and the dice after them."""
         self._play(rows, actions, one_step=False)
 
+    def play_alone(self, action: int) -> None:
+        """`play` for a lone table, with as little Python as can be."""
+        if self.logs:
+            self.logs[0].actions.append(action)
+        game, actions = self.game, np.array([action])
+        game._kernels.play(0, 1, self.states, self.dice, game._odds, self.rows, actions, False)
+
     def _play(self, rows: Ints, actions: Ints, one_step: bool) -> None:
         for row, action in zip(rows.tolist(), actions.tolist(), strict=True) if self.logs else ():
             if row in self.logs and action != NO_ACTION:
@@ -143,16 +150,13 @@ class Tables:
         self.states["player"][rows] = TERMINAL
         self.states["legal"][rows] = 0
 
-    def view(self, rows: Ints, seats: Ints, states: Records | None = None) -> View:
-        """What these seats see, at these tables or in other `states` of theirs."""
+    def view(self, rows: Ints, seats: Ints) -> View:
         view = View(
             np.empty((len(rows), self.game.observation_size), np.float32),
             np.empty((len(rows), self.game.num_actions), np.bool_),
             np.empty(len(rows), np.bool_),
         )
-        states = self.states if states is None else states
-        loop = self.game._kernels.view
-        spread(loop, len(rows), self.threads, states, self.dice, rows, seats, *view)
+        self.run(self.game._kernels.view, len(rows), self.dice, rows, seats, *view)
         return view
 
     def truth(self) -> Floats:

@@ -24,16 +24,24 @@ def _pool(process_id: int) -> ThreadPoolExecutor:
 
 def spread(loop: Callable[..., int], count: int, threads: int, *arguments: object) -> None:
     """Call `loop(start, stop, *arguments)`, which returns how far it got, over `count` rows."""
+    parts = min(threads, count // _MIN_ROWS_PER_THREAD)
+    if parts > 1:
+        _spread_over(parts, loop, count, arguments)
+        return
+    start = 0
+    while start < count:
+        start = loop(start, count, *arguments)
+
+
+def _spread_over(
+    parts: int, loop: Callable[..., int], count: int, arguments: tuple[object, ...]
+) -> None:
     abandoned = False
 
     def finish(start: int, stop: int) -> None:
         while start < stop and not abandoned:
             start = loop(start, stop, *arguments)
 
-    parts = min(threads, count // _MIN_ROWS_PER_THREAD)
-    if parts <= 1:
-        finish(0, count)
-        return
     edges = [count * part // parts for part in range(parts + 1)]
     pool = _pool(os.getpid())
     others = [pool.submit(finish, edges[part], edges[part + 1]) for part in range(1, parts)]

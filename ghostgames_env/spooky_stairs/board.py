@@ -87,7 +87,7 @@ def is_neutral(state: Record, colour: int) -> bool:
 @inlined
 def is_shown(state: Record, lane: int) -> bool:
     """Whether everyone can see the colour in this lane."""
-    return is_lined_up(state) & ((state.covered[lane] == 0) | (not in_play(state, lane)))
+    return is_lined_up(state) & ((not state.covered[lane]) | (not in_play(state, lane)))
 
 
 @inlined

@@ -12,6 +12,8 @@ from ghostgames_env.casper.board import (
 from ghostgames_env.core.agent import checked_rows
 from ghostgames_env.core.arrays import Bools, Floats, Ints
 
+_NO_HUNCH = np.zeros(1, HUNCH)
+
 
 class Runner(Agent):
     """Always moves its leading disc that can move, and as far as it can."""
@@ -37,4 +39,4 @@ class Heuristic(Agent):
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         rows = checked_rows(self.game, observation, mask)
-        return best_spins(self.game, *rows, np.zeros(1, HUNCH))
+        return best_spins(self.game, *rows, _NO_HUNCH)

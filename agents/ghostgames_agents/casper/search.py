@@ -23,8 +23,8 @@ from ghostgames_env.casper.board import (
 )
 from ghostgames_env.casper.rules import apply_action
 from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Record, Records
-from ghostgames_env.core.bits import lowest_bit
-from ghostgames_env.core.jit import as_int, compiled, inlined, kernel
+from ghostgames_env.core.bits import count_bits, lowest_bit
+from ghostgames_env.core.jit import as_index, as_int, compiled, inlined, kernel
 from ghostgames_env.core.record import TERMINAL
 from ghostgames_env.core.threads import spread
 
@@ -78,16 +78,17 @@ def best_spins(game: Game, observation: Floats, mask: Bools, hunches: Records) -
 def _capture_chance(state: Record, hunch: Record, progress: int) -> float:
     """Roughly, the chance that a lone disc of the observer is captured before its next turn."""
     escape: float = 1 - hunch.threat[progress]
+    is_exposed = not is_star(progress)
     for rival in range(1, state.players):
         side = sides_between(state.sides[OBSERVER], state.sides[rival])
         can_enter = False
         for disc in range(DISCS):
             chaser = state.discs[rival, disc]
             can_enter |= chaser == START
-            if on_track(chaser) and not is_star(progress):
-                gap = (progress - square_of(side, chaser)) % TRACK_LENGTH
-                if chaser + gap <= OWN_STAR:
-                    escape *= 1 - REACH[gap]
+            gap = progress - square_of(side, min(max(chaser, ENTRY_STAR), OWN_STAR))
+            gap = as_index(gap + TRACK_LENGTH * (gap < 0))
+            can_reach = is_exposed & on_track(chaser) & (chaser + gap <= OWN_STAR)
+            escape *= 1 - can_reach * REACH[gap]
         if can_enter and progress == SIDE_LENGTH * side + ENTRY_STAR:
             escape *= 1 - _ENTRY_CHANCE
     return 1 - escape
@@ -157,5 +158,6 @@ def _choose(
     for row in range(start, stop):
         stack[0] = blank[0]
         rebuild(observation[row], mask[row], stack[0])
-        actions[row] = _best_opening(stack, gains, hunches[row % len(hunches)], actions[row])
+        if count_bits(as_int(stack[0].legal)) > 1:
+            actions[row] = _best_opening(stack, gains, hunches[row % len(hunches)], actions[row])
     return stop

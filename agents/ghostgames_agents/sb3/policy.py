@@ -9,7 +9,11 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from numpy.typing import NDArray
-from sb3_contrib.common.maskable.distributions import MaskableDistribution
+from sb3_contrib.common.maskable.distributions import (
+    MaskableCategorical,
+    MaskableCategoricalDistribution,
+    MaskableDistribution,
+)
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.torch_layers import CombinedExtractor, MlpExtractor, create_mlp
 from stable_baselines3.common.type_aliases import PyTorchObs, Schedule
@@ -110,10 +114,19 @@ class MaskableRecurrentPolicy(MaskableActorCriticPolicy):
             outputs.append(output)
         remembered = torch.cat(outputs)
         actor, critic = self.mlp_extractor(self.trunk(torch.cat([encoded, remembered], dim=1)))
-        distribution = self._get_action_dist_from_latent(actor)
-        if masks is not None:
-            distribution.apply_masking(masks)
-        return Unrolled(distribution, self.value_net(critic).flatten(), remembered, memory)
+        values = self.value_net(critic).flatten()
+        return Unrolled(self._distribution(actor, masks), values, remembered, memory)
+
+    def _distribution(self, latent: Tensor, masks: Any) -> MaskableDistribution:
+        distribution = self.action_dist
+        if isinstance(distribution, MaskableCategoricalDistribution):
+            # The same numbers as below, without a spare softmax and three checks of all logits.
+            distribution.distribution = MaskableCategorical(
+                None, self.action_net(latent), False, masks
+            )
+        else:
+            self._get_action_dist_from_latent(latent).apply_masking(masks)
+        return distribution
 
     def label_logits(self, remembered: Tensor) -> Tensor:
         """(rows, targets, classes)."""

@@ -16,8 +16,9 @@ from ghostgames_env.sb3 import make_vec_env
 from ghostgames_experiments.speed.timing import Work, timed
 
 _TABLES = 256
+# MaskableRecurrentPPO's defaults.
 _RECURRENT: dict[str, Any] = {"n_steps": 32, "batch_size": 2048, "n_epochs": 2}
-_MEMORY, _HEAD = 128, [64]
+_MEMORY, _HEAD = 96, [64]
 
 
 class _Forgiving(VecEnvWrapper):

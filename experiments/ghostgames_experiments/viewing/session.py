@@ -10,9 +10,10 @@ from ghostgames_env.core import checks
 from ghostgames_env.core.agent_loading import AgentLike, name_of
 from ghostgames_env.core.dice import derive_seed
 from ghostgames_env.core.errors import GhostGamesError, InputError
+from ghostgames_env.core.kernels import OUTSIDER
 from ghostgames_env.core.record import TERMINAL
 from ghostgames_env.core.recording import record_of
-from ghostgames_env.core.seating import OUTSIDER, Seating
+from ghostgames_env.core.seating import Seating
 from ghostgames_env.core.tables import Tables
 from ghostgames_experiments.viewing.frames import Album, Frame, Step, ending_of, frame_of, steps_of
 
