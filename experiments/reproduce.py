@@ -21,6 +21,7 @@ from ghostgames_experiments.training.config import RunConfig, read_config
 from ghostgames_experiments.training.folder import RECORD
 from ghostgames_experiments.training.history import WIN_RATE, Row, column
 from ghostgames_experiments.training.logs import read_table
+from ghostgames_experiments.training.printing import training_bar
 from ghostgames_experiments.training.run import resume_run, start_run
 
 CONFIGS = Path(__file__).parent / "configs"
@@ -55,7 +56,7 @@ _RUNS = click.option("--runs", type=click.Path(path_type=Path), default="runs", 
 
 def train(config: Path, out: Path, **changes: int) -> Row:
     given = {**read_config(config), **changes}
-    with terminal.training_bar(out.name) as watch:
+    with training_bar(out.name) as watch:
         if (out / RECORD).exists():
             return resume_run(given, out, watch)
         return start_run(RunConfig.from_data(given), out, watch)

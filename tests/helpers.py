@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 import ghostgames_env as gg
+from ghostgames_experiments import match
 from ghostgames_experiments.cli import main
 
 ROOT = Path(__file__).parent.parent
@@ -121,3 +122,8 @@ class Recorder:
         actions = sample(mask, self.rng)
         self.rows += zip(observation, slot, first, actions, strict=True)
         return actions
+
+
+def plain_match(*arguments, **keywords):
+    """Without the correction for luck, which takes most of the time and changes no other figure."""
+    return match(*arguments, **keywords, luck=False)

@@ -10,8 +10,7 @@ import ghostgames_env as gg
 import spooky_helpers as stairs
 from casper_helpers import WAITING, H, S, spun
 from ghostgames_agents import load
-from ghostgames_experiments import match
-from helpers import GYM_IDS, Recorder, first_legal, pettingzoo_module, sample
+from helpers import GYM_IDS, Recorder, first_legal, pettingzoo_module, plain_match, sample
 
 BASELINES = [
     ("spooky_stairs", "random"),
@@ -47,7 +46,7 @@ def choice(agent, state):
     ],
 )
 def test_baselines_reach_their_targets(name, agents, target):
-    assert match(name, agents, games=4000, seed=11)["agents"][0]["ci95"][0] > target
+    assert plain_match(name, agents, games=4000, seed=11)["agents"][0]["ci95"][0] > target
 
 
 @pytest.mark.boundscheck
@@ -80,7 +79,7 @@ def test_greedy_swaps_itself_ahead():
 
 def test_forgetful_is_greedy_at_miss_0_and_worse_the_more_it_misses():
     results = [
-        match("spooky_stairs", [f"forgetful:miss={miss}", "greedy"], 4000)["agents"][0]
+        plain_match("spooky_stairs", [f"forgetful:miss={miss}", "greedy"], 4000)["agents"][0]
         for miss in (0, 0.05, 0.2, 1)
     ]
     assert results[0]["win_rate"] == 0.5
@@ -125,7 +124,7 @@ def test_heuristic_judges_the_whole_spin():
     ],
 )
 def test_baselines_play_legally_under_other_options(name, options, agents):
-    result = match(gg.load(name, **options), agents, games=120)
+    result = plain_match(gg.load(name, **options), agents, games=120)
     assert sum(agent["wins"] for agent in result["agents"]) + result["truncated"] == 120
 
 

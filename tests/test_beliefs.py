@@ -9,8 +9,7 @@ import pytest
 
 import ghostgames_env as gg
 from ghostgames_agents import BeliefTracker, load
-from ghostgames_experiments import match
-from helpers import Recorder, played, walk
+from helpers import Recorder, plain_match, played, walk
 from spooky_helpers import DISKS, FEINT, GHOST, SWAP, at, stairs
 
 LINE_UPS = list(itertools.permutations(range(4)))
@@ -188,7 +187,7 @@ def test_bad_arguments_are_named(call, message):
 
 def first_agents_interval(players, agent, rival, **options):
     game = stairs(players, secret_swaps=True, **options)
-    return match(game, [agent] + [rival] * (players - 1), 3000, seed=8)["agents"][0]["ci95"]
+    return plain_match(game, [agent] + [rival] * (players - 1), 3000, seed=8)["agents"][0]["ci95"]
 
 
 @pytest.mark.parametrize(
@@ -221,16 +220,16 @@ def test_honest_agents_never_feint_under_any_options(agent, players):
             actions.extend(chosen := honest.act(*turn))
             return chosen
 
-    match(game, [Watched(), "bluffer", Recorder(), "reader"][:players], 96)
+    plain_match(game, [Watched(), "bluffer", Recorder(), "reader"][:players], 96)
     assert SWAP <= max(actions) < FEINT
 
 
 def test_without_secrets_the_bluffer_has_nothing_to_play_on():
-    assert match(stairs(2), ["bluffer", "credulous"], 400)["agents"][0]["win_rate"] == 0.5
+    assert plain_match(stairs(2), ["bluffer", "credulous"], 400)["agents"][0]["win_rate"] == 0.5
 
 
 def test_tracker_is_heuristic_when_it_sees_everything():
-    assert match("casper", ["tracker", "heuristic"], 400)["agents"][0]["win_rate"] == 0.5
+    assert plain_match("casper", ["tracker", "heuristic"], 400)["agents"][0]["win_rate"] == 0.5
 
 
 @pytest.mark.boundscheck

@@ -3,8 +3,7 @@ import pytest
 
 import ghostgames_env as gg
 from ghostgames_agents import best_response, exploitability, load, solve
-from ghostgames_experiments import match
-from helpers import ROOT, first_legal
+from helpers import ROOT, first_legal, plain_match
 from spooky_helpers import stairs
 
 
@@ -28,7 +27,9 @@ def leftmost_or_own(observation, mask):
 def test_the_reply_earns_in_play_what_was_computed(options, opponents):
     game = gg.load("spooky_stairs", **options)
     reply = best_response(game, opponents)
-    result = match(game, [reply.agent, *[opponents] * (game.players - 1)], 120_000)["agents"][0]
+    result = plain_match(game, [reply.agent, *[opponents] * (game.players - 1)], 120_000)["agents"][
+        0
+    ]
     assert result["mean_return"] == pytest.approx(reply.mean_return, abs=0.007)
     assert reply.mean_return == pytest.approx(np.mean(reply.return_by_turn))
     if game.options["play_on"]:
@@ -43,7 +44,7 @@ def test_no_other_agent_does_better(players):
     reply = best_response(game, "random", sorted_lanes=True)
     for agent in ("greedy", "credulous"):
         assert (
-            match(game, [agent] + ["random"] * (players - 1), 60_000)["agents"][0]["ci95"][0]
+            plain_match(game, [agent] + ["random"] * (players - 1), 60_000)["agents"][0]["ci95"][0]
             < reply.win_rate
         )
 
@@ -92,7 +93,7 @@ def test_exploitability_is_at_least_what_optimal_wins_by():
     for agent in ("greedy", "random", "credulous"):
         gain = exploitability(game, agent)
         assert 0 < gain < 0.5
-        assert match(game, ["optimal", agent], 20_000)["agents"][0]["ci95"][0] < 0.5 + gain
+        assert plain_match(game, ["optimal", agent], 20_000)["agents"][0]["ci95"][0] < 0.5 + gain
 
 
 def test_sorted_lanes_are_exact_for_an_opponent_that_ignores_lane_numbers():

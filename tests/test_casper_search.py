@@ -17,8 +17,7 @@ from ghostgames_agents.casper.self_play import play_on
 from ghostgames_agents.training.settings import TDSettings
 from ghostgames_agents.training.td import TDTrainer, ValueNetwork, td_targets
 from ghostgames_env.core.jit import kernel
-from ghostgames_experiments import match
-from helpers import walk
+from helpers import plain_match, walk
 
 
 @kernel
@@ -130,7 +129,7 @@ def test_searchers_take_a_win_and_a_two_move_capture(agent):
 
 
 def test_searching_a_spin_ahead_beats_the_same_judge_without_it():
-    result = match("casper", ["expectimax", "expectimax:depth=0"], games=1200, seed=5)
+    result = plain_match("casper", ["expectimax", "expectimax:depth=0"], games=1200, seed=5)
     assert result["agents"][0]["ci95"][0] > 0.5
 
 
@@ -163,5 +162,5 @@ def test_td_learns_from_nothing_to_beat_random():
     trainer = TDTrainer(game, TDSettings(tables=64, batch_size=512), 0, torch.device("cpu"))
     while trainer.steps < 150_000:
         trainer.iterate(150_000)
-    result = match(game, [trainer.checkpoint().agent(game), "random"], games=1000)
+    result = plain_match(game, [trainer.checkpoint().agent(game), "random"], games=1000)
     assert result["agents"][0]["ci95"][0] > 0.8

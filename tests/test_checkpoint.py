@@ -9,8 +9,7 @@ from safetensors.numpy import load_file, save
 import ghostgames_env as gg
 from ghostgames_agents import load
 from ghostgames_env.core.files import write_atomically
-from ghostgames_experiments import match
-from helpers import ROOT
+from helpers import ROOT, plain_match
 
 SAMPLE = ROOT / "tests/samples/run-format-1"
 GAME = gg.load("spooky_stairs", players=2)
@@ -34,7 +33,7 @@ def chances(path):
 
 def test_a_run_folder_of_format_1_still_plays_as_it_was_trained():
     assert load(SAMPLE, GAME).recall == "perfect"
-    assert match(GAME, [SAMPLE, "random"], games=2000)["agents"][0]["ci95"][0] > 0.85
+    assert plain_match(GAME, [SAMPLE, "random"], games=2000)["agents"][0]["ci95"][0] > 0.85
 
 
 @pytest.mark.parametrize("name", ["gru", "lstm", "value"])
@@ -42,7 +41,7 @@ def test_a_checkpoint_of_format_1_still_makes_the_same_choices(name):
     samples = ROOT / "tests/samples/checkpoints-format-1"
     game = gg.load("casper" if name == "value" else "spooky_stairs", players=2)
     expected = json.loads((samples / "matches.json").read_text())[name]
-    wins = match(game, [samples / f"{name}.json", "random"], games=400)["agents"][0]["wins"]
+    wins = plain_match(game, [samples / f"{name}.json", "random"], games=400)["agents"][0]["wins"]
     assert wins == pytest.approx(expected, abs=2)  # another BLAS may tip a near tie
 
 

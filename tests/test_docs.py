@@ -62,7 +62,8 @@ def test_code_and_commands_run_and_links_lead_somewhere(page, tmp_path, monkeypa
     for line in "".join(code_blocks(page, "sh")).splitlines():
         program, *arguments = shlex.split(line, comments=True)
         if program == "ghostgames":
-            result = CliRunner().invoke(main, arguments + SMALL.get(arguments[0], []))
+            small = SMALL.get(arguments[0], []) if arguments[1:] else []
+            result = CliRunner().invoke(main, arguments + small)
             assert result.exit_code == 0, result.output
         elif program == "make":  # these run the tests themselves, or a command that they run
             subprocess.run(["make", "--dry-run", *arguments], cwd=ROOT, check=True)
@@ -76,7 +77,9 @@ def test_code_and_commands_run_and_links_lead_somewhere(page, tmp_path, monkeypa
             command("tournament --config config.toml --games 2")
         elif config.startswith("game"):
             RunConfig.from_data(tomllib.loads(config))
-    for target in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8")):
+    for target in re.findall(
+        r'(?:\]\(|src=")(?!https:)([^)#"]+)', page.read_text(encoding="utf-8")
+    ):
         assert (page.parent / target).exists()
 
 

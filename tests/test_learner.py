@@ -10,8 +10,15 @@ from gymnasium.utils.env_checker import check_env
 import ghostgames_agents
 import ghostgames_env as gg
 from drivers import every_learner
-from ghostgames_experiments import match
-from helpers import GYM_IDS, Recorder, every_game, every_option_set, first_legal, sample
+from helpers import (
+    GYM_IDS,
+    Recorder,
+    every_game,
+    every_option_set,
+    first_legal,
+    plain_match,
+    sample,
+)
 
 STAIRS = GYM_IDS["spooky_stairs"]
 
@@ -177,7 +184,7 @@ def test_a_shared_opponent_is_still_the_users_own_object():
     rival, versions = Learning(), []
     env = gymnasium.make_vec(STAIRS, 8, opponents=rival)
     list(run(env, 2, seed=0))
-    match("spooky_stairs", [rival, "random"], games=2)
+    plain_match("spooky_stairs", [rival, "random"], games=2)
     rival.version, versions[:] = 1, []
     list(run(env, 5))
     assert set(versions) == {1}

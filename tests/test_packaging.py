@@ -37,13 +37,9 @@ def scripts(tmp_path_factory):
     return folder / ("Scripts" if os.name == "nt" else "bin")
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_plays_matches_from_another_folder(source, repository, scripts, tmp_path):
-    target = f"git+{repository.as_uri()}"
-    if source == "wheel":
-        run_python("-m", "build", "--outdir", tmp_path / "dist", repository)
-        (target,) = tmp_path.glob("dist/*.whl")
-    run(scripts / "pip", "uninstall", "-y", "ghostgames", cwd=tmp_path)
+def install(target, scripts):
+    """Returns the contents of the three packages, by path."""
+    run(scripts / "pip", "uninstall", "-y", "ghostgames", cwd=scripts)
     run(
         scripts / "pip",
         "install",
@@ -51,8 +47,20 @@ def test_an_install_plays_matches_from_another_folder(source, repository, script
         "-c",
         ROOT / "constraints.txt",
         target,
-        cwd=tmp_path,
+        cwd=scripts,
     )
+    files = scripts.parent.glob("**/site-packages/ghostgames_*/**/*.*")
+    return {file: file.read_bytes() for file in files}
+
+
+def test_an_install_from_git_or_a_wheel_plays_from_another_folder(repository, scripts, tmp_path):
+    run_python("-m", "build", "--outdir", tmp_path / "dist", repository)
+    from_git = install(f"git+{repository.as_uri()}", scripts)
+    assert install(*tmp_path.glob("dist/*.whl"), scripts) == from_git
+    # Templates, weights and the leaderboard must all have come along.
+    sources = (ROOT.glob(f"{root}ghostgames_*/**/*.*") for root in ("", "agents/", "experiments/"))
+    names = {file.name for files in sources for file in files if "__pycache__" not in file.parts}
+    assert {file.name for file in from_git} == names
     assert run(scripts / "python", "-c", "import torch", cwd=tmp_path, check=False).returncode
 
     trained = ROOT / "tests/samples/run-format-1"
@@ -72,6 +80,9 @@ def test_an_install_plays_matches_from_another_folder(source, repository, script
             cwd=tmp_path,
         )
         assert json.loads(printed.stdout)["agents"][0]["win_rate"] > 0.8
+
+    record = ROOT / "tests/samples/record-format-1.json"
+    run(scripts / "ghostgames", "replay", record, "--moves=1-2", "--out=game.gif", cwd=tmp_path)
 
     (tmp_path / "model.zip").touch()
     for arguments, extra in (

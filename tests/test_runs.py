@@ -234,7 +234,7 @@ def test_a_run_keeps_its_own_copy_of_an_opponent_from_a_file(monkeypatch, no_cur
 
 
 def test_resuming_a_finished_run_mends_its_last_checkpoint_and_evaluation(monkeypatch, no_curves):
-    def interrupt(*arguments):
+    def interrupt(*arguments, **named):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:

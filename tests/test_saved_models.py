@@ -12,8 +12,7 @@ from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 import ghostgames_env as gg
 from ghostgames_agents import load
 from ghostgames_agents.sb3 import MaskableRecurrentPPO
-from ghostgames_experiments import match
-from helpers import sample
+from helpers import plain_match, sample
 
 GAME = gg.load("spooky_stairs", players=2, steps=7)
 
@@ -47,7 +46,7 @@ def test_a_saved_model_likes_what_it_predicts_and_keeps_to_the_mask(
         assert np.array_equal(agent.probabilities(*turn).argmax(axis=1), expected)
         agent.act(*turn)
         stacked, _, first, _ = env.step(sample(plain.action_masks(), rng))
-    results = [match(GAME, [tmp_path / "größer.zip", "random"], games=50) for _ in range(2)]
+    results = [plain_match(GAME, [tmp_path / "größer.zip", "random"], games=50) for _ in range(2)]
     assert results[0] == results[1]
 
 

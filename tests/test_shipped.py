@@ -9,9 +9,8 @@ from click.testing import CliRunner
 import ghostgames_env as gg
 from ghostgames_agents import load
 from ghostgames_agents.shipped import WEIGHTS
-from ghostgames_experiments import match
 from ghostgames_experiments.training.config import RunConfig, read_config
-from helpers import ROOT
+from helpers import ROOT, plain_match
 
 NAMES = [
     f"{name}-{players}" for name in ("recurrent", "selfplay", "value") for players in (2, 3, 4)
@@ -45,12 +44,12 @@ def test_each_reaches_its_target(agents, games, target):
     options = {"secret_swaps": True} if agents[0] == "selfplay" else {}
     name = "casper" if agents[0] == "value" else "spooky_stairs"
     game = gg.load(name, players=len(agents), **options)
-    assert match(game, agents, games, seed=11)["agents"][0]["ci95"][0] > target
+    assert plain_match(game, agents, games, seed=11)["agents"][0]["ci95"][0] > target
 
 
 def test_value_plays_with_limited_sight():
     game = gg.load("casper", players=2, sight=4)
-    assert match(game, ["value", "heuristic"], 1000)["agents"][0]["ci95"][0] > 0.5
+    assert plain_match(game, ["value", "heuristic"], 1000)["agents"][0]["ci95"][0] > 0.5
 
 
 def test_the_comparison_trains_each_config_with_each_seed(tmp_path, monkeypatch):

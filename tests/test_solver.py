@@ -9,8 +9,7 @@ import pytest
 import ghostgames_env as gg
 from ghostgames_agents import load, solve
 from ghostgames_agents.spooky_stairs import solver
-from ghostgames_experiments import match
-from helpers import played, walk
+from helpers import plain_match, played, walk
 from spooky_helpers import ALL, at, stairs
 
 
@@ -123,13 +122,13 @@ def test_a_solution_and_its_agent_refuse_another_staircase():
     with pytest.raises(ValueError, match="this is the solution of"):
         solve(stairs(2, steps=4)).action_values(at(stairs(2), roll=1))
     with pytest.raises(ValueError, match="built for steps=4, not 22"):
-        match(stairs(2), [load("optimal", stairs(2, steps=4)), "random"])
+        plain_match(stairs(2), [load("optimal", stairs(2, steps=4)), "random"])
 
 
 @pytest.mark.parametrize(
     ("rival", "rate"), [("greedy", 0.525), ("forgetful:miss=0.1", 0.69), ("forgetful:miss=1", 0.95)]
 )
 def test_memory_is_nearly_the_whole_game(rival, rate):
-    result = match(stairs(2), ["optimal", rival], games=20_000, seed=3)["agents"][0]
+    result = plain_match(stairs(2), ["optimal", rival], games=20_000, seed=3)["agents"][0]
     assert result["win_rate"] == pytest.approx(rate, abs=0.015)
     assert result["ci95"][0] > 0.5

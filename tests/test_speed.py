@@ -18,6 +18,8 @@ SOAK = runpy.run_path(str(ROOT / "experiments/soak.py"))
 def briefly(monkeypatch):
     monkeypatch.setattr(timing, "SECONDS_PER_MEASUREMENT", 1e-9)
     monkeypatch.setattr(learning, "_TABLES", 32)
+    monkeypatch.setattr(learning, "_ROLLOUT", 256)
+    monkeypatch.setattr(learning, "SHARE_TABLES", [32])
     monkeypatch.setattr(scaling, "TABLE_COUNTS", (1, 1000, 10_000))
 
 

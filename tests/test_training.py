@@ -10,8 +10,7 @@ from ghostgames_agents import load
 from ghostgames_agents.training.pool import Pool
 from ghostgames_agents.training.ppo import PPOTrainer
 from ghostgames_agents.training.settings import settings_for
-from ghostgames_experiments import match
-from helpers import every_option_set, sample
+from helpers import every_option_set, plain_match, sample
 
 STAIRS = gg.load("spooky_stairs", players=2, steps=9)
 
@@ -118,7 +117,7 @@ def test_a_memory_learns_spooky_stairs_where_no_memory_cannot():
     def win_rate(algorithm, **settings):
         trainer = trainer_for(STAIRS, algorithm, tables=128, batch_size=512, **settings)
         agent = trained(trainer, 150_000).checkpoint().agent(STAIRS)
-        return match(STAIRS, [agent, "random"], games=4000)["agents"][0]["win_rate"]
+        return plain_match(STAIRS, [agent, "random"], games=4000)["agents"][0]["win_rate"]
 
     remembering = win_rate("recurrent", aux_coef=2, hidden=[64], memory_size=32, trunk=[64])
     assert remembering > win_rate("ppo", hidden=[64]) + 0.04

@@ -93,7 +93,7 @@ def match(
       ghostgames match spooky_stairs greedy forgetful:miss=0.2 -o steps=9
     """
     from ghostgames_agents.appraisal import can_appraise
-    from ghostgames_experiments import matches, terminal
+    from ghostgames_experiments import matches, summaries, terminal
 
     matches.check_agent_count(agents)
     loaded = load_game(game, options, players=len(agents))
@@ -108,7 +108,7 @@ def match(
     if as_json:
         click.echo(json.dumps(result, indent=2))
     else:
-        terminal.print_match(result, can_appraise(loaded) and luck is None)
+        summaries.print_match(result, can_appraise(loaded) and luck is None)
     if record:
         click.echo(f"The records are in {out}", err=as_json)
 
@@ -163,12 +163,12 @@ def solve(game: str, options: Sequence[str], as_json: bool) -> None:
 @json_option
 def list_(as_json: bool) -> None:
     """Show the games, their options, the agents and the training settings."""
-    from ghostgames_experiments import catalogue, terminal
+    from ghostgames_experiments import catalogue, summaries
 
     if as_json:
         click.echo(json.dumps(catalogue.catalogue(), indent=2, default=repr))
     else:
-        terminal.print_catalogue(catalogue.catalogue())
+        summaries.print_catalogue(catalogue.catalogue())
 
 
 @main.command()

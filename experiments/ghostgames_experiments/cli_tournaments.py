@@ -21,8 +21,7 @@ from ghostgames_experiments.cli_options import (
 )
 
 if TYPE_CHECKING:
-    from ghostgames_experiments.tournaments.benchmark import Benchmark
-    from ghostgames_experiments.tournaments.tournament import Tournament
+    from ghostgames_experiments.tournaments.event import Event
 
 _out = click.option(
     "--out",
@@ -33,7 +32,7 @@ _out = click.option(
 
 
 def _play(
-    event: "Tournament | Benchmark",
+    event: "Event",
     show: Callable[[Any], None],
     out: Path | None,
     jobs: int,
@@ -108,7 +107,8 @@ def tournament(
     all_options = {"players": 2} | given.pop("options", {}) | parse_options(options)
     game = load(given.pop("game"), **all_options)
     could_correct = can_appraise(game) and "luck" not in given
-    event = Tournament(game, given.pop("agents", []), **given)
+    with redirect_stdout(sys.stderr):
+        event = Tournament(game, given.pop("agents", []), **given)
     result = _play(event, lambda r: print_tournament(r, could_correct), out, jobs, ray, as_json)
     _refuse_failures(result["failures"])
 

@@ -107,6 +107,7 @@ def train(
     given = merged(read_config(config) if config else {}, checked_keys(given))
     new = None if resume else RunConfig.from_data(given)
     require_extra("train")
+    from ghostgames_experiments.training.printing import training_bar
     from ghostgames_experiments.training.run import resume_run, start_run
     from ghostgames_experiments.training.seeds import runs_in
 
@@ -118,7 +119,7 @@ def train(
     if jobs != 1 or ray is not None:
         raise click.ClickException("--jobs and --ray spread the runs of --seeds; give those too")
     try:
-        with terminal.training_bar("training") as watch:
+        with training_bar("training") as watch:
             taken = start_run(new, out, watch) if new else resume_run(given, out, watch)
     except (KeyboardInterrupt, OSError):
         if checkpoints_in_run(out):
@@ -144,6 +145,7 @@ def _train_seeds(
 ) -> None:
     from ghostgames_agents.training.trainer import usable_device
     from ghostgames_experiments import terminal
+    from ghostgames_experiments.training.printing import print_seeds
     from ghostgames_experiments.training.seeds import prepare_seeds, train_seeds
     from ghostgames_experiments.workers import check_workers, workers_for
 
@@ -160,7 +162,7 @@ def _train_seeds(
         except (KeyboardInterrupt, OSError):
             _tell_how_to_resume(out)
             raise
-    terminal.print_seeds(rows)
+    print_seeds(rows)
     terminal.say(f"The agents are in {out}")
 
 
@@ -198,7 +200,8 @@ def exploit(
     """
     from ghostgames_env.core.game import find_ruleset
     from ghostgames_env.core.settings import parse_settings
-    from ghostgames_experiments import exploiting, terminal
+    from ghostgames_experiments import exploiting, summaries
+    from ghostgames_experiments.training.printing import training_bar
 
     home = exploiting.home_game(agent)
     if home and (game is None or find_ruleset(game).id == home.id):
@@ -209,7 +212,7 @@ def exploit(
         raise click.ClickException(f"cannot tell which game {agent!r} plays; give --game")
     with (
         tempfile.TemporaryDirectory() as scratch,
-        terminal.training_bar("training") as watch,
+        training_bar("training") as watch,
         redirect_stdout(sys.stderr),
     ):
         run["settings"] = parse_settings("setting", settings)
@@ -217,4 +220,4 @@ def exploit(
     if as_json:
         click.echo(json.dumps(result, indent=2))
     else:
-        terminal.print_exploit(result, repr(loaded))
+        summaries.print_exploit(result, repr(loaded))

@@ -11,6 +11,7 @@ from ghostgames_env.core.extras import require_extra
 from ghostgames_experiments import terminal
 from ghostgames_experiments.matches import MAX_GAMES, match
 from ghostgames_experiments.training.config import RunConfig
+from ghostgames_experiments.training.printing import training_bar
 
 
 class _Lesson(NamedTuple):
@@ -54,7 +55,7 @@ def run_demo(steps: int | None, games: int, seed: int, out: Path | None) -> None
                 evaluations=0,
                 settings=PPOSettings(),
             )
-            with terminal.training_bar(f"{lesson.game:13}") as watch:
+            with training_bar(f"{lesson.game:13}") as watch:
                 start_run(config, folder, watch)
             for baseline in lesson.baselines:
                 with terminal.progress_bar(f"against {baseline}") as update:

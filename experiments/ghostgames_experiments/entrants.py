@@ -14,7 +14,7 @@ import numpy as np
 from ghostgames_env import Agent, Game
 from ghostgames_env.core.agent_loading import AgentLike, is_path, load_agent, name_of, named_agents
 from ghostgames_env.core.errors import InputError
-from ghostgames_experiments.workers import PACKAGES, Workers
+from ghostgames_experiments.workers.pool import PACKAGES, Workers
 
 
 @contextmanager

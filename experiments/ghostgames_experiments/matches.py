@@ -1,7 +1,7 @@
 """A match: one agent for each seat, in duplicate blocks."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -10,6 +10,7 @@ from ghostgames_env.core import checks
 from ghostgames_env.core.agent_loading import AgentLike
 from ghostgames_env.core.errors import InputError
 from ghostgames_env.core.files import require_unused
+from ghostgames_env.core.progress import Progress
 from ghostgames_env.core.record import MAX_PLAYERS
 from ghostgames_experiments.duplicate.luck import measures_luck
 from ghostgames_experiments.duplicate.rounds import Rounds, checked_record, require_folder
@@ -45,7 +46,7 @@ def match(
     luck: bool | None = None,
     record: Sequence[int] = (),
     out: str | os.PathLike[str] | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> MatchResult:
     """Play `agents`, one for each seat, and return what `ghostgames match --json` prints.
 

@@ -6,7 +6,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from ghostgames_env.core import checks
-from ghostgames_experiments import terminal
+from ghostgames_experiments import summaries
 from ghostgames_experiments.plot_style import new_sheet
 from ghostgames_experiments.studies.plots import draw_study
 from ghostgames_experiments.studies.reports import print_study
@@ -23,7 +23,7 @@ def _draw_run(result: Result, sheet: Figure) -> None:
 
 # By a key that only that kind of result has.
 _PRINTERS: dict[str, Callable[[Result], None]] = {
-    "blocks": terminal.print_match,
+    "blocks": summaries.print_match,
     "payoff": printing.print_tournament,
     "suites": printing.print_benchmark,
     "study": print_study,

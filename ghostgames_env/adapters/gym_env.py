@@ -10,7 +10,8 @@ from ghostgames_env.adapters.common import (
     reset_options,
     unit_box,
 )
-from ghostgames_env.adapters.learner import LearnerMethods, LearnerTables, Opponents
+from ghostgames_env.adapters.learner import LearnerTables, Opponents
+from ghostgames_env.adapters.learner_methods import LearnerMethods
 from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.core import checks
 from ghostgames_env.core.arrays import Bools, Floats

@@ -13,7 +13,8 @@ from ghostgames_env.adapters.common import (
     reset_options,
     unit_box,
 )
-from ghostgames_env.adapters.learner import LearnerMethods, LearnerTables, Opponents, Outcome
+from ghostgames_env.adapters.learner import LearnerTables, Opponents, Outcome
+from ghostgames_env.adapters.learner_methods import LearnerMethods
 from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.core.arrays import Bools, Doubles, Floats
 from ghostgames_env.core.game import Game

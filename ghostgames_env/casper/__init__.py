@@ -1,6 +1,6 @@
 """Casper the Friendly Ghost (1959). The rules and our rulings are in docs/casper.md."""
 
-from ghostgames_env.casper import board, drawing, observation, options, picture, position, rules
+from ghostgames_env.casper import board, observation, options, picture, position, rules, words
 from ghostgames_env.core.ruleset import Ruleset
 
 RULESET = Ruleset(
@@ -22,11 +22,11 @@ RULESET = Ruleset(
     position_keys=position.KEYS,
     to_position=position.to_position,
     from_position=position.from_position,
-    describe=drawing.describe,
-    to_text=drawing.to_text,
-    witness=drawing.witness,
-    tell=drawing.tell,
+    describe=words.describe,
+    to_text=words.to_text,
+    witness=words.witness,
+    tell=words.tell,
     scene=picture.scene,
     choices=picture.choices,
-    is_looking=drawing.is_looking,
+    is_looking=words.is_looking,
 )

@@ -16,10 +16,10 @@ from ghostgames_env.casper.board import (
     square_of,
 )
 from ghostgames_env.casper.cells import TRACK_CELLS, Cell, cell_of
-from ghostgames_env.casper.drawing import place_text, spin_notes
 from ghostgames_env.casper.moves import destination
 from ghostgames_env.casper.observation import sees_disc, sees_spin
 from ghostgames_env.casper.plans import amount_of
+from ghostgames_env.casper.words import place_text, spin_notes
 from ghostgames_env.core.arrays import Record
 from ghostgames_env.core.art import (
     INK,

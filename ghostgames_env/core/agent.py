@@ -120,7 +120,7 @@ def _plain(array: Any, dtype: type[Any]) -> Any:
 def _is_within_unit(values: Floats) -> bool:
     is_within = True
     for value in values.flat:
-        is_within &= (value >= 0) & (value <= 1)
+        is_within &= bool((value >= 0) & (value <= 1))
     return is_within
 
 

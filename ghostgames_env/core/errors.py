@@ -15,3 +15,7 @@ class PlayError(GhostGamesError, RuntimeError):
 
 class MissingExtraError(GhostGamesError, ImportError):
     """An optional dependency is not installed."""
+
+
+class IllegalActionError(InputError):
+    """The caller's own action is not legal. An agent's is a plain InputError with its name."""

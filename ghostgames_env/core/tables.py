@@ -9,7 +9,7 @@ import numpy as np
 from ghostgames_env.core import checks
 from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Records
 from ghostgames_env.core.dice import TABLE
-from ghostgames_env.core.errors import InputError, PlayError
+from ghostgames_env.core.errors import IllegalActionError, InputError, PlayError
 from ghostgames_env.core.kernels import MAX_REDEALS, NO_ACTION
 from ghostgames_env.core.record import CHANCE, TERMINAL, forfeit_returns, legal_list
 from ghostgames_env.core.ruleset import Position
@@ -111,7 +111,7 @@ class Tables:
         count = self.game.num_actions
         index = self.game._kernels.first_illegal(self.states, rows, actions, count)
         if index < len(rows):
-            raise InputError(self.why_illegal(rows[index], actions[index]))
+            raise IllegalActionError(self.why_illegal(rows[index], actions[index]))
 
     def why_illegal(self, row: int, action: int) -> str:
         state = self.states[row]

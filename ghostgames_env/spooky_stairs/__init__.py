@@ -3,12 +3,12 @@
 from ghostgames_env.core.ruleset import Ruleset
 from ghostgames_env.spooky_stairs import (
     board,
-    drawing,
     observation,
     options,
     picture,
     position,
     rules,
+    words,
 )
 
 RULESET = Ruleset(
@@ -30,10 +30,10 @@ RULESET = Ruleset(
     position_keys=position.KEYS,
     to_position=position.to_position,
     from_position=position.from_position,
-    describe=drawing.describe,
-    to_text=drawing.to_text,
-    witness=drawing.witness,
-    tell=drawing.tell,
+    describe=words.describe,
+    to_text=words.to_text,
+    witness=words.witness,
+    tell=words.tell,
     scene=picture.scene,
     choices=picture.choices,
     labels=observation.owners_by_lane,

@@ -15,7 +15,6 @@ from ghostgames_agents.spooky_stairs.space import (
     position_count,
 )
 from ghostgames_agents.spooky_stairs.value_table import (
-    Progress,
     ValueTable,
     require_open_stairs,
     require_room,
@@ -25,6 +24,7 @@ from ghostgames_env import Agent, Game, load
 from ghostgames_env.core import checks
 from ghostgames_env.core.agent_loading import AgentLike
 from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.progress import Progress
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,6 @@ import platformdirs
 from ghostgames_agents.spooky_stairs import sweep
 from ghostgames_agents.spooky_stairs.space import Space, position_count
 from ghostgames_agents.spooky_stairs.value_table import (
-    Progress,
     ValueTable,
     require_open_stairs,
     require_room,
@@ -24,6 +23,7 @@ from ghostgames_env.core.arrays import Doubles
 from ghostgames_env.core.errors import InputError
 from ghostgames_env.core.files import atomic_file
 from ghostgames_env.core.jit import source_digest
+from ghostgames_env.core.progress import Progress
 
 _in_use: WeakValueDictionary[Path, ValueTable] = WeakValueDictionary()
 

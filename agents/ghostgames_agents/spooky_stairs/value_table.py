@@ -1,6 +1,6 @@
 """A table of exact expected returns, one for each position of a `Space`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,10 +12,9 @@ from ghostgames_env.core import checks
 from ghostgames_env.core.agent import require_game
 from ghostgames_env.core.arrays import Doubles, Records
 from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.progress import Progress
 from ghostgames_env.spooky_stairs.board import ACTIONS
 
-# Called with how much is done, and how much there is.
-Progress = Callable[[int, int], None]
 # Positions between returns to Python, where Ctrl-C works and opponents are asked.
 POSITIONS_PER_RUN = 16_384
 

@@ -19,7 +19,7 @@ from ghostgames_agents.training.trainer import Trainer, copy_of, optimizer_of
 from ghostgames_env import Game
 from ghostgames_env.core import checks
 from ghostgames_env.core.agent_loading import AgentLike, load_agent
-from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.errors import IllegalActionError
 from ghostgames_env.sb3 import make_vec_env
 
 _PASSED_ON = (
@@ -90,9 +90,8 @@ class PPOTrainer(Trainer):
             self._add_to_pool(self.checkpoint())
         try:
             model.learn(1, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
-        except InputError as error:
-            # An opponent's fault would begin with its name.
-            self._has_outgrown_the_mask = str(error).startswith("illegal action")
+        except IllegalActionError:
+            self._has_outgrown_the_mask = True
             raise
         self.steps += model.n_steps * model.n_envs
         logged = model.logger.name_to_value

@@ -12,9 +12,10 @@ import psutil
 from ghostgames_env import Game, load
 from ghostgames_env.core import checks
 from ghostgames_env.core.extras import missing_from, require_extra
+from ghostgames_env.core.progress import Progress
 from ghostgames_env.core.threads import thread_count
 from ghostgames_experiments.speed import own_work, peers, scaling, start_up
-from ghostgames_experiments.speed.timing import PLAYERS, Progress, Work, rates_of, spread_of
+from ghostgames_experiments.speed.timing import PLAYERS, Work, rates_of, spread_of
 
 RESULT_FORMAT = 1
 _BASELINES = {"spooky_stairs": "greedy", "casper": "heuristic"}
@@ -46,12 +47,12 @@ def _pairs(games: list[Game], with_peers: bool) -> Iterator[tuple[Recipe, Recipe
 
 
 def _environment_shares(games: list[Game], repeats: int) -> Iterator[dict[str, Any]]:
-    from ghostgames_experiments.speed.learning import environment_shares
+    from ghostgames_experiments.speed import learning
 
-    for game in games:
+    for game, tables in product(games, learning.SHARE_TABLES):
         rival = _BASELINES[game.name]
-        share = spread_of(environment_shares(game, rival, repeats))
-        yield {"game": game.name, "opponents": rival, "share": share}
+        share = spread_of(learning.environment_shares(game, rival, tables, repeats))
+        yield {"game": game.name, "opponents": rival, "tables": tables, "share": share}
 
 
 def measure_speed(

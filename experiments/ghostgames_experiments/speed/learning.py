@@ -13,9 +13,10 @@ from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from ghostgames_agents.sb3 import MaskableRecurrentPPO
 from ghostgames_env import Game
 from ghostgames_env.sb3 import make_vec_env
-from ghostgames_experiments.speed.timing import Work, timed
+from ghostgames_experiments.speed.timing import TABLES, Work, timed
 
-_TABLES = 256
+_TABLES, _ROLLOUT = 256, 16_384
+SHARE_TABLES = _TABLES, TABLES
 # MaskableRecurrentPPO's defaults.
 _RECURRENT: dict[str, Any] = {"n_steps": 32, "batch_size": 2048, "n_epochs": 2}
 _MEMORY, _HEAD = 96, [64]
@@ -64,7 +65,7 @@ def _rollouts(algorithm: Any, policy: str, env: VecEnv, **settings: Any) -> Call
 
     def learn() -> int:
         model.learn(1, reset_num_timesteps=False, log_interval=None)
-        return int(model.n_steps * _TABLES)
+        return int(model.n_steps * env.num_envs)
 
     return learn
 
@@ -91,10 +92,11 @@ def peer_recurrent(game: Game) -> Work:
     return Work("sb3-contrib RecurrentPPO", "training", 1, game.observation_size, timed(learn))
 
 
-def environment_shares(game: Game, opponents: str, repeats: int) -> list[float]:
+def environment_shares(game: Game, opponents: str, tables: int, repeats: int) -> list[float]:
     """Of MaskablePPO's wall time, with its default network and epochs."""
-    env, shares = _Stopwatch(make_vec_env(game, _TABLES, opponents=opponents)), []
-    burst = timed(_rollouts(MaskablePPO, "MlpPolicy", env, n_steps=32, batch_size=1024))
+    env, shares = _Stopwatch(make_vec_env(game, tables, opponents=opponents)), []
+    steps = _ROLLOUT // tables
+    burst = timed(_rollouts(MaskablePPO, "MlpPolicy", env, n_steps=steps, batch_size=1024))
     for _ in range(repeats + 1):
         env.seconds = 0
         took = burst()[1]

@@ -55,9 +55,9 @@ def print_speed(report: Report) -> None:
     )
     _print(
         "Training with MaskablePPO",
-        ["game", "against", "time in the environment and opponents "],
+        ["game", "against", "tables ", "time in the environment and opponents "],
         [
-            [r["game"], r["opponents"], _spread(r["share"], ".1%")]
+            [r["game"], r["opponents"], f"{r['tables']:,}", _spread(r["share"], ".1%")]
             for r in report["environment_shares"]
         ],
     )

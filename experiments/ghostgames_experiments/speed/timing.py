@@ -9,6 +9,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from ghostgames_env.core.arrays import Doubles
+from ghostgames_env.core.progress import Progress
 
 PLAYERS = 4
 TABLES = 1024
@@ -16,7 +17,6 @@ SECONDS_PER_MEASUREMENT = 0.4
 
 # Does a short burst of work, and returns the decisions made and the seconds that they took.
 Burst = Callable[[], tuple[int, float]]
-Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)

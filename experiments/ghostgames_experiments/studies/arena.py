@@ -12,6 +12,7 @@ from ghostgames_env.core.agent_loading import AgentLike, load_agent, name_of
 from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Records
 from ghostgames_env.core.dice import derive_seed
 from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.progress import Progress
 from ghostgames_env.core.seating import Seating
 from ghostgames_env.core.tables import Tables
 from ghostgames_experiments.duplicate.schedule import GAMES_PER_ROUND
@@ -19,7 +20,6 @@ from ghostgames_experiments.duplicate.schedule import GAMES_PER_ROUND
 STUDY_FORMAT = 1
 MAX_GAMES = 1_000_000
 
-Progress = Callable[[int, int], None]
 # Changes the records of new games, given the subject's seat in each.
 Prepare = Callable[[Records, Ints], None]
 
@@ -58,9 +58,16 @@ class Arena:
         self._progress, self._total = progress, conditions * self.games
         self._played = self.truncated = 0
 
-    def wins(self, subject: AgentLike, rival: AgentLike, *more: Any, **named: Any) -> Doubles:
+    def wins(
+        self,
+        subject: AgentLike,
+        rival: AgentLike,
+        game: Game | None = None,
+        watcher: Watcher | None = None,
+        prepare: Prepare | None = None,
+    ) -> Doubles:
         """As `returns`, but 1 where the subject came first and otherwise 0."""
-        return np.array(self.returns(subject, rival, *more, **named) == 1, np.float64)
+        return np.array(self.returns(subject, rival, game, watcher, prepare) == 1, np.float64)
 
     def returns(
         self,

@@ -14,10 +14,11 @@ from ghostgames_env.core import checks
 from ghostgames_env.core.agent_loading import AgentLike, load_agent, name_of
 from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Records
 from ghostgames_env.core.errors import GhostGamesError, InputError
+from ghostgames_env.core.progress import Progress
 from ghostgames_env.core.tables import Tables
 from ghostgames_env.spooky_stairs.board import FEINT, LANES, MOVE, SWAP
 from ghostgames_env.spooky_stairs.observation import HANDLED, LOG_KINDS
-from ghostgames_experiments.studies.arena import Arena, Progress, Watcher, require_game_id
+from ghostgames_experiments.studies.arena import Arena, Watcher, require_game_id
 from ghostgames_experiments.studies.figures import Average, mean_of, win_rate
 
 OBSERVERS = {"reader": READER, "credulous": CREDULOUS, "coin_toss": COIN_TOSS}

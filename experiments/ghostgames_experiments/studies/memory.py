@@ -10,9 +10,10 @@ from ghostgames_env import Game
 from ghostgames_env.core.agent_loading import AgentLike, load_agent, name_of
 from ghostgames_env.core.arrays import Bools, Ints
 from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.progress import Progress
 from ghostgames_env.core.tables import Tables
 from ghostgames_env.spooky_stairs.board import COLOURS, FIRST_ACTION, MOVE, PAIRS, SWAP
-from ghostgames_experiments.studies.arena import Arena, Progress, Watcher, Wiped, require_game_id
+from ghostgames_experiments.studies.arena import Arena, Watcher, Wiped, require_game_id
 from ghostgames_experiments.studies.figures import Average, mean_of, win_rate
 
 # In the order of the actions' kinds; a decision with one legal action counts as forced.

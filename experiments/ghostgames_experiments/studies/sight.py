@@ -12,7 +12,8 @@ from ghostgames_env.core import checks
 from ghostgames_env.core.agent_loading import AgentLike, name_of
 from ghostgames_env.core.arrays import Ints, Records
 from ghostgames_env.core.errors import InputError
-from ghostgames_experiments.studies.arena import Arena, Progress, Wiped, require_game_id
+from ghostgames_env.core.progress import Progress
+from ghostgames_experiments.studies.arena import Arena, Wiped, require_game_id
 from ghostgames_experiments.studies.figures import mean_of, win_rate
 
 _RIVAL = "heuristic"

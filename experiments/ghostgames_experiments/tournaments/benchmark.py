@@ -1,7 +1,7 @@
 """The standard benchmark: one agent against fixed opponents, on fixed dice."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,11 +11,11 @@ from ghostgames_env.core import checks
 from ghostgames_env.core.agent_loading import AgentLike, name_of
 from ghostgames_env.core.errors import InputError
 from ghostgames_env.core.files import read_versioned_json, write_json
+from ghostgames_env.core.progress import Progress
 from ghostgames_experiments.entrants import Entrant
-from ghostgames_experiments.tournaments.folder import Plan, folder_for
-from ghostgames_experiments.tournaments.playing import Contest, Progress, Terms, counting
+from ghostgames_experiments.tournaments.event import Event
+from ghostgames_experiments.tournaments.playing import Contest, Terms
 from ghostgames_experiments.tournaments.pooling import Pooled
-from ghostgames_experiments.workers import check_workers, workers_for
 
 RESULT_FORMAT = 1
 MAX_GAMES = 100_000_000
@@ -88,12 +88,7 @@ def leaderboard() -> dict[str, list[dict[str, Any]]]:
     return dict(read_versioned_json(LEADERBOARD, "a leaderboard", 1, ["suites"])["suites"])
 
 
-def suite_heading(name: str) -> dict[str, Any]:
-    suite = SUITES[name]
-    return {"suite": name, "game": suite.game.id, "options": suite.game.options, "seed": suite.seed}
-
-
-class Benchmark:
+class Benchmark(Event):
     def __init__(
         self,
         agent: AgentLike | Mapping[str, AgentLike],
@@ -117,45 +112,34 @@ class Benchmark:
                 self._skipped[name] = str(error)
         if not self._entrants:
             raise InputError("; ".join(dict.fromkeys(self._skipped.values())))
-        self.plan: Plan = {
+        self.plan = {
             "kind": "benchmark",
             "agent": self._name,
             "suites": list(self._entrants),
             "games": self._games,
         }
 
-    def play(
-        self,
-        out: str | os.PathLike[str] | None,
-        jobs: int,
-        ray: str | None,
-        progress: Progress | None,
-    ) -> dict[str, Any]:
-        check_workers(jobs, ray)
-        with (
-            workers_for(jobs, ray) as workers,
-            folder_for(self.plan, None if out is None else Path(out)) as folder,
-        ):
-            contests = dict(self._contests(folder))
-            advance = counting(sum(contest.games for contest in contests.values()), progress)
-            for contest in contests.values():
-                contest.play(workers, advance)
-            result = {
-                "format": RESULT_FORMAT,
-                "agent": self._name,
-                "suites": [_suite_result(name, contest) for name, contest in contests.items()],
-                "skipped": self._skipped,
-            }
-            write_json(folder / "results.json", result)
-        return result
-
-    def _contests(self, folder: Path) -> Iterator[tuple[str, Contest]]:
+    def _contests(self, folder: Path) -> list[Contest]:
+        contests = []
         for name, entrant in self._entrants.items():
             suite = SUITES[name]
             terms = Terms(suite.game, self._games or suite.games, suite.seed, luck=True)
             rivals = [Entrant.of(rival, rival, suite.game) for rival in suite.opponents]
             lineups = [(0, number) for number in range(1, len(rivals) + 1)]
-            yield name, Contest(terms, [entrant, *rivals], lineups, folder, f"{name}-")
+            contests.append(Contest(terms, [entrant, *rivals], lineups, folder, f"{name}-"))
+        return contests
+
+    def _result(self, contests: list[Contest]) -> dict[str, Any]:
+        suites = list(map(_suite_result, self._entrants, contests))
+        return {
+            "format": RESULT_FORMAT,
+            "agent": self._name,
+            "suites": suites,
+            "skipped": self._skipped,
+        }
+
+    def _save(self, result: dict[str, Any], folder: Path) -> None:
+        write_json(folder / "results.json", result)
 
 
 def _suite_result(name: str, contest: Contest) -> Mapping[str, Any]:
@@ -164,7 +148,11 @@ def _suite_result(name: str, contest: Contest) -> Mapping[str, Any]:
         result = tally.result(0, contest.schedules[lineup].block_size, luck=True)
         opponents.append({"name": contest.entrants[lineup[1]].name, **result})
         wins.add((), tally.corrected_wins()[:, 0], tally.blocks)
-    return suite_heading(name) | {
+    return {
+        "suite": name,
+        "game": contest.terms.game.id,
+        "options": contest.terms.game.options,
+        "seed": contest.terms.seed,
         "games": contest.games // len(contest.lineups),
         "standard": contest.terms.games == SUITES[name].games,
         "name": entrant.name,

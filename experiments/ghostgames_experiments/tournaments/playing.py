@@ -22,11 +22,10 @@ from ghostgames_experiments.entrants import Entrant, global_randomness
 from ghostgames_experiments.matches import LUCK_THREADS
 from ghostgames_experiments.tournaments.fingerprints import fingerprint
 from ghostgames_experiments.tournaments.folder import SavedRounds
-from ghostgames_experiments.workers import Workers
+from ghostgames_experiments.workers.pool import Workers
 
 # Numbers of entrants, one for each seat.
 LineUp = tuple[int, ...]
-Progress = Callable[[int, int], None]
 
 
 class Failure(TypedDict):
@@ -143,18 +142,6 @@ class Contest:
                         raise OSError(f"{self._saved[lineup].path(number)} has vanished; run again")
                     tally.add(part)
                 yield lineup, tally
-
-
-def counting(total: int, progress: Progress | None) -> Callable[[int], None]:
-    done = 0
-
-    def advance(games: int) -> None:
-        nonlocal done
-        done += games
-        if progress:
-            progress(done, total)
-
-    return advance
 
 
 def _play_round(

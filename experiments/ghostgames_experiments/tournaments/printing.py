@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from ghostgames_experiments.terminal import NO_LUCK, interval_cell, print_wide_table, say
+from ghostgames_experiments.summaries import NO_LUCK
+from ghostgames_experiments.terminal import interval_cell, print_wide_table, say
 from ghostgames_experiments.tournaments import wording
 from ghostgames_experiments.tournaments.benchmark import SUITES, leaderboard
 from ghostgames_experiments.tournaments.wording import Result, Table

@@ -12,16 +12,15 @@ from ghostgames_env import Game, load
 from ghostgames_env.core import checks
 from ghostgames_env.core.agent_loading import AgentLike, name_of
 from ghostgames_env.core.errors import InputError
+from ghostgames_env.core.progress import Progress
 from ghostgames_experiments.duplicate.luck import measures_luck
 from ghostgames_experiments.duplicate.rounds import checked_record, require_folder
 from ghostgames_experiments.entrants import Entrant
+from ghostgames_experiments.tournaments.event import Event
 from ghostgames_experiments.tournaments.files import save_results
-from ghostgames_experiments.tournaments.folder import Plan, folder_for
-from ghostgames_experiments.tournaments.playing import Contest, LineUp, Progress, Terms, counting
-from ghostgames_experiments.tournaments.standings import Standings
-from ghostgames_experiments.workers import check_workers, workers_for
+from ghostgames_experiments.tournaments.playing import Contest, LineUp, Terms
+from ghostgames_experiments.tournaments.result import result_of
 
-RESULT_FORMAT = 1
 MAX_AGENTS = 100
 MAX_LINEUPS = 20_000
 MAX_GAMES = 1_000_000_000
@@ -54,10 +53,12 @@ def tournament(
 
     An agent that fails during play raises nothing: see the result's "failures".
     """
-    return Tournament(game, agents, games, seed, luck, record).play(out, jobs, ray, progress)
+    event = Tournament(game, agents, games, seed, luck, record)
+    require_folder(record, out)
+    return event.play(out, jobs, ray, progress)
 
 
-class Tournament:
+class Tournament(Event):
     def __init__(
         self,
         game: Game | str,
@@ -68,8 +69,8 @@ class Tournament:
         record: object = (),
     ) -> None:
         game = game if isinstance(game, Game) else load(game, players=2)
-        self._agents = _named(agents)
-        self._lineups = _lineups(len(self._agents), game.players)
+        named = _named(agents)
+        self._lineups = _lineups(len(named), game.players)
         games = checks.whole("games", games, 1, MAX_GAMES)
         in_all = games * len(self._lineups)
         if in_all > MAX_GAMES:
@@ -81,38 +82,26 @@ class Tournament:
         self._terms = Terms(game, games, checks.seed(seed), luck, chosen)
         if self._terms.luck:
             require_appraisable(game)
-        self.plan: Plan = {
+        self._entrants = [Entrant.of(name, agent, game) for name, agent in named.items()]
+        _require_separate(self._entrants, game)
+        self.plan = {
             "kind": "tournament",
             "game": game.id,
             "options": game.options,
             "seed": self._terms.seed,
             "games": games,
             "luck": self._terms.luck,
-            "agents": list(self._agents),
+            "agents": list(named),
         }
 
-    def play(
-        self,
-        out: str | os.PathLike[str] | None,
-        jobs: int,
-        ray: str | None,
-        progress: Progress | None,
-    ) -> dict[str, Any]:
-        check_workers(jobs, ray)
-        require_folder(self._terms.record, out)
-        game = self._terms.game
-        entrants = [Entrant.of(name, agent, game) for name, agent in self._agents.items()]
-        _require_separate(entrants, game)
-        with (
-            workers_for(jobs, ray) as workers,
-            folder_for(self.plan, None if out is None else Path(out)) as folder,
-        ):
-            contest = Contest(self._terms, entrants, self._lineups, folder)
-            contest.play(workers, counting(contest.games, progress))
-            result = _result(contest)
-            if out is not None:
-                save_results(result, folder)
-        return result
+    def _contests(self, folder: Path) -> list[Contest]:
+        return [Contest(self._terms, self._entrants, self._lineups, folder)]
+
+    def _result(self, contests: list[Contest]) -> dict[str, Any]:
+        return result_of(*contests)
+
+    def _save(self, result: dict[str, Any], folder: Path) -> None:
+        save_results(result, folder)
 
 
 def _named(agents: Agents) -> dict[str, AgentLike]:
@@ -146,53 +135,3 @@ def _lineups(agents: int, players: int) -> list[LineUp]:
         )
     alone = [(one, *[rival] * (players - 1)) for one, rival in permutations(range(agents), 2)]
     return [*alone * (players > 2), *combinations(range(agents), players)]
-
-
-def _result(contest: Contest) -> dict[str, Any]:
-    terms, names, failures = contest.terms, [e.name for e in contest.entrants], contest.failures
-    failed = {failure["agent"] for failure in failures}
-    # Agents are ranked only by the line-ups that all of them could complete alike.
-    ranked = [name for name in names if name not in failed]
-    standings = Standings(ranked, terms.game.players, terms.luck)
-    lineups, payoff = [], [[None] * len(names) for _ in names]
-    for lineup, tally in contest.tallies():
-        schedule = contest.schedules[lineup]
-        results: list[Any] = [
-            tally.result(entry, schedule.block_size, terms.luck) for entry in range(len(lineup))
-        ]
-        seated = [names[agent] for agent in lineup]
-        lineups.append(
-            {
-                "games": schedule.games,
-                "blocks": schedule.games // schedule.block_size,
-                "truncated": int(tally.truncated),
-                "agents": [
-                    {"name": n, **result} for n, result in zip(seated, results, strict=True)
-                ],
-            }
-        )
-        if len(set(lineup)) == 2:
-            payoff[lineup[0]][lineup[1]] = results[0]
-        if len(lineup) == 2:
-            payoff[lineup[1]][lineup[0]] = results[1]
-        if failed.isdisjoint(seated):
-            standings.add(tuple(map(ranked.index, seated)), tally, schedule.games)
-    return {
-        "format": RESULT_FORMAT,
-        "game": terms.game.id,
-        "options": terms.game.options,
-        "seed": terms.seed,
-        "luck": terms.luck,
-        "games": sum(lineup["games"] for lineup in lineups),
-        "truncated": sum(lineup["truncated"] for lineup in lineups),
-        "agents": [
-            {"name": entrant.name, "agent": entrant.text, "recall": entrant.recall}
-            for entrant in contest.entrants
-        ],
-        "standings": standings.table(),
-        "seats": standings.seats(),
-        "cycle": standings.cycle(),
-        "payoff": payoff,
-        "lineups": lineups,
-        "failures": failures,
-    }

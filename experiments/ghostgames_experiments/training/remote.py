@@ -15,7 +15,7 @@ from ghostgames_experiments.entrants import Entrant
 from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.folder import STATE, RunFolder
 from ghostgames_experiments.training.run import resume_run
-from ghostgames_experiments.workers import Workers
+from ghostgames_experiments.workers.pool import Workers
 
 # By path within the folder.
 Files = dict[str, bytes]

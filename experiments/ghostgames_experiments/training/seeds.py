@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 from ghostgames_env.core import checks
 from ghostgames_env.core.errors import InputError
 from ghostgames_env.core.files import DRAFTS, LOCK, require_unused
+from ghostgames_env.core.progress import Progress
 from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.folder import RECORD, RunFolder
 from ghostgames_experiments.training.history import Row
 from ghostgames_experiments.training.logs import read_table
 from ghostgames_experiments.training.run import require_agents, resume_run
-from ghostgames_experiments.workers import Workers
+from ghostgames_experiments.workers.pool import Workers
 
 MAX_SEEDS = 1000
 _PREFIX = "seed-"
@@ -56,7 +57,7 @@ def train_seeds(
     changes: Mapping[str, Any],
     out: Path,
     workers: Workers,
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> dict[str, Row]:
     """Finish every run in `out`. Returns the last row of each one's log, by its folder's name."""
     configs = {folder: RunFolder(folder).adjusted_config(changes) for folder in runs_in(out)}

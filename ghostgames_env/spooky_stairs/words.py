@@ -4,7 +4,7 @@ from ghostgames_env.core.arrays import Record
 from ghostgames_env.core.art import LETTERS
 from ghostgames_env.core.record import CHANCE, DICE, DRAW_FIRST_PLAYER, NOBODY, seat_after
 from ghostgames_env.core.scene import X_RAY
-from ghostgames_env.core.text import headline
+from ghostgames_env.core.words import headline
 from ghostgames_env.spooky_stairs.board import (
     COVER,
     FEINT,

@@ -20,7 +20,7 @@ from ghostgames_env.core.arrays import Record
 from ghostgames_env.core.art import LETTERS
 from ghostgames_env.core.record import CHANCE, DRAW_FIRST_PLAYER, NOBODY, TERMINAL, legal_list
 from ghostgames_env.core.scene import X_RAY
-from ghostgames_env.core.text import headline
+from ghostgames_env.core.words import headline
 
 
 def place_text(progress: int) -> str:

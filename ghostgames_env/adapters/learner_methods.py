@@ -1,0 +1,60 @@
+"""What the three one-learner environments offer beyond their library's API."""
+
+from typing import Any
+
+from ghostgames_env.adapters.learner import LearnerTables, Opponents
+from ghostgames_env.adapters.rendering import Renderer
+from ghostgames_env.core.arrays import Bools, Floats
+from ghostgames_env.core.game import Game
+from ghostgames_env.core.game_record import GameRecord
+
+
+class LearnerMethods:
+    _learner: LearnerTables
+    _renderer: Renderer
+    metadata: dict[str, Any]
+
+    def _show(self) -> None:
+        learner = self._learner
+        self._renderer.show(learner.tables, int(learner.seats[0]), self.metadata["render_fps"])
+
+    def _frames(self) -> tuple[Any, ...] | None:
+        """Each table as its learner sees it, unless `render_view` says otherwise."""
+        learner = self._learner
+        learner.require_reset()
+        self._show()
+        if not self._renderer.gives_frames():
+            return None
+        seats = enumerate(learner.seats.tolist())
+        return tuple(self._renderer.frame(learner.tables, row, seat) for row, seat in seats)
+
+    def records(self) -> list[GameRecord]:
+        """The latest finished games, oldest first: up to `keep_records` of them."""
+        return self._learner.records()
+
+    @property
+    def game(self) -> Game:
+        return self._learner.game
+
+    @property
+    def redealt(self) -> int:
+        """How many games ended before the learner had a decision, and were passed over."""
+        return self._learner.tables.redealt
+
+    def set_opponents(self, opponents: Opponents) -> None:
+        """Change the opponents from each table's next game on.
+
+        Give one agent, or a list that is shuffled for each game and dealt to the other seats.
+        """
+        self._learner.set_opponents(opponents)
+
+    def action_masks(self) -> Bools:
+        """(tables, num_actions) bool."""
+        return self._learner.action_masks()
+
+    def labels(self) -> Floats:
+        """(tables, lane, owner) float32, one-hot: whose figure is under each ghost.
+
+        Owners count from the learner, and neutrals come last. For a loss, never for a policy.
+        """
+        return self._learner.labels()
