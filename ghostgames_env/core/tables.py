@@ -168,7 +168,7 @@ class Tables:
         return self.states["returns"][:, : self.game.players].copy()
 
     def run(self, loop: Callable[..., int], count: int, *arguments: object) -> None:
-        spread(loop, count, self.threads, self.states, *arguments)
+        spread(loop, count, self.threads, self.states, *arguments, quick_rows=True)
 
 
 class SteppedTables(Tables):

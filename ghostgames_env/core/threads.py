@@ -10,6 +10,8 @@ from ghostgames_env.core import checks
 MAX_THREADS = 256
 # Below this, waking a thread costs more than it saves.
 _MIN_ROWS_PER_THREAD = 64
+# The caller takes a little more, since the others must wake first; then it need not sleep either.
+_HEAD_START_ROWS = 256
 
 
 def thread_count(threads: object) -> int:
@@ -22,11 +24,16 @@ def _pool(process_id: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(MAX_THREADS, "ghostgames")
 
 
-def spread(loop: Callable[..., int], count: int, threads: int, *arguments: object) -> None:
-    """Call `loop(start, stop, *arguments)`, which returns how far it got, over `count` rows."""
+def spread(
+    loop: Callable[..., int], count: int, threads: int, *arguments: object, quick_rows: bool = False
+) -> None:
+    """Call `loop(start, stop, *arguments)`, which returns how far it got, over `count` rows.
+
+    `quick_rows`: a row takes well under a microsecond, so the time to wake a thread counts.
+    """
     parts = min(threads, count // _MIN_ROWS_PER_THREAD)
     if parts > 1:
-        _spread_over(parts, loop, count, arguments)
+        _spread_over(parts, loop, count, min(_HEAD_START_ROWS * quick_rows, count // 2), arguments)
         return
     start = 0
     while start < count:
@@ -34,7 +41,7 @@ def spread(loop: Callable[..., int], count: int, threads: int, *arguments: objec
 
 
 def _spread_over(
-    parts: int, loop: Callable[..., int], count: int, arguments: tuple[object, ...]
+    parts: int, loop: Callable[..., int], count: int, head_start: int, arguments: tuple[object, ...]
 ) -> None:
     abandoned = False
 
@@ -42,7 +49,7 @@ def _spread_over(
         while start < stop and not abandoned:
             start = loop(start, stop, *arguments)
 
-    edges = [count * part // parts for part in range(parts + 1)]
+    edges = [0, *(head_start + (count - head_start) * n // parts for n in range(1, parts + 1))]
     pool = _pool(os.getpid())
     others = [pool.submit(finish, edges[part], edges[part + 1]) for part in range(1, parts)]
     try:
