@@ -27,8 +27,9 @@ lint: .venv/.dev
 bench: .venv/.bench
 	$(BIN)/ghostgames bench --peers --scaling --start-up --repeats 9
 
-# Runs the notebooks at full size, and stores their outputs in them.
+# Stores the outputs of a run at full size. The small run compiles, so that no notice is stored.
 notebooks: .venv/.dev
+	-$(BIN)/pytest --quiet tests/test_notebooks.py
 	$(BIN)/jupyter execute --inplace notebooks/*.ipynb
 
 animations: .venv/.dev

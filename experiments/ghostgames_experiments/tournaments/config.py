@@ -18,7 +18,8 @@ def _checked(data: Mapping[str, Any]) -> Mapping[str, Any]:
         for name, agent in agents.items():
             if name in _KEYS:
                 raise InputError(f"{name} is not one of the agents: put it above [agents]")
-            checks.text(f"agent {name!r} (put a name with a dot in quotes)", agent)
+            hint = " (put a name with a dot in quotes)" * isinstance(agent, dict)
+            checks.text(f"agent {name!r}{hint}", agent)
     else:
         checks.listed("agents", agents, range(10**6), checks.text)
     return data
