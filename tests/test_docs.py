@@ -18,7 +18,7 @@ import ghostgames_env as gg
 from ghostgames_experiments import match
 from ghostgames_experiments.catalogue import catalogue
 from ghostgames_experiments.cli import main
-from ghostgames_experiments.terminal import _by_algorithm
+from ghostgames_experiments.summaries import _by_algorithm
 from ghostgames_experiments.training.config import RunConfig
 from helpers import ROOT, command, every_game
 

@@ -390,5 +390,7 @@ def test_seeds_train_as_single_runs_would_and_resume_together(no_curves):
     rates = [float(logged(RUN / f"seed-{seed}")[-1]["win_rate/random"]) for seed in (3, 10)]
     assert re.search(rf"mean, 95% over seeds +{np.mean(rates):.1%}", printed)
     assert "already holds runs" in command(f"{STAIRS} --seeds 3,10", code=1).stderr
+    assert "its seeds are [3, 10]" in command(f"{STAIRS} --seeds 3 --resume", code=1).stderr
+    command(f"{STAIRS} --steps 256 --seeds 3,10 --resume")
     command("train --out run --resume --steps 384")
     assert [steps_saved(RUN / f"seed-{seed}") for seed in (3, 10)] == [384, 384]

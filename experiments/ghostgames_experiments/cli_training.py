@@ -111,9 +111,9 @@ def train(
     from ghostgames_experiments.training.run import resume_run, start_run
     from ghostgames_experiments.training.seeds import runs_in
 
-    if seeds is not None and (resume or flags["seed"] is not None):
-        raise click.ClickException("--seeds starts new runs, so it takes no --seed or --resume")
     if seeds is not None or (resume and runs_in(out)):
+        if flags["seed"] is not None:
+            raise click.ClickException("a folder of several seeds takes no --seed")
         _train_seeds(new, seeds, given, out, jobs, ray)
         return
     if jobs != 1 or ray is not None:
@@ -146,10 +146,12 @@ def _train_seeds(
     from ghostgames_agents.training.trainer import usable_device
     from ghostgames_experiments import terminal
     from ghostgames_experiments.training.printing import print_seeds
-    from ghostgames_experiments.training.seeds import prepare_seeds, train_seeds
+    from ghostgames_experiments.training.seeds import prepare_seeds, require_seeds, train_seeds
     from ghostgames_experiments.workers import check_workers, workers_for
 
     check_workers(jobs, ray)
+    if not new and seeds is not None:
+        require_seeds(seeds, out)
     given.pop("seed", None)  # a config file's; each run has its own
     with workers_for(jobs, ray) as workers:
         if new:

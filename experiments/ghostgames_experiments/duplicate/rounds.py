@@ -75,28 +75,23 @@ class Rounds:
 
     def play(self, round_: int, record: Collection[int] = ()) -> Played:
         """`record`: numbers of games within the match."""
-        tables, games = self._tables, np.array(self.schedule.games_in(round_))
-        rows, entries = games - games[0], self.schedule.entries(games)
-        blocks, seed = games // self.schedule.block_size, derive_seed(self._seed, round_)
+        tables, numbers = self._tables, self.schedule.games_in(round_)
+        games = np.array(numbers)
+        rows, entries = games - numbers.start, self.schedule.entries(games)
+        blocks = games // self.schedule.block_size
         self._luck[:] = 0
-        first = int(games[0])
-        tables.logs, tables.logged = (
-            {},
-            {n - first for n in record if n in self.schedule.games_in(round_)},
-        )
-        self._seating.start(seed)
+        tables.logs = {}
+        tables.logged = {number - numbers.start for number in record if number in numbers}
+        self._seating.start(derive_seed(self._seed, round_))
         self._seating.deal(rows, blocks, np.take(self._numbers, entries))
+
         truncated = int(tables.states["truncated"][rows].sum())
         tally = Tally.of_games(blocks, entries, tables.returns()[rows], self._luck[rows], truncated)
-        names = np.array([member.name for member in self.members], object)
-        logs = tables.logs.items()
-        return Played(
-            tally,
-            {
-                first + row: record_of(tables.game, log, names[entries[row]].tolist())
-                for row, log in logs
-            },
-        )
+        records = {}
+        for row, log in tables.logs.items():
+            names = [self.members[entry].name for entry in entries[row]]
+            records[numbers[row]] = record_of(tables.game, log, names)
+        return Played(tally, records)
 
 
 def checked_record(record: object, games: int) -> frozenset[int]:

@@ -1,6 +1,6 @@
 """One run for each of several seeds, in DIR/seed-N, here or on workers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -51,6 +51,14 @@ def prepare_seeds(config: RunConfig, seeds: object, out: Path) -> None:
         with folder.locked():
             folder.opponents(config)
             folder.record(replace(config, seed=seed))
+
+
+def require_seeds(seeds: Sequence[int], out: Path) -> None:
+    found = [folder.name.removeprefix(_PREFIX) for folder in runs_in(out)]
+    if set(found) != set(map(str, seeds)):
+        raise InputError(
+            f"cannot resume {str(out)!r}: its seeds are [{', '.join(found)}], not {list(seeds)}"
+        )
 
 
 def train_seeds(
