@@ -50,12 +50,13 @@ def _square_set(squares: list[int]) -> int:
 
 
 _STARS = _square_set([square for square in range(OWN_STAR + 1) if is_star(square)])
-# [sides from the mover, progress - START]: the set of just that disc's square.
+# [sides from the mover, progress - START]: the set of just that disc's square. It runs on past Home,
+# where a plan may lead in a record that was rebuilt from a made-up observation.
 _SQUARE_SETS = np.array(
     [
         [
             _square_set([square_of(side, progress)] if on_track(progress) else [])
-            for progress in range(START, HOME + 1)
+            for progress in range(START, HOME + _LONGEST_MOVE + 1)
         ]
         for side in range(SIDES)
     ]
