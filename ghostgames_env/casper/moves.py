@@ -50,8 +50,8 @@ def _square_set(squares: list[int]) -> int:
 
 
 _STARS = _square_set([square for square in range(OWN_STAR + 1) if is_star(square)])
-# [sides from the mover, progress - START]: the set of just that disc's square. It runs on past Home,
-# where a plan may lead in a record that was rebuilt from a made-up observation.
+# [sides from the mover, progress - START]: the set of just that disc's square. It runs on past
+# Home, where a plan may lead in a record that was rebuilt from a made-up observation.
 _SQUARE_SETS = np.array(
     [
         [
