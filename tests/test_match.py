@@ -7,7 +7,7 @@ from scipy import stats
 
 import ghostgames_env as gg
 from dice_oracle import SeededGame
-from ghostgames_experiments import match
+from ghostgames_experiments import match, print_result
 from ghostgames_experiments.intervals import win_rate_interval
 from helpers import ROOT, Recorder, first_legal
 
@@ -163,3 +163,13 @@ def test_a_stored_result_of_format_1_is_reproduced_from_its_own_settings():
     for agent in result["agents"]:
         del agent["corrected"]  # a key that format 1 may lack
     assert result == stored
+
+
+def test_a_stored_result_without_corrected_rates_is_printed(capsys):
+    stored = json.loads((ROOT / "tests/samples/match-format-1.json").read_text())
+    print_result(stored)
+    printed = capsys.readouterr().out
+    for agent in stored["agents"]:
+        assert agent["name"] in printed
+        assert f"{agent['win_rate']:.1%}" in printed
+    assert "corrected" not in printed

@@ -19,7 +19,7 @@ def print_match(result: Mapping[str, Any], could_correct: bool = False) -> None:
         f"{result['game']}: {result['games']:,} games in {result['blocks']:,} duplicate blocks, "
         f"seed {result['seed']}, {result['truncated']:,} truncated"
     )
-    rows, corrected = [], result["agents"][0]["corrected"]
+    rows, corrected = [], result["agents"][0].get("corrected")  # format 1 may lack it
     for agent in result["agents"]:
         if agent["recall"] == "perfect" and "recall" in result["options"]:
             say(f"{agent['name']} plays with perfect recall")
