@@ -12,6 +12,7 @@ import click
 
 from ghostgames_experiments.cli_options import (
     AGENT_HELP,
+    PATH,
     first_free,
     game_options,
     json_option,
@@ -22,7 +23,7 @@ from ghostgames_experiments.cli_options import (
 _games = click.option("--games", default=4000, help="Games for each condition, in whole blocks.")
 _out = click.option(
     "--out",
-    type=click.Path(path_type=Path),
+    type=PATH,
     metavar="DIR",
     help="A new or empty folder for the JSON and the plots.  [default: runs/STUDY-N]",
 )

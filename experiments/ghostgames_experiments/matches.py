@@ -18,6 +18,8 @@ from ghostgames_experiments.duplicate.tally import EntryResult, Tally
 
 RESULT_FORMAT = 1
 MAX_GAMES = 1_000_000_000
+# Each game's usual rival, where the user names none.
+BASELINES = {"spooky_stairs": "greedy", "casper": "heuristic"}
 LUCK_THREADS = min(os.cpu_count() or 1, 4)
 
 

@@ -14,11 +14,11 @@ from ghostgames_env.core import checks
 from ghostgames_env.core.extras import missing_from, require_extra
 from ghostgames_env.core.progress import Progress
 from ghostgames_env.core.threads import thread_count
+from ghostgames_experiments.matches import BASELINES
 from ghostgames_experiments.speed import own_work, peers, scaling, start_up
 from ghostgames_experiments.speed.timing import PLAYERS, Work, rates_of, spread_of
 
 RESULT_FORMAT = 1
-_BASELINES = {"spooky_stairs": "greedy", "casper": "heuristic"}
 _MOST_SLOW_REPEATS = 3
 
 # A function that sets up some work, with its arguments.
@@ -50,7 +50,7 @@ def _environment_shares(games: list[Game], repeats: int) -> Iterator[dict[str, A
     from ghostgames_experiments.speed import learning
 
     for game, tables in product(games, learning.SHARE_TABLES):
-        rival = _BASELINES[game.name]
+        rival = BASELINES[game.name]
         share = spread_of(learning.environment_shares(game, rival, tables, repeats))
         yield {"game": game.name, "opponents": rival, "tables": tables, "share": share}
 
@@ -67,7 +67,7 @@ def measure_speed(
     if with_peers:
         require_extra("openspiel")
     games, few = (
-        [load(name, players=PLAYERS) for name in _BASELINES],
+        [load(name, players=PLAYERS) for name in BASELINES],
         min(repeats, _MOST_SLOW_REPEATS),
     )
     report = _measure_rates(games, threads, repeats, with_peers, progress)

@@ -16,6 +16,7 @@ from ghostgames_env.core.progress import Progress
 from ghostgames_experiments.duplicate.luck import measures_luck
 from ghostgames_experiments.duplicate.rounds import checked_record, require_folder
 from ghostgames_experiments.entrants import Entrant
+from ghostgames_experiments.matches import MAX_GAMES
 from ghostgames_experiments.tournaments.event import Event
 from ghostgames_experiments.tournaments.files import save_results
 from ghostgames_experiments.tournaments.playing import Contest, LineUp, Terms
@@ -23,7 +24,6 @@ from ghostgames_experiments.tournaments.result import result_of
 
 MAX_AGENTS = 100
 MAX_LINEUPS = 20_000
-MAX_GAMES = 1_000_000_000
 
 Agents: TypeAlias = Sequence[AgentLike] | Mapping[str, AgentLike]
 

@@ -20,11 +20,10 @@ from ghostgames_env.core.errors import InputError
 from ghostgames_env.core.game import find_ruleset
 from ghostgames_env.core.threads import MAX_THREADS
 from ghostgames_experiments.config_files import read_toml, require_in_place
-from ghostgames_experiments.matches import MAX_GAMES
+from ghostgames_experiments.matches import BASELINES, MAX_GAMES
 
 _MAX_AGENTS = 20
 _TABLES = ("options", "settings")
-_BASELINES = {"spooky_stairs": "greedy", "casper": "heuristic"}
 # What a resumed run may change: none of it alters the network or what it plays against.
 _ADJUSTABLE = (
     "steps",
@@ -79,7 +78,7 @@ class RunConfig(Checked):
         if getattr(self.settings, "aux_coef", 0) and not self.game._ruleset.labels:
             raise InputError(f"{self.game.id} has no labels for an auxiliary loss; drop aux_coef")
         if not self.evaluate_against:
-            rivals = self.against or (_BASELINES.get(self.game.name, "random"),)
+            rivals = self.against or (BASELINES.get(self.game.name, "random"),)
             object.__setattr__(self, "evaluate_against", tuple(dict.fromkeys(rivals)))
 
     def _require_plain_casper(self) -> None:
