@@ -25,6 +25,7 @@ from ghostgames_env.core.arrays import Floats, Record
 from ghostgames_env.core.bits import has_bit
 from ghostgames_env.core.jit import as_index, as_int, compiled, inlined
 from ghostgames_env.core.layout import Layout
+from ghostgames_env.core.local_arrays import copy_into, local_zeros
 from ghostgames_env.core.record import NOBODY, has_turn, seat_after
 
 ZONES = 6
@@ -66,18 +67,20 @@ _PROGRESS = range(START, HOME + 1)
 _ZONE_BY_PROGRESS = np.array([zone_of(progress) for progress in _PROGRESS], np.uint8)
 _SHARE_BY_PROGRESS = np.array([(p - START) / PROGRESS_SCALE for p in _PROGRESS], np.float32)
 
-# `nearby` by tables, without a branch. The gap from an own disc to a rival's leads to a place in
-# the window and a weight. Discs off the track stand far apart, where the weight is 0.
-_FAR = 2 * TRACK_LENGTH
-_OWN_SQUARE = np.array([p if on_track(p) else -_FAR for p in _PROGRESS], np.int16)
-_RIVAL_SQUARE = np.array(
-    [[square_of(side, p) if on_track(p) else _FAR for p in _PROGRESS] for side in range(SIDES)],
-    np.int16,
+# For `nearby`, the rivals' discs are laid on a strip: the track, with its two ends repeated, so
+# that each window is one slice. Then come an empty window, and a place for discs off the track.
+_EMPTY_WINDOW = REACH + TRACK_LENGTH + REACH
+_OFF_THE_STRIP = _EMPTY_WINDOW + WINDOW
+_STRIP_LENGTH = _OFF_THE_STRIP + 1
+_WINDOW_BY_PROGRESS = np.array([p if on_track(p) else _EMPTY_WINDOW for p in _PROGRESS], np.uint8)
+_PLACE_ON_STRIP = np.array(
+    [
+        [REACH + square_of(side, p) if on_track(p) else _OFF_THE_STRIP for p in _PROGRESS]
+        for side in range(SIDES)
+    ],
+    np.uint8,
 )
-_GAPS = np.arange(-TRACK_LENGTH, 2 * _FAR + 1)
-_IS_NEAR = (_GAPS < TRACK_LENGTH) & ((_GAPS + REACH) % TRACK_LENGTH < WINDOW)
-_PLACE_BY_GAP = ((_GAPS + REACH) % TRACK_LENGTH % WINDOW).astype(np.uint8)
-_WEIGHT_BY_GAP = (_IS_NEAR / _DISCS_PER_SQUARE).astype(np.float32)
+_DISC_WEIGHT = np.float32(1 / _DISCS_PER_SQUARE)
 
 
 @inlined
@@ -114,24 +117,19 @@ def _write_disc(index: int, progress: int, out: Floats) -> None:
 
 
 @inlined
-def _square_of_own(progress: int) -> int:
-    return as_int(_OWN_SQUARE[as_index(progress - START)])
-
-
-@inlined
-def _write_nearby(own_squares: Discs, side: int, progress: int, out: Floats) -> None:
-    rival_square = _RIVAL_SQUARE[side, as_index(progress - START)]
+def _write_nearby(own: Discs, strip: Floats, out: Floats) -> None:
+    copy_into(strip, strip[TRACK_LENGTH:], REACH)
+    copy_into(strip[REACH + TRACK_LENGTH :], strip[REACH:], REACH)
     for disc in range(DISCS):
-        gap = as_index(rival_square - own_squares[disc] + TRACK_LENGTH)
-        out[NEARBY + disc * WINDOW + _PLACE_BY_GAP[gap]] += _WEIGHT_BY_GAP[gap]
+        window = _WINDOW_BY_PROGRESS[as_index(own[disc] - START)]
+        copy_into(out[NEARBY + disc * WINDOW :], strip[window:], WINDOW)
 
 
 @compiled
 def _write(state: Record, viewer: int, x_ray: bool, out: Floats) -> None:
     viewer = as_index(viewer)
     sees_all = x_ray or _sight_of(state, viewer) == FULL_SIGHT
-    a, b, c, d = own = discs_of(state, viewer)
-    own_squares = _square_of_own(a), _square_of_own(b), _square_of_own(c), _square_of_own(d)
+    own, strip = discs_of(state, viewer), local_zeros(_STRIP_LENGTH)
     for disc in range(DISCS):
         _write_disc(disc, own[disc], out)
     for offset in range(1, state.players):
@@ -140,8 +138,9 @@ def _write(state: Record, viewer: int, x_ray: bool, out: Floats) -> None:
         for disc in range(DISCS):
             index = side * DISCS + disc
             if sees_all or sees_disc(state, viewer, seat, disc):
-                _write_disc(index, state.discs[seat, disc], out)
-                _write_nearby(own_squares, side, state.discs[seat, disc], out)
+                progress = as_int(state.discs[seat, disc])
+                _write_disc(index, progress, out)
+                strip[_PLACE_ON_STRIP[side, as_index(progress - START)]] += _DISC_WEIGHT
             else:
                 out[ZONE + index * ZONES + UNSEEN] = 1
         out[SPINS_SINCE - 1 + side] = state.spins_since[viewer, seat] / MAX_SPINS_COUNTED
@@ -149,6 +148,7 @@ def _write(state: Record, viewer: int, x_ray: bool, out: Floats) -> None:
         out[TURN + sides_between(state.sides[viewer], state.sides[state.mover])] = 1
     if x_ray or sees_spin(state, viewer):
         _write_spin(state, out)
+    _write_nearby(own, strip, out)
 
 
 @inlined
