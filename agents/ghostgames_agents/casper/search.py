@@ -25,7 +25,7 @@ from ghostgames_env.casper.rules import apply_action
 from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Record, Records
 from ghostgames_env.core.bits import count_bits, lowest_bit
 from ghostgames_env.core.jit import as_index, as_int, compiled, inlined, kernel
-from ghostgames_env.core.record import TERMINAL
+from ghostgames_env.core.record import MAX_PLAYERS, TERMINAL
 from ghostgames_env.core.threads import spread
 
 # Moves looked ahead: any whole spin, and the first bonuses that it earns.
@@ -64,17 +64,20 @@ _ENTRY_CHANCE = _chance_to_move(ENTRY_AMOUNT)
 # What is thought of unseen rival discs, by the observer's progress: the chance that one captures
 # a disc standing there, and the expected worth of landing there.
 HUNCH = np.dtype([("threat", np.float64, (HOME + 1,)), ("prize", np.float64, (HOME + 1,))])
+# Of one search: the hunch's prizes by depth, and by progress the capture chances known so far.
+_NOTES = np.dtype([("gains", np.float64, (_DEPTH + 1,)), ("risks", np.float64, (OWN_STAR + 1,))])
+_UNKNOWN = -1.0
 
 
 def best_spins(game: Game, observation: Floats, mask: Bools, hunches: Records) -> Ints:
     """The first move of each row's best plan. `hunches` has one for each row, or one for all."""
     actions: Ints = mask.argmax(axis=1)
-    stack, gains = np.zeros(_DEPTH + 1, game._blank.dtype), np.zeros(_DEPTH + 1)
-    spread(_choose, len(mask), 1, observation, mask, hunches, game._blank, stack, gains, actions)
+    stack, notes = np.empty(_DEPTH + 1, game._blank.dtype), np.zeros(1, _NOTES)
+    spread(_choose, len(mask), 1, observation, mask, hunches, game._blank, stack, notes, actions)
     return actions
 
 
-@inlined
+@compiled
 def _capture_chance(state: Record, hunch: Record, progress: int) -> float:
     """Roughly, the chance that a lone disc of the observer is captured before its next turn."""
     escape: float = 1 - hunch.threat[progress]
@@ -94,8 +97,27 @@ def _capture_chance(state: Record, hunch: Record, progress: int) -> float:
     return 1 - escape
 
 
+@inlined
+def _has_captured(root: Record, state: Record) -> bool:
+    differences = 0
+    for rival in range(1, MAX_PLAYERS):
+        for disc in range(DISCS):
+            differences |= root.discs[rival, disc] ^ state.discs[rival, disc]
+    return differences != 0
+
+
+@inlined
+def _risk(root: Record, state: Record, hunch: Record, notes: Record, progress: int) -> float:
+    """Most plans leave the rivals as they stand, and so share their capture chances."""
+    if _has_captured(root, state):
+        return _capture_chance(state, hunch, progress)
+    if notes.risks[progress] == _UNKNOWN:
+        notes.risks[progress] = _capture_chance(root, hunch, progress)
+    return float(notes.risks[progress])
+
+
 @compiled
-def _judge(state: Record, hunch: Record) -> float:
+def _judge(root: Record, state: Record, hunch: Record, notes: Record) -> float:
     if state.player == TERMINAL and not state.truncated:
         return _WIN
     rival_share = 1 / (state.players - 1)
@@ -109,17 +131,19 @@ def _judge(state: Record, hunch: Record) -> float:
         score += worth
         if on_track(progress) and company == 1:
             at_stake = worth + CAPTOR_GAIN * rival_share
-            score -= _capture_chance(state, hunch, progress) * at_stake
+            score -= _risk(root, state, hunch, notes, as_index(progress)) * at_stake
         for rival in range(1, state.players):
             score -= rival_share * WORTH[state.discs[rival, disc] - START]
     return score
 
 
 @compiled
-def _best_opening(stack: Records, gains: Doubles, hunch: Record, fallback: int) -> int:
+def _best_opening(stack: Records, notes: Record, hunch: Record, fallback: int) -> int:
     """Search depth first from `stack[0]`. Each record's `legal` holds the actions yet to try."""
     best_score, best_action, opening = -np.inf, fallback, fallback
-    depth = 0
+    depth, gains = 0, notes.gains
+    for progress in range(OWN_STAR + 1):
+        notes.risks[progress] = _UNKNOWN
     while depth >= 0:
         node = stack[depth]
         if not node.legal:
@@ -136,7 +160,7 @@ def _best_opening(stack: Records, gains: Doubles, hunch: Record, fallback: int) 
         if child.player == OBSERVER and depth + 1 < _DEPTH:
             depth += 1
             continue
-        score = _judge(child, hunch) + gains[depth + 1]
+        score = _judge(stack[0], child, hunch, notes) + gains[depth + 1]
         if score > best_score:
             best_score, best_action = score, opening
     return best_action
@@ -151,7 +175,7 @@ def _choose(
     hunches: Records,
     blank: Records,
     stack: Records,
-    gains: Doubles,
+    notes: Records,
     actions: Ints,
 ) -> int:
     stop = min(stop, start + _ROWS_BETWEEN_INTERRUPTS)
@@ -159,5 +183,6 @@ def _choose(
         stack[0] = blank[0]
         rebuild(observation[row], mask[row], stack[0])
         if count_bits(as_int(stack[0].legal)) > 1:
-            actions[row] = _best_opening(stack, gains, hunches[row % len(hunches)], actions[row])
+            hunch = hunches[row % len(hunches)]
+            actions[row] = _best_opening(stack, notes[0], hunch, actions[row])
     return stop
