@@ -68,6 +68,18 @@ def test_both_sides_count_decisions_and_not_chance_steps(monkeypatch):
         assert 2 * decisions == len(states[-1].history())  # in maedn, each roll has one decision
 
 
+def test_both_recurrent_learners_have_the_same_network(monkeypatch):
+    def note_the_shapes(algorithm, policy, env, **settings):
+        parameters = algorithm(policy, env, **settings | {"batch_size": 32}).policy.parameters()
+        shapes.append(sorted(parameter.shape for parameter in parameters))
+
+    shapes, game = [], gg.load("spooky_stairs")
+    monkeypatch.setattr(learning, "_rollouts", note_the_shapes)
+    learning.own_recurrent(game)
+    learning.peer_recurrent(game)
+    assert shapes[0] == shapes[1]
+
+
 def test_the_soak_runs_in_forked_and_spawned_workers():
     printed = run_python(ROOT / "experiments/soak.py", "--decisions", 400_000).stdout
     assert printed.count("all checks held") == 2

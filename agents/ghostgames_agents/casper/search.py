@@ -22,7 +22,7 @@ from ghostgames_env.casper.board import (
     square_of,
 )
 from ghostgames_env.casper.rules import apply_action
-from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Record, Records
+from ghostgames_env.core.arrays import Bools, Floats, Ints, Record, Records
 from ghostgames_env.core.bits import count_bits, lowest_bit
 from ghostgames_env.core.jit import as_index, as_int, compiled, inlined, kernel
 from ghostgames_env.core.record import MAX_PLAYERS, TERMINAL

@@ -10,7 +10,6 @@ import torch
 from gymnasium import spaces
 from numpy.typing import NDArray
 from sb3_contrib.common.maskable.distributions import (
-    MaskableCategorical,
     MaskableCategoricalDistribution,
     MaskableDistribution,
 )
@@ -19,6 +18,8 @@ from stable_baselines3.common.torch_layers import CombinedExtractor, MlpExtracto
 from stable_baselines3.common.type_aliases import PyTorchObs, Schedule
 from torch import Tensor, nn
 
+from ghostgames_agents.sb3.categorical import QuickCategorical
+from ghostgames_agents.sb3.recurrence import run_cell
 from ghostgames_env.core import checks
 from ghostgames_env.core.errors import InputError
 
@@ -103,27 +104,21 @@ class MaskableRecurrentPolicy(MaskableActorCriticPolicy):
     ) -> Unrolled:
         """Run sequences from `memory`, forgetting wherever the (steps, sequences) `starts` hold."""
         encoded = self.encoder(self.extract_features(observation))
-        outputs = []
         keeps = 1 - starts.to(memory.dtype)[..., None]
-        for inputs, keep in zip(encoded.view(*starts.shape, -1), keeps, strict=True):
-            if self.cell_kind == "lstm":
-                output, state = self.cell(inputs, (memory * keep).chunk(2, dim=1))
-                memory = torch.cat([output, state], dim=1)
-            else:
-                output = memory = self.cell(inputs, memory * keep)
-            outputs.append(output)
-        remembered = torch.cat(outputs)
-        actor, critic = self.mlp_extractor(self.trunk(torch.cat([encoded, remembered], dim=1)))
+        memories = run_cell(self.cell, encoded.view(*starts.shape, -1), memory, keeps)
+        remembered = memories.flatten(0, 1)[:, : self.memory_size]
+        actor, critic = self.mlp_extractor(self._latent(encoded, remembered))
         values = self.value_net(critic).flatten()
-        return Unrolled(self._distribution(actor, masks), values, remembered, memory)
+        return Unrolled(self._distribution(actor, masks), values, remembered, memories[-1])
+
+    def _latent(self, encoded: Tensor, remembered: Tensor) -> Tensor:
+        latent: Tensor = self.trunk(torch.cat([encoded, remembered], dim=1))
+        return latent
 
     def _distribution(self, latent: Tensor, masks: Any) -> MaskableDistribution:
         distribution = self.action_dist
         if isinstance(distribution, MaskableCategoricalDistribution):
-            # The same numbers as below, without a spare softmax and three checks of all logits.
-            distribution.distribution = MaskableCategorical(
-                None, self.action_net(latent), False, masks
-            )
+            distribution.distribution = QuickCategorical(self.action_net(latent), masks)
         else:
             self._get_action_dist_from_latent(latent).apply_masking(masks)
         return distribution

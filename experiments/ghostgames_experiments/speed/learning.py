@@ -8,9 +8,10 @@ import numpy as np
 import torch
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.torch_layers import MlpExtractor
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 
-from ghostgames_agents.sb3 import MaskableRecurrentPPO
+from ghostgames_agents.sb3 import MaskableRecurrentPolicy, MaskableRecurrentPPO
 from ghostgames_env import Game
 from ghostgames_env.sb3 import make_vec_env
 from ghostgames_experiments.speed.timing import TABLES, Work, timed
@@ -58,7 +59,7 @@ class _Stopwatch(VecEnvWrapper):
         return self._clocked(self.venv.env_method, *arguments, **named)
 
 
-def _rollouts(algorithm: Any, policy: str, env: VecEnv, **settings: Any) -> Callable[[], int]:
+def _rollouts(algorithm: Any, policy: object, env: VecEnv, **settings: Any) -> Callable[[], int]:
     torch.set_num_threads(1)
     model = algorithm(policy, env, seed=0, device="cpu", **settings)
     model.set_logger(Logger(None, []))
@@ -70,17 +71,21 @@ def _rollouts(algorithm: Any, policy: str, env: VecEnv, **settings: Any) -> Call
     return learn
 
 
+class _PeersNetwork(MaskableRecurrentPolicy):
+    """The heads read the memory alone, as RecurrentPPO's do, and not the observation too."""
+
+    def _build_mlp_extractor(self) -> None:
+        super()._build_mlp_extractor()
+        self.mlp_extractor = MlpExtractor(_MEMORY, _HEAD, self.activation_fn, self.device)
+
+    def _latent(self, encoded: torch.Tensor, remembered: torch.Tensor) -> torch.Tensor:
+        return remembered
+
+
 def own_recurrent(game: Game) -> Work:
-    """Its heads read the observation beside the memory, so it does a little more than its peer."""
-    network = {
-        "cell": "lstm",
-        "memory_size": _MEMORY,
-        "encoder": [],
-        "trunk": [],
-        "net_arch": _HEAD,
-    }
+    network = {"cell": "lstm", "memory_size": _MEMORY, "encoder": [], "trunk": []}
     env = make_vec_env(game, _TABLES)
-    learn = _rollouts(MaskableRecurrentPPO, "MlpPolicy", env, policy_kwargs=network, **_RECURRENT)
+    learn = _rollouts(MaskableRecurrentPPO, _PeersNetwork, env, policy_kwargs=network, **_RECURRENT)
     return Work(game.name, "masked recurrent PPO", 1, game.observation_size, timed(learn))
 
 

@@ -1,0 +1,93 @@
+"""A GRU or LSTM cell run over sequences in which a game may start at any step.
+
+torch's fused layers cannot forget part-way, and its single cells spend most of their time on small
+operations. So on a CPU the steps are compiled, and all that needs no order is one matrix product.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.autograd.function import once_differentiable
+
+from ghostgames_agents.sb3 import cell_steps
+from ghostgames_env.core.errors import InputError
+
+
+def run_cell(cell: nn.RNNCellBase, inputs: Tensor, memory: Tensor, keeps: Tensor) -> Tensor:
+    """(steps, sequences, memory_width): the memory after each step, with the output first.
+
+    inputs: (steps, sequences, features).
+    keeps: (steps, sequences, 1), and 0 where the memory is cleared before the step.
+    """
+    is_plain = memory.is_cpu and memory.dtype == cell.weight_hh.dtype == torch.float32
+    # Tracing, as for an export, sees only torch's own operations.
+    is_watched = torch.jit.is_tracing() or torch.compiler.is_compiling()  # type: ignore[attr-defined, no-untyped-call]
+    if is_watched or not is_plain:
+        return run_in_torch(cell, inputs, memory, keeps)
+    given = nn.functional.linear(inputs, cell.weight_ih, cell.bias_ih).float()
+    is_lstm = isinstance(cell, nn.LSTMCell)
+    memories: Tensor = _Compiled.apply(is_lstm, given, memory, keeps, cell.weight_hh, cell.bias_hh)  # type: ignore[no-untyped-call]
+    return memories
+
+
+def run_in_torch(cell: nn.RNNCellBase, inputs: Tensor, memory: Tensor, keeps: Tensor) -> Tensor:
+    memories = []
+    for features, keep in zip(inputs, keeps, strict=True):
+        if isinstance(cell, nn.LSTMCell):
+            memory = torch.cat(cell(features, (memory * keep).chunk(2, dim=1)), dim=1)
+        else:
+            memory = cell(features, memory * keep)
+        memories.append(memory)
+    return torch.stack(memories)
+
+
+def _arrays(*tensors: Tensor) -> list[Any]:
+    return [tensor.detach().numpy() for tensor in tensors]
+
+
+class _Compiled(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any,
+        is_lstm: bool,
+        given: Tensor,
+        memory: Tensor,
+        keeps: Tensor,
+        weight: Tensor,
+        bias: Tensor,
+    ) -> Tensor:
+        # The kernels check no bounds, so the shapes all come from `given` and the weights.
+        step, size = cell_steps.lstm_step if is_lstm else cell_steps.gru_step, weight.shape[1]
+        shape = *given.shape[:2], size * (2 if is_lstm else 1)
+        if memory.shape != shape[1:]:
+            raise InputError(f"the memory must have shape {shape[1:]}, not {tuple(memory.shape)}")
+        hidden = torch.empty_like(given)
+        before, after = given.new_empty(shape), given.new_empty(shape)
+        for number, arrays in enumerate(zip(*_arrays(given, hidden, before, after), strict=True)):
+            kept = torch.mul(memory, keeps[number], out=before[number])
+            torch.addmm(bias, kept[:, :size], weight.T, out=hidden[number])
+            step(*arrays)
+            memory = after[number]
+        ctx.is_lstm = is_lstm
+        ctx.save_for_backward(given, hidden, before, keeps, weight)
+        return after
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, d_after: Tensor) -> tuple[Tensor | None, ...]:
+        given, hidden, before, keeps, weight = ctx.saved_tensors
+        step_back: Any = cell_steps.lstm_step_back if ctx.is_lstm else cell_steps.gru_step_back
+        d_given, d_memory = torch.empty_like(given), torch.zeros_like(before[0])
+        d_hidden = d_given if ctx.is_lstm else torch.empty_like(given)
+        size = weight.shape[1]
+        d_output, (carried,) = d_memory[:, :size], _arrays(d_memory)
+        by_step = list(zip(*_arrays(given, hidden, before, d_given, d_hidden), strict=True))
+        for number in reversed(range(len(given))):
+            d_memory += d_after[number]
+            step_back(*by_step[number], carried)
+            d_output.addmm_(d_hidden[number], weight)
+            d_memory *= keeps[number]
+        d_rows = d_hidden.flatten(0, 1)
+        d_weight = d_rows.T @ before.flatten(0, 1)[:, :size]
+        return None, d_given, d_memory, None, d_weight, d_rows.sum(0)
