@@ -7,7 +7,7 @@ import runpy
 import pytest
 
 import ghostgames_env as gg
-from ghostgames_experiments.speed import learning, own_work, peers, scaling, timing
+from ghostgames_experiments.speed import bench, learning, own_work, peers, scaling, timing
 from ghostgames_experiments.speed.printing import print_speed
 from helpers import ROOT, command, every_game, run_python
 
@@ -19,7 +19,7 @@ def briefly(monkeypatch):
     monkeypatch.setattr(timing, "SECONDS_PER_MEASUREMENT", 1e-9)
     monkeypatch.setattr(learning, "_TABLES", 32)
     monkeypatch.setattr(learning, "_ROLLOUT", 256)
-    monkeypatch.setattr(learning, "SHARE_TABLES", [32])
+    monkeypatch.setattr(bench, "SHARE_TABLES", [32])
     monkeypatch.setattr(scaling, "TABLE_COUNTS", (1, 1000, 10_000))
 
 

@@ -221,6 +221,17 @@ def test_an_agent_that_cannot_be_repeated_is_warned_of_and_its_results_are_not_r
     assert wins() != wins()
 
 
+@pytest.mark.parametrize("agent", ["saved/value.json", "value:checkpoint=saved/value.json"])
+def test_an_agents_file_is_read_once_at_the_start(agent):
+    def remove_the_file(done, total):
+        shutil.rmtree("saved", ignore_errors=True)
+
+    shutil.copytree(SAMPLES / "checkpoints-format-1", "saved")
+    agents = [agent, "random", "runner"]
+    result = tournament("casper", agents, 2, luck=False, progress=remove_the_file)
+    assert (result["games"], result["failures"]) == (6, [])
+
+
 def test_an_agent_that_can_no_longer_be_built_fails_alone():
     class Fragile(Recorder):
         builds = iter(range(5))

@@ -12,7 +12,13 @@ import cloudpickle
 import numpy as np
 
 from ghostgames_env import Agent, Game
-from ghostgames_env.core.agent_loading import AgentLike, is_path, load_agent, name_of, named_agents
+from ghostgames_env.core.agent_loading import (
+    AgentLike,
+    is_read_from_a_file,
+    load_agent,
+    name_of,
+    named_agents,
+)
 from ghostgames_env.core.errors import InputError
 from ghostgames_experiments.workers.pool import PACKAGES, Workers
 
@@ -46,11 +52,9 @@ class Entrant:
     def of(cls, name: str, agent: AgentLike, game: Game) -> "Entrant":
         """Refuses an agent that cannot be built. One from a file is read now, once."""
         text = name_of(agent) if isinstance(agent, str) or hasattr(agent, "__fspath__") else None
-        entrant = cls(name, text, agent)
-        built = entrant.build(game)
-        is_file = text is not None and (not isinstance(agent, str) or is_path(text))
-        is_file |= entrant._is_installed() and "checkpoint" in (text or "")
-        return cls(name, text, built if is_file else agent, getattr(built, "recall", None))
+        built = cls(name, text, agent).build(game)
+        source = built if is_read_from_a_file(agent) else agent
+        return cls(name, text, source, getattr(built, "recall", None))
 
     def _is_installed(self) -> bool:
         return isinstance(self.source, str) and self.source.partition(":")[0] in named_agents()

@@ -132,9 +132,10 @@ class LearnerTables:
 
         ended, truncated = states["player"] == TERMINAL, states["truncated"].copy()
         rewards = states["returns"][tables.rows, self.seats]
-        if self.tables.logged:
-            self._finished += (self._logged(row) for row in ended.nonzero()[0].tolist())
-        return Outcome(rewards, ended & ~truncated, truncated, illegal, ended.nonzero()[0])
+        finished = ended.nonzero()[0]
+        if tables.logged:
+            self._finished += map(self._logged, finished.tolist())
+        return Outcome(rewards, ended & ~truncated, truncated, illegal, finished)
 
     def view(self, rows: Ints | None = None) -> View:
         self.require_reset()

@@ -89,6 +89,21 @@ def is_path(text: str) -> bool:
     return exists and text.partition(":")[0] not in named_agents()
 
 
+def is_read_from_a_file(agent: AgentLike) -> bool:
+    """A path, or a name with a path among its settings, as in "value:checkpoint=runs/td"."""
+    if not isinstance(agent, str):
+        return isinstance(agent, os.PathLike)
+    name, _, settings = agent.partition(":")
+    if name not in named_agents():
+        return is_path(agent)
+    values = _parsed_settings(name, settings).values()
+    return any(isinstance(value, str) and os.path.exists(value) for value in values)  # noqa: PTH110
+
+
+def _parsed_settings(name: str, text: str) -> dict[str, Any]:
+    return parse_settings(f"{name} setting", _BETWEEN_SETTINGS.split(text) if text else [])
+
+
 def _from_text(text: str, game: Game) -> Agent:
     name, _, settings = text.partition(":")
     if name in named_agents():
@@ -144,7 +159,7 @@ def _from_object(agent: Any, game: Game, settings: str, name: str) -> Agent:
 
 
 def _build(factory: Callable[..., Any], game: Game, text: str, name: str) -> Agent:
-    settings = parse_settings(f"{name} setting", _BETWEEN_SETTINGS.split(text) if text else [])
+    settings = _parsed_settings(name, text)
     try:
         known = settings_of(factory)
         takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in known.values())

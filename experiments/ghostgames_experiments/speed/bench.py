@@ -16,9 +16,10 @@ from ghostgames_env.core.progress import Progress
 from ghostgames_env.core.threads import thread_count
 from ghostgames_experiments.matches import BASELINES
 from ghostgames_experiments.speed import own_work, peers, scaling, start_up
-from ghostgames_experiments.speed.timing import PLAYERS, Work, rates_of, spread_of
+from ghostgames_experiments.speed.timing import PLAYERS, TABLES, Row, Work, rates_of, spread_of
 
 RESULT_FORMAT = 1
+SHARE_TABLES = 256, TABLES
 _MOST_SLOW_REPEATS = 3
 
 # A function that sets up some work, with its arguments.
@@ -46,13 +47,12 @@ def _pairs(games: list[Game], with_peers: bool) -> Iterator[tuple[Recipe, Recipe
         yield (learning.own_recurrent, stairs), (learning.peer_recurrent, stairs)
 
 
-def _environment_shares(games: list[Game], repeats: int) -> Iterator[dict[str, Any]]:
+def _environment_share(game: Game, tables: int, repeats: int) -> list[Row]:
     from ghostgames_experiments.speed import learning
 
-    for game, tables in product(games, learning.SHARE_TABLES):
-        rival = BASELINES[game.name]
-        share = spread_of(learning.environment_shares(game, rival, tables, repeats))
-        yield {"game": game.name, "opponents": rival, "tables": tables, "share": share}
+    rival = BASELINES[game.name]
+    share = spread_of(learning.environment_shares(game, rival, tables, repeats))
+    return [{"game": game.name, "opponents": rival, "tables": tables, "share": share}]
 
 
 def measure_speed(
@@ -66,30 +66,26 @@ def measure_speed(
     repeats, threads = checks.whole("repeats", repeats, 1, 1000), thread_count(threads)
     if with_peers:
         require_extra("openspiel")
-    games, few = (
-        [load(name, players=PLAYERS) for name in BASELINES],
-        min(repeats, _MOST_SLOW_REPEATS),
-    )
+    games = [load(name, players=PLAYERS) for name in BASELINES]
     report = _measure_rates(games, threads, repeats, with_peers, progress)
-    can_train = with_peers and not missing_from("train")
-    absent = [extra for extra in ("train", "bench") if with_peers and missing_from(extra)]
-    later: dict[str, list[Callable[[], list[dict[str, Any]]]]] = {
-        "environment_shares": [lambda: list(_environment_shares(games, repeats))] * can_train,
-        "scaling": [
-            partial(lambda *case: [scaling.measure_scaling(*case)], game, tables, few)
-            for game, tables in product(games * with_scaling, scaling.TABLE_COUNTS)
-        ],
-        "start_up": [
-            *(partial(start_up.measure_first_game, game.name, few) for game in games),
-            lambda: [start_up.measure_help(repeats)],
-        ]
-        * with_start_up,
-    }
-    tasks = [(key, task) for key, listed in later.items() for task in listed]
-    report |= {key: [] for key in later}
+
+    few = min(repeats, _MOST_SLOW_REPEATS)
+    tasks: list[tuple[str, Callable[[], list[Row]]]] = []
+    if with_peers and not missing_from("train"):
+        for game, tables in product(games, SHARE_TABLES):
+            tasks.append(("environment_shares", partial(_environment_share, game, tables, repeats)))
+    if with_scaling:
+        for game, tables in product(games, scaling.TABLE_COUNTS):
+            tasks.append(("scaling", partial(scaling.measure_scaling, game, tables, few)))
+    if with_start_up:
+        for game in games:
+            tasks.append(("start_up", partial(start_up.measure_first_game, game.name, few)))
+        tasks.append(("start_up", partial(start_up.measure_help, repeats)))
+    report |= {"environment_shares": [], "scaling": [], "start_up": []}
     for done, (key, task) in enumerate(tasks):
         progress(done, len(tasks))
         report[key] += task()
+    absent = [extra for extra in ("train", "bench") if with_peers and missing_from(extra)]
     return report | {"missing_extras": absent}
 
 

@@ -14,10 +14,9 @@ from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from ghostgames_agents.sb3 import MaskableRecurrentPolicy, MaskableRecurrentPPO
 from ghostgames_env import Game
 from ghostgames_env.sb3 import make_vec_env
-from ghostgames_experiments.speed.timing import TABLES, Work, timed
+from ghostgames_experiments.speed.timing import Work, timed
 
 _TABLES, _ROLLOUT = 256, 16_384
-SHARE_TABLES = _TABLES, TABLES
 # MaskableRecurrentPPO's defaults.
 _RECURRENT: dict[str, Any] = {"n_steps": 32, "batch_size": 2048, "n_epochs": 2}
 _MEMORY, _HEAD = 96, [64]

@@ -5,9 +5,8 @@ import subprocess
 import sys
 import time
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from ghostgames_experiments.speed.timing import spread_of
+from ghostgames_experiments.speed.timing import Row, spread_of
 
 _FIRST_GAME = """
 import sys
@@ -29,7 +28,7 @@ def _seconds(*arguments: str, **variables: str) -> float:
     return time.perf_counter() - start
 
 
-def measure_first_game(name: str, repeats: int) -> list[dict[str, Any]]:
+def measure_first_game(name: str, repeats: int) -> list[Row]:
     cold, warm = [], []
     for _ in range(repeats):
         with TemporaryDirectory() as cache:
@@ -41,6 +40,6 @@ def measure_first_game(name: str, repeats: int) -> list[dict[str, Any]]:
     ]
 
 
-def measure_help(repeats: int) -> dict[str, Any]:
+def measure_help(repeats: int) -> list[Row]:
     seconds = (_seconds("-m", "ghostgames_experiments", "--help") for _ in range(repeats))
-    return {"what": "ghostgames --help", "seconds": spread_of(seconds)}
+    return [{"what": "ghostgames --help", "seconds": spread_of(seconds)}]

@@ -17,6 +17,8 @@ SECONDS_PER_MEASUREMENT = 0.4
 
 # Does a short burst of work, and returns the decisions made and the seconds that they took.
 Burst = Callable[[], tuple[int, float]]
+# Of one of the report's tables.
+Row = dict[str, Any]
 
 
 @dataclass(frozen=True)

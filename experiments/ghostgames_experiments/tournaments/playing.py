@@ -5,7 +5,7 @@ import logging
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
@@ -90,11 +90,12 @@ class Contest:
         threads = 1 if workers.is_elsewhere else LUCK_THREADS
         # Solved once and kept, not by every worker or for every round.
         appraiser = appraiser_for(terms.game) if terms.luck else None
+        recorded = cache(SavedRounds.recorded)
 
         def task_for(round_: _Round) -> Callable[[], Played | Failure]:
             entrants = [packed[number] for number in round_.lineup]
             # Records from an earlier run are made anew with their round, so that they agree.
-            record = terms.record | self._saved[round_.lineup].recorded()
+            record = terms.record | recorded(self._saved[round_.lineup])
             return partial(
                 _play_round, replace(terms, record=record), entrants, round_.number, threads
             )

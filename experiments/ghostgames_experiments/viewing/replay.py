@@ -120,7 +120,7 @@ def replay_page(
     }
     moments = [asdict(m) | {"remark": remark_on(m, analysis.pricing)} for m in analysis.moments]
     colours = list(zip(LETTERS, COLOURS, LETTER_COLOURS, strict=True))[: game.players]
-    data = {"views": views, "moments": moments, "colours": colours, "agents": record.agents}
+    data = {"views": views, "moments": moments, "colours": colours}
     return render_page(
         "replay.html",
         record=record,
@@ -129,9 +129,6 @@ def replay_page(
         pricing=analysis.pricing,
         observer=observer,
         person=person,
-        costs=[
-            [m.cost for m in analysis.moments if m.cost and m.actor == seat]
-            for seat in range(game.players)
-        ],
+        costs=[m.cost for m in analysis.moments if m.cost and m.actor == person],
         data=data | album.contents(),
     )
