@@ -19,12 +19,12 @@ from filelock import FileLock
 from rich.console import Console
 
 import ghostgames_env as gg
-from ghostgames_experiments import benchmark, match, print_result, tournament
+from ghostgames_experiments import benchmark, match, plot, print_result, tournament
 from ghostgames_experiments.duplicate.tally import Tally
 from ghostgames_experiments.tournaments.benchmark import SUITES, leaderboard
 from ghostgames_experiments.tournaments.printing import leaderboard_table
 from ghostgames_experiments.tournaments.standings import Standings
-from ghostgames_experiments.tournaments.wording import warnings_of
+from ghostgames_experiments.tournaments.wording import payoff_table, warnings_of
 from helpers import ROOT, Recorder, command, first_legal, run_python
 from spooky_helpers import stairs
 
@@ -273,17 +273,26 @@ def test_a_faulty_agent_is_named_with_its_seed_and_the_others_results_stand(
         assert failure["error"] in again.stdout
 
 
+def test_an_agent_with_no_result_has_no_row_or_column_in_the_payoff_table():
+    agents = {"broken": lambda o, m: 0, "a": "greedy", "b": "random"}
+    table = payoff_table(tournament(stairs(2, steps=4), agents, games=200))
+    assert [row[0] for row in table.rows] == ["1. a", "2. b"]
+    assert len(table.headers) == 3
+
+
 def test_if_every_line_up_fails_there_is_still_a_report():
     result = tournament(stairs(2, steps=4), ["random", lambda o, m: 0], games=2, out="out")
     assert (result["standings"], result["games"], len(result["failures"])) == ([], 0, 1)
     assert "tournament(..., games=2, seed=0)" in Path("out/report.html").read_text(encoding="utf-8")
+    with pytest.raises(ValueError, match="every line-up failed"):
+        plot(result)
 
 
 @pytest.mark.filterwarnings("error")
 def test_odd_names_leave_the_plots_whole():
     tournament(stairs(2, steps=4), {"a\uffff": "random", "名前" * 200: "greedy"}, 4, out="out")
-    for plot in re.findall(r'base64,([^"]+)', Path("out/report.html").read_text(encoding="utf-8")):
-        assert "a" in "".join(ElementTree.fromstring(base64.b64decode(plot)).itertext())
+    for svg in re.findall(r'base64,([^"]+)', Path("out/report.html").read_text(encoding="utf-8")):
+        assert "a" in "".join(ElementTree.fromstring(base64.b64decode(svg)).itertext())
 
 
 def test_a_narrow_terminal_gets_wide_tables_in_parts(monkeypatch, capsys):

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from rich.cells import cell_len
 
+from ghostgames_env.core.errors import InputError
 from ghostgames_experiments.plot_style import COLOURS, sheet_saved_to
 from ghostgames_experiments.tournaments.wording import Result, best_rate, ranked_order
 
@@ -67,6 +68,8 @@ def draw_seats(result: Result, sheet: Figure) -> None:
 
 
 def draw_payoff(result: Result, sheet: Figure) -> None:
+    if not result["lineups"]:
+        raise InputError("every line-up failed, so there is nothing to plot; see its 'failures'")
     order, fair = ranked_order(result), 1 / result["options"]["players"]
     cells = [[result["payoff"][agent][rival] for rival in order] for agent in order]
     rates = np.array([[best_rate(c)["win_rate"] if c else np.nan for c in row] for row in cells])

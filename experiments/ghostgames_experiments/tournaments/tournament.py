@@ -105,8 +105,10 @@ class Tournament(Event):
 
 
 def _named(agents: Agents) -> dict[str, AgentLike]:
-    if not isinstance(agents, list | tuple | Mapping) or not 2 <= len(agents) <= MAX_AGENTS:
+    if not isinstance(agents, list | tuple | Mapping):
         raise checks.refuse("agents", f"a list or dict of 2 to {MAX_AGENTS} agents", agents)
+    if not 2 <= len(agents) <= MAX_AGENTS:
+        raise InputError(f"a tournament takes 2 to {MAX_AGENTS} agents, not {len(agents):,}")
     named: dict[str, AgentLike] = {}
     pairs = agents.items() if isinstance(agents, Mapping) else ((name_of(a), a) for a in agents)
     for name, agent in pairs:

@@ -82,10 +82,12 @@ def payoff_title(result: Result) -> str:
 
 
 def ranked_order(result: Result) -> list[int]:
-    """The agents' places in the payoff table, best first, and then those that failed."""
+    """The agents' places in the payoff table, best first; then those that failed only in part."""
     names = [agent["name"] for agent in result["agents"]]
     ranked = [names.index(standing["name"]) for standing in result["standings"]]
-    return ranked + [place for place in range(len(names)) if place not in ranked]
+    played = {agent["name"] for lineup in result["lineups"] for agent in lineup["agents"]}
+    others = (place for place, name in enumerate(names) if name in played and place not in ranked)
+    return [*ranked, *others]
 
 
 def payoff_table(result: Result) -> Table:
