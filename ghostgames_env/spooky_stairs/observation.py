@@ -6,7 +6,7 @@ from ghostgames_env.core.arrays import Floats, Ints, Record, Records
 from ghostgames_env.core.jit import as_index, as_int, compiled, inlined
 from ghostgames_env.core.layout import Layout
 from ghostgames_env.core.options import RECALL_BLOCK
-from ghostgames_env.core.record import MAX_PLAYERS, NOBODY, has_turn, offset_from, seat_after
+from ghostgames_env.core.record import MAX_PLAYERS, NOBODY, has_turn, seat_after
 from ghostgames_env.spooky_stairs.beliefs import chance_of
 from ghostgames_env.spooky_stairs.board import (
     ACTIONS,
@@ -21,7 +21,6 @@ from ghostgames_env.spooky_stairs.board import (
     SWAP,
     SWAP_DISKS,
     is_lined_up,
-    is_neutral,
     is_shown,
     kind_of,
     operand_of,
@@ -70,9 +69,18 @@ _TARGETS = np.array(
 )
 
 
-@inlined
-def _colour_code(state: Record, viewer: int, colour: int) -> int:
-    return as_index(NEUTRAL if is_neutral(state, colour) else offset_from(state, viewer, colour))
+_SEATS = range(MAX_PLAYERS)
+# [players, viewer]: each seat's or colour's offset from the viewer, or NEUTRAL.
+_CODES = np.array(
+    [
+        [[(n - viewer) % players if n < players else NEUTRAL for n in _SEATS] for viewer in _SEATS]
+        for players in range(MAX_PLAYERS + 1)
+    ],
+    np.uint8,
+)
+# By kind. The compiler would turn a comparison into a branch, which cannot be predicted.
+_IS_COVER = (np.arange(LOG_KINDS) == COVER).astype(np.uint8)
+_SHARE_PER_STEP = ((np.arange(LOG_KINDS) == MOVE) / HIGHEST_NUMBER).astype(np.float32)
 
 
 @inlined
@@ -97,40 +105,45 @@ def kind_seen(state: Record, viewer: int, entry: int) -> int:
 # Below, writing a 0 is cheaper than a branch that cannot be predicted.
 @inlined
 def _write_table(state: Record, viewer: int, x_ray: bool, out: Floats) -> None:
+    codes, top = _CODES[as_index(state.players), viewer], np.float32(state.top)
     for lane in range(LANES):
-        out[STEPS + lane] = np.float32(state.steps[lane]) / np.float32(state.top)
+        out[STEPS + lane] = np.float32(state.steps[lane]) / top
         out[COVERED + lane] = state.covered[lane]
-    for lane in range(LANES * is_lined_up(state)):
-        code = _colour_code(state, viewer, state.figures[lane])
-        out[COLOURS + lane * CODES + code] = is_shown(state, lane) | x_ray
-    for offset in range(state.players):
-        seat = as_index(seat_after(state, viewer, offset))
-        out[DISKS + offset * MAX_PLAYERS + _colour_code(state, viewer, state.disks[seat])] = 1
+    if is_lined_up(state):
+        for lane in range(LANES):
+            code = codes[as_index(state.figures[lane])]
+            out[COLOURS + lane * CODES + code] = is_shown(state, lane) | x_ray
+    for seat in range(state.players):
+        offset = codes[seat]
+        out[DISKS + offset * MAX_PLAYERS + codes[as_index(state.disks[seat])]] = 1
         if state.places[seat]:
             out[PLACES + offset * PLACES_TO_WIN + state.places[seat] - 1] = 1
     if state.roll != NO_ROLL:
         out[ROLL + as_index(state.roll - 1)] = 1
     if has_turn(state):
-        out[TURN + as_index(offset_from(state, viewer, state.mover))] = 1
+        out[TURN + codes[as_index(state.mover)]] = 1
 
 
 @inlined
 def _write_log(state: Record, viewer: int, out: Floats) -> None:
-    oldest = first_entry_seen(state, viewer)
+    codes, oldest = (
+        _CODES[as_index(state.players), viewer],
+        as_index(first_entry_seen(state, viewer)),
+    )
     for number in range(state.logged - oldest):
-        row, entry = as_index(number), (oldest + number) % LOG_LENGTH
-        actor = as_index(offset_from(state, viewer, state.log_seat[entry]))
-        kind, action = as_index(kind_seen(state, viewer, entry)), as_index(state.log_action[entry])
+        row, entry = as_index(number), (oldest + as_index(number)) % LOG_LENGTH
+        actor, action = codes[as_index(state.log_seat[entry])], as_index(state.log_action[entry])
+        kind = as_index(kind_seen(state, viewer, entry))
+        colour = codes[as_index(state.log_colour[entry] * _IS_COVER[kind])]
+        first, second = as_index(_TARGETS[action, 0]), as_index(_TARGETS[action, 1])
+        if kind == SWAP_DISKS:
+            first, second = seat_after(state, actor, first), seat_after(state, actor, second)
         out[LOG_SEAT + row * MAX_PLAYERS + actor] = 1
         out[LOG_KIND + row * LOG_KINDS + kind] = 1
-        out[LOG_NUMBER + row] = (kind == MOVE) * state.log_roll[entry] / HIGHEST_NUMBER
-        colour = _colour_code(state, viewer, max(state.log_colour[entry], 0))
-        out[LOG_COLOUR + row * MAX_PLAYERS + colour] = kind == COVER
-        for end in range(2):
-            target = as_int(_TARGETS[action, end])
-            if kind == SWAP_DISKS:
-                target = as_index(seat_after(state, actor, target))
-            out[LOG_TARGETS + row * LANES + target] = 1
+        out[LOG_NUMBER + row] = np.float32(state.log_roll[entry]) * _SHARE_PER_STEP[kind]
+        out[LOG_COLOUR + row * MAX_PLAYERS + colour] = _IS_COVER[kind]
+        out[LOG_TARGETS + row * LANES + as_index(first)] = 1
+        out[LOG_TARGETS + row * LANES + as_index(second)] = 1
 
 
 @compiled
