@@ -1,15 +1,12 @@
-"""Where the time goes in the work that misses its target in docs/speed.md."""
+"""Where the time goes in the work that misses its target, or only just meets it, in docs/speed.md."""
 
 from collections.abc import Callable
 
-import numpy as np
 import torch
 
 import ghostgames_env as gg
-from ghostgames_agents.casper.baselines import Heuristic
-from ghostgames_env.core.arrays import Bools, Floats, Ints
 from ghostgames_experiments.speed import learning, own_work
-from ghostgames_experiments.speed.timing import TABLES, Burst, rate_of, spread_of, timed
+from ghostgames_experiments.speed.timing import Burst, rate_of, spread_of, timed
 
 REPEATS = 5
 
@@ -26,9 +23,7 @@ def report_nanoseconds(what: str, burst: Burst) -> None:
 
 def casper_steps() -> None:
     game = gg.load("casper")
-    batch = game.batch(TABLES)
-    batch.reset()
-    own_work.stepping(batch, 1500)()
+    batch = own_work.mixed_batch(game, threads=1)
     seats = batch.step(batch.random_actions()).seat
     report_nanoseconds("Casper's Batch.step", own_work.batch_steps(game, 1).burst)
     report_nanoseconds("  its rules, dice and random choices", own_work.playouts(game, 1).burst)
@@ -49,35 +44,12 @@ def _report_training(what: str, burst: Burst) -> None:
 def _in_matrix_products(burst: Burst) -> float:
     with torch.profiler.profile() as profile:
         steps, _ = burst()
-    names = "aten::mm", "aten::addmm", "aten::mkldnn_rnn_layer", "aten::mkldnn_rnn_layer_backward"
+    products = "mm", "addmm", "addmm_", "mkldnn_rnn_layer", "mkldnn_rnn_layer_backward"
+    names = {f"aten::{product}" for product in products}
     spent = (each.self_cpu_time_total for each in profile.key_averages() if each.key in names)
     return float(sum(spent) / steps)
-
-
-class Counted(Heuristic):
-    calls = 0
-
-    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
-        self.calls += 1
-        return super().act(observation, mask, slot, first)
-
-
-def opponents_calls() -> None:
-    game, steps = gg.load("casper"), 200
-    rival = Counted(game)
-    env = gg.sb3.make_vec_env(game, 256, opponents=rival, seed=0)
-    env.reset()
-
-    def calls_per_step() -> float:
-        rival.calls = 0
-        for _ in range(steps):
-            env.step(np.array(env.env_method("action_masks")).argmax(axis=1))
-        return rival.calls / steps
-
-    report("calls of heuristic for each step of 256 tables", calls_per_step)
 
 
 if __name__ == "__main__":
     casper_steps()
     recurrent_ppo()
-    opponents_calls()

@@ -76,7 +76,7 @@ def test_step_has_the_documented_shapes_and_types(name):
 @every_game
 def test_threads_change_nothing(name):
     game = gg.load(name, max_turns=40)
-    alone, shared = (run(game.batch(1555, threads=threads), 80) for threads in (1, 3))
+    alone, shared = (run(game.batch(3333, threads=threads), 80) for threads in (1, 3))
     assert all(map(same_step, alone, shared))
     assert same_step(game.playouts(999, seed=4), game.playouts(999, seed=4, threads=3))
 

@@ -19,6 +19,7 @@ def briefly(monkeypatch):
     monkeypatch.setattr(timing, "SECONDS_PER_MEASUREMENT", 1e-9)
     monkeypatch.setattr(learning, "_TABLES", 32)
     monkeypatch.setattr(learning, "_ROLLOUT", 256)
+    monkeypatch.setattr(bench, "MANY_TABLES", 64)
     monkeypatch.setattr(bench, "SHARE_TABLES", [32])
     monkeypatch.setattr(scaling, "TABLE_COUNTS", (1, 1000, 10_000))
 

@@ -16,7 +16,7 @@ def in_small_steps(start, stop, visits):
 
 
 @pytest.mark.parametrize("quick_rows", [False, True])
-@pytest.mark.parametrize("count", [0, 1, 127, 128, 1023, 1024, 1555, 10_000])
+@pytest.mark.parametrize("count", [0, 1, 127, 128, 2047, 2048, 3333, 10_000])
 @pytest.mark.parametrize("thread_count", [1, 2, 7])
 def test_every_row_is_done_once(count, thread_count, quick_rows):
     visits = np.zeros(count)
@@ -24,7 +24,7 @@ def test_every_row_is_done_once(count, thread_count, quick_rows):
     assert (visits == 1).all()
 
 
-@pytest.mark.parametrize(("count", "thread_count"), [(1024, 2), (1555, 3)])
+@pytest.mark.parametrize(("count", "thread_count"), [(2048, 2), (3333, 3)])
 def test_the_parts_run_at_the_same_time(count, thread_count):
     everyone, workers = threading.Barrier(thread_count), set()
 

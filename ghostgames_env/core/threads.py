@@ -11,7 +11,7 @@ from ghostgames_env.core import checks
 
 MAX_THREADS = 256
 # Below these, waking a thread costs more than it saves.
-_MIN_ROWS_PER_THREAD, _MIN_QUICK_ROWS_PER_THREAD = 64, 512
+_MIN_ROWS_PER_THREAD, _MIN_QUICK_ROWS_PER_THREAD = 64, 1024
 # The caller takes a little more, since the others must wake first; then it need not sleep either.
 _HEAD_START_ROWS = 512
 

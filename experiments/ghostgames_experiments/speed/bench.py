@@ -20,6 +20,8 @@ from ghostgames_experiments.speed.timing import PLAYERS, TABLES, Row, Work, rate
 
 RESULT_FORMAT = 1
 SHARE_TABLES = 256, TABLES
+# Enough for a batch to be shared between threads, which `TABLES` are not.
+MANY_TABLES = 8192
 _MOST_SLOW_REPEATS = 3
 
 # A function that sets up some work, with its arguments.
@@ -35,6 +37,8 @@ def _pairs(games: list[Game], with_peers: bool) -> Iterator[tuple[Recipe, Recipe
     if not with_peers:
         return
     for game in games:
+        large = own_work.batch_steps, game
+        yield (*large, 2, MANY_TABLES), (*large, 1, MANY_TABLES)
         yield (own_work.playouts, game, 1), (peers.maedn_playouts,)
         yield (own_work.aec_loop, game), (peers.connect_four_loop,)
     yield (own_work.batch_steps, casper, 1), (peers.maedn_steps,)

@@ -34,12 +34,17 @@ def stepping(batch: Batch, steps: int) -> Burst:
     return timed(play)
 
 
-def batch_steps(game: Game, threads: int) -> Work:
-    batch = game.batch(TABLES, threads=threads)
+def mixed_batch(game: Game, threads: int, tables: int = TABLES) -> Batch:
+    batch = game.batch(tables, threads=threads)
     batch.reset()
     stepping(batch, _STEPS_TO_MIX)()
-    burst = stepping(batch, _STEPS_PER_BURST)
-    return Work(game.name, "batch steps", threads, game.observation_size, burst)
+    return batch
+
+
+def batch_steps(game: Game, threads: int, tables: int = TABLES) -> Work:
+    burst = stepping(mixed_batch(game, threads, tables), _STEPS_PER_BURST)
+    name = "batch steps" + f" of {tables:,} tables" * (tables != TABLES)
+    return Work(game.name, name, threads, game.observation_size, burst)
 
 
 def output_arrays(game: Game) -> Work:
