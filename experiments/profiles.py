@@ -1,4 +1,4 @@
-"""Where the time goes in the work that misses its target, or only just meets it, in docs/speed.md."""
+"""Where the time goes in the work that misses its target in docs/speed.md."""
 
 from collections.abc import Callable
 

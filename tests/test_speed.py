@@ -12,6 +12,14 @@ from ghostgames_experiments.speed.printing import print_speed
 from helpers import ROOT, command, every_game, run_python
 
 SOAK = runpy.run_path(str(ROOT / "experiments/soak.py"))
+STORED = json.loads((ROOT / "tests/samples/speed-format-1.json").read_text())
+
+
+def keys_of(data, path=""):
+    if isinstance(data, dict):
+        return {path}.union(*(keys_of(value, f"{path}/{key}") for key, value in data.items()))
+    items = data if isinstance(data, list) else []
+    return {path}.union(*(keys_of(item, path) for item in items))
 
 
 @pytest.fixture(autouse=True)
@@ -42,6 +50,7 @@ def test_bench_reports_every_kind_of_work_beside_its_peer(capsys, monkeypatch):
     assert [0 < row["share"]["median"] < 1 for row in report["environment_shares"]] == [True] * 2
     _, thousand, ten_thousand = (row["bytes"] for row in report["scaling"][:3])
     assert ten_thousand == pytest.approx(10 * thousand, rel=0.05)
+    assert keys_of(STORED) <= keys_of(report)
     print_speed(report)
     printed = capsys.readouterr().out
     assert re.search(r"casper +AEC loop +1 +[\d,]+", printed)
