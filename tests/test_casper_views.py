@@ -42,6 +42,26 @@ def test_nearby_counts_rivals_within_12_squares_of_each_own_disc_on_the_track():
     ]
 
 
+@pytest.mark.parametrize("options", [{"players": 2}, {"players": 4}, {"players": 3, "sight": 6}])
+def test_nearby_repeats_what_progress_holds_all_round_the_track(options):
+    game, met = gg.load("casper", **options), set()
+    batch, layout = game.batch(100), game.observation_layout
+    batch.reset()
+    for number in range(400):
+        views = batch.step(batch.random_actions()).observation
+        for view in views[number % 10 :: 10]:
+            progress = np.rint(view[layout["progress"]] * 72 - 1).astype(int).reshape(4, 4)
+            on_track, expected = (progress >= 0) & (progress <= 63), np.zeros((4, 25))
+            for disc in np.flatnonzero(on_track[0]):
+                met.add(progress[0, disc])
+                for side, rival in np.argwhere(on_track):
+                    place = (17 * side + progress[side, rival] - progress[0, disc] + 12) % 68
+                    if side and place < 25:
+                        expected[disc, place] += 0.5
+            assert view[layout["nearby"]].tolist() == expected.ravel().tolist()
+    assert met == set(range(64))
+
+
 def test_the_spin_and_what_is_left_of_it_are_shown_to_all():
     state = spun((6, 2), [37, S, S, S], [5, S, S, S])
     for seat in (0, 1):

@@ -126,10 +126,8 @@ def _write_table(state: Record, viewer: int, x_ray: bool, out: Floats) -> None:
 
 @inlined
 def _write_log(state: Record, viewer: int, out: Floats) -> None:
-    codes, oldest = (
-        _CODES[as_index(state.players), viewer],
-        as_index(first_entry_seen(state, viewer)),
-    )
+    codes = _CODES[as_index(state.players), viewer]
+    oldest = as_index(first_entry_seen(state, viewer))
     for number in range(state.logged - oldest):
         row, entry = as_index(number), (oldest + as_index(number)) % LOG_LENGTH
         actor, action = codes[as_index(state.log_seat[entry])], as_index(state.log_action[entry])
