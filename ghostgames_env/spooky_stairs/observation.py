@@ -70,7 +70,7 @@ _TARGETS = np.array(
 
 
 _SEATS = range(MAX_PLAYERS)
-# [players, viewer]: each seat's or colour's offset from the viewer, or NEUTRAL.
+# [players, viewer, seat or colour]: `offset_from` and `is_neutral` as one table, to save branches.
 _CODES = np.array(
     [
         [[(n - viewer) % players if n < players else NEUTRAL for n in _SEATS] for viewer in _SEATS]

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.utils import is_masking_supported
+from sb3_contrib.common.maskable.utils import EXPECTED_METHOD_NAME, is_masking_supported
 from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.policies import BasePolicy
@@ -20,7 +20,7 @@ from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy, Unrolled
 from ghostgames_env.core import checks
 from ghostgames_env.core.errors import InputError
 
-MASKS, LABELS = "action_masks", "labels"
+LABELS = "labels"
 _USUAL_CHUNK = 32
 # As in SB3: an update stops once it is this far past `target_kl`.
 _KL_MARGIN = 1.5
@@ -112,7 +112,8 @@ class MaskableRecurrentPPO(MaskablePPO):
                 rollout.memories.append(self._memory)
             if self.aux_coef:
                 rollout.labels.append(np.array(env.env_method(LABELS)))
-            action_masks = np.array(env.env_method(MASKS)) if use_masking else None
+            # As `get_action_masks`, whose np.stack is slow for many rows.
+            action_masks = np.array(env.env_method(EXPECTED_METHOD_NAME)) if use_masking else None
             observation, starts = self._last_obs, self._last_episode_starts
             step = self._step(observation, self._memory, starts, action_masks)
             chosen = step.distribution.get_actions()
