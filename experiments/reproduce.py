@@ -11,7 +11,7 @@ from scipy.stats import norm
 from ghostgames_agents.checkpoint import opening
 from ghostgames_agents.shipped import WEIGHTS
 from ghostgames_env import load
-from ghostgames_env.core.files import atomic_file, write_atomically, write_json
+from ghostgames_env.utils.files import atomic_file, write_atomically, write_json
 from ghostgames_experiments import benchmark, match, terminal
 from ghostgames_experiments.plot_style import sheet_saved_to
 from ghostgames_experiments.tournaments.benchmark import LEADERBOARD

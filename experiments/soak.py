@@ -14,7 +14,7 @@ import click
 import numpy as np
 
 import ghostgames_env as gg
-from ghostgames_env.core.arrays import Bools, Records
+from ghostgames_env.utils.types import Bools, Records
 
 TABLES = 2048
 SAMPLE_STEPS = 20

@@ -4,12 +4,12 @@ from importlib import import_module as _import_module
 from types import ModuleType as _ModuleType
 
 from ghostgames_env import registry as _registry
-from ghostgames_env.core.agent import Agent
-from ghostgames_env.core.batch import Batch, Step
-from ghostgames_env.core.game import Game, Playouts, load
-from ghostgames_env.core.game_record import GameRecord
-from ghostgames_env.core.record import CHANCE, TERMINAL
-from ghostgames_env.core.state import State
+from ghostgames_env.api.batch import Batch, Step
+from ghostgames_env.api.game import Game, Playouts, load
+from ghostgames_env.api.game_record import GameRecord
+from ghostgames_env.api.state import State
+from ghostgames_env.play.agent import Agent
+from ghostgames_env.simulation.state_struct import CHANCE, TERMINAL
 
 __all__ = [
     "CHANCE",

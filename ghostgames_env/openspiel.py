@@ -2,9 +2,9 @@
 
 from importlib import import_module as _import_module
 
-from ghostgames_env.core.extras import require_extra as _require_extra
+from ghostgames_env.utils.extras import require_extra as _require_extra
 
 __all__: list[str] = []
 
 _require_extra("openspiel")
-_import_module("ghostgames_env.adapters.openspiel_game")
+_import_module("ghostgames_env.adapters.openspiel.game")

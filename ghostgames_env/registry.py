@@ -3,8 +3,8 @@
 import gymnasium
 import pettingzoo
 
-from ghostgames_env import casper, spooky_stairs
-from ghostgames_env.core.ruleset import RULESETS, Ruleset
+from ghostgames_env.games import casper, spooky_stairs
+from ghostgames_env.simulation.ruleset import RULESETS, Ruleset
 
 GAMES = (spooky_stairs.RULESET, casper.RULESET)
 
@@ -18,12 +18,14 @@ def register_games() -> None:
 def _register_environments(ruleset: Ruleset) -> None:
     adapters, game = "ghostgames_env.adapters", {"game": ruleset.id}
     name = f"ghostgames/{ruleset.id}"
-    pettingzoo.register("aec", name, f"{adapters}.aec:AECGameEnv", kwargs=game)
-    pettingzoo.register("parallel", name, f"{adapters}.parallel:ParallelGameEnv", kwargs=game)
+    pettingzoo.register("aec", name, f"{adapters}.pettingzoo.aec:AECGameEnv", kwargs=game)
+    pettingzoo.register(
+        "parallel", name, f"{adapters}.pettingzoo.parallel:ParallelGameEnv", kwargs=game
+    )
     gymnasium.register(
         f"ghostgames/{ruleset.name.title().replace('_', '')}-v{ruleset.version}",
-        entry_point=f"{adapters}.gym_env:LearnerEnv",
-        vector_entry_point=f"{adapters}.gym_vector:LearnerVectorEnv",
+        entry_point=f"{adapters}.gymnasium.env:LearnerEnv",
+        vector_entry_point=f"{adapters}.gymnasium.vector_env:LearnerVectorEnv",
         kwargs=game,
         # The environment checks its own input, and wrappers would hide `action_masks()`.
         order_enforce=False,

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 from ghostgames_env.adapters.common import game_for
 from ghostgames_env.adapters.learner import LearnerTables, Opponents
 from ghostgames_env.adapters.rendering import Renderer
-from ghostgames_env.core.extras import require_extra
-from ghostgames_env.core.game import Game
-from ghostgames_env.core.scene import View
+from ghostgames_env.api.game import Game
+from ghostgames_env.render.scene import View
+from ghostgames_env.utils.extras import require_extra
 
 if TYPE_CHECKING:
-    from ghostgames_env.adapters.sb3_vector import LearnerVecEnv
+    from ghostgames_env.adapters.sb3.vec_env import LearnerVecEnv
 
 __all__ = ["make_vec_env"]
 
@@ -37,7 +37,7 @@ def make_vec_env(
     on_illegal: "lose" ends the game with a loss and a warning; "raise" raises ValueError.
     """
     require_extra("train")
-    from ghostgames_env.adapters.sb3_vector import LearnerVecEnv
+    from ghostgames_env.adapters.sb3.vec_env import LearnerVecEnv
 
     game = game_for(make_vec_env, game, options)
     learner = LearnerTables(game, n_envs, opponents, seat, on_illegal, threads, keep_records)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ghostgames_env.adapters.aec import AECGameEnv
-from ghostgames_env.adapters.parallel import ParallelGameEnv
+from ghostgames_env.adapters.pettingzoo.aec import AECGameEnv
+from ghostgames_env.adapters.pettingzoo.parallel import ParallelGameEnv
 
 __all__ = ["env", "parallel_env", "raw_env"]
 

@@ -16,7 +16,7 @@ from ghostgames_agents.casper.searchers import Searcher
 from ghostgames_agents.casper.self_play import play_on
 from ghostgames_agents.training.settings import TDSettings
 from ghostgames_agents.training.td import TDTrainer, ValueNetwork, td_targets
-from ghostgames_env.core.jit import kernel
+from ghostgames_env.simulation.jit.compiler import kernel
 from helpers import plain_match, walk
 
 

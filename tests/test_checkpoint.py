@@ -8,7 +8,7 @@ from safetensors.numpy import load_file, save
 
 import ghostgames_env as gg
 from ghostgames_agents import load
-from ghostgames_env.core.files import write_atomically
+from ghostgames_env.utils.files import write_atomically
 from helpers import ROOT, plain_match
 
 SAMPLE = ROOT / "tests/samples/run-format-1"

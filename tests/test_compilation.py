@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import ghostgames_env as gg
-from ghostgames_env.core.jit import compiled, kernel
+from ghostgames_env.simulation.jit.compiler import compiled, kernel
 from ghostgames_experiments import match
 from helpers import ROOT, every_game, run_python
 
@@ -57,7 +57,7 @@ def test_two_processes_compile_at_once_and_an_edit_to_a_callee_is_not_hidden_by_
     with ThreadPoolExecutor() as pool:
         assert list(pool.map(play_in, [install] * 2)) == [("1.0", "0", 1)] * 2
     assert play_in(install) == ("1.0", "1", 0)
-    callee = install / "core/record.py"
+    callee = install / "simulation/state_struct.py"
     callee.write_text(callee.read_text().replace("1.0 if seat == winner", "77.0 if seat == winner"))
     assert play_in(install) == ("77.0", "0", 1)
 

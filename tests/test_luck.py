@@ -10,7 +10,7 @@ from scipy import stats
 import ghostgames_env as gg
 from ghostgames_agents import best_response, solve
 from ghostgames_agents.appraisal import appraiser_for
-from ghostgames_env.core.seating import Seating
+from ghostgames_env.play.agent_runner import Seating
 from ghostgames_experiments import match
 from ghostgames_experiments.duplicate.luck import LuckyTables
 from ghostgames_experiments.duplicate.tally import Tally

@@ -136,7 +136,7 @@ def test_a_pickle_opens_in_a_new_process_which_then_exits_cleanly(tmp_path):
 
 
 def test_without_the_extra_the_error_names_it(monkeypatch):
-    monkeypatch.setattr("ghostgames_env.core.extras.find_spec", lambda module: None)
+    monkeypatch.setattr("ghostgames_env.utils.extras.find_spec", lambda module: None)
     monkeypatch.delitem(sys.modules, "ghostgames_env.openspiel")
     monkeypatch.delattr(gg, "openspiel")
     with pytest.raises(ImportError, match=r"needs the \[openspiel\] extra"):

@@ -12,7 +12,7 @@ import pytest
 from pettingzoo.test import render_test
 
 import ghostgames_env as gg
-from ghostgames_env.core.art import COLOURS
+from ghostgames_env.render.art import COLOURS
 from helpers import GYM_IDS, every_game, every_option_set, pettingzoo_module, played, walk
 from spooky_helpers import ALL, FEINT, GHOST, SWAP, at, stairs
 

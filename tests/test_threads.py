@@ -5,8 +5,8 @@ import threading
 import numpy as np
 import pytest
 
-from ghostgames_env.core import threads
-from ghostgames_env.core.threads import spread
+from ghostgames_env.simulation import threads
+from ghostgames_env.simulation.threads import spread
 
 
 def in_small_steps(start, stop, visits):

@@ -11,8 +11,8 @@ from ghostgames_agents.spooky_stairs import sweep
 from ghostgames_agents.spooky_stairs.solver import perfect_play
 from ghostgames_agents.spooky_stairs.value_table import ValueTable
 from ghostgames_env import Game, load
-from ghostgames_env.core.arrays import Doubles, Ints, Records
-from ghostgames_env.core.errors import InputError
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Doubles, Ints, Records
 
 # From records and the rows that wait for the dice, to (rows, outcomes, players) chances of winning.
 Appraiser = Callable[[Records, Ints], Doubles]

@@ -18,12 +18,12 @@ from ghostgames_agents.casper.searchers import Searcher
 from ghostgames_agents.network import Network, Weights, require_shapes
 from ghostgames_agents.policy_agent import Policy, PolicyAgent, Stacked
 from ghostgames_env import Agent, Game
-from ghostgames_env.core import checks
-from ghostgames_env.core.arrays import Records
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.files import read_bytes, read_versioned_json, write_atomically, write_json
-from ghostgames_env.core.game import find_ruleset
-from ghostgames_env.core.options import RECALLS
+from ghostgames_env.api.game import find_ruleset
+from ghostgames_env.simulation.options import RECALLS
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import read_bytes, read_versioned_json, write_atomically, write_json
+from ghostgames_env.utils.types import Records
 
 FORMAT = 1
 VALUE = "casper-value"

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ghostgames_env.core.arrays import Floats
-from ghostgames_env.core.errors import InputError
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Floats
 
 Weights: TypeAlias = Mapping[str, Floats]
 Shapes: TypeAlias = Mapping[str, tuple[int, ...]]

@@ -7,9 +7,9 @@ from ghostgames_agents.casper.searchers import WIDTH, Searcher
 from ghostgames_agents.checkpoint import opening
 from ghostgames_agents.policy_agent import PolicyAgent
 from ghostgames_env import Game
-from ghostgames_env.core import checks
-from ghostgames_env.core.agent import require_game, require_playable
-from ghostgames_env.core.arrays import Records
+from ghostgames_env.play.agent import require_game, require_playable
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.types import Records
 
 WEIGHTS = Path(__file__).parent / "weights"
 

@@ -97,8 +97,8 @@ def train(
       ghostgames train casper --out runs/ppo --seeds 1,2,3,4 --jobs 2
     """
     from ghostgames_agents.checkpoint import checkpoints_in_run
-    from ghostgames_env.core.extras import require_extra
-    from ghostgames_env.core.settings import parse_settings
+    from ghostgames_env.utils.extras import require_extra
+    from ghostgames_env.utils.key_values import parse_settings
     from ghostgames_experiments import terminal
     from ghostgames_experiments.training.config import RunConfig, checked_keys, merged, read_config
 
@@ -200,8 +200,8 @@ def exploit(
       ghostgames exploit selfplay
       ghostgames exploit greedy -o steps=6 --exact
     """
-    from ghostgames_env.core.game import find_ruleset
-    from ghostgames_env.core.settings import parse_settings
+    from ghostgames_env.api.game import find_ruleset
+    from ghostgames_env.utils.key_values import parse_settings
     from ghostgames_experiments import exploiting, summaries
     from ghostgames_experiments.training.printing import training_bar
 

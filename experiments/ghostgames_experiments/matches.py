@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from ghostgames_env import Game, load
-from ghostgames_env.core import checks
-from ghostgames_env.core.agent_loading import AgentLike
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.files import require_unused
-from ghostgames_env.core.progress import Progress
-from ghostgames_env.core.record import MAX_PLAYERS
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import require_unused
+from ghostgames_env.utils.progress import Progress
 from ghostgames_experiments.duplicate.luck import measures_luck
 from ghostgames_experiments.duplicate.rounds import Rounds, checked_record, require_folder
 from ghostgames_experiments.duplicate.tally import EntryResult, Tally

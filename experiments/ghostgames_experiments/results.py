@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from ghostgames_env.core import checks
+from ghostgames_env.utils import checks
 from ghostgames_experiments import summaries
 from ghostgames_experiments.plot_style import new_sheet
 from ghostgames_experiments.studies.plots import draw_study

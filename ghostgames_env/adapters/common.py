@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from ghostgames_env.core import checks
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.game import Game, as_game, find_ruleset
-from ghostgames_env.core.options import Options
-from ghostgames_env.core.tables import Tables
+from ghostgames_env.api.game import Game, as_game, find_ruleset
+from ghostgames_env.simulation.options import Options
+from ghostgames_env.simulation.state_batch import Tables
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
 
 
 def unit_box(size: int) -> spaces.Space[Any]:

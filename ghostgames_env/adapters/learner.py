@@ -8,18 +8,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ghostgames_env.adapters.common import IllegalActions
-from ghostgames_env.core import checks
-from ghostgames_env.core.agent_loading import AgentLike
-from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints
-from ghostgames_env.core.dice import derive_seed, fresh_seed
-from ghostgames_env.core.errors import InputError, PlayError
-from ghostgames_env.core.game import Game
-from ghostgames_env.core.game_record import GameRecord
-from ghostgames_env.core.kernels import MAX_REDEALS, OUTSIDER
-from ghostgames_env.core.record import TERMINAL
-from ghostgames_env.core.recording import record_of
-from ghostgames_env.core.seating import Seating
-from ghostgames_env.core.tables import Log, Tables, View, no_decision_error
+from ghostgames_env.api.action_log import record_of
+from ghostgames_env.api.game import Game
+from ghostgames_env.api.game_record import GameRecord
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.play.agent_runner import Seating
+from ghostgames_env.simulation.chance import derive_seed, fresh_seed
+from ghostgames_env.simulation.kernels import MAX_REDEALS, OUTSIDER
+from ghostgames_env.simulation.state_batch import Log, Tables, View, no_decision_error
+from ghostgames_env.simulation.state_struct import TERMINAL
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError, PlayError
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 Opponents: TypeAlias = AgentLike | Sequence[AgentLike]
 MAX_RECORDS = 1_000_000

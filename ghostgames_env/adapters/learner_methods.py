@@ -4,9 +4,9 @@ from typing import Any
 
 from ghostgames_env.adapters.learner import LearnerTables, Opponents
 from ghostgames_env.adapters.rendering import Renderer
-from ghostgames_env.core.arrays import Bools, Floats
-from ghostgames_env.core.game import Game
-from ghostgames_env.core.game_record import GameRecord
+from ghostgames_env.api.game import Game
+from ghostgames_env.api.game_record import GameRecord
+from ghostgames_env.utils.types import Bools, Floats
 
 
 class LearnerMethods:

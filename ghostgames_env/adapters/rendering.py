@@ -4,14 +4,14 @@ import os
 import warnings
 from typing import Any
 
-from ghostgames_env.core import checks
-from ghostgames_env.core.arrays import Pixels
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.game import Game
-from ghostgames_env.core.record import NOBODY
-from ghostgames_env.core.scene import HEIGHT, WIDTH, X_RAY, View, viewer_of
-from ghostgames_env.core.state import State
-from ghostgames_env.core.tables import Tables
+from ghostgames_env.api.game import Game
+from ghostgames_env.api.state import State
+from ghostgames_env.render.scene import HEIGHT, WIDTH, X_RAY, View, viewer_of
+from ghostgames_env.simulation.state_batch import Tables
+from ghostgames_env.simulation.state_struct import NOBODY
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Pixels
 
 RENDER_FPS = 2
 

@@ -14,10 +14,10 @@ from ghostgames_agents.casper.features import (
     side_of,
 )
 from ghostgames_agents.casper.search import CAPTOR_GAIN, WORTH
-from ghostgames_env.casper.board import HOME, SIDES, START
-from ghostgames_env.core.arrays import Doubles, Floats, Record, Records
-from ghostgames_env.core.jit import compiled, inlined
-from ghostgames_env.core.record import TERMINAL
+from ghostgames_env.games.casper.board import HOME, SIDES, START
+from ghostgames_env.simulation.jit.compiler import compiled, inlined
+from ghostgames_env.simulation.state_struct import TERMINAL
+from ghostgames_env.utils.types import Doubles, Floats, Record, Records
 
 # Fixed, so that the compiler can unroll the loops.
 WIDE, NARROW = 64, 32

@@ -6,7 +6,7 @@ Shipped and stored value networks rest on this numbering, so it must not change.
 import numpy as np
 
 from ghostgames_agents.casper.search import REACH
-from ghostgames_env.casper.board import (
+from ghostgames_env.games.casper.board import (
     DISCS,
     ENTRY_AMOUNT,
     ENTRY_STAR,
@@ -20,9 +20,9 @@ from ghostgames_env.casper.board import (
     sides_between,
     square_of,
 )
-from ghostgames_env.core.arrays import Record
-from ghostgames_env.core.bits import has_bit, lowest_bit
-from ghostgames_env.core.jit import as_int, compiled, inlined
+from ghostgames_env.simulation.jit.bits import has_bit, lowest_bit
+from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined
+from ghostgames_env.utils.types import Record
 
 PLACES = HOME - START + 1
 # Each plane has one feature for each side and progress.

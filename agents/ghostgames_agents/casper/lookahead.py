@@ -7,12 +7,12 @@ import numpy as np
 
 from ghostgames_agents.casper.evaluation import SCRATCH, evaluate
 from ghostgames_env import Game
-from ghostgames_env.casper.board import DISCS, MAX_BONUSES, spin_numbers, spin_outcome
-from ghostgames_env.casper.rules import apply_action, apply_chance
-from ghostgames_env.core.arrays import Doubles, Ints, Record, Records
-from ghostgames_env.core.bits import lowest_bit
-from ghostgames_env.core.jit import as_int, compiled, inlined
-from ghostgames_env.core.record import DICE, MAX_PLAYERS, TERMINAL
+from ghostgames_env.games.casper.board import DISCS, MAX_BONUSES, spin_numbers, spin_outcome
+from ghostgames_env.games.casper.rules import apply_action, apply_chance
+from ghostgames_env.simulation.jit.bits import lowest_bit
+from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined
+from ghostgames_env.simulation.state_struct import DICE, MAX_PLAYERS, TERMINAL
+from ghostgames_env.utils.types import Doubles, Ints, Record, Records
 
 MAX_DEPTH = 2
 MAX_WIDTH = 16

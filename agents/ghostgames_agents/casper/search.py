@@ -6,7 +6,7 @@ import numpy as np
 
 from ghostgames_agents.casper.view import OBSERVER, rebuild
 from ghostgames_env import Game
-from ghostgames_env.casper.board import (
+from ghostgames_env.games.casper.board import (
     DISCS,
     ENTRY_AMOUNT,
     ENTRY_STAR,
@@ -21,12 +21,12 @@ from ghostgames_env.casper.board import (
     sides_between,
     square_of,
 )
-from ghostgames_env.casper.rules import apply_action
-from ghostgames_env.core.arrays import Bools, Floats, Ints, Record, Records
-from ghostgames_env.core.bits import count_bits, lowest_bit
-from ghostgames_env.core.jit import as_index, as_int, compiled, inlined, kernel
-from ghostgames_env.core.record import MAX_PLAYERS, TERMINAL
-from ghostgames_env.core.threads import spread
+from ghostgames_env.games.casper.rules import apply_action
+from ghostgames_env.simulation.jit.bits import count_bits, lowest_bit
+from ghostgames_env.simulation.jit.compiler import as_index, as_int, compiled, inlined, kernel
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS, TERMINAL
+from ghostgames_env.simulation.threads import spread
+from ghostgames_env.utils.types import Bools, Floats, Ints, Record, Records
 
 # Moves looked ahead: any whole spin, and the first bonuses that it earns.
 _DEPTH = 7

@@ -10,13 +10,13 @@ from ghostgames_agents.casper.lookahead import (
 )
 from ghostgames_agents.casper.view import guess_unseen, rebuild, sight_of
 from ghostgames_env import Agent, Game
-from ghostgames_env.core import checks
-from ghostgames_env.core.agent import checked_rows
-from ghostgames_env.core.arrays import Bools, Floats, Ints, Records
-from ghostgames_env.core.bits import count_bits
-from ghostgames_env.core.jit import as_int, kernel
-from ghostgames_env.core.options import TURN_LIMIT
-from ghostgames_env.core.threads import spread
+from ghostgames_env.play.agent import checked_rows
+from ghostgames_env.simulation.jit.bits import count_bits
+from ghostgames_env.simulation.jit.compiler import as_int, kernel
+from ghostgames_env.simulation.options import TURN_LIMIT
+from ghostgames_env.simulation.threads import spread
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.types import Bools, Floats, Ints, Records
 
 WIDTH = 3
 # Ways that the judge puts further behind than this chance of winning are not searched.

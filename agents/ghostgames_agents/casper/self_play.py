@@ -8,11 +8,11 @@ from ghostgames_agents.casper.evaluation import evaluate
 from ghostgames_agents.casper.features import LISTING, list_features
 from ghostgames_agents.casper.lookahead import Search, make_shortlist, new_search
 from ghostgames_env import Game
-from ghostgames_env.casper.rules import apply_chance
-from ghostgames_env.core.arrays import Doubles, Ints, Records
-from ghostgames_env.core.jit import as_int, kernel
-from ghostgames_env.core.record import DRAW_FIRST_PLAYER, MAX_PLAYERS, TERMINAL
-from ghostgames_env.core.threads import spread
+from ghostgames_env.games.casper.rules import apply_chance
+from ghostgames_env.simulation.jit.compiler import as_int, kernel
+from ghostgames_env.simulation.state_struct import DRAW_FIRST_PLAYER, MAX_PLAYERS, TERMINAL
+from ghostgames_env.simulation.threads import spread
+from ghostgames_env.utils.types import Doubles, Ints, Records
 
 _TABLES_BETWEEN_INTERRUPTS = 16
 

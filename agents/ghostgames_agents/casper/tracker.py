@@ -13,8 +13,8 @@ from ghostgames_agents.casper.view import (
     zone_seen,
 )
 from ghostgames_env import Agent, Game
-from ghostgames_env.casper import observation as seen
-from ghostgames_env.casper.board import (
+from ghostgames_env.games.casper import observation as seen
+from ghostgames_env.games.casper.board import (
     BONUS_AMOUNT,
     DISCS,
     HIGHEST_NUMBER,
@@ -26,9 +26,9 @@ from ghostgames_env.casper.board import (
     is_star,
     square_of,
 )
-from ghostgames_env.core.agent import checked_rows, checked_slots, slot_count
-from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Record, Records
-from ghostgames_env.core.jit import compiled, inlined, kernel
+from ghostgames_env.play.agent import checked_rows, checked_slots, slot_count
+from ghostgames_env.simulation.jit.compiler import compiled, inlined, kernel
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Record, Records
 
 _SQUARES = OWN_STAR + 1
 _UNSEEN = START - 1

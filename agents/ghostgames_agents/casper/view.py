@@ -1,8 +1,8 @@
 """A Casper record rebuilt from one seat's observation, so that a search cannot cheat."""
 
 from ghostgames_env import Game
-from ghostgames_env.casper import observation as seen
-from ghostgames_env.casper.board import (
+from ghostgames_env.games.casper import observation as seen
+from ghostgames_env.games.casper.board import (
     ACTIONS,
     DISCS,
     HIGHEST_NUMBER,
@@ -17,11 +17,11 @@ from ghostgames_env.casper.board import (
     on_track,
     square_of,
 )
-from ghostgames_env.casper.options import MAX_SIGHT
-from ghostgames_env.casper.plans import legal_actions
-from ghostgames_env.core.arrays import Bools, Floats, Record
-from ghostgames_env.core.jit import as_int, compiled, inlined
-from ghostgames_env.core.record import await_action
+from ghostgames_env.games.casper.options import MAX_SIGHT
+from ghostgames_env.games.casper.plans import legal_actions
+from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined
+from ghostgames_env.simulation.state_struct import await_action
+from ghostgames_env.utils.types import Bools, Floats, Record
 
 OBSERVER = 0
 

@@ -17,8 +17,8 @@ from torch import Tensor
 
 from ghostgames_agents.sb3.chunks import ChunkedRollout, Chunks
 from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy, Unrolled
-from ghostgames_env.core import checks
-from ghostgames_env.core.errors import InputError
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
 
 LABELS = "labels"
 _USUAL_CHUNK = 32

@@ -20,8 +20,8 @@ from torch import Tensor, nn
 
 from ghostgames_agents.sb3.categorical import QuickCategorical
 from ghostgames_agents.sb3.recurrence import run_cell
-from ghostgames_env.core import checks
-from ghostgames_env.core.errors import InputError
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
 
 Array: TypeAlias = NDArray[Any]
 _CELLS = {"gru": nn.GRUCell, "lstm": nn.LSTMCell}

@@ -6,12 +6,12 @@ from ghostgames_agents.spooky_stairs import inference
 from ghostgames_agents.spooky_stairs.events import history, table_seen
 from ghostgames_agents.spooky_stairs.inference import Model
 from ghostgames_env import Game
-from ghostgames_env.core import checks
-from ghostgames_env.core.agent import checked_observations, checked_slots, require_game, slot_count
-from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.record import MAX_PLAYERS
-from ghostgames_env.spooky_stairs.board import LANES, LINE_UP_COUNT
+from ghostgames_env.games.spooky_stairs.board import LANES, LINE_UP_COUNT
+from ghostgames_env.play.agent import checked_observations, checked_slots, require_game, slot_count
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 MAX_PURPOSE = 50
 

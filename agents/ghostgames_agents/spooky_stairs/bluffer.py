@@ -10,10 +10,10 @@ from ghostgames_agents.spooky_stairs.events import KINDS, SELF, Event, Table, hi
 from ghostgames_agents.spooky_stairs.inference import CREDULOUS, READER, Model
 from ghostgames_agents.spooky_stairs.prospects import Prospects, best
 from ghostgames_env import Agent, Game
-from ghostgames_env.core import checks
-from ghostgames_env.core.agent import checked_rows, checked_slots, slot_count
-from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints
-from ghostgames_env.spooky_stairs.board import LANES, LINE_UP_COUNT, MOVE
+from ghostgames_env.games.spooky_stairs.board import LANES, LINE_UP_COUNT, MOVE
+from ghostgames_env.play.agent import checked_rows, checked_slots, slot_count
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 
 class _Rivals(NamedTuple):

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ghostgames_env.core.arrays import Bools, Floats, Ints
-from ghostgames_env.spooky_stairs.board import (
+from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
     GHOST,
     HIGHEST_NUMBER,
@@ -19,7 +18,8 @@ from ghostgames_env.spooky_stairs.board import (
     kind_of,
     operand_of,
 )
-from ghostgames_env.spooky_stairs.observation import LAYOUT
+from ghostgames_env.games.spooky_stairs.observation import LAYOUT
+from ghostgames_env.utils.types import Bools, Floats, Ints
 
 NONE = -1
 SELF = 0

@@ -4,12 +4,8 @@ import numpy as np
 
 from ghostgames_agents.spooky_stairs.tracking import NONE, Codes, TrackingAgent, lane_of, which
 from ghostgames_env import Game
-from ghostgames_env.core import checks
-from ghostgames_env.core.arrays import Bools, Floats, Ints
-from ghostgames_env.core.jit import as_int, compiled, inlined, kernel
-from ghostgames_env.core.record import MAX_PLAYERS
-from ghostgames_env.spooky_stairs import observation as seen
-from ghostgames_env.spooky_stairs.board import (
+from ghostgames_env.games.spooky_stairs import observation as seen
+from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
     COVER,
     MOVE,
@@ -19,6 +15,10 @@ from ghostgames_env.spooky_stairs.board import (
     operand_of,
     pair_of,
 )
+from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined, kernel
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.types import Bools, Floats, Ints
 
 _SELF = 0
 

@@ -4,8 +4,8 @@ from ghostgames_agents.spooky_stairs.beliefs import BeliefTracker
 from ghostgames_agents.spooky_stairs.inference import CREDULOUS, READER, Model
 from ghostgames_agents.spooky_stairs.prospects import Prospects
 from ghostgames_env import Agent, Game
-from ghostgames_env.core.agent import checked_rows
-from ghostgames_env.core.arrays import Bools, Floats, Ints
+from ghostgames_env.play.agent import checked_rows
+from ghostgames_env.utils.types import Bools, Floats, Ints
 
 
 class _Honest(Agent):

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ghostgames_agents.spooky_stairs.events import NONE, SELF, Event, Table, codes_in, select
-from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints
-from ghostgames_env.spooky_stairs.beliefs import SWAPPED
-from ghostgames_env.spooky_stairs.board import (
+from ghostgames_env.games.spooky_stairs.beliefs import SWAPPED
+from ghostgames_env.games.spooky_stairs.board import (
     COLOURS,
     COVER,
     FEINT,
@@ -18,7 +17,8 @@ from ghostgames_env.spooky_stairs.board import (
     PAIRS,
     SWAP,
 )
-from ghostgames_env.spooky_stairs.observation import HANDLED
+from ghostgames_env.games.spooky_stairs.observation import HANDLED
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 # [colour, line-up]: its lane. [lane, colour, line-up]: whether it is there.
 LANE_OF = np.argsort(LINE_UPS, axis=1).T

@@ -7,13 +7,20 @@ from ghostgames_agents.spooky_stairs.space import HERO, set_places
 from ghostgames_agents.spooky_stairs.tracking import NONE, Codes, TrackingAgent, which
 from ghostgames_agents.spooky_stairs.value_table import ValueTable
 from ghostgames_env import Game
-from ghostgames_env.core.arrays import Bools, Floats, Ints, Record, Records
-from ghostgames_env.core.bits import has_bit, lowest_bit
-from ghostgames_env.core.jit import as_int, compiled, kernel
-from ghostgames_env.core.record import MAX_PLAYERS, await_action
-from ghostgames_env.spooky_stairs import observation as seen
-from ghostgames_env.spooky_stairs.board import COLOURS, GHOST, LANES, NO_COLOUR, in_play, is_neutral
-from ghostgames_env.spooky_stairs.rules import legal_actions
+from ghostgames_env.games.spooky_stairs import observation as seen
+from ghostgames_env.games.spooky_stairs.board import (
+    COLOURS,
+    GHOST,
+    LANES,
+    NO_COLOUR,
+    in_play,
+    is_neutral,
+)
+from ghostgames_env.games.spooky_stairs.rules import legal_actions
+from ghostgames_env.simulation.jit.bits import has_bit, lowest_bit
+from ghostgames_env.simulation.jit.compiler import as_int, compiled, kernel
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS, await_action
+from ghostgames_env.utils.types import Bools, Floats, Ints, Record, Records
 
 # Values closer than this differ only by rounding.
 TIE = 1e-13

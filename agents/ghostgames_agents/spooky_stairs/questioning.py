@@ -5,13 +5,13 @@ import numpy as np
 from ghostgames_agents.spooky_stairs import sweep
 from ghostgames_agents.spooky_stairs.value_table import POSITIONS_PER_RUN
 from ghostgames_env import Game, load
-from ghostgames_env.core import checks
-from ghostgames_env.core.agent_loading import AgentLike
-from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Records
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.member import Member
-from ghostgames_env.core.options import TURN_LIMIT
-from ghostgames_env.spooky_stairs.board import FIRST_ACTION, PAIR_COUNT
+from ghostgames_env.games.spooky_stairs.board import FIRST_ACTION, PAIR_COUNT
+from ghostgames_env.play.agent_handle import Member
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.simulation.options import TURN_LIMIT
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Records
 
 MOST_QUESTIONS = POSITIONS_PER_RUN * sweep.ROLLS
 _TRIAL_TABLES = 2048

@@ -21,10 +21,10 @@ from ghostgames_agents.spooky_stairs.value_table import (
     runs_of_cells,
 )
 from ghostgames_env import Agent, Game, load
-from ghostgames_env.core import checks
-from ghostgames_env.core.agent_loading import AgentLike
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.progress import Progress
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.progress import Progress
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,12 +18,12 @@ from ghostgames_agents.spooky_stairs.value_table import (
     runs_of_cells,
 )
 from ghostgames_env import CHANCE, TERMINAL, Game, State, load
-from ghostgames_env.core import checks
-from ghostgames_env.core.arrays import Doubles
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.files import atomic_file
-from ghostgames_env.core.jit import source_digest
-from ghostgames_env.core.progress import Progress
+from ghostgames_env.simulation.jit.compiler import source_digest
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import atomic_file
+from ghostgames_env.utils.progress import Progress
+from ghostgames_env.utils.types import Doubles
 
 _in_use: WeakValueDictionary[Path, ValueTable] = WeakValueDictionary()
 

@@ -10,18 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ghostgames_env.core.arrays import Doubles, Record
-from ghostgames_env.core.bits import has_bit
-from ghostgames_env.core.jit import as_int, compiled, inlined
-from ghostgames_env.core.record import (
-    DICE,
-    MAX_PLAYERS,
-    NOBODY,
-    TERMINAL,
-    await_chance,
-    offset_from,
-)
-from ghostgames_env.spooky_stairs.board import (
+from ghostgames_env.games.spooky_stairs.board import (
     COLOURS,
     LANES,
     LINE_UP_COUNT,
@@ -30,7 +19,18 @@ from ghostgames_env.spooky_stairs.board import (
     is_neutral,
     owner_of,
 )
-from ghostgames_env.spooky_stairs.rules import return_for_place
+from ghostgames_env.games.spooky_stairs.rules import return_for_place
+from ghostgames_env.simulation.jit.bits import has_bit
+from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined
+from ghostgames_env.simulation.state_struct import (
+    DICE,
+    MAX_PLAYERS,
+    NOBODY,
+    TERMINAL,
+    await_chance,
+    offset_from,
+)
+from ghostgames_env.utils.types import Doubles, Record
 
 # The seat whose values a table holds, in the records that fill it.
 HERO = 0

@@ -14,11 +14,7 @@ from ghostgames_agents.spooky_stairs.space import (
     value_of,
     viewer_of,
 )
-from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Record, Records
-from ghostgames_env.core.bits import count_bits, has_bit, lowest_bit
-from ghostgames_env.core.jit import as_int, compiled, inlined, kernel
-from ghostgames_env.core.record import MAX_PLAYERS, seat_after
-from ghostgames_env.spooky_stairs.board import (
+from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
     COVER,
     DIE,
@@ -29,8 +25,12 @@ from ghostgames_env.spooky_stairs.board import (
     is_neutral,
     owner_of,
 )
-from ghostgames_env.spooky_stairs.observation import observe
-from ghostgames_env.spooky_stairs.rules import apply_action, apply_chance
+from ghostgames_env.games.spooky_stairs.observation import observe
+from ghostgames_env.games.spooky_stairs.rules import apply_action, apply_chance
+from ghostgames_env.simulation.jit.bits import count_bits, has_bit, lowest_bit
+from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined, kernel
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS, seat_after
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Record, Records
 
 ROLLS = GHOST
 _ROLL_CHANCES = np.bincount(DIE)[1:] / len(DIE)

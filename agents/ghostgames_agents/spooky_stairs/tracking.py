@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ghostgames_env import Agent, Game
-from ghostgames_env.core.agent import checked_rows, checked_slots, slot_count
-from ghostgames_env.core.arrays import Bools, Floats, Ints
-from ghostgames_env.core.jit import compiled, inlined, kernel
-from ghostgames_env.core.record import MAX_PLAYERS
-from ghostgames_env.spooky_stairs import observation as seen
-from ghostgames_env.spooky_stairs.board import COVER, LANES, LOG_LENGTH, SWAP
+from ghostgames_env.games.spooky_stairs import observation as seen
+from ghostgames_env.games.spooky_stairs.board import COVER, LANES, LOG_LENGTH, SWAP
+from ghostgames_env.play.agent import checked_rows, checked_slots, slot_count
+from ghostgames_env.simulation.jit.compiler import compiled, inlined, kernel
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS
+from ghostgames_env.utils.types import Bools, Floats, Ints
 
 # By lane, the colour code that an agent takes to be there.
 Codes = NDArray[np.int8]

@@ -8,12 +8,12 @@ import numpy as np
 from ghostgames_agents.spooky_stairs import sweep
 from ghostgames_agents.spooky_stairs.space import Space, cell_count, position_count
 from ghostgames_env import Game
-from ghostgames_env.core import checks
-from ghostgames_env.core.agent import require_game
-from ghostgames_env.core.arrays import Doubles, Records
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.progress import Progress
-from ghostgames_env.spooky_stairs.board import ACTIONS
+from ghostgames_env.games.spooky_stairs.board import ACTIONS
+from ghostgames_env.play.agent import require_game
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.progress import Progress
+from ghostgames_env.utils.types import Doubles, Records
 
 # Positions between returns to Python, where Ctrl-C works and opponents are asked.
 POSITIONS_PER_RUN = 16_384

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from ghostgames_agents.checkpoint import MAX_FRAMES
 from ghostgames_agents.network import CELLS
-from ghostgames_env.core import checks
-from ghostgames_env.core.errors import InputError
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
 
 Value = TypeVar("Value")
 MAX_STEPS = 10**12

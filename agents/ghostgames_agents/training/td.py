@@ -11,10 +11,10 @@ from ghostgames_agents.checkpoint import VALUE, Checkpoint
 from ghostgames_agents.training.settings import TDSettings
 from ghostgames_agents.training.trainer import Trainer, copy_of, optimizer_of
 from ghostgames_env import Game
-from ghostgames_env.casper.board import SIDES
-from ghostgames_env.core import checks
-from ghostgames_env.core.arrays import Doubles, Records
-from ghostgames_env.core.record import TERMINAL
+from ghostgames_env.games.casper.board import SIDES
+from ghostgames_env.simulation.state_struct import TERMINAL
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.types import Doubles, Records
 
 _FIRST_SPREAD = {"wide_weight": 0.03, "narrow_weight": 0.15, "score_weight": 0.05}
 

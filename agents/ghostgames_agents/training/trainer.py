@@ -9,8 +9,8 @@ from pytorch_optimizer import SOAP
 
 from ghostgames_agents.checkpoint import Checkpoint
 from ghostgames_agents.training.settings import Settings
-from ghostgames_env.core.arrays import Floats
-from ghostgames_env.core.errors import InputError, PlayError
+from ghostgames_env.utils.errors import InputError, PlayError
+from ghostgames_env.utils.types import Floats
 
 _FALLING_SHARE = 2 / 3
 _LAST_RATE = 0.02

@@ -8,10 +8,10 @@ import numpy as np
 
 from ghostgames_agents.appraisal import Appraiser, can_appraise
 from ghostgames_env import Game
-from ghostgames_env.core import checks
-from ghostgames_env.core.arrays import Ints
-from ghostgames_env.core.record import DICE
-from ghostgames_env.core.tables import SteppedTables
+from ghostgames_env.simulation.state_batch import SteppedTables
+from ghostgames_env.simulation.state_struct import DICE
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.types import Ints
 
 # Up to here, measuring luck adds less than a minute.
 MOST_STEPS_UNASKED = 30

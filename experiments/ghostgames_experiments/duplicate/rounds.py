@@ -8,15 +8,15 @@ import numpy as np
 
 from ghostgames_agents.appraisal import appraiser_for
 from ghostgames_env import Game, GameRecord
-from ghostgames_env.core import checks
-from ghostgames_env.core.agent_loading import AgentLike
-from ghostgames_env.core.arrays import Ints
-from ghostgames_env.core.dice import derive_seed
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.member import Member
-from ghostgames_env.core.recording import record_of
-from ghostgames_env.core.seating import Seating
-from ghostgames_env.core.tables import Tables
+from ghostgames_env.api.action_log import record_of
+from ghostgames_env.play.agent_handle import Member
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.play.agent_runner import Seating
+from ghostgames_env.simulation.chance import derive_seed
+from ghostgames_env.simulation.state_batch import Tables
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Ints
 from ghostgames_experiments.duplicate.luck import LuckyTables
 from ghostgames_experiments.duplicate.schedule import GAMES_PER_ROUND, Schedule
 from ghostgames_experiments.duplicate.tally import Tally

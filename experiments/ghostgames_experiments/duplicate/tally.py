@@ -6,8 +6,8 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from ghostgames_env.core import checks
-from ghostgames_env.core.arrays import Doubles, Ints
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.types import Doubles, Ints
 from ghostgames_experiments.intervals import win_rate_interval
 
 # Block b counts towards group b % GROUPS. Matches with one seed share dice only within a group,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ghostgames_env import Batch, Game
-from ghostgames_env.adapters.aec import AECGameEnv
+from ghostgames_env.adapters.pettingzoo.aec import AECGameEnv
 from ghostgames_experiments.speed.timing import TABLES, Burst, Work, timed
 
 _DECISIONS_PER_BURST = 2_000_000

@@ -8,8 +8,8 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from ghostgames_env.core.arrays import Doubles
-from ghostgames_env.core.progress import Progress
+from ghostgames_env.utils.progress import Progress
+from ghostgames_env.utils.types import Doubles
 
 PLAYERS = 4
 TABLES = 1024

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from ghostgames_env import Agent, Game
-from ghostgames_env.core import checks
-from ghostgames_env.core.agent import require_game
-from ghostgames_env.core.agent_loading import AgentLike, load_agent, name_of
-from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Records
-from ghostgames_env.core.dice import derive_seed
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.progress import Progress
-from ghostgames_env.core.seating import Seating
-from ghostgames_env.core.tables import Tables
+from ghostgames_env.play.agent import require_game
+from ghostgames_env.play.agent_loading import AgentLike, load_agent, name_of
+from ghostgames_env.play.agent_runner import Seating
+from ghostgames_env.simulation.chance import derive_seed
+from ghostgames_env.simulation.state_batch import Tables
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.progress import Progress
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Records
 from ghostgames_experiments.duplicate.schedule import GAMES_PER_ROUND
 
 STUDY_FORMAT = 1

@@ -10,14 +10,14 @@ from ghostgames_agents import BeliefTracker
 from ghostgames_agents.spooky_stairs.events import KINDS, SELF, block
 from ghostgames_agents.spooky_stairs.inference import COIN_TOSS, CREDULOUS, READER, looks_like
 from ghostgames_env import Game, load
-from ghostgames_env.core import checks
-from ghostgames_env.core.agent_loading import AgentLike, load_agent, name_of
-from ghostgames_env.core.arrays import Bools, Doubles, Floats, Ints, Records
-from ghostgames_env.core.errors import GhostGamesError, InputError
-from ghostgames_env.core.progress import Progress
-from ghostgames_env.core.tables import Tables
-from ghostgames_env.spooky_stairs.board import FEINT, LANES, MOVE, SWAP
-from ghostgames_env.spooky_stairs.observation import HANDLED, LOG_KINDS
+from ghostgames_env.games.spooky_stairs.board import FEINT, LANES, MOVE, SWAP
+from ghostgames_env.games.spooky_stairs.observation import HANDLED, LOG_KINDS
+from ghostgames_env.play.agent_loading import AgentLike, load_agent, name_of
+from ghostgames_env.simulation.state_batch import Tables
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import GhostGamesError, InputError
+from ghostgames_env.utils.progress import Progress
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Records
 from ghostgames_experiments.studies.arena import Arena, Watcher, require_game_id
 from ghostgames_experiments.studies.figures import Average, mean_of, win_rate
 

@@ -5,7 +5,7 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ghostgames_env.core.arrays import Doubles, Ints
+from ghostgames_env.utils.types import Doubles, Ints
 from ghostgames_experiments.intervals import mean_interval, win_rate_interval
 
 

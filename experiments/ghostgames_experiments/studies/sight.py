@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from ghostgames_env import Game, load
-from ghostgames_env.casper.board import FULL_SIGHT
-from ghostgames_env.casper.options import MAX_SIGHT
-from ghostgames_env.core import checks
-from ghostgames_env.core.agent_loading import AgentLike, name_of
-from ghostgames_env.core.arrays import Ints, Records
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.progress import Progress
+from ghostgames_env.games.casper.board import FULL_SIGHT
+from ghostgames_env.games.casper.options import MAX_SIGHT
+from ghostgames_env.play.agent_loading import AgentLike, name_of
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.progress import Progress
+from ghostgames_env.utils.types import Ints, Records
 from ghostgames_experiments.studies.arena import Arena, Wiped, require_game_id
 from ghostgames_experiments.studies.figures import mean_of, win_rate
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from ghostgames_env import Game, load
-from ghostgames_env.core import checks
-from ghostgames_env.core.agent_loading import AgentLike, name_of
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.files import read_versioned_json, write_json
-from ghostgames_env.core.progress import Progress
+from ghostgames_env.play.agent_loading import AgentLike, name_of
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import read_versioned_json, write_json
+from ghostgames_env.utils.progress import Progress
 from ghostgames_experiments.entrants import Entrant
 from ghostgames_experiments.tournaments.event import Event
 from ghostgames_experiments.tournaments.playing import Contest, Terms

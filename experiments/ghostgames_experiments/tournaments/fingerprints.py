@@ -10,10 +10,10 @@ import warnings
 import numpy as np
 
 from ghostgames_env import Game
-from ghostgames_env.core.arrays import Ints
-from ghostgames_env.core.errors import GhostGamesError
-from ghostgames_env.core.seating import Seating
-from ghostgames_env.core.tables import Tables
+from ghostgames_env.play.agent_runner import Seating
+from ghostgames_env.simulation.state_batch import Tables
+from ghostgames_env.utils.errors import GhostGamesError
+from ghostgames_env.utils.types import Ints
 from ghostgames_experiments.entrants import Entrant, global_randomness
 
 _TRIAL_GAMES = 24

@@ -8,9 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ghostgames_env.core import checks
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.files import (
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import (
     DRAFTS,
     LOCK,
     locked,

@@ -13,8 +13,8 @@ from threadpoolctl import threadpool_limits
 
 from ghostgames_agents.appraisal import appraiser_for
 from ghostgames_env import Game
-from ghostgames_env.core.dice import derive_seed
-from ghostgames_env.core.errors import GhostGamesError
+from ghostgames_env.simulation.chance import derive_seed
+from ghostgames_env.utils.errors import GhostGamesError
 from ghostgames_experiments.duplicate.rounds import Played, Rounds
 from ghostgames_experiments.duplicate.schedule import GAMES_PER_ROUND, Schedule
 from ghostgames_experiments.duplicate.tally import Tally

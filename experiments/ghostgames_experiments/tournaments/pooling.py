@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from ghostgames_env.core.arrays import Doubles, Ints
+from ghostgames_env.utils.types import Doubles, Ints
 from ghostgames_experiments.duplicate.tally import GROUPS
 from ghostgames_experiments.intervals import mean_interval, win_rate_interval
 

@@ -7,7 +7,7 @@ import choix
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from ghostgames_env.core.arrays import Doubles
+from ghostgames_env.utils.types import Doubles
 from ghostgames_experiments.duplicate.tally import Tally
 from ghostgames_experiments.intervals import unseen_share
 from ghostgames_experiments.tournaments.playing import LineUp

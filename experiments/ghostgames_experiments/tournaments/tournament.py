@@ -9,10 +9,10 @@ from typing import Any, TypeAlias
 
 from ghostgames_agents.appraisal import require_appraisable
 from ghostgames_env import Game, load
-from ghostgames_env.core import checks
-from ghostgames_env.core.agent_loading import AgentLike, name_of
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.progress import Progress
+from ghostgames_env.play.agent_loading import AgentLike, name_of
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.progress import Progress
 from ghostgames_experiments.duplicate.luck import measures_luck
 from ghostgames_experiments.duplicate.rounds import checked_record, require_folder
 from ghostgames_experiments.entrants import Entrant

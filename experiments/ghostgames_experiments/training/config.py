@@ -15,10 +15,10 @@ from ghostgames_agents.training.settings import (
     settings_for,
 )
 from ghostgames_env import Game
-from ghostgames_env.core import checks
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.game import find_ruleset
-from ghostgames_env.core.threads import MAX_THREADS
+from ghostgames_env.api.game import find_ruleset
+from ghostgames_env.simulation.threads import MAX_THREADS
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
 from ghostgames_experiments.config_files import read_toml, require_in_place
 from ghostgames_experiments.matches import BASELINES, MAX_GAMES
 

@@ -16,10 +16,10 @@ from ghostgames_agents.checkpoint import (
     opening,
     path_in_run,
 )
-from ghostgames_env.core import checks
-from ghostgames_env.core.agent_loading import is_path
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.files import (
+from ghostgames_env.play.agent_loading import is_path
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import (
     DRAFTS,
     LOCK,
     locked,

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ghostgames_env.core import checks
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.files import DRAFTS, LOCK, require_unused
-from ghostgames_env.core.progress import Progress
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import DRAFTS, LOCK, require_unused
+from ghostgames_env.utils.progress import Progress
 from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.folder import RECORD, RunFolder
 from ghostgames_experiments.training.history import Row

@@ -8,9 +8,9 @@ from ghostgames_agents import BeliefTracker, solve
 from ghostgames_agents.casper.spins import weigh_positions
 from ghostgames_agents.shipped import shipped_judge
 from ghostgames_env import Game, GameRecord, State
-from ghostgames_env.core import checks
-from ghostgames_env.core.record import NOBODY
-from ghostgames_env.spooky_stairs.board import FEINT, MOVE, NO_COLOUR, kind_of
+from ghostgames_env.games.spooky_stairs.board import FEINT, MOVE, NO_COLOUR, kind_of
+from ghostgames_env.simulation.state_struct import NOBODY
+from ghostgames_env.utils import checks
 from ghostgames_experiments.duplicate.luck import MOST_STEPS_UNASKED
 from ghostgames_experiments.studies.bluffing import OBSERVERS, UNLIKELY
 

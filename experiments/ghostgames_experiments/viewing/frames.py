@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ghostgames_env import Game, GameRecord
-from ghostgames_env.core.arrays import Record
-from ghostgames_env.core.art import name_tags
-from ghostgames_env.core.record import NOBODY, editable
-from ghostgames_env.core.scene import X_RAY, Move, Piece, Scene
+from ghostgames_env.render.art import name_tags
+from ghostgames_env.render.scene import X_RAY, Move, Piece, Scene
+from ghostgames_env.simulation.state_struct import NOBODY, editable
+from ghostgames_env.utils.types import Record
 
 
 class Step(NamedTuple):

@@ -7,11 +7,11 @@ from itertools import islice
 from pathlib import Path
 
 from ghostgames_env import GameRecord
-from ghostgames_env.core import checks
-from ghostgames_env.core.art import COLOURS, LETTER_COLOURS, LETTERS
-from ghostgames_env.core.errors import InputError
-from ghostgames_env.core.files import atomic_file, write_atomically
-from ghostgames_env.core.scene import WIDTH, X_RAY, Scene, View, name_of_viewer, viewer_of
+from ghostgames_env.render.art import COLOURS, LETTER_COLOURS, LETTERS
+from ghostgames_env.render.scene import WIDTH, X_RAY, Scene, View, name_of_viewer, viewer_of
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import atomic_file, write_atomically
 from ghostgames_experiments.pages import render_page
 from ghostgames_experiments.viewing.analysis import analyse, remark_on
 from ghostgames_experiments.viewing.frames import (

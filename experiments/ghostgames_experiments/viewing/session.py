@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from ghostgames_env import Game, GameRecord
-from ghostgames_env.core import checks
-from ghostgames_env.core.agent_loading import AgentLike, name_of
-from ghostgames_env.core.dice import derive_seed
-from ghostgames_env.core.errors import GhostGamesError, InputError
-from ghostgames_env.core.kernels import OUTSIDER
-from ghostgames_env.core.record import TERMINAL
-from ghostgames_env.core.recording import record_of
-from ghostgames_env.core.seating import Seating
-from ghostgames_env.core.tables import Tables
+from ghostgames_env.api.action_log import record_of
+from ghostgames_env.play.agent_loading import AgentLike, name_of
+from ghostgames_env.play.agent_runner import Seating
+from ghostgames_env.simulation.chance import derive_seed
+from ghostgames_env.simulation.kernels import OUTSIDER
+from ghostgames_env.simulation.state_batch import Tables
+from ghostgames_env.simulation.state_struct import TERMINAL
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import GhostGamesError, InputError
 from ghostgames_experiments.viewing.frames import Album, Frame, Step, ending_of, frame_of, steps_of
 
 # Far more than rivals play between two turns, unless the person has finished or cannot move.

@@ -6,8 +6,8 @@ from concurrent.futures import Future
 from typing import Any
 from urllib.parse import urlsplit
 
-from ghostgames_env.core import checks
-from ghostgames_env.core.errors import InputError, PlayError
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError, PlayError
 from ghostgames_experiments.workers.pool import SAME_INSTALL, Pool, execute, release
 
 _CONNECT_SECONDS = 5

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 
 import cloudpickle
 
-from ghostgames_env.core.errors import GhostGamesError, PlayError
-from ghostgames_env.core.jit import source_digest
+from ghostgames_env.simulation.jit.compiler import source_digest
+from ghostgames_env.utils.errors import GhostGamesError, PlayError
 
 Key = TypeVar("Key", bound=Hashable)
 Result = TypeVar("Result")

@@ -1,0 +1,1 @@
+"""The games for Gymnasium: one learner against agents."""

@@ -1,0 +1,95 @@
+"""A Gymnasium environment: one learner against agents."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from ghostgames_env.adapters.common import (
+    game_for,
+    reset_options,
+    unit_box,
+)
+from ghostgames_env.adapters.learner import LearnerTables, Opponents
+from ghostgames_env.adapters.learner_methods import LearnerMethods
+from ghostgames_env.adapters.rendering import Renderer, render_metadata
+from ghostgames_env.api.game import Game
+from ghostgames_env.api.game_record import GameRecord
+from ghostgames_env.render.scene import View
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.types import Bools, Floats
+
+
+class LearnerEnv(LearnerMethods, gymnasium.Env[Floats, Any]):
+    """A step runs to the learner's next decision, or to the end of the game.
+
+    Each info has "action_mask" (int8), "seat", "first" and "illegal_action".
+    """
+
+    metadata = render_metadata()
+
+    def __init__(
+        self,
+        game: Game | str,
+        *,
+        opponents: Opponents = "random",
+        seat: int | None = None,
+        on_illegal: str = "lose",
+        render_mode: str | None = None,
+        render_view: View = None,
+        keep_records: int = 1,
+        **options: Any,
+    ) -> None:
+        game = game_for(LearnerEnv, game, options)
+        self._renderer = Renderer(game, render_mode, render_view)
+        self.render_mode = render_mode
+        self._learner = LearnerTables(game, 1, opponents, seat, on_illegal, 1, keep_records)
+        self._learner.tables.logged = (0,)
+        self.observation_space = unit_box(self.game.observation_size)
+        self.action_space = gymnasium.spaces.Discrete(self.game.num_actions)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        reset_options(options, unsupported=("position",))
+        self._learner.reset(seed)
+        super().reset(seed=None if seed is None else int(seed))
+        return self._observe(illegal=False)
+
+    def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        self._learner.require_reset()
+        outcome = self._learner.step([checks.whole("action", action, 0, self.game.num_actions - 1)])
+        observation, info = self._observe(illegal=bool(outcome.illegal[0]))
+        ending = bool(outcome.terminated[0]), bool(outcome.truncated[0])
+        return observation, float(outcome.rewards[0]), *ending, info
+
+    def _observe(self, illegal: bool) -> tuple[Floats, dict[str, Any]]:
+        self._show()
+        view = self._learner.view()
+        return view.observation[0], {
+            "action_mask": view.mask[0].view(np.int8),
+            "seat": int(self._learner.seats[0]),
+            "first": bool(view.first[0]),
+            "illegal_action": illegal,
+        }
+
+    def action_masks(self) -> Bools:
+        """(num_actions,) bool."""
+        mask: Bools = self._learner.action_masks()[0]
+        return mask
+
+    def labels(self) -> Floats:
+        """(lane, owner) float32."""
+        labels: Floats = self._learner.labels()[0]
+        return labels
+
+    def render(self) -> Any:
+        frames = self._frames()
+        return frames and frames[0]
+
+    def record(self) -> GameRecord:
+        """The game since the last reset, to save or replay."""
+        return self._learner.record(0)
+
+    def close(self) -> None:
+        self._renderer.close()

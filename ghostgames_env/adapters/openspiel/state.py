@@ -1,0 +1,75 @@
+"""A `State` as OpenSpiel's."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import pyspiel
+
+from ghostgames_env.api.information_state import Transcript
+from ghostgames_env.api.state import State
+from ghostgames_env.simulation.state_struct import CHANCE, TERMINAL
+from ghostgames_env.utils.errors import InputError
+
+_PLAYER_IDS = {CHANCE: int(pyspiel.PlayerId.CHANCE), TERMINAL: int(pyspiel.PlayerId.TERMINAL)}
+
+
+class SpielState(pyspiel.State):  # type: ignore[misc]
+    """OpenSpiel clones it by deep copies of its attributes, and serializes it by pickling them."""
+
+    def __init__(self, game: Any, state: State) -> None:
+        super().__init__(game)
+        self._state = state
+        self._transcripts: dict[int, Transcript] = {}
+
+    def current_player(self) -> int:
+        player = self._state.current_player
+        return _PLAYER_IDS.get(player, player)
+
+    def is_terminal(self) -> bool:
+        return self._state.current_player == TERMINAL
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        return self._state.chance_outcomes()
+
+    def returns(self) -> list[float]:
+        return self._state.returns()
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return self._state.legal_actions()
+
+    def _apply_action(self, action: int) -> None:
+        self._state.apply(action)
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        # The number tells apart outcomes that look alike, and is all that can be said of an
+        # action that cannot be played now, which OpenSpiel also asks about.
+        if player != self.current_player():
+            return str(action)
+        try:
+            return f"{action}: {self._state.describe(action)}"
+        except InputError:
+            return str(action)
+
+    def _transcript(self, player: int) -> str:
+        seat = self._state._seat(player)
+        if seat not in self._transcripts:
+            self._transcripts[seat] = Transcript(self._state.game, seat)
+        return self._transcripts[seat].after(self._state.history)
+
+    def __str__(self) -> str:
+        # OpenSpiel's solvers take equal strings for equal states, so a picture is not enough.
+        return f"{self._state}\n{json.dumps(self._state.position())}"
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return self.clone()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _replayed, (self.get_game(), self.history())
+
+
+def _replayed(game: Any, history: Sequence[int]) -> Any:
+    state = game.new_initial_state()
+    for number in history:
+        state.apply_action(number)
+    return state

@@ -1,0 +1,209 @@
+"""PettingZoo's turn-by-turn API."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+from pettingzoo.utils.env import AECIterable
+
+from ghostgames_env.adapters.common import (
+    IllegalActions,
+    game_for,
+    reset_options,
+    unit_box,
+)
+from ghostgames_env.adapters.rendering import Renderer, render_metadata
+from ghostgames_env.api.action_log import record_of
+from ghostgames_env.api.game import Game
+from ghostgames_env.api.game_record import GameRecord
+from ghostgames_env.render.scene import View
+from ghostgames_env.simulation.chance import fresh_seed
+from ghostgames_env.simulation.kernels import MAX_REDEALS
+from ghostgames_env.simulation.state_batch import Tables, no_decision_error, starting_record
+from ghostgames_env.simulation.state_struct import NOBODY, TERMINAL
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError, PlayError
+from ghostgames_env.utils.types import Floats, Records
+
+Observation = dict[str, Any]
+
+
+class AECGameEnv(AECEnv[str, Observation, Any]):
+    """Agents `player_0`... observe {"observation", "action_mask"}.
+
+    Each info has "seat", "to_move" (a seat, or TERMINAL), "first" (the agent has not decided yet
+    in this game) and "illegal_action" (it lost by one).
+    """
+
+    def __init__(
+        self,
+        game: Game | str,
+        *,
+        render_mode: str | None = None,
+        render_view: View = None,
+        on_illegal: str = "lose",
+        **options: Any,
+    ) -> None:
+        self.game = game_for(AECGameEnv, game, options)
+        self._renderer = Renderer(self.game, render_mode, render_view)
+        self.render_mode = render_mode
+        self.metadata = {
+            "name": self.game.id.replace("-", "_"),
+            "is_parallelizable": False,
+            **render_metadata(),
+        }
+        self.possible_agents = [f"player_{seat}" for seat in range(self.game.players)]
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self.observation_spaces = {agent: self._new_space() for agent in self._seats}
+        self.action_spaces = {a: spaces.Discrete(self.game.num_actions) for a in self._seats}
+        self.state_space = unit_box(self.game.truth_size)
+        self.agents = []
+        self._illegal_actions = IllegalActions(on_illegal)
+        self._tables = Tables(self.game, 1)
+        self._tables.restart(fresh_seed())
+        self._tables.logged = (0,)
+        self._ready = False
+
+    def _new_space(self) -> spaces.Dict:
+        mask = spaces.Box(0, 1, (self.game.num_actions,), np.int8)
+        return spaces.Dict(observation=unit_box(self.game.observation_size), action_mask=mask)
+
+    def observation_space(self, agent: str) -> spaces.Space[Observation]:
+        self._seat_of(agent)
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        self._seat_of(agent)
+        return self.action_spaces[agent]
+
+    @property
+    def redealt(self) -> int:
+        """How many games ended before anyone had a decision, and were passed over."""
+        return self._tables.redealt
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """Start the next game or, with a seed, that seed's first.
+
+        `options={"position": ...}` starts it from a position. Other keys are ignored.
+        """
+        position = reset_options(options).get("position")
+        start = None if position is None else starting_record(self.game, position)
+        if seed is not None:
+            self._tables.restart(checks.seed(seed))
+        self._ready = False
+        self._deal(start)
+        self._ready = True
+        self.agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self._announce(offender=NOBODY)
+
+    def _deal(self, start: Records | None) -> None:
+        tables = self._tables
+        for _ in range(MAX_REDEALS):
+            tables.deal(tables.rows, tables.next_game_ids(tables.rows), start)
+            if tables.states["player"][0] != TERMINAL:
+                return
+            tables.dice["redealt"] += 1
+        raise no_decision_error(self.game, "anyone")
+
+    def step(self, action: Any) -> None:
+        self._require_agents()
+        agent, tables = self.agent_selection, self._tables
+        if self.terminations[agent] or self.truncations[agent]:
+            if action is not None:
+                raise InputError(
+                    f"the game is over, so the action of {agent} must be None, "
+                    f"not {checks.shown(action)}"
+                )
+            self._was_dead_step(action)
+            return
+        action = checks.whole("action", action, 0, self.game.num_actions - 1)
+        if int(tables.states["legal"][0]) >> action & 1:
+            tables.play_alone(action)
+            self._announce(offender=NOBODY)
+        else:
+            self._illegal_actions.raise_or_warn(tables, 0, action)
+            tables.forfeit(tables.rows)
+            self._announce(offender=self._seats[agent])
+
+    def _announce(self, offender: int) -> None:
+        if self.render_mode == "human":
+            self.render()
+        states = self._tables.states
+        player = int(states["player"][0])
+        has_decided = self._tables.dice["has_decided"][0].tolist()
+        self.infos = {
+            agent: {
+                "seat": seat,
+                "to_move": player,
+                "first": not has_decided[seat],
+                "illegal_action": seat == offender,
+            }
+            for agent, seat in self._seats.items()
+        }
+        if player != TERMINAL:
+            self.agent_selection = self.possible_agents[player]
+            return
+        # Rewards come only now, so there are none to clear or add up on the way.
+        truncated = bool(states["truncated"][0])
+        self.rewards = dict(zip(self.agents, self._tables.returns()[0].tolist(), strict=True))
+        self._cumulative_rewards = dict(self.rewards)
+        self.terminations = dict.fromkeys(self.agents, not truncated)
+        self.truncations = dict.fromkeys(self.agents, truncated)
+        self.agent_selection = self.agents[0]
+
+    def observe(self, agent: str) -> Observation:
+        self._require_reset()
+        observation = np.empty(self.game.observation_size, np.float32)
+        mask = np.empty(self.game.num_actions, np.bool_)
+        self.game._kernels.view_one(self._tables.states, self._seat_of(agent), observation, mask)
+        return {"observation": observation, "action_mask": mask.view(np.int8)}
+
+    def last(
+        self, observe: bool = True
+    ) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
+        self._require_agents()
+        return super().last(observe)
+
+    def agent_iter(self, max_iter: int = 2**63) -> AECIterable[str, Observation, Any]:
+        self._require_reset()
+        return super().agent_iter(max_iter)
+
+    def state(self) -> Floats:
+        """The truth, hidden facts included, for centralised critics: see `game.truth_layout`."""
+        self._require_reset()
+        truth: Floats = self._tables.truth()[0]
+        return truth
+
+    def render(self) -> Any:
+        """The table as all seats see it, unless `render_view` says otherwise."""
+        self._require_reset()
+        self._renderer.show(self._tables, fps=self.metadata["render_fps"])
+        return self._renderer.frame(self._tables, 0) if self._renderer.gives_frames() else None
+
+    def record(self, agents: Sequence[str] | None = None) -> GameRecord:
+        """The game since the last reset, to save or replay. `agents` names the seats."""
+        self._require_reset()
+        return record_of(self.game, self._tables.logs[0], agents)
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _seat_of(self, agent: str) -> int:
+        if agent not in self._seats:
+            raise checks.unknown("agent", agent, self._seats)
+        return self._seats[agent]
+
+    def _require_reset(self) -> None:
+        if not self._ready:
+            raise PlayError("the environment has no game in play: call reset() first")
+
+    def _require_agents(self) -> None:
+        self._require_reset()
+        if not self.agents:
+            raise PlayError("the game is over and every agent has left: call reset()")

@@ -1,0 +1,1 @@
+"""The games for Stable-Baselines3: one learner against agents."""

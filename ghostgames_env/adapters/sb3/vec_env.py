@@ -1,0 +1,167 @@
+"""A Stable-Baselines3 VecEnv on the batch engine."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env.base_vec_env import (
+    VecEnv,
+    VecEnvIndices,
+    VecEnvStepReturn,
+    tile_images,
+)
+
+from ghostgames_env.adapters.common import (
+    reset_options,
+    unit_box,
+)
+from ghostgames_env.adapters.learner import LearnerTables, Outcome
+from ghostgames_env.adapters.learner_methods import LearnerMethods
+from ghostgames_env.adapters.rendering import Renderer, render_metadata
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError, PlayError
+from ghostgames_env.utils.types import Floats
+
+
+class LearnerVecEnv(LearnerMethods, VecEnv):
+    """Make one with `ghostgames_env.sb3.make_vec_env`.
+
+    Infos hold the Gymnasium environment's keys, for the observation that comes with them. A game
+    that just ended adds "terminal_observation", "terminal_seat" and, as `Monitor` would, "episode".
+    """
+
+    def __init__(self, learner: LearnerTables, renderer: Renderer) -> None:
+        self._learner = learner
+        self._renderer = renderer
+        self.render_mode = renderer.mode
+        observation_space = unit_box(learner.game.observation_size)
+        self.num_envs = len(learner.tables)
+        VecEnv.__init__(
+            self,
+            self.num_envs,
+            observation_space,
+            gymnasium.spaces.Discrete(learner.game.num_actions),
+        )
+        self.metadata = render_metadata()
+        self._actions: Any = None
+        self._lengths = np.zeros(self.num_envs, np.int64)
+        self._start_time = time.time()
+
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        """Seed the next reset. One seed serves all tables, and no two of them share dice."""
+        return super().seed(None if seed is None else checks.seed(seed))
+
+    def reset(self) -> Floats:
+        by_table = self._options
+        self._reset_options()
+        for options in by_table:
+            reset_options(options, unsupported=("position",))
+        self._learner.reset(self._seeds[0])
+        self._reset_seeds()
+        self._lengths[:] = 0
+        observation, self.reset_infos = self._observe()
+        return observation
+
+    def step_async(self, actions: Any) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        actions, self._actions = self._actions, None
+        if actions is None:
+            raise PlayError("step_wait() needs the actions of a step_async() first")
+        outcome = self._learner.step(actions)
+        self._lengths += 1
+        endings = self._endings(outcome)
+        self._lengths[outcome.finished] = 0
+        self._learner.deal(outcome.finished)
+        observation, infos = self._observe()
+        for row, ending in endings.items():
+            self.reset_infos[row] = infos[row]
+            infos[row] = infos[row] | ending
+        dones = outcome.terminated | outcome.truncated
+        return observation, outcome.rewards.astype(np.float32), dones, infos
+
+    def _observe(self) -> tuple[Floats, list[dict[str, Any]]]:
+        self._show()
+        view = self._learner.view()
+        columns = view.mask.view(np.int8), self._learner.seats.tolist(), view.first.tolist()
+        return view.observation, [
+            {
+                "action_mask": mask,
+                "seat": seat,
+                "first": first,
+                "illegal_action": False,
+                "TimeLimit.truncated": False,
+            }
+            for mask, seat, first in zip(*columns, strict=True)
+        ]
+
+    def _endings(self, outcome: Outcome) -> dict[int, dict[str, Any]]:
+        elapsed = round(time.time() - self._start_time, 6)
+        last_views = self._learner.view(outcome.finished).observation
+        return {
+            row: {
+                "terminal_observation": observation,
+                "terminal_seat": int(self._learner.seats[row]),
+                "TimeLimit.truncated": bool(outcome.truncated[row]),
+                "illegal_action": bool(outcome.illegal[row]),
+                "episode": {
+                    "r": float(outcome.rewards[row]),
+                    "l": int(self._lengths[row]),
+                    "t": elapsed,
+                },
+            }
+            for row, observation in zip(outcome.finished.tolist(), last_views, strict=True)
+        }
+
+    def render(self, mode: str | None = None) -> Any:
+        """Pictures come tiled into one, as from SB3's own; text comes by table."""
+        frames = self._frames()
+        return tile_images(frames) if frames and self.render_mode == "rgb_array" else frames
+
+    def get_images(self) -> Sequence[Any]:
+        if self.render_mode != "rgb_array":
+            raise InputError("get_images() needs an environment made with render_mode='rgb_array'")
+        return list(self._frames() or ())
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        value = getattr(self, attr_name)
+        return [value for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        self._require_all(attr_name, indices)
+        setattr(self, attr_name, value)
+
+    def env_method(
+        self,
+        method_name: str,
+        *method_args: Any,
+        indices: VecEnvIndices = None,
+        **method_kwargs: Any,
+    ) -> list[Any]:
+        by_table = method_name in ("action_masks", "labels", "render")
+        if not by_table:
+            self._require_all(method_name, indices)
+        method = self._frames if method_name == "render" else getattr(self, method_name)
+        result = method(*method_args, **method_kwargs)
+        if by_table and result is not None:
+            return [result[row] for row in self._get_indices(indices)]
+        return [result for _ in self._get_indices(indices)]
+
+    def env_is_wrapped(
+        self,
+        wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]],
+        indices: VecEnvIndices = None,
+    ) -> list[bool]:
+        # SB3 asks about Monitor to learn whether infos report episodes, and ours do.
+        return [wrapper_class is Monitor for _ in self._get_indices(indices)]
+
+    def _require_all(self, name: str, indices: VecEnvIndices) -> None:
+        if set(self._get_indices(indices)) != set(range(self.num_envs)):
+            raise InputError(f"{name} holds for all tables, so indices must be None, not {indices}")

@@ -1,0 +1,48 @@
+"""From a table's log, which has only the actions, to a record with the dice too."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ghostgames_env.api.game import Game, load
+from ghostgames_env.api.game_record import GameRecord
+from ghostgames_env.api.state import State
+from ghostgames_env.simulation.options import RECALLS
+from ghostgames_env.simulation.state_batch import Log, SteppedTables
+from ghostgames_env.utils.types import Ints
+
+
+class _Minutes(SteppedTables):
+    def __init__(self, game: Game) -> None:
+        super().__init__(game, 1)
+        self.history: list[int] = []
+
+    def act(self, rows: Ints, actions: Ints) -> None:
+        self.history += actions.tolist()
+        super().act(rows, actions)
+
+    def roll(self, rows: Ints) -> Ints:
+        outcomes = super().roll(rows)
+        self.history += outcomes.tolist()
+        return outcomes
+
+
+def record_of(game: Game, log: Log, agents: Sequence[str] | None) -> GameRecord:
+    table = _Minutes(game)
+    table.restart(log.seed)
+    table.deal(table.rows, np.array([log.game_id]), log.start)
+    for action in log.actions:
+        table.play(table.rows, np.array([action]))
+    start = State(game, log.start).position() if log.is_from_position else None
+    return GameRecord(_as_played(game, log), table.history, agents, start, log.forfeited)
+
+
+def _as_played(game: Game, log: Log) -> Game:
+    """With the recall that each seat's agent asked for, so that observations replay too."""
+    if (
+        "recall" not in game.options
+        or (log.start["perfect_recall"] == game._blank["perfect_recall"]).all()
+    ):
+        return game
+    recalls = [RECALLS[flag] for flag in log.start["perfect_recall"][0, : game.players]]
+    return load(game.id, **game.options | {"recall": recalls})

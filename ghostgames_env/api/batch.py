@@ -1,0 +1,163 @@
+"""Many tables, stepped by one call."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ghostgames_env.simulation.kernels import NO_ACTION
+from ghostgames_env.simulation.ruleset import Position
+from ghostgames_env.simulation.state_batch import Tables, no_decision_error, starting_record
+from ghostgames_env.simulation.state_struct import TERMINAL
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError, PlayError
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Records
+
+if TYPE_CHECKING:
+    from ghostgames_env.api.game import Game
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """The decision now due at each table, and any game that just ended. Its arrays are yours."""
+
+    observation: Floats
+    """(tables, observation_size) float32, for the seat to move."""
+    action_mask: Bools
+    """(tables, num_actions) bool; never empty."""
+    seat: Ints
+    """(tables,) int64: the seat to move."""
+    first: Bools
+    """(tables,) bool: this is that seat's first decision of this game."""
+    game_id: Ints
+    """(tables,) int64: the game now being played. With the seed it fixes the dice."""
+    rewards: Doubles
+    """(tables, players) float64: the returns of the game that just ended, otherwise 0."""
+    terminated: Bools
+    """(tables,) bool: a game just ended by its rules."""
+    truncated: Bools
+    """(tables,) bool: a game just ended by `max_turns`."""
+    final_observation: Floats
+    """(finished tables, players, observation_size) float32, in the order of the tables."""
+
+
+class Batch:
+    """Make one with `Game.batch`. A finished table starts its next game in the same step.
+
+    Table `t` of `n` plays games `t`, `t + n`, `t + 2n` and so on.
+    """
+
+    def __init__(self, game: "Game", tables: int, seed: int = 0, threads: int = 1) -> None:
+        seed = checks.seed(seed)
+        self._tables = Tables(game, tables, threads)
+        self._tables.restart(seed)
+        self._finals = np.zeros(len(self), self._tables.states.dtype)
+        self._ready = False
+
+    @property
+    def game(self) -> "Game":
+        return self._tables.game
+
+    @property
+    def redealt(self) -> int:
+        """How many games ended before anyone had a decision, and were passed over."""
+        return self._tables.redealt
+
+    def __len__(self) -> int:
+        return len(self._tables)
+
+    def reset(
+        self, seed: int | None = None, positions: Position | Sequence[Position] | None = None
+    ) -> Step:
+        """Start each table's next game or, with a seed, that seed's first games.
+
+        `positions` (one for all tables, or one each) is where these games start; later ones
+        start from the beginning.
+        """
+        tables = self._tables
+        starts = None if positions is None else self._starts(positions)
+        if seed is not None:
+            tables.restart(checks.seed(seed))
+        self._ready = False
+        tables.deal(tables.rows, tables.next_game_ids(tables.rows), starts)
+        return self._advance(np.full(len(self), NO_ACTION))
+
+    def _starts(self, positions: Position | Sequence[Position]) -> Records:
+        if isinstance(positions, Mapping):
+            return starting_record(self.game, positions)
+
+        def checked(name: str, position: Position) -> Records:
+            try:
+                return starting_record(self.game, position)
+            except InputError as error:
+                raise InputError(f"{name}: {error}") from None
+
+        starts = checks.listed("positions", positions, len(self), checked)
+        return np.concatenate(starts, dtype=self._finals.dtype)
+
+    def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> Step:
+        """Play (tables,) integer actions, at all tables or where the (tables,) bools are true.
+
+        If any of them is illegal, this raises ValueError and no table changes.
+        """
+        self._require_reset()
+        chosen = checks.int_array("actions", actions, len(self))
+        if where is None:
+            self._tables.check(self._tables.rows, chosen)
+        else:
+            moving = checks.bool_array("where", where, len(self))
+            self._tables.check(self._tables.rows[moving], chosen[moving])
+            chosen[~moving] = NO_ACTION
+        return self._advance(chosen)
+
+    def _advance(self, actions: Ints) -> Step:
+        game, tables, count = self.game, self._tables, len(self)
+        observation = np.empty((count, game.observation_size), np.float32)
+        mask = np.empty((count, game.num_actions), np.bool_)
+        seat, game_id = np.zeros(count, np.int64), np.empty(count, np.int64)
+        first = np.empty(count, np.bool_)
+        rewards = np.zeros((count, game.players))
+        terminated, truncated = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
+        outputs = observation, mask, seat, first, game_id, rewards, terminated, truncated
+        inputs = tables.dice, game._odds, game._blank, tables.seed, actions, self._finals
+
+        self._ready = False  # stays so if Ctrl-C leaves only some tables stepped
+        tables.run(game._kernels.step_batch, count, *inputs, *outputs)
+        if seat.min() == TERMINAL:
+            raise no_decision_error(game, "anyone")
+        self._ready = True
+        return Step(*outputs, self._final_observation((terminated | truncated).nonzero()[0]))
+
+    def _final_observation(self, rows: Ints) -> Floats:
+        game = self.game
+        observation = np.empty((len(rows), game.players, game.observation_size), np.float32)
+        game._kernels.view_finals(self._finals, rows, observation)
+        return observation
+
+    def random_actions(self) -> Ints:
+        """(tables,) int64 uniform legal actions. A table's stays the same until it moves."""
+        self._require_reset()
+        actions = np.empty(len(self), np.int64)
+        self.game._kernels.random_actions(self._tables.states, self._tables.dice, actions)
+        return actions
+
+    def observe(self, seat: ArrayLike) -> Floats:
+        """(tables, observation_size) float32: the view of one seat, or of one for each table."""
+        self._require_reset()
+        players = self.game.players
+        if isinstance(seat, list | tuple) or getattr(seat, "shape", ()) != ():
+            seats = checks.index_array("seat", seat, len(self), players)
+        else:
+            seats = np.full(len(self), checks.whole("seat", seat, 0, players - 1))
+        return self._tables.view(self._tables.rows, seats).observation
+
+    def truth(self) -> Floats:
+        """(tables, truth_size) float32, hidden facts included: for critics and labels only."""
+        self._require_reset()
+        return self._tables.truth()
+
+    def _require_reset(self) -> None:
+        if not self._ready:
+            raise PlayError("the batch has no games in play: call reset() first")

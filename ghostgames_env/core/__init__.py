@@ -1,1 +1,0 @@
-"""What all games share. Internal: the public names are those of `ghostgames_env`."""

@@ -1,0 +1,1 @@
+"""A folder for each game. Each builds on `ghostgames_env.engine` alone."""

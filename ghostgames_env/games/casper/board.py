@@ -1,0 +1,82 @@
+"""The board, the numbering, and the record of one game."""
+
+import numpy as np
+
+from ghostgames_env.simulation.jit.compiler import inlined
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS, record_type
+
+DISCS = 4
+SIDES = 4
+SIDE_LENGTH = 17
+TRACK_LENGTH = SIDES * SIDE_LENGTH
+STAR_OFFSETS = (0, 7, 12)
+
+# A disc's progress. The home path lies between its own star and Home.
+START = -1
+ENTRY_STAR = 0
+OWN_STAR = 63
+HOME = 71
+
+HIGHEST_NUMBER = 6
+ENTRY_AMOUNT = 5
+BONUS_AMOUNT = 20
+PENALTY_DOUBLES = 3
+MAX_BONUSES = (MAX_PLAYERS - 1) * DISCS
+MAX_SPINS_COUNTED = 16
+FULL_SIGHT = -1
+
+# An action is DISCS * kind + disc. On doubles of n, the first three kinds are n, 2n and 4n.
+LOWER, HIGHER, TOTAL, BONUS = range(4)
+SPIN_KINDS = 3
+ACTIONS = 4 * DISCS
+
+STATE = record_type(
+    ("strict_finish", np.bool_),
+    ("sight", np.int8, (MAX_PLAYERS,)),  # by seat, so that a study can limit only one
+    ("sides", np.int8, (MAX_PLAYERS,)),  # by seat
+    ("discs", np.int8, (MAX_PLAYERS, DISCS)),  # progress, by seat and disc
+    ("lower", np.int8),  # the spin being played; 0 between spins
+    ("higher", np.int8),
+    ("moves_left", np.int8, (SPIN_KINDS,)),  # how many moves of each kind it still offers
+    ("moved", np.int8),  # one bit for each disc that has had its share of doubles
+    ("entry_due", np.bool_),  # plain fives, of which none has entered a disc yet
+    ("bonuses", np.int8),
+    ("doubles", np.int8),  # in this turn, the spin being played included
+    ("spins_since", np.int8, (MAX_PLAYERS, MAX_PLAYERS)),  # [seat, rival]: since seat decided
+)
+
+_IS_STAR = np.array([square % SIDE_LENGTH in STAR_OFFSETS for square in range(TRACK_LENGTH)])
+
+
+@inlined
+def on_track(progress: int) -> bool:
+    return (progress >= ENTRY_STAR) & (progress <= OWN_STAR)
+
+
+@inlined
+def square_of(side: int, progress: int) -> int:
+    """The square of a disc on the track."""
+    square = SIDE_LENGTH * side + progress
+    return square - TRACK_LENGTH if square >= TRACK_LENGTH else square
+
+
+@inlined
+def sides_between(own_side: int, other_side: int) -> int:
+    """With this for its side, a rival disc's square is in terms of one's own progress."""
+    return (other_side - own_side) & (SIDES - 1)
+
+
+@inlined
+def is_star(square: int) -> bool:
+    """All sides look alike, so this also takes the progress of a disc on the track."""
+    return bool(_IS_STAR[square])
+
+
+@inlined
+def spin_outcome(outer: int, inner: int) -> int:
+    return HIGHEST_NUMBER * (outer - 1) + (inner - 1)
+
+
+@inlined
+def spin_numbers(outcome: int) -> tuple[int, int]:
+    return outcome // HIGHEST_NUMBER + 1, outcome % HIGHEST_NUMBER + 1

@@ -1,0 +1,176 @@
+"""What a seat sees. The layout is frozen with v0; docs/casper.md explains each block."""
+
+import numpy as np
+
+from ghostgames_env.games.casper.board import (
+    DISCS,
+    FULL_SIGHT,
+    HIGHEST_NUMBER,
+    HOME,
+    MAX_BONUSES,
+    MAX_SPINS_COUNTED,
+    OWN_STAR,
+    PENALTY_DOUBLES,
+    SIDES,
+    SPIN_KINDS,
+    START,
+    TRACK_LENGTH,
+    is_star,
+    on_track,
+    sides_between,
+    square_of,
+)
+from ghostgames_env.games.casper.moves import Discs, discs_of
+from ghostgames_env.simulation.jit.bits import has_bit
+from ghostgames_env.simulation.jit.compiler import as_index, as_int, compiled, inlined
+from ghostgames_env.simulation.jit.local_arrays import copy_into, local_zeros
+from ghostgames_env.simulation.layout import Layout
+from ghostgames_env.simulation.state_struct import NOBODY, has_turn, seat_after
+from ghostgames_env.utils.types import Floats, Record
+
+ZONES = 6
+IN_START, ON_WHITE, ON_STAR, ON_HOME_PATH, AT_HOME, UNSEEN = range(ZONES)
+PROGRESS_SCALE = HOME - START
+MOVES_SCALE = DISCS
+DOUBLES_SCALE = PENALTY_DOUBLES - 1
+# `nearby` repeats what `progress` holds, but a plain network learns captures far sooner from it.
+REACH = 2 * HIGHEST_NUMBER
+WINDOW = 2 * REACH + 1
+_DISCS_PER_SQUARE = 2
+
+LAYOUT = Layout()
+PROGRESS = LAYOUT.add("progress", SIDES, DISCS)
+ZONE = LAYOUT.add("zone", SIDES, DISCS, ZONES)
+NEARBY = LAYOUT.add("nearby", DISCS, WINDOW)
+SPIN = LAYOUT.add("spin", 2, HIGHEST_NUMBER)
+MOVES_LEFT = LAYOUT.add("moves_left", SPIN_KINDS)
+MOVED = LAYOUT.add("moved", DISCS)
+ENTRY_DUE = LAYOUT.add("entry_due", 1)
+BONUSES = LAYOUT.add("bonuses", 1)
+DOUBLES = LAYOUT.add("doubles", 1)
+TURN = LAYOUT.add("turn", SIDES)
+SPINS_SINCE = LAYOUT.add("spins_since", SIDES - 1)
+
+
+@inlined
+def zone_of(progress: int) -> int:
+    if progress == START:
+        return IN_START
+    if progress == HOME:
+        return AT_HOME
+    if progress > OWN_STAR:
+        return ON_HOME_PATH
+    return ON_STAR if is_star(progress) else ON_WHITE
+
+
+_PROGRESS = range(START, HOME + 1)
+_ZONE_BY_PROGRESS = np.array([zone_of(progress) for progress in _PROGRESS], np.uint8)
+_SHARE_BY_PROGRESS = np.array([(p - START) / PROGRESS_SCALE for p in _PROGRESS], np.float32)
+
+# For `nearby`, the rivals' discs are laid on a strip: the track, with its two ends repeated, so
+# that each window is one slice. Then come an empty window, and a place for discs off the track.
+_EMPTY_WINDOW = REACH + TRACK_LENGTH + REACH
+_OFF_THE_STRIP = _EMPTY_WINDOW + WINDOW
+_STRIP_LENGTH = _OFF_THE_STRIP + 1
+_WINDOW_BY_PROGRESS = np.array([p if on_track(p) else _EMPTY_WINDOW for p in _PROGRESS], np.uint8)
+_PLACE_ON_STRIP = np.array(
+    [
+        [REACH + square_of(side, p) if on_track(p) else _OFF_THE_STRIP for p in _PROGRESS]
+        for side in range(SIDES)
+    ],
+    np.uint8,
+)
+_DISC_WEIGHT = np.float32(1 / _DISCS_PER_SQUARE)
+
+
+@inlined
+def _sight_of(state: Record, viewer: int) -> int:
+    return as_int(state.sight[0 if viewer == NOBODY else viewer])
+
+
+@compiled
+def sees_disc(state: Record, viewer: int, seat: int, disc: int) -> bool:
+    """A `viewer` of NOBODY is a spectator, who has no discs to see by."""
+    progress = as_int(state.discs[seat, disc])
+    if _sight_of(state, viewer) == FULL_SIGHT or seat == viewer or zone_of(progress) != ON_WHITE:
+        return True
+    square = square_of(as_int(state.sides[seat]), progress)
+    for other in range(DISCS):
+        if other != disc and state.discs[seat, other] == progress:
+            return True
+        if viewer != NOBODY and on_track(state.discs[viewer, other]):
+            gap = abs(square - square_of(state.sides[viewer], state.discs[viewer, other]))
+            if min(gap, TRACK_LENGTH - gap) <= _sight_of(state, viewer):
+                return True
+    return False
+
+
+@inlined
+def sees_spin(state: Record, viewer: int) -> bool:
+    return bool(_sight_of(state, viewer) == FULL_SIGHT or viewer == state.mover)
+
+
+@inlined
+def _write_disc(index: int, progress: int, out: Floats) -> None:
+    out[PROGRESS + index] = _SHARE_BY_PROGRESS[as_index(progress - START)]
+    out[ZONE + index * ZONES + _ZONE_BY_PROGRESS[as_index(progress - START)]] = 1
+
+
+@inlined
+def _write_nearby(own: Discs, strip: Floats, out: Floats) -> None:
+    copy_into(strip, strip[TRACK_LENGTH:], REACH)
+    copy_into(strip[REACH + TRACK_LENGTH :], strip[REACH:], REACH)
+    for disc in range(DISCS):
+        window = _WINDOW_BY_PROGRESS[as_index(own[disc] - START)]
+        copy_into(out[NEARBY + disc * WINDOW :], strip[window:], WINDOW)
+
+
+@compiled
+def _write(state: Record, viewer: int, x_ray: bool, out: Floats) -> None:
+    viewer = as_index(viewer)
+    sees_all = x_ray or _sight_of(state, viewer) == FULL_SIGHT
+    own, strip = discs_of(state, viewer), local_zeros(_STRIP_LENGTH)
+    for disc in range(DISCS):
+        _write_disc(disc, own[disc], out)
+    for offset in range(1, state.players):
+        seat = as_index(seat_after(state, viewer, offset))
+        side = sides_between(state.sides[viewer], state.sides[seat])
+        for disc in range(DISCS):
+            index = side * DISCS + disc
+            if sees_all or sees_disc(state, viewer, seat, disc):
+                progress = as_int(state.discs[seat, disc])
+                _write_disc(index, progress, out)
+                strip[_PLACE_ON_STRIP[side, as_index(progress - START)]] += _DISC_WEIGHT
+            else:
+                out[ZONE + index * ZONES + UNSEEN] = 1
+        out[SPINS_SINCE - 1 + side] = state.spins_since[viewer, seat] / MAX_SPINS_COUNTED
+    if has_turn(state):
+        out[TURN + sides_between(state.sides[viewer], state.sides[state.mover])] = 1
+    if x_ray or sees_spin(state, viewer):
+        _write_spin(state, out)
+    _write_nearby(own, strip, out)
+
+
+@inlined
+def _write_spin(state: Record, out: Floats) -> None:
+    if state.lower:
+        out[SPIN + state.lower - 1] = 1
+        out[SPIN + HIGHEST_NUMBER + state.higher - 1] = 1
+    for kind in range(SPIN_KINDS):
+        out[MOVES_LEFT + kind] = state.moves_left[kind] / MOVES_SCALE
+    for disc in range(DISCS):
+        out[MOVED + disc] = has_bit(state.moved, disc)
+    out[ENTRY_DUE] = state.entry_due
+    out[BONUSES] = state.bonuses / MAX_BONUSES
+    out[DOUBLES] = state.doubles / DOUBLES_SCALE
+
+
+@inlined
+def observe(state: Record, seat: int, out: Floats) -> None:
+    _write(state, seat, False, out)
+
+
+@inlined
+def truth(state: Record, out: Floats) -> None:
+    """Seat 0's view with nothing hidden."""
+    _write(state, 0, True, out)

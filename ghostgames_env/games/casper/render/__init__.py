@@ -1,0 +1,1 @@
+"""Casper in pictures."""

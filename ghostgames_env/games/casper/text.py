@@ -1,0 +1,139 @@
+"""The board as text, and moves in words."""
+
+from ghostgames_env.games.casper.board import (
+    BONUS,
+    DISCS,
+    FULL_SIGHT,
+    HOME,
+    OWN_STAR,
+    SIDES,
+    START,
+    TRACK_LENGTH,
+    is_star,
+    spin_numbers,
+)
+from ghostgames_env.games.casper.cells import TIP, TRACK_CELLS, cell_of
+from ghostgames_env.games.casper.moves import destination
+from ghostgames_env.games.casper.observation import sees_disc, sees_spin
+from ghostgames_env.games.casper.plans import amount_of
+from ghostgames_env.render.art import LETTERS
+from ghostgames_env.render.scene import X_RAY
+from ghostgames_env.render.text import headline
+from ghostgames_env.simulation.state_struct import (
+    CHANCE,
+    DRAW_FIRST_PLAYER,
+    NOBODY,
+    TERMINAL,
+    legal_list,
+)
+from ghostgames_env.utils.types import Record
+
+
+def place_text(progress: int) -> str:
+    return {START: "start", HOME: "Home"}.get(progress, str(progress))
+
+
+def describe(state: Record, number: int) -> str:
+    if state.player == CHANCE:
+        if state.event == DRAW_FIRST_PLAYER:
+            return f"seat {number} starts"
+        outer, inner = spin_numbers(number)
+        return f"seat {state.mover} spins {outer} and {inner}"
+    kind, disc = divmod(number, DISCS)
+    origin, amount = int(state.discs[state.mover, disc]), int(amount_of(state, kind))
+    return (
+        f"seat {state.mover} moves disc {disc} by {'a bonus of ' * (kind == BONUS)}{amount}, "
+        f"from {place_text(origin)} to {place_text(destination(origin, amount))}"
+    )
+
+
+def is_looking(before: Record, after: Record, seat: int) -> bool:
+    """With limited sight, watching a rival move by move would give away its spin."""
+    if before.sight[seat] == FULL_SIGHT or after.player == TERMINAL:
+        return True
+    return (
+        bool(before.mover != after.mover) if seat == NOBODY else seat in (before.mover, after.mover)
+    )
+
+
+def tell(before: Record, number: int, after: Record, viewer: int) -> str:
+    if viewer != X_RAY and before.mover != NOBODY and not sees_spin(before, viewer):
+        return f"seat {before.mover} spins" * bool(before.player == CHANCE)
+    sent_back = [
+        f"{LETTERS[seat]}{disc}"
+        for seat in range(before.players)
+        for disc in range(DISCS)
+        if after.discs[seat, disc] < before.discs[seat, disc]
+    ]
+    words = describe(before, number)
+    if before.player != CHANCE:
+        return words + f", and captures {' and '.join(sent_back)}" * bool(sent_back)
+    if before.mover == NOBODY or after.legal:
+        return words
+    if sent_back:
+        return f"{words}, its third doubles: {sent_back[0]} goes back to start"
+    return f"{words}, and cannot move"
+
+
+def witness(before: Record, number: int, after: Record, seat: int) -> list[str]:
+    """With limited sight, a seat counts its rivals' spins, and looks only on its own turns."""
+    if before.sight[seat] == FULL_SIGHT:
+        return [describe(before, number)]
+    lines = []
+    if before.mover in (seat, NOBODY):
+        lines.append(describe(before, number))
+    elif before.player == CHANCE:
+        lines.append(f"seat {before.mover} spins")
+    if is_looking(before, after, seat):
+        lines.append("; ".join(_discs_text(after, seat, owner) for owner in range(after.players)))
+    return lines
+
+
+def _discs_text(state: Record, viewer: int, owner: int) -> str:
+    places = (
+        place_text(progress) if sees_disc(state, viewer, owner, disc) else "unseen"
+        for disc, progress in enumerate(state.discs[owner].tolist())
+    )
+    return f"seat {owner}: {', '.join(places)}"
+
+
+def to_text(state: Record, seat: int | None) -> str:
+    viewer = NOBODY if seat is None else seat
+    standing: dict[tuple[int, int], str] = {}
+    legend = []
+    for owner in range(state.players):
+        for disc, progress in enumerate(state.discs[owner].tolist()):
+            if progress not in (START, HOME) and sees_disc(state, viewer, owner, disc):
+                cell = cell_of(int(state.sides[owner]), progress)
+                # A lone disc shows its number; two discs show their colours.
+                other = standing.get(cell)
+                standing[cell] = other[0] + LETTERS[owner] if other else f"{LETTERS[owner]}{disc}"
+        legend.append(f"{LETTERS[owner]} = {_discs_text(state, viewer, owner)}")
+    spin = "".join(f"; {note}" for note in spin_notes(state)) * sees_spin(state, viewer)
+    return "\n".join([headline(state) + spin, *_board(standing), *legend])
+
+
+def _board(standing: dict[tuple[int, int], str]) -> list[str]:
+    marks = {(0, 0): "H"}
+    for square in range(TRACK_LENGTH):
+        marks[TRACK_CELLS[square]] = "*" if is_star(square) else "."
+    for side in range(SIDES):
+        marks |= {cell_of(side, progress): ":" for progress in range(OWN_STAR + 1, HOME)}
+    marks |= standing
+    span = range(-TIP, TIP + 1)
+    return ["".join(f"{marks.get((x, y), ''):3}" for x in span).rstrip() for y in span]
+
+
+def spin_notes(state: Record) -> list[str]:
+    parts = []
+    if state.lower:
+        parts.append(f"spun {state.lower} and {state.higher}")
+        kinds = sorted({action // DISCS for action in legal_list(state)} - {BONUS})
+        if kinds:
+            offers = (f"{state.moves_left[kind]} x {amount_of(state, kind)}" for kind in kinds)
+            parts.append(f"can play: {', '.join(offers)}")
+    if state.bonuses:
+        parts.append(f"bonuses due: {state.bonuses}")
+    if state.doubles:
+        parts.append(f"doubles so far: {state.doubles}")
+    return parts

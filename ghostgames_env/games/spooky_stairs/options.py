@@ -1,0 +1,82 @@
+"""Spooky Stairs' options, and what they do to a new game."""
+
+from collections.abc import Sequence
+
+from ghostgames_env.games.spooky_stairs.board import (
+    COLOURS,
+    DIE,
+    DRAW_LINE_UP,
+    LINE_UP_COUNT,
+    NO_COLOUR,
+)
+from ghostgames_env.simulation.options import (
+    FIRST_PLAYER,
+    PLAYERS,
+    RECALLS,
+    Option,
+    Options,
+    flag_option,
+    max_turns_option,
+    whole_option,
+)
+from ghostgames_env.simulation.ruleset import Facts
+from ghostgames_env.simulation.state_struct import DICE, MAX_PLAYERS, NOBODY, await_chance
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.types import Record
+
+
+def _one_recall(name: str, value: object) -> str:
+    return checks.choice(name, value, RECALLS)
+
+
+def _recall(name: str, value: object, options: Options) -> str | tuple[str, ...]:
+    if isinstance(value, list | tuple):
+        return tuple(checks.listed(f"{name} by seat", value, options["players"], _one_recall))
+    return _one_recall(name, value)
+
+
+OPTIONS = (
+    PLAYERS,
+    whole_option("steps", 22, 3, 100, "steps of the staircase, lowest and top included"),
+    flag_option("disk_swap", "a ghost may swap two players' disks instead"),
+    flag_option("play_on", "play on for second and third place"),
+    flag_option("secret_swaps", "a swap may be a feint, and rivals cannot tell"),
+    Option(
+        "recall",
+        "none",
+        "'none' or 'perfect', or one for each seat",
+        "whether an observation remembers where the figures are",
+        _recall,
+        may_be_list=True,
+    ),
+    FIRST_PLAYER,
+    max_turns_option(1000, "rolls"),
+)
+
+
+def chance_faces(_: Options) -> dict[int, Sequence[int]]:
+    return {DICE: [roll - 1 for roll in DIE], DRAW_LINE_UP: range(LINE_UP_COUNT)}
+
+
+def facts(options: Options) -> Facts:
+    players = options["players"]
+    neutrals_look_alike = COLOURS - players > 1
+    return Facts(
+        most_decisions_per_turn=1,
+        lowest_return=-1.0 if options["play_on"] else -1 / (players - 1),
+        perfect_information=not (options["secret_swaps"] or neutrals_look_alike),
+    )
+
+
+def set_up(state: Record, options: Options) -> None:
+    players, recall = options["players"], options["recall"]
+    recalls = [recall] * players if isinstance(recall, str) else recall
+    state.perfect_recall[:players] = [recall == "perfect" for recall in recalls]
+    state.top = options["steps"] - 1
+    state.disk_swap = options["disk_swap"]
+    state.play_on = options["play_on"]
+    state.secret_swaps = options["secret_swaps"]
+    state.figures[:] = NO_COLOUR
+    state.disks[:] = range(MAX_PLAYERS)
+    if state.mover != NOBODY:
+        await_chance(state, DRAW_LINE_UP)

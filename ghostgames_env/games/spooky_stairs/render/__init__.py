@@ -1,0 +1,1 @@
+"""Spooky Stairs in pictures."""

@@ -1,0 +1,107 @@
+"""The staircase as text, and actions in words."""
+
+from ghostgames_env.games.spooky_stairs.board import (
+    COVER,
+    FEINT,
+    GHOST,
+    LANES,
+    LINE_UPS,
+    LOG_LENGTH,
+    MOVE,
+    SWAP,
+    SWAP_DISKS,
+    in_play,
+    is_neutral,
+    is_shown,
+    kind_of,
+    operand_of,
+    pair_of,
+)
+from ghostgames_env.games.spooky_stairs.observation import HANDLED, first_entry_seen, kind_seen
+from ghostgames_env.render.art import LETTERS
+from ghostgames_env.render.scene import X_RAY
+from ghostgames_env.render.text import headline
+from ghostgames_env.simulation.state_struct import (
+    CHANCE,
+    DICE,
+    DRAW_FIRST_PLAYER,
+    NOBODY,
+    seat_after,
+)
+from ghostgames_env.utils.types import Record
+
+_VERBS = {SWAP: "swaps", FEINT: "feints with", HANDLED: "handles"}
+
+
+def _roll_text(roll: int) -> str:
+    return "a ghost" if roll == GHOST else str(roll)
+
+
+def _letter(state: Record, colour: int) -> str:
+    return "n" if is_neutral(state, colour) else LETTERS[colour]
+
+
+def _action_text(state: Record, seat: int, kind: int, operand: int, roll: int, colour: int) -> str:
+    if kind == MOVE:
+        return f"seat {seat} moves lane {operand} up by {roll}"
+    if kind == COVER:
+        return f"seat {seat} covers {_letter(state, colour)} in lane {operand}"
+    one, other = pair_of(operand)
+    if kind == SWAP_DISKS:
+        one, other = sorted([seat_after(state, seat, one), seat_after(state, seat, other)])
+        return f"seat {seat} swaps the disks of seats {one} and {other}"
+    return f"seat {seat} {_VERBS[kind]} the ghosts in lanes {one} and {other}"
+
+
+def describe(state: Record, number: int) -> str:
+    if state.player != CHANCE:
+        kind, operand = kind_of(number), operand_of(number)
+        colour = state.figures[operand] if kind == COVER else 0
+        return _action_text(state, state.mover, kind, operand, state.roll, colour)
+    if state.event == DICE:
+        return f"seat {state.mover} rolls {_roll_text(number + 1)}"
+    if state.event == DRAW_FIRST_PLAYER:
+        return f"seat {number} starts"
+    return "the figures line up as " + " ".join(_letter(state, c) for c in LINE_UPS[number])
+
+
+def witness(before: Record, number: int, after: Record, seat: int) -> list[str]:
+    """Every step is in plain view, but for the choice between a secret swap and a feint."""
+    if before.player == CHANCE:
+        return [describe(before, number)]
+    lines = [_entry_text(after, seat, before.logged % LOG_LENGTH)]
+    lane = operand_of(number)
+    if kind_of(number) == MOVE and not in_play(after, lane):
+        lines.append(f"{_letter(after, after.figures[lane])} is at the top")
+    return lines
+
+
+def tell(before: Record, number: int, after: Record, viewer: int) -> str:
+    # The mover sees all that the x-ray shows of its own action.
+    return "; ".join(witness(before, number, after, before.mover if viewer == X_RAY else viewer))
+
+
+def _entry_text(state: Record, viewer: int, entry: int) -> str:
+    what = kind_seen(state, viewer, entry), operand_of(state.log_action[entry])
+    details = state.log_roll[entry], state.log_colour[entry]
+    return _action_text(state, state.log_seat[entry], *what, *details)
+
+
+def to_text(state: Record, seat: int | None) -> str:
+    viewer = NOBODY if seat is None else seat
+    lines = [headline(state) + (f"; rolled {_roll_text(state.roll)}" if state.roll else "")]
+    for lane in range(LANES):
+        stairs = ["."] * int(state.top) + ["^"]
+        stairs[state.steps[lane]] = (
+            _letter(state, state.figures[lane]) if is_shown(state, lane) else "?"
+        )
+        lines.append(f"lane {lane}  {' '.join(stairs)}  step {state.steps[lane]}")
+    lines.append("disks: " + ", ".join(_seat_text(state, s) for s in range(state.players)))
+    for number in range(first_entry_seen(state, viewer), state.logged):
+        lines.append("- " + _entry_text(state, viewer, number % LOG_LENGTH))
+    return "\n".join(lines)
+
+
+def _seat_text(state: Record, seat: int) -> str:
+    place = f" (place {state.places[seat]})" if state.places[seat] else ""
+    return f"seat {seat} has {_letter(state, state.disks[seat])}{place}"

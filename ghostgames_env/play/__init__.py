@@ -1,0 +1,1 @@
+"""Agents: their protocol, loading them, and letting them play."""

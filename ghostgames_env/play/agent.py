@@ -1,0 +1,196 @@
+"""The Agent protocol, and the agents that play any game."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ghostgames_env.api.game import Game
+from ghostgames_env.simulation.chance import fresh_seed
+from ghostgames_env.simulation.jit.compiler import kernel
+from ghostgames_env.simulation.options import RECALL_BLOCK
+from ghostgames_env.simulation.state_batch import MAX_TABLES
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
+
+
+class Agent:
+    """A policy for many seats at once, built as `Agent(game, **settings)`.
+
+    A *slot* is one seat at one table; an agent with memory keeps it by slot. Subclassing is
+    optional: any object with `act` will do. An agent may also offer `probabilities`, which takes
+    the arguments of `act`, returns (rows, num_actions) chances and leaves its memory as it was.
+    """
+
+    recall: str | None = None
+    """The view it needs, "none" or "perfect". With None, the game's option for its seat holds."""
+    games: tuple[str, ...] = ()
+    """The games it plays, as `load` names them; empty for any."""
+    _options_relied_on: tuple[str, ...] = ()
+    _usual_options: tuple[tuple[str, object], ...] = ()  # of the game that it was made for
+    _started = False
+
+    def __init__(self, game: Game) -> None:
+        require_game(game)
+        require_playable(self, game)
+        self.game = game
+        self.rng = np.random.default_rng()
+
+    def start(self, slots: int, seed: int) -> None:
+        """Get ready for slots 0 to `slots` - 1, and take all randomness from `seed`."""
+        self.rng = np.random.default_rng(checks.seed(seed))
+        self._started = True
+
+    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
+        """Choose (rows,) legal actions, for any subset of the slots.
+
+        observation: (rows, observation_size) float32.
+        mask: (rows, num_actions) bool; never empty.
+        slot: (rows,) int64, each at most once.
+        first: (rows,) bool; a new game has begun in this slot, so forget the last.
+        """
+        raise NotImplementedError(f"{type(self).__name__} must define act()")
+
+    def choose(self, observation: Any, info: Mapping[str, Any]) -> int:
+        """One action, from the observation and info of a PettingZoo or Gymnasium environment.
+
+        One agent can take any of that environment's seats, game after game.
+        """
+        if isinstance(observation, Mapping):
+            info = {**info, "action_mask": observation["action_mask"]}
+            observation = observation["observation"]
+        for key in ("action_mask", "seat", "first"):
+            if key not in info:
+                raise InputError(f"info lacks {key!r}: give choose() the environment's own info")
+        if not self._started:
+            self.start(MAX_PLAYERS, fresh_seed())
+            self._started = True  # in case a subclass's start() does not call ours
+        actions = self.act(
+            self._own_view(np.array([observation], np.float32)),
+            np.array([info["action_mask"]], np.bool_),
+            np.array([info["seat"]], np.int64),
+            np.array([info["first"]], np.bool_),
+        )
+        return int(actions[0])
+
+    def _own_view(self, observation: Floats) -> Floats:
+        """What `recall` asks for, as far as the environment's observation can give it."""
+        game = getattr(self, "game", None)
+        recalled = game.observation_layout.get(RECALL_BLOCK) if isinstance(game, Game) else None
+        if recalled is not None and self.recall == "none":
+            observation[..., recalled] = 0
+        if (
+            recalled is not None
+            and self.recall == "perfect"
+            and not observation[..., recalled].any()
+        ):
+            raise InputError("this agent needs an environment made with recall='perfect'")
+        return observation
+
+
+def require_game(game: object) -> None:
+    if not isinstance(game, Game):
+        raise checks.refuse("game", "a Game, from ghostgames_env.load() or env.game", game)
+
+
+def require_playable(agent: object, game: Game) -> None:
+    games = getattr(agent, "games", ())
+    names = [games] if isinstance(games, str) else games
+    # An object that is no Agent may have a `games` of its own, such as a count.
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        return
+    if names and not any(game.id in (name, f"{name}-v0") for name in names):
+        raise InputError(f"agent {type(agent).__name__} plays {', '.join(names)}, not {game.id}")
+
+
+class Rows(NamedTuple):
+    observation: Floats
+    mask: Bools
+
+
+def _plain(array: Any, dtype: type[Any]) -> Any:
+    """Any other kind of array would compile a kernel once more."""
+    is_plain = array.dtype.type is dtype and array.flags.carray and array.dtype.isnative
+    return array if is_plain else np.array(array, dtype, order="C")
+
+
+@kernel
+def _is_within_unit(values: Floats) -> bool:
+    is_within = True
+    for value in values.flat:
+        is_within &= bool((value >= 0) & (value <= 1))
+    return is_within
+
+
+@kernel
+def _has_empty_row(mask: Bools) -> bool:
+    for row in range(len(mask)):
+        has_action = False
+        for action in range(mask.shape[1]):
+            has_action |= mask[row, action]
+        if not has_action:
+            return True
+    return False
+
+
+def checked_observations(game: Game, observation: Floats) -> Floats:
+    is_batch = isinstance(observation, list) or getattr(observation, "ndim", 0) == 2
+    shape = len(observation) if is_batch else 1, game.observation_size
+    vectors: Floats = _plain(
+        checks.array("observation", observation, shape, "f", "floats"), np.float32
+    )
+    if not _is_within_unit(vectors):
+        raise InputError("observation must hold values from 0 to 1, as the game gives them")
+    return vectors
+
+
+def checked_rows(game: Game, observation: Floats, mask: Bools) -> Rows:
+    """An agent's input, made safe for compiled code."""
+    vectors = checked_observations(game, observation)
+    shape = len(vectors), game.num_actions
+    masks = _plain(checks.array("mask", mask, shape, "biu", "booleans"), np.bool_)
+    if _has_empty_row(masks):
+        raise InputError("mask has a row with no legal action: ask only the seat to move")
+    return Rows(vectors, masks)
+
+
+def checked_slots(slot: Ints, first: Bools, rows: int, slots: int) -> tuple[Ints, Bools]:
+    return (
+        checks.index_array("slot (see start())", slot, rows, slots),
+        checks.bool_array("first", first, rows),
+    )
+
+
+def slot_count(slots: object, bytes_each: int) -> int:
+    count = checks.whole("slots", slots, 1, MAX_TABLES * MAX_PLAYERS)
+    checks.fits_in_memory(f"an agent's memory for {count:,} slots", count * bytes_each)
+    return count
+
+
+class RandomAgent(Agent):
+    """Any legal action, uniformly."""
+
+    recall = "none"
+
+    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
+        legal = checked_rows(self.game, observation, mask).mask
+        actions: Ints = np.where(legal, self.rng.random(legal.shape), -1).argmax(axis=1)
+        return actions
+
+    def probabilities(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Doubles:
+        legal = checked_rows(self.game, observation, mask).mask
+        chances: Doubles = legal / legal.sum(axis=1, keepdims=True)
+        return chances
+
+
+class FunctionAgent(Agent):
+    """A plain `f(observation, mask)`, which takes whole batches as `act` does."""
+
+    def __init__(self, game: Game, function: Callable[[Floats, Bools], Ints]) -> None:
+        super().__init__(game)
+        self.function = function
+
+    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
+        return self.function(observation, mask)

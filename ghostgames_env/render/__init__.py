@@ -1,0 +1,1 @@
+"""What every game's pictures and text share."""

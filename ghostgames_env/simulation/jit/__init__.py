@@ -1,0 +1,1 @@
+"""How code is compiled, and what compiled code needs beyond Numba."""

@@ -1,0 +1,190 @@
+"""Many games with their dice: the engine under `Batch`, the adapters and matches."""
+
+from collections.abc import Callable, Container
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ghostgames_env.simulation.chance import TABLE
+from ghostgames_env.simulation.kernels import MAX_REDEALS, NO_ACTION
+from ghostgames_env.simulation.ruleset import Position
+from ghostgames_env.simulation.state_struct import CHANCE, TERMINAL, forfeit_returns, legal_list
+from ghostgames_env.simulation.threads import spread, thread_count
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import IllegalActionError, InputError, PlayError
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Records
+
+if TYPE_CHECKING:
+    from ghostgames_env.api.game import Game
+
+MAX_TABLES = 100_000_000
+
+
+class View(NamedTuple):
+    observation: Floats
+    mask: Bools
+    first: Bools
+
+
+@dataclass(eq=False)
+class Log:
+    """All that it takes to play a table's game again."""
+
+    start: Records
+    is_from_position: bool
+    seed: int
+    game_id: int
+    actions: bytearray = field(default_factory=bytearray)
+    forfeited: bool = False
+
+
+def no_decision_error(game: "Game", who: str) -> PlayError:
+    return PlayError(
+        f"{MAX_REDEALS:,} games of {game!r} in a row ended before {who} had a decision; "
+        "choose options that make games longer, such as a higher max_turns"
+    )
+
+
+def starting_record(game: "Game", position: Position) -> Records:
+    state = game.state_from(position)
+    if state.current_player == TERMINAL:
+        raise InputError("cannot start from a position whose game is over")
+    return state._states
+
+
+class Tables:
+    """Each table rests at a decision or at the end. Callers vouch for `rows` and `seats`."""
+
+    def __init__(self, game: "Game", count: int, threads: int = 1) -> None:
+        count = checks.whole("the number of tables", count, 1, MAX_TABLES)
+        # A step's arrays are made while the caller still holds the last step's.
+        per_table = 2 * (game._blank.itemsize + TABLE.itemsize + 4 * game.observation_size + 100)
+        checks.fits_in_memory(f"{count:,} tables", count * per_table)
+        self.game = game
+        self.threads = thread_count(threads)
+        self.rows = np.arange(count)
+        self.states = np.zeros(count, game._blank.dtype)
+        self.dice = np.zeros(count, TABLE)
+        self.seed = np.uint64(0)
+        # The rows whose games are to be logged from their next deal on, and their logs.
+        self.logged: Container[int] = ()
+        self.logs: dict[int, Log] = {}
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def redealt(self) -> int:
+        return int(self.dice["redealt"].sum())
+
+    def restart(self, seed: int) -> None:
+        """Make game `row` of this seed the next at each table."""
+        self.seed = np.uint64(seed)
+        self.dice["game_id"] = self.rows - len(self)
+        self.dice["redealt"] = 0
+
+    def next_game_ids(self, rows: Ints) -> Ints:
+        game_ids: Ints = self.dice["game_id"][rows] + len(self)
+        return game_ids
+
+    def deal(
+        self,
+        rows: Ints,
+        game_ids: Ints,
+        starts: Records | None = None,
+        perfect_recall: Bools | None = None,
+    ) -> None:
+        """Start games, from `starts` (one for all, or one each) and with this recall by seat."""
+        records = self.game._blank if starts is None else starts
+        self.game._kernels.deal(self.states, self.dice, rows, records, self.seed, game_ids)
+        if perfect_recall is not None:
+            self.states["perfect_recall"][rows, : self.game.players] = perfect_recall
+        for row in rows.tolist() if self.logged else ():
+            if row in self.logged:
+                dice = int(self.seed), int(self.dice["game_id"][row])
+                self.logs[row] = Log(self.states[[row]], starts is not None, *dice)
+        self.play(rows, np.full(len(rows), NO_ACTION))
+
+    def check(self, rows: Ints, actions: Ints) -> None:
+        """Raise unless every action is legal."""
+        count = self.game.num_actions
+        index = self.game._kernels.first_illegal(self.states, rows, actions, count)
+        if index < len(rows):
+            raise IllegalActionError(self.why_illegal(rows[index], actions[index]))
+
+    def why_illegal(self, row: int, action: int) -> str:
+        state = self.states[row]
+        table = f" at table {row}" if len(self) > 1 else ""
+        return (
+            f"illegal action {action} by seat {state['player']}{table}; "
+            f"the legal actions are {legal_list(state)}"
+        )
+
+    def play(self, rows: Ints, actions: Ints) -> None:
+        """Play actions that passed `check`, and the dice after them."""
+        self._play(rows, actions, one_step=False)
+
+    def play_alone(self, action: int) -> None:
+        """`play` for a lone table, with as little Python as can be."""
+        if self.logs:
+            self.logs[0].actions.append(action)
+        game, actions = self.game, np.array([action])
+        game._kernels.play(0, 1, self.states, self.dice, game._odds, self.rows, actions, False)
+
+    def _play(self, rows: Ints, actions: Ints, one_step: bool) -> None:
+        for row, action in zip(rows.tolist(), actions.tolist(), strict=True) if self.logs else ():
+            if row in self.logs and action != NO_ACTION:
+                self.logs[row].actions.append(action)
+        loop = self.game._kernels.play
+        self.run(loop, len(rows), self.dice, self.game._odds, rows, actions, one_step)
+
+    def forfeit(self, rows: Ints) -> None:
+        """End these games with the seat to move as the only loser."""
+        players = self.game.players
+        for row in self.logs.keys() & rows.tolist():
+            self.logs[row].forfeited = True
+        self.states["returns"][rows, :players] = forfeit_returns(
+            players, self.states["player"][rows]
+        )
+        self.states["player"][rows] = TERMINAL
+        self.states["legal"][rows] = 0
+
+    def view(self, rows: Ints, seats: Ints) -> View:
+        view = View(
+            np.empty((len(rows), self.game.observation_size), np.float32),
+            np.empty((len(rows), self.game.num_actions), np.bool_),
+            np.empty(len(rows), np.bool_),
+        )
+        self.run(self.game._kernels.view, len(rows), self.dice, rows, seats, *view)
+        return view
+
+    def truth(self) -> Floats:
+        vectors = np.empty((len(self), self.game.truth_size), np.float32)
+        self.run(self.game._kernels.view_truth, len(self), vectors)
+        return vectors
+
+    def returns(self) -> Doubles:
+        return self.states["returns"][:, : self.game.players].copy()
+
+    def run(self, loop: Callable[..., int], count: int, *arguments: object) -> None:
+        spread(loop, count, self.threads, self.states, *arguments, quick_rows=True)
+
+
+class SteppedTables(Tables):
+    """Plays the same games one step at a time, so that a subclass can watch the dice too."""
+
+    def play(self, rows: Ints, actions: Ints) -> None:
+        acting = actions != NO_ACTION
+        self.act(rows[acting], actions[acting])
+        while len(rows := rows[self.states["player"][rows] == CHANCE]):
+            self.roll(rows)
+
+    def act(self, rows: Ints, actions: Ints) -> None:
+        self._play(rows, actions, one_step=True)
+
+    def roll(self, rows: Ints) -> Ints:
+        """Take one chance step at each of these tables, and return the outcomes."""
+        outcomes = np.full(len(rows), NO_ACTION)
+        self._play(rows, outcomes, one_step=True)
+        return outcomes

@@ -1,0 +1,1 @@
+"""Checks, errors and files. Nothing here knows what a game is."""
