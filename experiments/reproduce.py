@@ -8,8 +8,8 @@ import click
 from matplotlib.ticker import EngFormatter, PercentFormatter
 from scipy.stats import norm
 
-from ghostgames_agents.checkpoint import opening
-from ghostgames_agents.shipped import WEIGHTS
+from ghostgames_agents.networks.checkpoint import opening
+from ghostgames_agents.networks.shipped import WEIGHTS
 from ghostgames_env import load
 from ghostgames_env.utils.files import atomic_file, write_atomically, write_json
 from ghostgames_experiments import benchmark, match, terminal

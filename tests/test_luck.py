@@ -9,7 +9,7 @@ from scipy import stats
 
 import ghostgames_env as gg
 from ghostgames_agents import best_response, solve
-from ghostgames_agents.appraisal import appraiser_for
+from ghostgames_agents.analysis import appraiser_for
 from ghostgames_env.play.agent_runner import Seating
 from ghostgames_experiments import match
 from ghostgames_experiments.duplicate.luck import LuckyTables

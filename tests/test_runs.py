@@ -19,7 +19,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import ghostgames_env as gg
 from ghostgames_agents import load
-from ghostgames_agents.checkpoint import checkpoints_in_run, opening
+from ghostgames_agents.networks.checkpoint import checkpoints_in_run, opening
 from ghostgames_agents.training.ppo import PPOTrainer
 from ghostgames_agents.training.trainer import Trainer
 from ghostgames_experiments.training.state_file import read_state

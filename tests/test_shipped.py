@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import ghostgames_env as gg
 from ghostgames_agents import load
-from ghostgames_agents.shipped import WEIGHTS
+from ghostgames_agents.networks.shipped import WEIGHTS
 from ghostgames_experiments.training.config import RunConfig, read_config
 from helpers import ROOT, plain_match
 

@@ -8,7 +8,7 @@ import pytest
 
 import ghostgames_env as gg
 from ghostgames_agents import load, solve
-from ghostgames_agents.spooky_stairs import solver
+from ghostgames_agents.spooky_stairs.solver import perfect_play as solver
 from helpers import plain_match, played, walk
 from spooky_helpers import ALL, at, stairs
 

@@ -7,7 +7,7 @@ from stable_baselines3.common.vec_env import VecFrameStack
 
 import ghostgames_env as gg
 from ghostgames_agents import load
-from ghostgames_agents.training.pool import Pool
+from ghostgames_agents.training.opponent_pool import Pool
 from ghostgames_agents.training.ppo import PPOTrainer
 from ghostgames_agents.training.settings import settings_for
 from helpers import every_option_set, plain_match, sample

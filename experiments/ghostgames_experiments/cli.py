@@ -92,7 +92,7 @@ def match(
       ghostgames match casper heuristic random random random
       ghostgames match spooky_stairs greedy forgetful:miss=0.2 -o steps=9
     """
-    from ghostgames_agents.appraisal import can_appraise
+    from ghostgames_agents.analysis import can_appraise
     from ghostgames_experiments import matches, summaries, terminal
 
     matches.check_agent_count(agents)

@@ -94,7 +94,7 @@ def tournament(
       ghostgames tournament spooky_stairs optimal greedy forgetful random
       ghostgames tournament casper value heuristic random -o players=3 --jobs 2
     """
-    from ghostgames_agents.appraisal import can_appraise
+    from ghostgames_agents.analysis import can_appraise
     from ghostgames_env import load
     from ghostgames_experiments.tournaments.config import read_config
     from ghostgames_experiments.tournaments.printing import print_tournament

@@ -96,7 +96,7 @@ def train(
       ghostgames train --out runs/gru --resume --steps 2000000
       ghostgames train casper --out runs/ppo --seeds 1,2,3,4 --jobs 2
     """
-    from ghostgames_agents.checkpoint import checkpoints_in_run
+    from ghostgames_agents.networks.checkpoint import checkpoints_in_run
     from ghostgames_env.utils.extras import require_extra
     from ghostgames_env.utils.key_values import parse_settings
     from ghostgames_experiments import terminal

@@ -9,7 +9,7 @@ from gymnasium import spaces
 from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from stable_baselines3.common.save_util import load_from_zip_file
 
-from ghostgames_agents.policy_agent import PolicyAgent, Stacked
+from ghostgames_agents.networks.policy_agent import PolicyAgent, Stacked
 from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy
 from ghostgames_env import Game
 from ghostgames_env.utils.errors import InputError

@@ -10,10 +10,10 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv, VecFrameStack
 
-from ghostgames_agents.checkpoint import Checkpoint
-from ghostgames_agents.network import DENSE
+from ghostgames_agents.networks.checkpoint import Checkpoint
+from ghostgames_agents.networks.inference import DENSE
 from ghostgames_agents.sb3 import MaskableRecurrentPolicy, MaskableRecurrentPPO
-from ghostgames_agents.training.pool import Pool
+from ghostgames_agents.training.opponent_pool import Pool
 from ghostgames_agents.training.settings import PPOSettings, RecurrentSettings
 from ghostgames_agents.training.trainer import Trainer, copy_of, optimizer_of
 from ghostgames_env import Game

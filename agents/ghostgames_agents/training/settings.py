@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, fields
 from functools import partial
 from typing import Any, TypeVar
 
-from ghostgames_agents.checkpoint import MAX_FRAMES
-from ghostgames_agents.network import CELLS
+from ghostgames_agents.networks.checkpoint import MAX_FRAMES
+from ghostgames_agents.networks.inference import CELLS
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 

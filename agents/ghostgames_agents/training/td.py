@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from ghostgames_agents.casper.evaluation import SHAPES, network_judge
 from ghostgames_agents.casper.features import LISTING, MOST_LISTED
 from ghostgames_agents.casper.self_play import Trail, play_on
-from ghostgames_agents.checkpoint import VALUE, Checkpoint
+from ghostgames_agents.networks.checkpoint import VALUE, Checkpoint
 from ghostgames_agents.training.settings import TDSettings
 from ghostgames_agents.training.trainer import Trainer, copy_of, optimizer_of
 from ghostgames_env import Game

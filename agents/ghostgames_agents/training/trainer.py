@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from pytorch_optimizer import SOAP
 
-from ghostgames_agents.checkpoint import Checkpoint
+from ghostgames_agents.networks.checkpoint import Checkpoint
 from ghostgames_agents.training.settings import Settings
 from ghostgames_env.utils.errors import InputError, PlayError
 from ghostgames_env.utils.types import Floats

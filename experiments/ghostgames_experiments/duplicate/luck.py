@@ -6,7 +6,7 @@ of it can be taken from a result without bias. Who starts cancels within a block
 
 import numpy as np
 
-from ghostgames_agents.appraisal import Appraiser, can_appraise
+from ghostgames_agents.analysis import Appraiser, can_appraise
 from ghostgames_env import Game
 from ghostgames_env.simulation.state_batch import SteppedTables
 from ghostgames_env.simulation.state_struct import DICE

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ghostgames_agents.appraisal import appraiser_for
+from ghostgames_agents.analysis import appraiser_for
 from ghostgames_env import Game, GameRecord
 from ghostgames_env.api.action_log import record_of
 from ghostgames_env.play.agent_handle import Member

@@ -7,8 +7,13 @@ from typing import Any
 import numpy as np
 
 from ghostgames_agents import BeliefTracker
-from ghostgames_agents.spooky_stairs.events import KINDS, SELF, block
-from ghostgames_agents.spooky_stairs.inference import COIN_TOSS, CREDULOUS, READER, looks_like
+from ghostgames_agents.spooky_stairs.beliefs.events import KINDS, SELF, block
+from ghostgames_agents.spooky_stairs.beliefs.inference import (
+    COIN_TOSS,
+    CREDULOUS,
+    READER,
+    looks_like,
+)
 from ghostgames_env import Game, load
 from ghostgames_env.games.spooky_stairs.board import FEINT, LANES, MOVE, SWAP
 from ghostgames_env.games.spooky_stairs.observation import HANDLED, LOG_KINDS

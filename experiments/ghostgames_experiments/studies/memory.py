@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ghostgames_agents.spooky_stairs.events import KINDS
-from ghostgames_agents.spooky_stairs.solver import perfect_play
+from ghostgames_agents.spooky_stairs.beliefs.events import KINDS
+from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play
 from ghostgames_env import Game
 from ghostgames_env.games.spooky_stairs.board import COLOURS, FIRST_ACTION, MOVE, PAIRS, SWAP
 from ghostgames_env.play.agent_loading import AgentLike, load_agent, name_of

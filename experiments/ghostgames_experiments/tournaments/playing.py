@@ -11,7 +11,7 @@ from typing import NamedTuple, TypedDict
 
 from threadpoolctl import threadpool_limits
 
-from ghostgames_agents.appraisal import appraiser_for
+from ghostgames_agents.analysis import appraiser_for
 from ghostgames_env import Game
 from ghostgames_env.simulation.chance import derive_seed
 from ghostgames_env.utils.errors import GhostGamesError

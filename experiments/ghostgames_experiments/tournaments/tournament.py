@@ -7,7 +7,7 @@ from math import comb
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ghostgames_agents.appraisal import require_appraisable
+from ghostgames_agents.analysis import require_appraisable
 from ghostgames_env import Game, load
 from ghostgames_env.play.agent_loading import AgentLike, name_of
 from ghostgames_env.utils import checks

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from ghostgames_agents.checkpoint import (
+from ghostgames_agents.networks.checkpoint import (
     IN_A_RUN,
     Checkpoint,
     checkpoints_in_run,

@@ -8,7 +8,7 @@ from typing import Any
 
 from ray.util.queue import Queue
 
-from ghostgames_agents.checkpoint import IN_A_RUN
+from ghostgames_agents.networks.checkpoint import IN_A_RUN
 from ghostgames_env import Game
 from ghostgames_env.utils.files import write_atomically
 from ghostgames_experiments.entrants import Entrant

@@ -6,7 +6,7 @@ import numpy as np
 
 from ghostgames_agents import BeliefTracker, solve
 from ghostgames_agents.casper.spins import weigh_positions
-from ghostgames_agents.shipped import shipped_judge
+from ghostgames_agents.networks.shipped import shipped_judge
 from ghostgames_env import Game, GameRecord, State
 from ghostgames_env.games.spooky_stairs.board import FEINT, MOVE, NO_COLOUR, kind_of
 from ghostgames_env.simulation.state_struct import NOBODY

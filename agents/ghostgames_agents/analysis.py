@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from ghostgames_agents.casper.spins import weigh_spins
-from ghostgames_agents.shipped import shipped_judge
-from ghostgames_agents.spooky_stairs import sweep
-from ghostgames_agents.spooky_stairs.solver import perfect_play
-from ghostgames_agents.spooky_stairs.value_table import ValueTable
+from ghostgames_agents.networks.shipped import shipped_judge
+from ghostgames_agents.spooky_stairs.solver import value_iteration as sweep
+from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play
+from ghostgames_agents.spooky_stairs.solver.value_function import ValueTable
 from ghostgames_env import Game, load
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.types import Doubles, Ints, Records

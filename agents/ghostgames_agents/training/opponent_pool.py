@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ghostgames_agents.checkpoint import Checkpoint
+from ghostgames_agents.networks.checkpoint import Checkpoint
 from ghostgames_env import Agent, Game
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ghostgames_agents.spooky_stairs.space import (
+from ghostgames_agents.spooky_stairs.solver.indexing import (
     HERO,
     NO_TURN_LIMIT,
     Space,

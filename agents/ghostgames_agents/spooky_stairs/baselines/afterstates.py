@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ghostgames_agents.spooky_stairs import events, inference
-from ghostgames_agents.spooky_stairs.events import KINDS, SELF
+from ghostgames_agents.spooky_stairs.beliefs import events, inference
+from ghostgames_agents.spooky_stairs.beliefs.events import KINDS, SELF
 from ghostgames_env import Game
 from ghostgames_env.games.spooky_stairs.board import COVER, FEINT, SWAP
 from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints

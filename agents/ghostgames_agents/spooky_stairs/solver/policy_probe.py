@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ghostgames_agents.spooky_stairs import sweep
-from ghostgames_agents.spooky_stairs.value_table import POSITIONS_PER_RUN
+from ghostgames_agents.spooky_stairs.solver import value_iteration as sweep
+from ghostgames_agents.spooky_stairs.solver.value_function import POSITIONS_PER_RUN
 from ghostgames_env import Game, load
 from ghostgames_env.games.spooky_stairs.board import FIRST_ACTION, PAIR_COUNT
 from ghostgames_env.play.agent_handle import Member

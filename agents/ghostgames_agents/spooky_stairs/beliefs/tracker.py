@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ghostgames_agents.spooky_stairs import inference
-from ghostgames_agents.spooky_stairs.events import history, table_seen
-from ghostgames_agents.spooky_stairs.inference import Model
+from ghostgames_agents.spooky_stairs.beliefs import inference
+from ghostgames_agents.spooky_stairs.beliefs.events import history, table_seen
+from ghostgames_agents.spooky_stairs.beliefs.inference import Model
 from ghostgames_env import Game
 from ghostgames_env.games.spooky_stairs.board import LANES, LINE_UP_COUNT
 from ghostgames_env.play.agent import checked_observations, checked_slots, require_game, slot_count

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ghostgames_agents.spooky_stairs.solver import perfect_play
-from ghostgames_agents.spooky_stairs.space import HERO, set_places
-from ghostgames_agents.spooky_stairs.tracking import NONE, Codes, TrackingAgent, which
-from ghostgames_agents.spooky_stairs.value_table import ValueTable
+from ghostgames_agents.spooky_stairs.beliefs.line_up import NONE, Codes, TrackingAgent, which
+from ghostgames_agents.spooky_stairs.solver.indexing import HERO, set_places
+from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play
+from ghostgames_agents.spooky_stairs.solver.value_function import ValueTable
 from ghostgames_env import Game
 from ghostgames_env.games.spooky_stairs import observation as seen
 from ghostgames_env.games.spooky_stairs.board import (

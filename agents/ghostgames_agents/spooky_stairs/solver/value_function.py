@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ghostgames_agents.spooky_stairs import sweep
-from ghostgames_agents.spooky_stairs.space import Space, cell_count, position_count
+from ghostgames_agents.spooky_stairs.solver import value_iteration as sweep
+from ghostgames_agents.spooky_stairs.solver.indexing import Space, cell_count, position_count
 from ghostgames_env import Game
 from ghostgames_env.games.spooky_stairs.board import ACTIONS
 from ghostgames_env.play.agent import require_game

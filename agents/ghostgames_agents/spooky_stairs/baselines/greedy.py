@@ -2,7 +2,13 @@
 
 import numpy as np
 
-from ghostgames_agents.spooky_stairs.tracking import NONE, Codes, TrackingAgent, lane_of, which
+from ghostgames_agents.spooky_stairs.beliefs.line_up import (
+    NONE,
+    Codes,
+    TrackingAgent,
+    lane_of,
+    which,
+)
 from ghostgames_env import Game
 from ghostgames_env.games.spooky_stairs import observation as seen
 from ghostgames_env.games.spooky_stairs.board import (

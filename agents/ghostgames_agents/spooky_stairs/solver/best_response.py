@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ghostgames_agents.spooky_stairs import sweep
-from ghostgames_agents.spooky_stairs.optimal import TableAgent
-from ghostgames_agents.spooky_stairs.questioning import MOST_QUESTIONS, Questioned
-from ghostgames_agents.spooky_stairs.space import (
+from ghostgames_agents.spooky_stairs.solver import value_iteration as sweep
+from ghostgames_agents.spooky_stairs.solver.indexing import (
     Space,
     arrangement_count,
     group_size,
     position_count,
 )
-from ghostgames_agents.spooky_stairs.value_table import (
+from ghostgames_agents.spooky_stairs.solver.optimal import TableAgent
+from ghostgames_agents.spooky_stairs.solver.policy_probe import MOST_QUESTIONS, Questioned
+from ghostgames_agents.spooky_stairs.solver.value_function import (
     ValueTable,
     require_open_stairs,
     require_room,

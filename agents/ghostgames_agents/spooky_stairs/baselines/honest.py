@@ -1,8 +1,8 @@
 """Agents for `secret_swaps` that never deceive. They differ only in what they believe."""
 
-from ghostgames_agents.spooky_stairs.beliefs import BeliefTracker
-from ghostgames_agents.spooky_stairs.inference import CREDULOUS, READER, Model
-from ghostgames_agents.spooky_stairs.prospects import Prospects
+from ghostgames_agents.spooky_stairs.baselines.afterstates import Prospects
+from ghostgames_agents.spooky_stairs.beliefs.inference import CREDULOUS, READER, Model
+from ghostgames_agents.spooky_stairs.beliefs.tracker import BeliefTracker
 from ghostgames_env import Agent, Game
 from ghostgames_env.play.agent import checked_rows
 from ghostgames_env.utils.types import Bools, Floats, Ints

@@ -9,9 +9,9 @@ from weakref import WeakValueDictionary
 import numpy as np
 import platformdirs
 
-from ghostgames_agents.spooky_stairs import sweep
-from ghostgames_agents.spooky_stairs.space import Space, position_count
-from ghostgames_agents.spooky_stairs.value_table import (
+from ghostgames_agents.spooky_stairs.solver import value_iteration as sweep
+from ghostgames_agents.spooky_stairs.solver.indexing import Space, position_count
+from ghostgames_agents.spooky_stairs.solver.value_function import (
     ValueTable,
     require_open_stairs,
     require_room,

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from ghostgames_agents.casper.searchers import WIDTH, Searcher
-from ghostgames_agents.checkpoint import opening
-from ghostgames_agents.policy_agent import PolicyAgent
+from ghostgames_agents.networks.checkpoint import opening
+from ghostgames_agents.networks.policy_agent import PolicyAgent
 from ghostgames_env import Game
 from ghostgames_env.play.agent import require_game, require_playable
 from ghostgames_env.utils import checks

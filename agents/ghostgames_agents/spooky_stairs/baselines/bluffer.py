@@ -5,10 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ghostgames_agents.spooky_stairs import inference
-from ghostgames_agents.spooky_stairs.events import KINDS, SELF, Event, Table, history, table_seen
-from ghostgames_agents.spooky_stairs.inference import CREDULOUS, READER, Model
-from ghostgames_agents.spooky_stairs.prospects import Prospects, best
+from ghostgames_agents.spooky_stairs.baselines.afterstates import Prospects, best
+from ghostgames_agents.spooky_stairs.beliefs import inference
+from ghostgames_agents.spooky_stairs.beliefs.events import (
+    KINDS,
+    SELF,
+    Event,
+    Table,
+    history,
+    table_seen,
+)
+from ghostgames_agents.spooky_stairs.beliefs.inference import CREDULOUS, READER, Model
 from ghostgames_env import Agent, Game
 from ghostgames_env.games.spooky_stairs.board import LANES, LINE_UP_COUNT, MOVE
 from ghostgames_env.play.agent import checked_rows, checked_slots, slot_count

@@ -12,11 +12,11 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from ghostgames_agents import network
 from ghostgames_agents.casper import evaluation
 from ghostgames_agents.casper.searchers import Searcher
-from ghostgames_agents.network import Network, Weights, require_shapes
-from ghostgames_agents.policy_agent import Policy, PolicyAgent, Stacked
+from ghostgames_agents.networks import inference as network
+from ghostgames_agents.networks.inference import Network, Weights, require_shapes
+from ghostgames_agents.networks.policy_agent import Policy, PolicyAgent, Stacked
 from ghostgames_env import Agent, Game
 from ghostgames_env.api.game import find_ruleset
 from ghostgames_env.simulation.options import RECALLS

@@ -4,7 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ghostgames_agents.spooky_stairs.events import NONE, SELF, Event, Table, codes_in, select
+from ghostgames_agents.spooky_stairs.beliefs.events import (
+    NONE,
+    SELF,
+    Event,
+    Table,
+    codes_in,
+    select,
+)
 from ghostgames_env.games.spooky_stairs.beliefs import SWAPPED
 from ghostgames_env.games.spooky_stairs.board import (
     COLOURS,

@@ -1,0 +1,1 @@
+"""Trained networks: running them with NumPy, their checkpoints, and the shipped weights."""

@@ -1,0 +1,1 @@
+"""Following the ghosts from a seat's own observations."""
