@@ -16,9 +16,9 @@ from werkzeug.serving import BaseWSGIServer
 
 import ghostgames_env as gg
 from ghostgames_experiments import match
-from ghostgames_experiments.catalogue import catalogue
 from ghostgames_experiments.cli import main
-from ghostgames_experiments.summaries import _by_algorithm
+from ghostgames_experiments.cli.catalogue import catalogue
+from ghostgames_experiments.reporting.summaries import _by_algorithm
 from ghostgames_experiments.training.config import RunConfig
 from helpers import ROOT, command, every_game
 
@@ -52,7 +52,7 @@ def test_code_and_commands_run_and_links_lead_somewhere(page, tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     # test_speed.py runs the benchmark itself.
-    monkeypatch.setattr("ghostgames_experiments.speed.bench.measure_speed", lambda *_: None)
+    monkeypatch.setattr("ghostgames_experiments.speed.measure.measure_speed", lambda *_: None)
     monkeypatch.setattr("ghostgames_experiments.speed.printing.print_speed", lambda _: None)
     monkeypatch.setattr(BaseWSGIServer, "serve_forever", BaseWSGIServer.server_close)
     for code in code_blocks(page, "python"):

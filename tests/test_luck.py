@@ -12,8 +12,8 @@ from ghostgames_agents import best_response, solve
 from ghostgames_agents.analysis import appraiser_for
 from ghostgames_env.play.agent_runner import Seating
 from ghostgames_experiments import match
-from ghostgames_experiments.duplicate.luck import LuckyTables
-from ghostgames_experiments.duplicate.tally import Tally
+from ghostgames_experiments.matches.luck import LuckyTables
+from ghostgames_experiments.matches.tally import Tally
 from ghostgames_experiments.tournaments.standings import Standings
 from helpers import first_legal, played
 from spooky_helpers import stairs

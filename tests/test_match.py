@@ -8,7 +8,7 @@ from scipy import stats
 import ghostgames_env as gg
 from dice_oracle import SeededGame
 from ghostgames_experiments import match, print_result
-from ghostgames_experiments.intervals import win_rate_interval
+from ghostgames_experiments.matches.intervals import win_rate_interval
 from helpers import ROOT, Recorder, first_legal
 
 

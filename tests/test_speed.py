@@ -7,7 +7,8 @@ import runpy
 import pytest
 
 import ghostgames_env as gg
-from ghostgames_experiments.speed import bench, learning, own_work, peers, scaling, timing
+from ghostgames_experiments.speed import learning, own_work, peers, scaling, timing
+from ghostgames_experiments.speed import measure as bench
 from ghostgames_experiments.speed.printing import print_speed
 from helpers import ROOT, command, every_game, run_python
 

@@ -8,7 +8,7 @@ import pytest
 import ghostgames_env as gg
 from ghostgames_agents import BeliefTracker, load
 from ghostgames_experiments import study_bluffing, study_memory, study_sight
-from ghostgames_experiments.studies.figures import Average
+from ghostgames_experiments.studies.estimates import Average
 from helpers import ROOT, first_legal
 from spooky_helpers import FEINT, PAIRS, SWAP, stairs
 

@@ -20,8 +20,8 @@ from rich.console import Console
 
 import ghostgames_env as gg
 from ghostgames_experiments import benchmark, match, plot, print_result, tournament
-from ghostgames_experiments.duplicate.tally import Tally
-from ghostgames_experiments.tournaments.benchmark import SUITES, leaderboard
+from ghostgames_experiments.benchmarks.suites import SUITES, leaderboard
+from ghostgames_experiments.matches.tally import Tally
 from ghostgames_experiments.tournaments.printing import leaderboard_table
 from ghostgames_experiments.tournaments.standings import Standings
 from ghostgames_experiments.tournaments.wording import payoff_table, warnings_of
@@ -297,7 +297,9 @@ def test_odd_names_leave_the_plots_whole():
 
 def test_a_narrow_terminal_gets_wide_tables_in_parts(monkeypatch, capsys):
     result = tournament(stairs(2, steps=4), ["random"] * 4, games=4)
-    monkeypatch.setattr("ghostgames_experiments.terminal._console", lambda: Console(width=80))
+    monkeypatch.setattr(
+        "ghostgames_experiments.reporting.terminal._console", lambda: Console(width=80)
+    )
     print_result(result)
     printed = capsys.readouterr().out
     assert printed.count("(") == printed.count(")") == len(re.findall(r"\([^(\n]+\)", printed)) > 30

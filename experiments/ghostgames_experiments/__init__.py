@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ghostgames_experiments.matches import match
+    from ghostgames_experiments.benchmarks.suites import benchmark
+    from ghostgames_experiments.matches.match import match
     from ghostgames_experiments.results import plot, print_result
-    from ghostgames_experiments.studies.bluffing import study_bluffing
-    from ghostgames_experiments.studies.memory import study_memory
-    from ghostgames_experiments.studies.sight import study_sight
-    from ghostgames_experiments.tournaments.benchmark import benchmark
+    from ghostgames_experiments.studies.bluffing.measure import study_bluffing
+    from ghostgames_experiments.studies.memory.measure import study_memory
+    from ghostgames_experiments.studies.sight.measure import study_sight
     from ghostgames_experiments.tournaments.tournament import tournament
     from ghostgames_experiments.training.function import train
     from ghostgames_experiments.viewing.replay import replay
@@ -28,14 +28,14 @@ __all__ = [
 ]
 
 _MODULES = {
-    "benchmark": "tournaments.benchmark",
-    "match": "matches",
+    "benchmark": "benchmarks.suites",
+    "match": "matches.match",
     "plot": "results",
     "print_result": "results",
     "replay": "viewing.replay",
-    "study_bluffing": "studies.bluffing",
-    "study_memory": "studies.memory",
-    "study_sight": "studies.sight",
+    "study_bluffing": "studies.bluffing.measure",
+    "study_memory": "studies.memory.measure",
+    "study_sight": "studies.sight.measure",
     "tournament": "tournaments.tournament",
     "train": "training.function",
 }

@@ -6,8 +6,8 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from ghostgames_env.utils import checks
-from ghostgames_experiments import summaries
-from ghostgames_experiments.plot_style import new_sheet
+from ghostgames_experiments.reporting import summaries
+from ghostgames_experiments.reporting.plot_style import new_sheet
 from ghostgames_experiments.studies.plots import draw_study
 from ghostgames_experiments.studies.reports import print_study
 from ghostgames_experiments.tournaments import plots, printing

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ghostgames_experiments.terminal import print_table, say
+from ghostgames_experiments.reporting.terminal import print_table, say
 
 Report = Mapping[str, Any]
 

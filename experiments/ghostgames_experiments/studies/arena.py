@@ -15,7 +15,7 @@ from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.progress import Progress
 from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Records
-from ghostgames_experiments.duplicate.schedule import GAMES_PER_ROUND
+from ghostgames_experiments.matches.schedule import GAMES_PER_ROUND
 
 STUDY_FORMAT = 1
 MAX_GAMES = 1_000_000

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ghostgames_experiments.plot_style import COLOURS
+from ghostgames_experiments.reporting.plot_style import COLOURS
 from ghostgames_experiments.studies.wording import BLUFFING, BUCKETS, SCALES, bucket_label
 
 Result = Mapping[str, Any]

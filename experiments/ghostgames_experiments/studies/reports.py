@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from ghostgames_env.utils.files import atomic_file, require_unused, write_json
-from ghostgames_experiments.plot_style import sheet_saved_to
+from ghostgames_experiments.reporting.plot_style import sheet_saved_to
+from ghostgames_experiments.reporting.terminal import print_table, say
 from ghostgames_experiments.studies.plots import draw_study
 from ghostgames_experiments.studies.wording import BLUFFING, BUCKETS, SCALES, bucket_label
-from ghostgames_experiments.terminal import print_table, say
 
 Result = Mapping[str, Any]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ghostgames_env.utils.files import write_atomically, write_json
-from ghostgames_experiments.pages import render_page
+from ghostgames_experiments.reporting.pages import render_page
 from ghostgames_experiments.tournaments import wording
 from ghostgames_experiments.tournaments.wording import Result
 

@@ -14,7 +14,7 @@ from ghostgames_env.play.agent_runner import Seating
 from ghostgames_env.simulation.state_batch import Tables
 from ghostgames_env.utils.errors import GhostGamesError
 from ghostgames_env.utils.types import Ints
-from ghostgames_experiments.entrants import Entrant, global_randomness
+from ghostgames_experiments.matches.entrants import Entrant, global_randomness
 
 _TRIAL_GAMES = 24
 _TRIAL_SEED = 7_919_000

@@ -19,8 +19,8 @@ from ghostgames_env.utils.files import (
     write_atomically,
     write_json,
 )
-from ghostgames_experiments.duplicate.rounds import Played
-from ghostgames_experiments.duplicate.tally import Tally
+from ghostgames_experiments.matches.rounds import Played
+from ghostgames_experiments.matches.tally import Tally
 
 FORMAT = 1
 PLAN, ROUNDS, RECORDS = "plan.json", "rounds", "games"

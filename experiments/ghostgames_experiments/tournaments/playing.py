@@ -15,11 +15,11 @@ from ghostgames_agents.analysis import appraiser_for
 from ghostgames_env import Game
 from ghostgames_env.simulation.chance import derive_seed
 from ghostgames_env.utils.errors import GhostGamesError
-from ghostgames_experiments.duplicate.rounds import Played, Rounds
-from ghostgames_experiments.duplicate.schedule import GAMES_PER_ROUND, Schedule
-from ghostgames_experiments.duplicate.tally import Tally
-from ghostgames_experiments.entrants import Entrant, global_randomness
-from ghostgames_experiments.matches import LUCK_THREADS
+from ghostgames_experiments.matches.entrants import Entrant, global_randomness
+from ghostgames_experiments.matches.match import LUCK_THREADS
+from ghostgames_experiments.matches.rounds import Played, Rounds
+from ghostgames_experiments.matches.schedule import GAMES_PER_ROUND, Schedule
+from ghostgames_experiments.matches.tally import Tally
 from ghostgames_experiments.tournaments.fingerprints import fingerprint
 from ghostgames_experiments.tournaments.folder import SavedRounds
 from ghostgames_experiments.workers.pool import Workers

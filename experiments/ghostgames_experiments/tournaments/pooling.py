@@ -7,8 +7,8 @@ from typing import Any, TypedDict
 import numpy as np
 
 from ghostgames_env.utils.types import Doubles, Ints
-from ghostgames_experiments.duplicate.tally import GROUPS
-from ghostgames_experiments.intervals import mean_interval, win_rate_interval
+from ghostgames_experiments.matches.intervals import mean_interval, win_rate_interval
+from ghostgames_experiments.matches.tally import GROUPS
 
 # The share of a group's deviation by which a figure's slope is measured.
 _NUDGE = 0.1

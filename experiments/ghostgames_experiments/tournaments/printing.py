@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from ghostgames_experiments.summaries import NO_LUCK
-from ghostgames_experiments.terminal import interval_cell, print_wide_table, say
+from ghostgames_experiments.benchmarks.suites import SUITES, leaderboard
+from ghostgames_experiments.reporting.summaries import NO_LUCK
+from ghostgames_experiments.reporting.terminal import interval_cell, print_wide_table, say
 from ghostgames_experiments.tournaments import wording
-from ghostgames_experiments.tournaments.benchmark import SUITES, leaderboard
 from ghostgames_experiments.tournaments.wording import Result, Table
 
 

@@ -13,11 +13,11 @@ from ghostgames_env.play.agent_loading import AgentLike, name_of
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.progress import Progress
-from ghostgames_experiments.duplicate.luck import measures_luck
-from ghostgames_experiments.duplicate.rounds import checked_record, require_folder
-from ghostgames_experiments.entrants import Entrant
-from ghostgames_experiments.matches import MAX_GAMES
-from ghostgames_experiments.tournaments.event import Event
+from ghostgames_experiments.matches.entrants import Entrant
+from ghostgames_experiments.matches.luck import measures_luck
+from ghostgames_experiments.matches.match import MAX_GAMES
+from ghostgames_experiments.matches.rounds import checked_record, require_folder
+from ghostgames_experiments.tournaments.competition import Event
 from ghostgames_experiments.tournaments.files import save_results
 from ghostgames_experiments.tournaments.playing import Contest, LineUp, Terms
 from ghostgames_experiments.tournaments.result import result_of

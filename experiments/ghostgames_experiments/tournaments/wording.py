@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ghostgames_experiments.terminal import interval_cell
+from ghostgames_experiments.reporting.terminal import interval_cell
 
 Result = Mapping[str, Any]
 

@@ -20,7 +20,7 @@ from ghostgames_env.simulation.threads import MAX_THREADS
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_experiments.config_files import read_toml, require_in_place
-from ghostgames_experiments.matches import BASELINES, MAX_GAMES
+from ghostgames_experiments.matches.match import BASELINES, MAX_GAMES
 
 _MAX_AGENTS = 20
 _TABLES = ("options", "settings")

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from ghostgames_experiments.plot_style import sheet_saved_to
+from ghostgames_experiments.reporting.plot_style import sheet_saved_to
 from ghostgames_experiments.training.history import (
     HIGH,
     LOW,

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from statistics import mean, variance
 
-from ghostgames_experiments.intervals import mean_interval
-from ghostgames_experiments.terminal import interval_cell, print_table, progress_bar
+from ghostgames_experiments.matches.intervals import mean_interval
+from ghostgames_experiments.reporting.terminal import interval_cell, print_table, progress_bar
 from ghostgames_experiments.training.history import (
     HIGH,
     LOW,

@@ -16,7 +16,7 @@ from ghostgames_agents.training.trainer import Trainer, usable_device
 from ghostgames_env.play.agent_loading import AgentLike, load_agent
 from ghostgames_env.simulation.chance import derive_seed
 from ghostgames_env.utils.errors import InputError
-from ghostgames_experiments.matches import match
+from ghostgames_experiments.matches.match import match
 from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.folder import STATE, RunFolder
 from ghostgames_experiments.training.history import HIGH, LOW, WIN_RATE, Row, Watch

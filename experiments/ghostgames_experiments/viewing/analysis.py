@@ -11,8 +11,8 @@ from ghostgames_env import Game, GameRecord, State
 from ghostgames_env.games.spooky_stairs.board import FEINT, MOVE, NO_COLOUR, kind_of
 from ghostgames_env.simulation.state_struct import NOBODY
 from ghostgames_env.utils import checks
-from ghostgames_experiments.duplicate.luck import MOST_STEPS_UNASKED
-from ghostgames_experiments.studies.bluffing import OBSERVERS, UNLIKELY
+from ghostgames_experiments.matches.luck import MOST_STEPS_UNASKED
+from ghostgames_experiments.studies.bluffing.measure import OBSERVERS, UNLIKELY
 
 # Below these, in chance of winning, a loss is rounding, or within the network's error.
 _LEAST_MISTAKE = {"exact": 0.0005, "estimated": 0.02}

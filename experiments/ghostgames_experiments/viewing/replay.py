@@ -12,7 +12,7 @@ from ghostgames_env.render.scene import WIDTH, X_RAY, Scene, View, name_of_viewe
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.files import atomic_file, write_atomically
-from ghostgames_experiments.pages import render_page
+from ghostgames_experiments.reporting.pages import render_page
 from ghostgames_experiments.viewing.analysis import analyse, remark_on
 from ghostgames_experiments.viewing.frames import (
     Album,

@@ -13,7 +13,7 @@ from werkzeug.serving import BaseWSGIServer, make_server
 from ghostgames_env import GameRecord
 from ghostgames_env.render.scene import X_RAY
 from ghostgames_env.utils.errors import InputError
-from ghostgames_experiments.pages import render_page
+from ghostgames_experiments.reporting.pages import render_page
 from ghostgames_experiments.viewing.replay import replay_page
 from ghostgames_experiments.viewing.session import Session
 

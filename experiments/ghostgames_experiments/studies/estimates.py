@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ghostgames_env.utils.types import Doubles, Ints
-from ghostgames_experiments.intervals import mean_interval, win_rate_interval
+from ghostgames_experiments.matches.intervals import mean_interval, win_rate_interval
 
 
 class Figure(TypedDict):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ghostgames_experiments.cli_options import (
+from ghostgames_experiments.cli.options import (
     AGENT_HELP,
     PATH,
     Numbers,
@@ -99,7 +99,7 @@ def train(
     from ghostgames_agents.networks.checkpoint import checkpoints_in_run
     from ghostgames_env.utils.extras import require_extra
     from ghostgames_env.utils.key_values import parse_settings
-    from ghostgames_experiments import terminal
+    from ghostgames_experiments.reporting import terminal
     from ghostgames_experiments.training.config import RunConfig, checked_keys, merged, read_config
 
     given = {name: value for name, value in flags.items() if value not in (None, ())}
@@ -144,7 +144,7 @@ def _train_seeds(
     ray: str | None,
 ) -> None:
     from ghostgames_agents.training.trainer import usable_device
-    from ghostgames_experiments import terminal
+    from ghostgames_experiments.reporting import terminal
     from ghostgames_experiments.training.printing import print_seeds
     from ghostgames_experiments.training.seeds import prepare_seeds, require_seeds, train_seeds
     from ghostgames_experiments.workers import check_workers, workers_for
@@ -202,7 +202,8 @@ def exploit(
     """
     from ghostgames_env.api.game import find_ruleset
     from ghostgames_env.utils.key_values import parse_settings
-    from ghostgames_experiments import exploiting, summaries
+    from ghostgames_experiments.reporting import summaries
+    from ghostgames_experiments.studies.exploit import measure as exploiting
     from ghostgames_experiments.training.printing import training_bar
 
     home = exploiting.home_game(agent)

@@ -14,7 +14,7 @@ from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.progress import Progress
 from ghostgames_env.utils.types import Bools, Ints
 from ghostgames_experiments.studies.arena import Arena, Watcher, Wiped, require_game_id
-from ghostgames_experiments.studies.figures import Average, mean_of, win_rate
+from ghostgames_experiments.studies.estimates import Average, mean_of, win_rate
 
 # In the order of the actions' kinds; a decision with one legal action counts as forced.
 _DECISIONS = ("move", "cover", "swap", "disk swap", "forced")

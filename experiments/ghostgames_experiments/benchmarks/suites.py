@@ -12,8 +12,8 @@ from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.files import read_versioned_json, write_json
 from ghostgames_env.utils.progress import Progress
-from ghostgames_experiments.entrants import Entrant
-from ghostgames_experiments.tournaments.event import Event
+from ghostgames_experiments.matches.entrants import Entrant
+from ghostgames_experiments.tournaments.competition import Event
 from ghostgames_experiments.tournaments.playing import Contest, Terms
 from ghostgames_experiments.tournaments.pooling import Pooled
 

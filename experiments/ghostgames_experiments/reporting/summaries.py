@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ghostgames_experiments.terminal import (
+from ghostgames_experiments.reporting.terminal import (
     interval_cell,
     print_table,
     print_wide_table,

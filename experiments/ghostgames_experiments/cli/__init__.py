@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from ghostgames_experiments.cli_options import (
+from ghostgames_experiments.cli.options import (
     AGENT_HELP,
     PATH,
     first_free,
@@ -20,10 +20,10 @@ from ghostgames_experiments.cli_options import (
     record_option,
     seed_option,
 )
-from ghostgames_experiments.cli_studies import study
-from ghostgames_experiments.cli_tournaments import benchmark, tournament
-from ghostgames_experiments.cli_training import exploit, train
-from ghostgames_experiments.cli_viewing import play, replay
+from ghostgames_experiments.cli.studies import study
+from ghostgames_experiments.cli.tournaments import benchmark, tournament
+from ghostgames_experiments.cli.training import exploit, train
+from ghostgames_experiments.cli.viewing import play, replay
 
 
 class _Commands(click.Group):
@@ -93,7 +93,8 @@ def match(
       ghostgames match spooky_stairs greedy forgetful:miss=0.2 -o steps=9
     """
     from ghostgames_agents.analysis import can_appraise
-    from ghostgames_experiments import matches, summaries, terminal
+    from ghostgames_experiments.matches import match as matches
+    from ghostgames_experiments.reporting import summaries, terminal
 
     matches.check_agent_count(agents)
     loaded = load_game(game, options, players=len(agents))
@@ -127,7 +128,7 @@ def demo(steps: int | None, games: int, seed: int, out: Path | None) -> None:
 
     It takes about three minutes on two cores, and needs the [train] extra.
     """
-    from ghostgames_experiments.demo import run_demo
+    from ghostgames_experiments.cli.demo import run_demo
 
     run_demo(steps, games, seed, out)
 
@@ -146,7 +147,7 @@ def solve(game: str, options: Sequence[str], as_json: bool) -> None:
       ghostgames solve spooky_stairs -o steps=9
     """
     import ghostgames_agents
-    from ghostgames_experiments import terminal
+    from ghostgames_experiments.reporting import terminal
 
     loaded = load_game(game, options, players=2)
     with terminal.progress_bar("solving") as update:
@@ -163,7 +164,8 @@ def solve(game: str, options: Sequence[str], as_json: bool) -> None:
 @json_option
 def list_(as_json: bool) -> None:
     """Show the games, their options, the agents and the training settings."""
-    from ghostgames_experiments import catalogue, summaries
+    from ghostgames_experiments.cli import catalogue
+    from ghostgames_experiments.reporting import summaries
 
     if as_json:
         click.echo(json.dumps(catalogue.catalogue(), indent=2, default=repr))
@@ -191,8 +193,8 @@ def bench(
     With four players choosing at random: whole playouts, batch steps with observations and masks,
     and PettingZoo's AEC loop.
     """
-    from ghostgames_experiments import terminal
-    from ghostgames_experiments.speed.bench import measure_speed
+    from ghostgames_experiments.reporting import terminal
+    from ghostgames_experiments.speed.measure import measure_speed
     from ghostgames_experiments.speed.printing import print_speed
 
     with terminal.progress_bar("measuring") as update, redirect_stdout(sys.stderr):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ghostgames_experiments.cli_options import (
+from ghostgames_experiments.cli.options import (
     AGENT_HELP,
     PATH,
     game_options,
@@ -21,7 +21,7 @@ from ghostgames_experiments.cli_options import (
 )
 
 if TYPE_CHECKING:
-    from ghostgames_experiments.tournaments.event import Event
+    from ghostgames_experiments.tournaments.competition import Event
 
 _out = click.option(
     "--out",
@@ -39,7 +39,7 @@ def _play(
     ray: str | None,
     as_json: bool,
 ) -> Any:
-    from ghostgames_experiments import terminal
+    from ghostgames_experiments.reporting import terminal
     from ghostgames_experiments.tournaments.folder import default_folder
 
     out = out or default_folder(event.plan)
@@ -135,8 +135,8 @@ def benchmark(agent: str | None, suites: Sequence[str], games: int | None, **whe
     \b
       ghostgames benchmark my_module:policy --suite memory-v0
     """
+    from ghostgames_experiments.benchmarks.suites import Benchmark, leaderboard, suite_names
     from ghostgames_experiments.tournaments import printing
-    from ghostgames_experiments.tournaments.benchmark import Benchmark, leaderboard, suite_names
 
     if agent is not None:
         with redirect_stdout(sys.stderr):

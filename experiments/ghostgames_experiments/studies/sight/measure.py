@@ -14,7 +14,7 @@ from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.progress import Progress
 from ghostgames_env.utils.types import Ints, Records
 from ghostgames_experiments.studies.arena import Arena, Wiped, require_game_id
-from ghostgames_experiments.studies.figures import mean_of, win_rate
+from ghostgames_experiments.studies.estimates import mean_of, win_rate
 
 _RIVAL = "heuristic"
 

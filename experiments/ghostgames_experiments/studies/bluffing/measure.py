@@ -24,7 +24,7 @@ from ghostgames_env.utils.errors import GhostGamesError, InputError
 from ghostgames_env.utils.progress import Progress
 from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Records
 from ghostgames_experiments.studies.arena import Arena, Watcher, require_game_id
-from ghostgames_experiments.studies.figures import Average, mean_of, win_rate
+from ghostgames_experiments.studies.estimates import Average, mean_of, win_rate
 
 OBSERVERS = {"reader": READER, "credulous": CREDULOUS, "coin_toss": COIN_TOSS}
 MAX_AGENTS = 20

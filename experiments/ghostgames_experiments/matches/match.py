@@ -12,9 +12,9 @@ from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.files import require_unused
 from ghostgames_env.utils.progress import Progress
-from ghostgames_experiments.duplicate.luck import measures_luck
-from ghostgames_experiments.duplicate.rounds import Rounds, checked_record, require_folder
-from ghostgames_experiments.duplicate.tally import EntryResult, Tally
+from ghostgames_experiments.matches.luck import measures_luck
+from ghostgames_experiments.matches.rounds import Rounds, checked_record, require_folder
+from ghostgames_experiments.matches.tally import EntryResult, Tally
 
 RESULT_FORMAT = 1
 MAX_GAMES = 1_000_000_000

@@ -8,7 +8,7 @@ import numpy as np
 
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.types import Doubles, Ints
-from ghostgames_experiments.intervals import win_rate_interval
+from ghostgames_experiments.matches.intervals import win_rate_interval
 
 # Block b counts towards group b % GROUPS. Matches with one seed share dice only within a group,
 # so groups are the independent units of any figure that spans several matches.

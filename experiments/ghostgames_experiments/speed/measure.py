@@ -14,7 +14,7 @@ from ghostgames_env.simulation.threads import thread_count
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.extras import missing_from, require_extra
 from ghostgames_env.utils.progress import Progress
-from ghostgames_experiments.matches import BASELINES
+from ghostgames_experiments.matches.match import BASELINES
 from ghostgames_experiments.speed import own_work, peers, scaling, start_up
 from ghostgames_experiments.speed.timing import PLAYERS, TABLES, Row, Work, rates_of, spread_of
 

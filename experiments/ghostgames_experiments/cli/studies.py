@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from ghostgames_experiments.cli_options import (
+from ghostgames_experiments.cli.options import (
     AGENT_HELP,
     PATH,
     first_free,
@@ -46,7 +46,7 @@ def _run(
     name: str, measure: Callable[..., Any], games: int, seed: int, out: Path | None, as_json: bool
 ) -> None:
     from ghostgames_env.utils.files import require_unused
-    from ghostgames_experiments import terminal
+    from ghostgames_experiments.reporting import terminal
     from ghostgames_experiments.studies import reports
 
     if out is not None:

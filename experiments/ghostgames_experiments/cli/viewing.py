@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from ghostgames_experiments.cli_options import AGENT_HELP, PATH, Numbers, game_options, load_game
+from ghostgames_experiments.cli.options import AGENT_HELP, PATH, Numbers, game_options, load_game
 
 
 @click.command()

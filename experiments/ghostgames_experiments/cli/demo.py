@@ -8,8 +8,8 @@ from ghostgames_agents.training.settings import MAX_STEPS, PPOSettings
 from ghostgames_env import load
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.extras import require_extra
-from ghostgames_experiments import terminal
-from ghostgames_experiments.matches import MAX_GAMES, match
+from ghostgames_experiments.matches.match import MAX_GAMES, match
+from ghostgames_experiments.reporting import terminal
 from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.printing import training_bar
 

@@ -17,9 +17,9 @@ from ghostgames_env.simulation.state_batch import Tables
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.types import Ints
-from ghostgames_experiments.duplicate.luck import LuckyTables
-from ghostgames_experiments.duplicate.schedule import GAMES_PER_ROUND, Schedule
-from ghostgames_experiments.duplicate.tally import Tally
+from ghostgames_experiments.matches.luck import LuckyTables
+from ghostgames_experiments.matches.schedule import GAMES_PER_ROUND, Schedule
+from ghostgames_experiments.matches.tally import Tally
 
 MAX_RECORDS = 100_000
 

@@ -1,0 +1,1 @@
+"""The standard suites and their leaderboard."""

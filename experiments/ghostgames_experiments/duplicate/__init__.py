@@ -1,1 +1,0 @@
-"""Duplicate play: every seating of the agents meets the same dice."""

@@ -1,0 +1,1 @@
+"""Matches in duplicate: every seating of the agents meets the same dice."""
