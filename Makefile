@@ -29,7 +29,7 @@ bench: .venv/.bench
 
 # Stores the outputs of a run at full size. The small run compiles, so that no notice is stored.
 notebooks: .venv/.dev
-	-$(BIN)/pytest --quiet tests/test_notebooks.py
+	-$(BIN)/pytest --quiet tests/integration/test_notebooks.py
 	$(BIN)/jupyter execute --inplace notebooks/*.ipynb
 
 animations: .venv/.dev

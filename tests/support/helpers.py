@@ -13,7 +13,7 @@ import ghostgames_env as gg
 from ghostgames_experiments import match
 from ghostgames_experiments.cli import main
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 GAME_NAMES = ["spooky_stairs", "casper"]
 GYM_IDS = {"spooky_stairs": "ghostgames/SpookyStairs-v0", "casper": "ghostgames/Casper-v0"}
 

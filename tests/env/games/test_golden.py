@@ -1,7 +1,7 @@
 """Whole games, written out in tests/golden. They pin the rules, the dice and the observations.
 
 A difference means that v0 has changed. Only to correct a fault, write them anew with
-`python tests/test_golden.py`, and read the diff.
+`PYTHONPATH=tests/support python tests/env/games/test_golden.py`, and read the diff.
 """
 
 import hashlib
