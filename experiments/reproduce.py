@@ -17,7 +17,7 @@ from ghostgames_experiments.benchmarks.suites import LEADERBOARD
 from ghostgames_experiments.reporting import terminal
 from ghostgames_experiments.reporting.plot_style import sheet_saved_to
 from ghostgames_experiments.tournaments.printing import leaderboard_table
-from ghostgames_experiments.tournaments.wording import Table
+from ghostgames_experiments.tournaments.wording import TextTable
 from ghostgames_experiments.training.config import RunConfig, read_config
 from ghostgames_experiments.training.folder import RECORD
 from ghostgames_experiments.training.history import WIN_RATE, Row, column
@@ -153,7 +153,7 @@ def leaderboard(runs: Path, jobs: int) -> None:
     write_atomically(page, "".join([above, *sections]).encode())
 
 
-def _markdown(table: Table) -> str:
+def _markdown(table: TextTable) -> str:
     rows = ([f"`{name}`", *cells] for name, *cells in table.rows)
     lines = [table.headers, ["---"] * len(table.headers), *rows]
     return "".join(f"| {' | '.join(map(str.strip, line))} |\n" for line in lines)

@@ -14,7 +14,7 @@ import click
 import numpy as np
 
 import ghostgames_env as gg
-from ghostgames_env.utils.types import Bools, Records
+from ghostgames_env.utils.types import Bools, Structs
 
 TABLES = 2048
 SAMPLE_STEPS = 20
@@ -61,7 +61,7 @@ def check_step(game: gg.Game, step: gg.Step) -> None:
     require(len(step.final_observation) == ended.sum(), "each finished game is seen")
 
 
-def check_stairs(game: gg.Game, before: Records, after: Records, goes_on: Bools) -> None:
+def check_stairs(game: gg.Game, before: Structs, after: Structs, goes_on: Bools) -> None:
     top, players = game.options["steps"] - 1, game.players
     require((after["steps"] >= 0) & (after["steps"] <= top), "pieces stay on the stairs")
     for pieces in ("figures", "disks"):
@@ -79,7 +79,7 @@ def check_stairs(game: gg.Game, before: Records, after: Records, goes_on: Bools)
         require(np.abs(totals - 1) < 1e-9, "beliefs add up to 1")
 
 
-def check_casper(game: gg.Game, before: Records, after: Records, goes_on: Bools) -> None:
+def check_casper(game: gg.Game, before: Structs, after: Structs, goes_on: Bools) -> None:
     discs, old = after["discs"].astype(np.int16), before["discs"]
     require((discs >= -1) & (discs <= 71), "discs stay on the board")
     require(discs[:, game.players :] == -1, "empty seats have no discs out")

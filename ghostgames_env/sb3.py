@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from ghostgames_env.adapters.common import game_for
-from ghostgames_env.adapters.learner import LearnerTables, Opponents
+from ghostgames_env.adapters.learner import LearnerBatch, Opponents
 from ghostgames_env.adapters.rendering import Renderer
 from ghostgames_env.api.game import Game
 from ghostgames_env.render.scene import View
@@ -40,7 +40,7 @@ def make_vec_env(
     from ghostgames_env.adapters.sb3.vec_env import LearnerVecEnv
 
     game = game_for(make_vec_env, game, options)
-    learner = LearnerTables(game, n_envs, opponents, seat, on_illegal, threads, keep_records)
+    learner = LearnerBatch(game, n_envs, opponents, seat, on_illegal, threads, keep_records)
     env = LearnerVecEnv(learner, Renderer(game, render_mode, render_view))
     if seed is not None:
         env.seed(seed)

@@ -7,15 +7,15 @@ import numpy as np
 
 from ghostgames_agents.casper.spins import weigh_spins
 from ghostgames_agents.networks.shipped import shipped_judge
-from ghostgames_agents.spooky_stairs.solver import value_iteration as sweep
+from ghostgames_agents.spooky_stairs.solver import value_iteration
 from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play
-from ghostgames_agents.spooky_stairs.solver.value_function import ValueTable
+from ghostgames_agents.spooky_stairs.solver.value_function import ValueFunction
 from ghostgames_env import Game, load
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Doubles, Ints, Records
+from ghostgames_env.utils.types import Doubles, Ints, Structs
 
-# From records and the rows that wait for the dice, to (rows, outcomes, players) chances of winning.
-Appraiser = Callable[[Records, Ints], Doubles]
+# From states and the rows that wait for the dice, to (rows, outcomes, players) chances of winning.
+Appraiser = Callable[[Structs, Ints], Doubles]
 
 
 def can_appraise(game: Game) -> bool:
@@ -38,7 +38,9 @@ def appraiser_for(game: Game, threads: int = 1) -> Appraiser:
     return partial(_weigh_rolls, perfect_play(open_game))
 
 
-def _weigh_rolls(table: ValueTable, states: Records, rows: Ints) -> Doubles:
-    worth = np.empty((len(rows), sweep.ROLLS, 2))
-    sweep.weigh_rolls(states, rows, table.space, np.zeros(3, states.dtype), table.values, worth)
+def _weigh_rolls(value_function: ValueFunction, states: Structs, rows: Ints) -> Doubles:
+    worth = np.empty((len(rows), value_iteration.ROLLS, 2))
+    value_iteration.weigh_rolls(
+        states, rows, value_function.space, np.zeros(3, states.dtype), value_function.values, worth
+    )
     return worth

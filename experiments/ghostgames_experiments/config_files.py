@@ -25,19 +25,19 @@ def read_toml(path: Path, checked: Callable[[Config], Config]) -> Config:
 
 
 def require_in_place(
-    data: Config, keys: Sequence[str], tables: Mapping[str, Collection[str]]
+    data: Config, keys: Sequence[str], sections: Mapping[str, Collection[str]]
 ) -> None:
-    """Every key is known and where it belongs. `tables` has those besides the game's options."""
+    """Every key is known and where it belongs. `sections` has those besides the game's options."""
     options = {option.name for ruleset in RULESETS.values() for option in ruleset.options}
-    tables = {**tables, "options": options}
+    sections = {**sections, "options": options}
     for key in data.keys() - keys:
-        for table, own in tables.items():
+        for section, own in sections.items():
             if key in own:
-                raise InputError(f"{key} belongs under [{table}]")
+                raise InputError(f"{key} belongs under [{section}]")
     checks.mapping("config", data, [], keys)
-    for table, own in tables.items():
-        for key in checks.table(table, data.get(table, {})):
+    for section, own in sections.items():
+        for key in checks.dictionary(section, data.get(section, {})):
             if key in keys and key not in own:
                 raise InputError(
-                    f"{key} is not one of the {table}: in a file, put it above [{table}]"
+                    f"{key} is not one of the {section}: in a file, put it above [{section}]"
                 )

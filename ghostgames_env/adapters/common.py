@@ -10,7 +10,7 @@ from gymnasium import spaces
 
 from ghostgames_env.api.game import Game, as_game, find_ruleset
 from ghostgames_env.simulation.options import Options
-from ghostgames_env.simulation.state_batch import Tables
+from ghostgames_env.simulation.state_batch import StateBatch
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 
@@ -53,7 +53,7 @@ class IllegalActions:
         self._lose = checks.choice("on_illegal", on_illegal, ("raise", "lose")) == "lose"
         self._warned = False
 
-    def raise_or_warn(self, tables: Tables, row: int, action: int) -> None:
+    def raise_or_warn(self, tables: StateBatch, row: int, action: int) -> None:
         if not self._lose:
             tables.check(np.array([row]), np.array([action]))
         # Later warnings are all alike, so that Python shows only one of them.

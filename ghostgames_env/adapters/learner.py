@@ -12,10 +12,10 @@ from ghostgames_env.api.action_log import record_of
 from ghostgames_env.api.game import Game
 from ghostgames_env.api.game_record import GameRecord
 from ghostgames_env.play.agent_loading import AgentLike
-from ghostgames_env.play.agent_runner import Seating
+from ghostgames_env.play.agent_runner import AgentRunner
 from ghostgames_env.simulation.chance import derive_seed, fresh_seed
 from ghostgames_env.simulation.kernels import MAX_REDEALS, OUTSIDER
-from ghostgames_env.simulation.state_batch import Log, Tables, View, no_decision_error
+from ghostgames_env.simulation.state_batch import ActionLog, Observed, StateBatch, no_decision_error
 from ghostgames_env.simulation.state_struct import TERMINAL
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError, PlayError
@@ -33,7 +33,7 @@ class Outcome(NamedTuple):
     finished: Ints  # the rows whose game ended
 
 
-class LearnerTables:
+class LearnerBatch:
     """Between calls, each table waits for the learner or has ended."""
 
     def __init__(
@@ -47,13 +47,13 @@ class LearnerTables:
         keep_records: int = 0,
     ) -> None:
         self.game = game
-        self._fixed_seat = checks.whole_or_none("seat", seat, 0, game.players - 1)
+        self._fixed_seat = checks.optional_integer("seat", seat, 0, game.players - 1)
         self._illegal_actions = IllegalActions(on_illegal)
-        self.tables = Tables(game, count, threads)
+        self.tables = StateBatch(game, count, threads)
         self.seats = np.zeros(len(self.tables), np.int64)
-        self._seating = Seating(self.tables)
-        kept = checks.whole("keep_records", keep_records, 0, MAX_RECORDS)
-        self._finished: deque[tuple[Log, list[str]]] = deque(maxlen=kept)
+        self._runner = AgentRunner(self.tables)
+        kept = checks.integer("keep_records", keep_records, 0, MAX_RECORDS)
+        self._finished: deque[tuple[ActionLog, list[str]]] = deque(maxlen=kept)
         self.tables.logged = range(len(self.tables) if kept else 0)
         self._rng: np.random.Generator | None = None
         self._ready = False
@@ -63,9 +63,9 @@ class LearnerTables:
         agents = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
         if not agents:
             raise InputError("opponents is an empty list; give at least one agent")
-        self._pool = self._seating.admit(agents)  # type: ignore[arg-type]
-        seated = np.setdiff1d(self._seating.occupants, OUTSIDER).tolist()
-        self._seating.keep_only([*self._pool, *seated])
+        self._pool = self._runner.admit(agents)  # type: ignore[arg-type]
+        seated = np.setdiff1d(self._runner.occupants, OUTSIDER).tolist()
+        self._runner.keep_only([*self._pool, *seated])
 
     def reset(self, seed: int | None) -> None:
         if seed is not None or self._rng is None:
@@ -73,9 +73,9 @@ class LearnerTables:
             self._ready = False
             self.tables.restart(seed)
             self._rng = np.random.default_rng(derive_seed(seed))
-            self._seating.occupants[:] = OUTSIDER
-            self._seating.keep_only(self._pool)
-            self._seating.start(seed)
+            self._runner.occupants[:] = OUTSIDER
+            self._runner.keep_only(self._pool)
+            self._runner.start(seed)
         self.deal(self.tables.rows)
 
     def deal(self, rows: Ints) -> None:
@@ -86,7 +86,7 @@ class LearnerTables:
             if len(rows):
                 game_ids = tables.next_game_ids(rows)
                 self.seats[rows] = self._learner_seats(rows, game_ids)
-                self._seating.deal(rows, game_ids, self._draw_occupants(self.seats[rows]))
+                self._runner.deal(rows, game_ids, self._draw_occupants(self.seats[rows]))
                 rows = rows[tables.states["player"][rows] == TERMINAL]
                 tables.dice["redealt"][rows] += 1
             if not len(rows):
@@ -127,7 +127,7 @@ class LearnerTables:
         tables.forfeit(offenders)
         rows = tables.rows[~illegal]
         tables.play(rows, chosen[rows])
-        self._seating.play(rows)
+        self._runner.play(rows)
         self._ready = True
 
         ended, truncated = states["player"] == TERMINAL, states["truncated"].copy()
@@ -137,7 +137,7 @@ class LearnerTables:
             self._finished += map(self._logged, finished.tolist())
         return Outcome(rewards, ended & ~truncated, truncated, illegal, finished)
 
-    def view(self, rows: Ints | None = None) -> View:
+    def view(self, rows: Ints | None = None) -> Observed:
         self.require_reset()
         rows = self.tables.rows if rows is None else rows
         return self.tables.view(rows, self.seats[rows])
@@ -155,9 +155,9 @@ class LearnerTables:
         self.require_reset()
         return labels_of(self.tables.states, self.seats)
 
-    def _logged(self, row: int) -> tuple[Log, list[str]]:
-        occupants = self._seating.occupants[row].tolist()
-        names = ["learner" if n == OUTSIDER else self._seating.member(n).name for n in occupants]
+    def _logged(self, row: int) -> tuple[ActionLog, list[str]]:
+        occupants = self._runner.occupants[row].tolist()
+        names = ["learner" if n == OUTSIDER else self._runner.handle(n).name for n in occupants]
         return self.tables.logs[row], names
 
     def record(self, row: int) -> GameRecord:

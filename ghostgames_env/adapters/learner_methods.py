@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ghostgames_env.adapters.learner import LearnerTables, Opponents
+from ghostgames_env.adapters.learner import LearnerBatch, Opponents
 from ghostgames_env.adapters.rendering import Renderer
 from ghostgames_env.api.game import Game
 from ghostgames_env.api.game_record import GameRecord
@@ -10,7 +10,7 @@ from ghostgames_env.utils.types import Bools, Floats
 
 
 class LearnerMethods:
-    _learner: LearnerTables
+    _learner: LearnerBatch
     _renderer: Renderer
     metadata: dict[str, Any]
 

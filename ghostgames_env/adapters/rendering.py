@@ -7,7 +7,7 @@ from typing import Any
 from ghostgames_env.api.game import Game
 from ghostgames_env.api.state import State
 from ghostgames_env.render.scene import HEIGHT, WIDTH, X_RAY, View, viewer_of
-from ghostgames_env.simulation.state_batch import Tables
+from ghostgames_env.simulation.state_batch import StateBatch
 from ghostgames_env.simulation.state_struct import NOBODY
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
@@ -30,7 +30,7 @@ class Renderer:
         self._view = view
         self._window: _Window | None = None
 
-    def frame(self, tables: Tables, row: int, own_seat: int | None = None) -> str | Pixels:
+    def frame(self, tables: StateBatch, row: int, own_seat: int | None = None) -> str | Pixels:
         """`own_seat` is whose view it is, unless another was asked for."""
         state = State(tables.game, tables.states[[row]])
         view = own_seat if self._view is None else self._view
@@ -44,7 +44,9 @@ class Renderer:
             warnings.warn("render() needs an environment made with a render_mode", stacklevel=3)
         return self.mode not in (None, "human")
 
-    def show(self, tables: Tables, own_seat: int | None = None, fps: float = RENDER_FPS) -> None:
+    def show(
+        self, tables: StateBatch, own_seat: int | None = None, fps: float = RENDER_FPS
+    ) -> None:
         """In the mode "human", put the first table in a window."""
         if self.mode == "human":
             self._window = self._window or _Window(tables.game.id)

@@ -8,11 +8,11 @@ from ghostgames_env.api.game import Game, load
 from ghostgames_env.api.game_record import GameRecord
 from ghostgames_env.api.state import State
 from ghostgames_env.simulation.options import RECALLS
-from ghostgames_env.simulation.state_batch import Log, SteppedTables
+from ghostgames_env.simulation.state_batch import ActionLog, SteppedBatch
 from ghostgames_env.utils.types import Ints
 
 
-class _Minutes(SteppedTables):
+class _HistoryBatch(SteppedBatch):
     def __init__(self, game: Game) -> None:
         super().__init__(game, 1)
         self.history: list[int] = []
@@ -27,8 +27,8 @@ class _Minutes(SteppedTables):
         return outcomes
 
 
-def record_of(game: Game, log: Log, agents: Sequence[str] | None) -> GameRecord:
-    table = _Minutes(game)
+def record_of(game: Game, log: ActionLog, agents: Sequence[str] | None) -> GameRecord:
+    table = _HistoryBatch(game)
     table.restart(log.seed)
     table.deal(table.rows, np.array([log.game_id]), log.start)
     for action in log.actions:
@@ -37,7 +37,7 @@ def record_of(game: Game, log: Log, agents: Sequence[str] | None) -> GameRecord:
     return GameRecord(_as_played(game, log), table.history, agents, start, log.forfeited)
 
 
-def _as_played(game: Game, log: Log) -> Game:
+def _as_played(game: Game, log: ActionLog) -> Game:
     """With the recall that each seat's agent asked for, so that observations replay too."""
     if (
         "recall" not in game.options

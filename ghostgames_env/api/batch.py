@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 
 from ghostgames_env.simulation.kernels import NO_ACTION
 from ghostgames_env.simulation.ruleset import Position
-from ghostgames_env.simulation.state_batch import Tables, no_decision_error, starting_record
+from ghostgames_env.simulation.state_batch import StateBatch, no_decision_error, starting_state
 from ghostgames_env.simulation.state_struct import TERMINAL
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError, PlayError
-from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Records
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 
 if TYPE_CHECKING:
     from ghostgames_env.api.game import Game
@@ -51,7 +51,7 @@ class Batch:
 
     def __init__(self, game: "Game", tables: int, seed: int = 0, threads: int = 1) -> None:
         seed = checks.seed(seed)
-        self._tables = Tables(game, tables, threads)
+        self._tables = StateBatch(game, tables, threads)
         self._tables.restart(seed)
         self._finals = np.zeros(len(self), self._tables.states.dtype)
         self._ready = False
@@ -84,13 +84,13 @@ class Batch:
         tables.deal(tables.rows, tables.next_game_ids(tables.rows), starts)
         return self._advance(np.full(len(self), NO_ACTION))
 
-    def _starts(self, positions: Position | Sequence[Position]) -> Records:
+    def _starts(self, positions: Position | Sequence[Position]) -> Structs:
         if isinstance(positions, Mapping):
-            return starting_record(self.game, positions)
+            return starting_state(self.game, positions)
 
-        def checked(name: str, position: Position) -> Records:
+        def checked(name: str, position: Position) -> Structs:
             try:
-                return starting_record(self.game, position)
+                return starting_state(self.game, position)
             except InputError as error:
                 raise InputError(f"{name}: {error}") from None
 
@@ -150,7 +150,7 @@ class Batch:
         if isinstance(seat, list | tuple) or getattr(seat, "shape", ()) != ():
             seats = checks.index_array("seat", seat, len(self), players)
         else:
-            seats = np.full(len(self), checks.whole("seat", seat, 0, players - 1))
+            seats = np.full(len(self), checks.integer("seat", seat, 0, players - 1))
         return self._tables.view(self._tables.rows, seats).observation
 
     def truth(self) -> Floats:

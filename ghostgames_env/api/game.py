@@ -8,7 +8,7 @@ import numpy as np
 
 from ghostgames_env.api.batch import Batch
 from ghostgames_env.api.state import State
-from ghostgames_env.simulation.chance import TABLE, odds_table
+from ghostgames_env.simulation.chance import STREAMS_TYPE, pack_odds
 from ghostgames_env.simulation.kernels import kernels_for
 from ghostgames_env.simulation.options import Options, resolve
 from ghostgames_env.simulation.ruleset import RULESETS, Position, Ruleset
@@ -22,7 +22,7 @@ from ghostgames_env.simulation.state_struct import (
 from ghostgames_env.simulation.threads import spread, thread_count
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Bools, Doubles, Ints, Records
+from ghostgames_env.utils.types import Bools, Doubles, Ints, Structs
 
 MAX_PLAYOUTS = 10**10
 
@@ -47,14 +47,14 @@ class Game:
         self._options = resolve(ruleset.name, ruleset.options, options)
         self._kernels = kernels_for(ruleset.id)
         faces = {DRAW_FIRST_PLAYER: range(self.players), **ruleset.chance_faces(self._options)}
-        self._odds = odds_table(faces)
+        self._odds = pack_odds(faces)
         self._outcomes = {
             event: {outcome: count / len(all_) for outcome, count in sorted(Counter(all_).items())}
             for event, all_ in faces.items()
         }
-        self._blank = self._new_record()
+        self._blank = self._new_blank()
 
-    def _new_record(self) -> Records:
+    def _new_blank(self) -> Structs:
         states = np.zeros(1, self._ruleset.record)
         state = editable(states)
         first_player = self._options["first_player"]
@@ -119,9 +119,9 @@ class Game:
         state = editable(states)
         mover = position.get("mover")
         if mover is not None:
-            state.mover = checks.whole("mover", mover, 0, self.players - 1)
+            state.mover = checks.integer("mover", mover, 0, self.players - 1)
             await_chance(state, DICE)
-        state.turns = checks.whole("turns", position.get("turns", 0), 0, int(state.max_turns))
+        state.turns = checks.integer("turns", position.get("turns", 0), 0, int(state.max_turns))
         self._ruleset.from_position(states, position)
         return State(self, states, states.copy())
 
@@ -131,7 +131,7 @@ class Game:
 
     def playouts(self, games: int, seed: int = 0, threads: int = 1) -> Playouts:
         """Play games 0 to `games` - 1 to the end, with uniformly random actions."""
-        games = checks.whole("games", games, 1, MAX_PLAYOUTS)
+        games = checks.integer("games", games, 1, MAX_PLAYOUTS)
         dice_seed = np.uint64(checks.seed(seed))
         threads = thread_count(threads)
         checks.fits_in_memory(f"{games:,} playouts", games * (8 * self.players + 9))
@@ -140,7 +140,13 @@ class Game:
         truncated = np.zeros(games, np.bool_)
 
         def on_a_private_table(start: int, stop: int) -> int:
-            inputs = self._blank.copy(), np.zeros(1, TABLE), self._odds, self._blank, dice_seed
+            inputs = (
+                self._blank.copy(),
+                np.zeros(1, STREAMS_TYPE),
+                self._odds,
+                self._blank,
+                dice_seed,
+            )
             return self._kernels.playouts(start, stop, *inputs, returns, decisions, truncated)
 
         spread(on_a_private_table, games, threads)

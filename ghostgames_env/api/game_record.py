@@ -61,7 +61,7 @@ class GameRecord:
 
     def state(self, moves: int | None = None) -> "State":
         """The game after this many outcomes and actions; by default, after all."""
-        moves = checks.whole_or_none("moves", moves, 0, len(self.history))
+        moves = checks.optional_integer("moves", moves, 0, len(self.history))
         state = self.game.new_state() if self.start is None else self.game.state_from(self.start)
         for count, number in enumerate(self.history[:moves], 1):
             try:
@@ -96,7 +96,7 @@ class GameRecord:
         try:
             data = read_versioned_json(Path(path), "a game record", FORMAT, _REQUIRED, MAX_BYTES)
             checks.mapping("record", data, ["format", *_REQUIRED], _OPTIONAL)
-            game = as_game(data["game"], checks.table("options", data["options"]))
+            game = as_game(data["game"], checks.dictionary("options", data["options"]))
             more = data.get("start"), data.get("forfeited", False)
             record = cls(game, data["history"], data["agents"], *more)
             record._require_returns(data.get("returns"))

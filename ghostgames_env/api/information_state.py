@@ -6,7 +6,7 @@ from ghostgames_env.api.game import Game
 from ghostgames_env.simulation.state_struct import editable
 
 
-class Transcript:
+class InformationState:
     """Follows one game from its start, and catches up only when asked: searches seldom ask."""
 
     def __init__(self, game: Game, seat: int) -> None:
@@ -16,11 +16,11 @@ class Transcript:
 
     def after(self, history: Sequence[int]) -> str:
         """`history` must go on from the one that was given last."""
-        state, witness = self._state, self._state.game._ruleset.witness
+        state, perceive = self._state, self._state.game._ruleset.perceive
         lines = [self._text]
         for number in history[len(state._history) :]:
             before = editable(state._states.copy())
             state.apply(number)
-            lines += witness(before, number, editable(state._states), self._seat)
+            lines += perceive(before, number, editable(state._states), self._seat)
         self._text = "\n".join(lines)
         return self._text

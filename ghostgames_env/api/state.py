@@ -11,7 +11,7 @@ from ghostgames_env.render.scene import Scene, View, document, pieces_at, viewer
 from ghostgames_env.simulation.state_struct import CHANCE, NOBODY, TERMINAL, editable, legal_list
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Floats, Pixels, Records
+from ghostgames_env.utils.types import Floats, Pixels, Structs
 
 if TYPE_CHECKING:
     from ghostgames_env.api.game import Game
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class State:
     """Make one with `Game.new_state` or `Game.state_from`."""
 
-    def __init__(self, game: "Game", states: Records, start: Records | None = None) -> None:
+    def __init__(self, game: "Game", states: Structs, start: Structs | None = None) -> None:
         self._game = game
         self._start = start  # the position that its history begins at, unless that is a new game
         self._states = states
@@ -73,7 +73,7 @@ class State:
             name, allowed = "outcome", [outcome for outcome, _ in self.chance_outcomes()]
         else:
             name, allowed = "action", self.legal_actions()
-        if not checks.is_whole(number) or int(number) not in allowed:
+        if not checks.is_integer(number) or int(number) not in allowed:
             raise InputError(
                 f"illegal {name} {checks.shown(number)}; the legal {name}s are {allowed}"
             )
@@ -134,7 +134,7 @@ class State:
         return twin
 
     def _seat(self, seat: object) -> int:
-        return checks.whole("seat", seat, 0, self._game.players - 1)
+        return checks.integer("seat", seat, 0, self._game.players - 1)
 
     def __copy__(self) -> "State":
         return self.clone()

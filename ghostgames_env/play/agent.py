@@ -28,8 +28,8 @@ class Agent:
     """The view it needs, "none" or "perfect". With None, the game's option for its seat holds."""
     games: tuple[str, ...] = ()
     """The games it plays, as `load` names them; empty for any."""
-    _options_relied_on: tuple[str, ...] = ()
-    _usual_options: tuple[tuple[str, object], ...] = ()  # of the game that it was made for
+    options_relied_on: tuple[str, ...] = ()
+    usual_options: tuple[tuple[str, object], ...] = ()  # of the game that it was made for
     _started = False
 
     def __init__(self, game: Game) -> None:
@@ -164,7 +164,7 @@ def checked_slots(slot: Ints, first: Bools, rows: int, slots: int) -> tuple[Ints
 
 
 def slot_count(slots: object, bytes_each: int) -> int:
-    count = checks.whole("slots", slots, 1, MAX_TABLES * MAX_PLAYERS)
+    count = checks.integer("slots", slots, 1, MAX_TABLES * MAX_PLAYERS)
     checks.fits_in_memory(f"an agent's memory for {count:,} slots", count * bytes_each)
     return count
 

@@ -9,10 +9,10 @@ from ghostgames_env.play.agent_loading import AgentLike, load_agent, name_of
 from ghostgames_env.utils.errors import PlayError
 
 # By the id of an agent, the member whose memory it holds now.
-_holders: WeakValueDictionary[int, "Member"] = WeakValueDictionary()
+_holders: WeakValueDictionary[int, "AgentHandle"] = WeakValueDictionary()
 
 
-class Member:
+class AgentHandle:
     """An agent, with its name on whatever goes wrong.
 
     One object may be given to several environments and matches at once. They share it, so that

@@ -59,7 +59,7 @@ def load_agent(agent: AgentLike, game: Game) -> Agent:
     built_for = getattr(found, "game", game)
     if isinstance(built_for, Game) and built_for.id != game.id:
         raise InputError(f"agent {name_of(agent)!r} was built for {built_for.id}, not {game.id}")
-    for option in getattr(found, "_options_relied_on", ()):
+    for option in getattr(found, "options_relied_on", ()):
         if built_for.options[option] != game.options[option]:
             raise InputError(
                 f"agent {name_of(agent)!r} was built for {option}={built_for.options[option]}, "

@@ -4,71 +4,71 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ghostgames_env.play.agent_handle import Member
+from ghostgames_env.play.agent_handle import AgentHandle
 from ghostgames_env.play.agent_loading import AgentLike, name_of
 from ghostgames_env.simulation.chance import derive_seed
 from ghostgames_env.simulation.kernels import OUTSIDER
-from ghostgames_env.simulation.state_batch import Tables
+from ghostgames_env.simulation.state_batch import StateBatch
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Ints, Records
+from ghostgames_env.utils.types import Ints, Structs
 
 
-class Seating:
+class AgentRunner:
     """Each agent gets every one of its own turns, in its own view, and nothing else."""
 
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: StateBatch) -> None:
         self.tables = tables
         self.occupants = np.full((len(tables), tables.game.players), OUTSIDER)
-        self._members: dict[int, Member] = {}
+        self._handles: dict[int, AgentHandle] = {}
         self._seed: int | None = None
         self._starts = 0
 
     def admit(self, agents: Sequence[AgentLike]) -> list[int]:
         """Number these agents. Equal names, and the same object, get the same number."""
-        first_new = max(self._members, default=-1) + 1
+        first_new = max(self._handles, default=-1) + 1
         # A name is loaded anew, since the file behind it may have changed.
         numbers = {
-            _identity(member.source): number
-            for number, member in self._members.items()
-            if _identity(member.source) == id(member.source)
+            _identity(handle.source): number
+            for number, handle in self._handles.items()
+            if _identity(handle.source) == id(handle.source)
         }
-        newcomers: dict[int, Member] = {}
+        newcomers: dict[int, AgentHandle] = {}
         for agent in agents:
             if _identity(agent) not in numbers:
                 numbers[_identity(agent)] = number = first_new + len(newcomers)
-                newcomers[number] = Member(agent, self.tables.game)
-        for member in newcomers.values():
-            self._start(member)
-        self._members |= newcomers
+                newcomers[number] = AgentHandle(agent, self.tables.game)
+        for handle in newcomers.values():
+            self._start(handle)
+        self._handles |= newcomers
         return [numbers[_identity(agent)] for agent in agents]
 
-    def member(self, number: int) -> Member:
-        return self._members[number]
+    def handle(self, number: int) -> AgentHandle:
+        return self._handles[number]
 
     def keep_only(self, numbers: Sequence[int]) -> None:
-        self._members = {number: self._members[number] for number in numbers}
+        self._handles = {number: self._handles[number] for number in numbers}
 
     def start(self, seed: int) -> None:
         self._seed, self._starts = seed, 0
-        for member in self._members.values():
-            self._start(member)
+        for handle in self._handles.values():
+            self._start(handle)
 
-    def _start(self, member: Member) -> None:
+    def _start(self, handle: AgentHandle) -> None:
         if self._seed is not None:
             self._starts += 1
-            member.start(self.occupants.size, derive_seed(self._seed, self._starts))
+            handle.start(self.occupants.size, derive_seed(self._seed, self._starts))
 
     def deal(
-        self, rows: Ints, game_ids: Ints, occupants: Ints, starts: Records | None = None
+        self, rows: Ints, game_ids: Ints, occupants: Ints, starts: Structs | None = None
     ) -> None:
         """Start games with these (rows, players) occupants, and `play` them."""
         game = self.tables.game
         self.occupants[rows] = occupants
         recall = game._blank["perfect_recall"][:, : game.players].repeat(len(rows), axis=0)
-        for number, member in self._members.items():
-            if member.recall is not None:
-                recall[occupants == number] = member.recall == "perfect"
+        for number, handle in self._handles.items():
+            if handle.recall is not None:
+                recall[occupants == number] = handle.recall == "perfect"
         self.tables.deal(rows, game_ids, starts, recall)
         self.play(rows)
 
@@ -78,22 +78,22 @@ class Seating:
         seats, due = np.empty_like(rows), np.empty_like(rows)
         while count := keep_turns(self.tables.states, self.occupants, rows, seats, due):
             rows = rows[:count]
-            for number, member in self._members.items():
+            for number, handle in self._handles.items():
                 own = (due[:count] == number).nonzero()[0]
                 if len(own):
-                    self._ask(member, rows[own], seats[own])
+                    self._ask(handle, rows[own], seats[own])
 
-    def _ask(self, member: Member, rows: Ints, seats: Ints) -> None:
+    def _ask(self, handle: AgentHandle, rows: Ints, seats: Ints) -> None:
         view = self.tables.view(rows, seats)
         slots = rows * self.tables.game.players + seats
-        answer = member.call("act", view.observation, view.mask, slots, view.first)
+        answer = handle.call("act", view.observation, view.mask, slots, view.first)
         try:
             actions = checks.int_array(
                 "its actions, one for each row it is given,", answer, len(rows)
             )
             self.tables.check(rows, actions)
         except InputError as error:
-            raise InputError(f"agent {member.name!r}: {error}") from None
+            raise InputError(f"agent {handle.name!r}: {error}") from None
         self.move(rows, seats, actions)
 
     def move(self, rows: Ints, seats: Ints, actions: Ints) -> None:

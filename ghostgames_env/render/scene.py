@@ -8,7 +8,7 @@ import numpy as np
 
 from ghostgames_env.simulation.state_struct import NOBODY
 from ghostgames_env.utils import checks
-from ghostgames_env.utils.types import Record
+from ghostgames_env.utils.types import Struct
 
 # Multiples of 16, as video codecs like them.
 WIDTH, HEIGHT = 832, 608
@@ -23,7 +23,7 @@ View: TypeAlias = int | str | None
 class Move(NamedTuple):
     """The outcome or action that led to a position."""
 
-    before: Record
+    before: Struct
     number: int
 
 
@@ -52,7 +52,7 @@ class Choice(NamedTuple):
 
 def viewer_of(view: Any, players: int, name: str = "view") -> int:
     named = {None: NOBODY, "spectators": NOBODY, "x-ray": X_RAY}
-    if checks.is_whole(view) and 0 <= int(view) < players:
+    if checks.is_integer(view) and 0 <= int(view) < players:
         return int(view)
     if (view is None or isinstance(view, str)) and view in named:
         return named[view]

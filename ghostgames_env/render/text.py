@@ -1,10 +1,10 @@
 """Wording that every game's text picture shares."""
 
 from ghostgames_env.simulation.state_struct import NOBODY, TERMINAL
-from ghostgames_env.utils.types import Record
+from ghostgames_env.utils.types import Struct
 
 
-def headline(state: Record) -> str:
+def headline(state: Struct) -> str:
     if state.player != TERMINAL:
         return "Nobody has started" if state.mover == NOBODY else f"Seat {state.mover}'s turn"
     if state.truncated:

@@ -12,14 +12,14 @@ import numpy as np
 from ghostgames_env.simulation.jit.bits import count_bits, nth_bit
 from ghostgames_env.simulation.jit.compiler import as_index, as_int, inlined
 from ghostgames_env.simulation.state_struct import DICE, FLAGS, MAX_PLAYERS
-from ghostgames_env.utils.types import Record, Records
+from ghostgames_env.utils.types import Struct, Structs
 
 MAX_FACES = 10_000
 STREAMS = 8
 DECISIONS = STREAMS - 1
 
-# What a table keeps beside the game's record.
-TABLE = np.dtype(
+# What a table keeps beside the game's state.
+STREAMS_TYPE = np.dtype(
     [
         ("key", np.uint64),
         ("game_id", np.int64),
@@ -48,7 +48,7 @@ def derive_seed(seed: int, *purpose: int) -> int:
     return int(np.random.SeedSequence(seed, spawn_key=purpose).generate_state(1)[0])
 
 
-def odds_table(faces_by_event: Mapping[int, Sequence[int]]) -> Records:
+def pack_odds(faces_by_event: Mapping[int, Sequence[int]]) -> Structs:
     odds = np.zeros(len(faces_by_event), _ODDS)
     for event, faces in faces_by_event.items():
         odds["count"][event] = len(faces)
@@ -65,33 +65,33 @@ def _split_mix(origin: np.uint64, index: int) -> np.uint64:
 
 
 @inlined
-def begin_game(table: Record, seed: np.uint64, game_id: int) -> None:
-    table.key = _split_mix(_split_mix(seed, 0), game_id)
-    table.game_id = game_id
+def begin_game(dice: Struct, seed: np.uint64, game_id: int) -> None:
+    dice.key = _split_mix(_split_mix(seed, 0), game_id)
+    dice.game_id = game_id
     for stream in range(STREAMS):
-        table.draws[stream] = 0
+        dice.draws[stream] = 0
     for seat in range(MAX_PLAYERS):
-        table.has_decided[seat] = False
+        dice.has_decided[seat] = False
 
 
 @inlined
-def _next_below(table: Record, stream: int, count: int) -> int:
-    bits = _split_mix(table.key, table.draws[stream] * STREAMS + stream)
+def _next_below(dice: Struct, stream: int, count: int) -> int:
+    bits = _split_mix(dice.key, dice.draws[stream] * STREAMS + stream)
     scaled = (bits >> np.uint64(_HEADROOM)) * np.uint64(count)
     return as_int(scaled >> np.uint64(64 - _HEADROOM))
 
 
 @inlined
-def draw_outcome(state: Record, table: Record, odds: Records) -> int:
+def draw_outcome(state: Struct, dice: Struct, odds: Structs) -> int:
     stream = as_index(state.mover if state.event == DICE else MAX_PLAYERS + state.event - 1)
     event = odds[as_index(state.event)]
-    face = _next_below(table, stream, event.count)
-    table.draws[stream] += 1
+    face = _next_below(dice, stream, event.count)
+    dice.draws[stream] += 1
     return as_index(event.faces[face])
 
 
 @inlined
-def random_action(state: Record, table: Record) -> int:
+def random_action(state: Struct, dice: Struct) -> int:
     """Uniform over the legal actions, and the same until a decision is made."""
     legal = as_index(state.legal)
-    return as_index(nth_bit(legal, _next_below(table, DECISIONS, count_bits(legal))))
+    return as_index(nth_bit(legal, _next_below(dice, DECISIONS, count_bits(legal))))

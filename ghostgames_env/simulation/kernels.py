@@ -16,7 +16,7 @@ from ghostgames_env.simulation.jit.bits import has_bit
 from ghostgames_env.simulation.jit.compiler import as_index, as_int, inlined, kernel
 from ghostgames_env.simulation.ruleset import apply_action, apply_chance, observe, truth
 from ghostgames_env.simulation.state_struct import CHANCE, TERMINAL
-from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Record, Records
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Struct, Structs
 
 NO_ACTION = -1
 # The occupant of a seat whose actions come from the caller.
@@ -26,20 +26,20 @@ WORK_LIMIT = 2_000_000
 
 
 @inlined
-def _act(state: Record, table: Record, action: int) -> None:
-    table.has_decided[as_index(state.player)] = True
-    table.draws[DECISIONS] += 1
+def _act(state: Struct, dice: Struct, action: int) -> None:
+    dice.has_decided[as_index(state.player)] = True
+    dice.draws[DECISIONS] += 1
     apply_action(state, action)
 
 
 @inlined
-def _play(state: Record, table: Record, odds: Records, action: int) -> int:
+def _play(state: Struct, dice: Struct, odds: Structs, action: int) -> int:
     """Act, then roll until a decision or the end; `max_turns` bounds the rolls. Count the work."""
     if action != NO_ACTION:
-        _act(state, table, action)
+        _act(state, dice, action)
     work = 1
     while state.player == CHANCE:
-        apply_chance(state, draw_outcome(state, table, odds))
+        apply_chance(state, draw_outcome(state, dice, odds))
         work += 1
     return work
 
@@ -51,7 +51,7 @@ def _clear(vector: Floats) -> None:
 
 
 @inlined
-def _show(state: Record, seat: int, observation: Floats) -> None:
+def _show(state: Struct, seat: int, observation: Floats) -> None:
     _clear(observation)
     observe(state, as_int(seat), observation)
 
@@ -62,7 +62,7 @@ def _unpack(legal: int, mask: Bools) -> None:
         mask[action] = has_bit(legal, action)
 
 
-def apply_number(states: Records, number: int) -> None:
+def apply_number(states: Structs, number: int) -> None:
     state = states[0]
     if state.player == CHANCE:
         apply_chance(state, number)
@@ -70,22 +70,22 @@ def apply_number(states: Records, number: int) -> None:
         apply_action(state, number)
 
 
-def view_one(states: Records, seat: int, observation: Floats, mask: Bools) -> None:
+def view_one(states: Structs, seat: int, observation: Floats, mask: Bools) -> None:
     state = states[0]
     _show(state, seat, observation)
     _unpack(state.legal if state.player == seat else 0, mask)
 
 
 def deal(
-    states: Records, tables: Records, rows: Ints, starts: Records, seed: np.uint64, game_ids: Ints
+    states: Structs, all_dice: Structs, rows: Ints, starts: Structs, seed: np.uint64, game_ids: Ints
 ) -> None:
-    """`starts` holds one record for each row, or one for all."""
+    """`starts` holds one state for each row, or one for all."""
     for index, row in enumerate(rows):
         states[row] = starts[index % len(starts)]
-        begin_game(tables[row], seed, game_ids[index])
+        begin_game(all_dice[row], seed, game_ids[index])
 
 
-def first_illegal(states: Records, rows: Ints, actions: Ints, action_count: int) -> int:
+def first_illegal(states: Structs, rows: Ints, actions: Ints, action_count: int) -> int:
     """The index of the first action that is not legal, or `len(rows)`."""
     for index, row in enumerate(rows):
         action = actions[index]
@@ -94,7 +94,7 @@ def first_illegal(states: Records, rows: Ints, actions: Ints, action_count: int)
     return len(rows)
 
 
-def keep_agents_turns(states: Records, occupants: Ints, rows: Ints, seats: Ints, due: Ints) -> int:
+def keep_agents_turns(states: Structs, occupants: Ints, rows: Ints, seats: Ints, due: Ints) -> int:
     """Move the rows that wait for an agent to the front, with its seat and number; count them."""
     count = 0
     for row in rows:
@@ -108,9 +108,9 @@ def keep_agents_turns(states: Records, occupants: Ints, rows: Ints, seats: Ints,
 def play(
     start: int,
     stop: int,
-    states: Records,
-    tables: Records,
-    odds: Records,
+    states: Structs,
+    all_dice: Structs,
+    odds: Structs,
     rows: Ints,
     actions: Ints,
     one_step: bool,
@@ -120,13 +120,13 @@ def play(
     for index in range(start, stop):
         if work > WORK_LIMIT:
             return index
-        state, table = states[rows[index]], tables[rows[index]]
+        state, dice = states[rows[index]], all_dice[rows[index]]
         if not one_step:
-            work += _play(state, table, odds, actions[index])
+            work += _play(state, dice, odds, actions[index])
         elif actions[index] != NO_ACTION:
-            _act(state, table, actions[index])
+            _act(state, dice, actions[index])
         else:
-            actions[index] = draw_outcome(state, table, odds)
+            actions[index] = draw_outcome(state, dice, odds)
             apply_chance(state, actions[index])
     return stop
 
@@ -134,8 +134,8 @@ def play(
 def view(
     start: int,
     stop: int,
-    states: Records,
-    tables: Records,
+    states: Structs,
+    all_dice: Structs,
     rows: Ints,
     seats: Ints,
     observation: Floats,
@@ -146,38 +146,38 @@ def view(
         state, seat = states[rows[index]], seats[index]
         _show(state, seat, observation[index])
         _unpack(state.legal if state.player == seat else 0, mask[index])
-        first[index] = not tables[rows[index]].has_decided[seat]
+        first[index] = not all_dice[rows[index]].has_decided[seat]
     return stop
 
 
-def view_finals(finals: Records, rows: Ints, observation: Floats) -> None:
+def view_finals(finals: Structs, rows: Ints, observation: Floats) -> None:
     for index, row in enumerate(rows):
         for seat in range(finals[row].players):
             _show(finals[row], seat, observation[index, seat])
 
 
-def view_truth(start: int, stop: int, states: Records, vectors: Floats) -> int:
+def view_truth(start: int, stop: int, states: Structs, vectors: Floats) -> int:
     for row in range(start, stop):
         _clear(vectors[row])
         truth(states[row], vectors[row])
     return stop
 
 
-def random_actions(states: Records, tables: Records, actions: Ints) -> None:
+def random_actions(states: Structs, all_dice: Structs, actions: Ints) -> None:
     for row in range(len(states)):
-        actions[row] = random_action(states[row], tables[row])
+        actions[row] = random_action(states[row], all_dice[row])
 
 
 def step_batch(
     start: int,
     stop: int,
-    states: Records,
-    tables: Records,
-    odds: Records,
-    blank: Records,
+    states: Structs,
+    all_dice: Structs,
+    odds: Structs,
+    blank: Structs,
     seed: np.uint64,
     actions: Ints,
-    finals: Records,
+    finals: Structs,
     observation: Floats,
     mask: Bools,
     seat: Ints,
@@ -196,9 +196,9 @@ def step_batch(
         row = as_index(number)
         if work > WORK_LIMIT:
             return row
-        state, table = states[row], tables[row]
+        state, dice = states[row], all_dice[row]
         if actions[row] != NO_ACTION:
-            work += _play(state, table, odds, actions[row])
+            work += _play(state, dice, odds, actions[row])
             if state.player == TERMINAL:
                 finals[row] = state
                 terminated[row] = not state.truncated
@@ -208,46 +208,46 @@ def step_batch(
         for _ in range(MAX_REDEALS):
             if state.player != TERMINAL:
                 break
-            table.redealt += table.draws[DECISIONS] == 0
+            dice.redealt += dice.draws[DECISIONS] == 0
             states[row] = blank[0]
-            begin_game(table, seed, table.game_id + len(states))
-            work += _play(state, table, odds, as_int(NO_ACTION))
+            begin_game(dice, seed, dice.game_id + len(states))
+            work += _play(state, dice, odds, as_int(NO_ACTION))
         seat[row] = state.player
         if state.player == TERMINAL:
             return stop
         _show(state, state.player, observation[row])
         _unpack(state.legal, mask[row])
-        first[row] = not table.has_decided[as_index(state.player)]
-        game_id[row] = table.game_id
+        first[row] = not dice.has_decided[as_index(state.player)]
+        game_id[row] = dice.game_id
     return stop
 
 
 def playouts(
     start: int,
     stop: int,
-    states: Records,
-    tables: Records,
-    odds: Records,
-    blank: Records,
+    states: Structs,
+    all_dice: Structs,
+    odds: Structs,
+    blank: Structs,
     seed: np.uint64,
     returns: Doubles,
     decisions: Ints,
     truncated: Bools,
 ) -> int:
     """Play games `start` to `stop` at random, all on the first of these tables."""
-    state, table = states[0], tables[0]
+    state, dice = states[0], all_dice[0]
     work = 0
     for game_id in range(start, stop):
         if work > WORK_LIMIT:
             return game_id
         states[0] = blank[0]
-        begin_game(table, seed, game_id)
-        work += _play(state, table, odds, as_int(NO_ACTION))
+        begin_game(dice, seed, game_id)
+        work += _play(state, dice, odds, as_int(NO_ACTION))
         while state.player != TERMINAL:
-            work += _play(state, table, odds, random_action(state, table))
+            work += _play(state, dice, odds, random_action(state, dice))
         for player in range(state.players):
             returns[game_id, player] = state.returns[player]
-        decisions[game_id] = table.draws[DECISIONS]
+        decisions[game_id] = dice.draws[DECISIONS]
         truncated[game_id] = state.truncated
     return stop
 

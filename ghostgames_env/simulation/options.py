@@ -25,9 +25,9 @@ class Option:
     may_be_list: bool = False
 
 
-def whole_option(name: str, default: int, low: int, high: int, meaning: str) -> Option:
+def integer_option(name: str, default: int, low: int, high: int, meaning: str) -> Option:
     def check(name: str, value: object, _: Options) -> int:
-        return checks.whole(name, value, low, high)
+        return checks.integer(name, value, low, high)
 
     return Option(name, default, f"{low} to {high:,}", meaning, check)
 
@@ -40,27 +40,27 @@ def flag_option(name: str, meaning: str) -> Option:
 
 def max_turns_option(default: int, turns: str) -> Option:
     meaning = f"{turns} before the game is truncated"
-    return whole_option("max_turns", default, 1, TURN_LIMIT, meaning)
+    return integer_option("max_turns", default, 1, TURN_LIMIT, meaning)
 
 
-PLAYERS = whole_option("players", MAX_PLAYERS, 2, MAX_PLAYERS, "seats at the table")
+PLAYERS = integer_option("players", MAX_PLAYERS, 2, MAX_PLAYERS, "seats at the table")
 FIRST_PLAYER = Option(
     "first_player",
     None,
     "a seat, or None",
     "who starts; None draws a seat",
-    lambda name, value, options: checks.whole_or_none(name, value, 0, options["players"] - 1),
+    lambda name, value, options: checks.optional_integer(name, value, 0, options["players"] - 1),
 )
 
 
-def resolve(game: str, table: Sequence[Option], given: Options) -> dict[str, Any]:
+def resolve(game: str, declared: Sequence[Option], given: Options) -> dict[str, Any]:
     """Every option of the game, checked, with defaults where none is given."""
-    names = [option.name for option in table]
+    names = [option.name for option in declared]
     for name in given:
         if name not in names:
             raise checks.unknown(f"{game} option", name, names)
     options: dict[str, Any] = {}
-    for option in table:
+    for option in declared:
         value = given.get(option.name, option.default)
         options[option.name] = option.check(option.name, value, options)
     return options

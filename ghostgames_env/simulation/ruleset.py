@@ -12,7 +12,7 @@ from ghostgames_env.render.scene import Choice, Move, Scene
 from ghostgames_env.simulation.jit.compiler import JIT_OPTIONS
 from ghostgames_env.simulation.layout import Layout
 from ghostgames_env.simulation.options import Option, Options
-from ghostgames_env.utils.types import Floats, Ints, Record, Records
+from ghostgames_env.utils.types import Floats, Ints, Struct, Structs
 
 Position: TypeAlias = Mapping[str, Any]
 
@@ -37,37 +37,37 @@ class Ruleset:
     truth_layout: Layout
     # For each chance event, its equally likely faces; an outcome may stand on several.
     chance_faces: Callable[[Options], Mapping[int, Sequence[int]]]
-    # Fills a zeroed record's own fields; the core has filled in the shared ones.
-    set_up: Callable[[Record, Options], None]
+    # Fills a zeroed state's own fields; the core has filled in the shared ones.
+    set_up: Callable[[Struct, Options], None]
     facts: Callable[[Options], Facts]
 
     # Compiled. They trust their arguments, and `observe` and `truth` write to zeroed vectors.
-    apply_chance: Callable[[Record, int], None]
-    apply_action: Callable[[Record, int], None]
-    observe: Callable[[Record, int, Floats], None]
-    truth: Callable[[Record, Floats], None]
+    apply_chance: Callable[[Struct, int], None]
+    apply_action: Callable[[Struct, int], None]
+    observe: Callable[[Struct, int, Floats], None]
+    truth: Callable[[Struct, Floats], None]
 
     # A position's own keys: those it must have, those it may have, and the ways out and in.
     position_keys: tuple[Sequence[str], Sequence[str]]
-    to_position: Callable[[Record], dict[str, Any]]
-    from_position: Callable[[Records, Position], None]
+    to_position: Callable[[Struct], dict[str, Any]]
+    from_position: Callable[[Structs, Position], None]
 
     # An outcome or action in words, and the table as a seat or the spectators (None) see it.
-    describe: Callable[[Record, int], str]
-    to_text: Callable[[Record, int | None], str]
+    describe: Callable[[Struct, int], str]
+    to_text: Callable[[Struct, int | None], str]
     # All that a seat learns from a step, as lines: (before, outcome or action, after, seat).
-    witness: Callable[[Record, int, Record, int], list[str]]
+    perceive: Callable[[Struct, int, Struct, int], list[str]]
     # The same step in a sentence for people, for any viewer; empty if that viewer sees nothing.
-    tell: Callable[[Record, int, Record, int], str]
+    narrate: Callable[[Struct, int, Struct, int], str]
 
     # The table for a viewer, with the move that led to it, and the mover's legal actions as clicks.
-    scene: Callable[[Record, int, Move | None], Scene]
-    choices: Callable[[Record], list[Choice]]
+    scene: Callable[[Struct, int, Move | None], Scene]
+    choices: Callable[[Struct], list[Choice]]
     # Whether a seat, or NOBODY, may see the table after a step: (before, after, seat).
-    is_looking: Callable[[Record, Record, int], bool] = lambda before, after, seat: True
+    is_looking: Callable[[Struct, Struct, int], bool] = lambda before, after, seat: True
 
-    # What a seat has to remember, as (records, targets, classes) for an auxiliary loss.
-    labels: Callable[[Records, Ints], Floats] | None = None
+    # What a seat has to remember, as (states, targets, classes) for an auxiliary loss.
+    labels: Callable[[Structs, Ints], Floats] | None = None
 
     @property
     def id(self) -> str:
@@ -79,13 +79,13 @@ RULESETS: dict[str, Ruleset] = {}
 
 def _ruleset_of(record_type: object) -> Ruleset:
     (ruleset,) = (
-        ruleset for ruleset in RULESETS.values() if numba.from_dtype(ruleset.record) == record_type
+        ruleset for ruleset in RULESETS.values() if numba.from_dtype(ruleset.state) == record_type
     )
     return ruleset
 
 
 def _by_record_type(name: str) -> Callable[..., None]:
-    """A function that, in compiled code, is `name` of the game whose record it is given."""
+    """A function that, in compiled code, is `name` of the game whose state it is given."""
 
     def generic(*arguments: object) -> None:
         raise NotImplementedError(f"{name} exists only in compiled code")

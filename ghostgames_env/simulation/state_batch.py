@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ghostgames_env.simulation.chance import TABLE
+from ghostgames_env.simulation.chance import STREAMS_TYPE
 from ghostgames_env.simulation.kernels import MAX_REDEALS, NO_ACTION
 from ghostgames_env.simulation.ruleset import Position
 from ghostgames_env.simulation.state_struct import CHANCE, TERMINAL, forfeit_returns, legal_list
 from ghostgames_env.simulation.threads import spread, thread_count
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import IllegalActionError, InputError, PlayError
-from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Records
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 
 if TYPE_CHECKING:
     from ghostgames_env.api.game import Game
@@ -21,17 +21,17 @@ if TYPE_CHECKING:
 MAX_TABLES = 100_000_000
 
 
-class View(NamedTuple):
+class Observed(NamedTuple):
     observation: Floats
     mask: Bools
     first: Bools
 
 
 @dataclass(eq=False)
-class Log:
+class ActionLog:
     """All that it takes to play a table's game again."""
 
-    start: Records
+    start: Structs
     is_from_position: bool
     seed: int
     game_id: int
@@ -46,30 +46,32 @@ def no_decision_error(game: "Game", who: str) -> PlayError:
     )
 
 
-def starting_record(game: "Game", position: Position) -> Records:
+def starting_state(game: "Game", position: Position) -> Structs:
     state = game.state_from(position)
     if state.current_player == TERMINAL:
         raise InputError("cannot start from a position whose game is over")
     return state._states
 
 
-class Tables:
+class StateBatch:
     """Each table rests at a decision or at the end. Callers vouch for `rows` and `seats`."""
 
     def __init__(self, game: "Game", count: int, threads: int = 1) -> None:
-        count = checks.whole("the number of tables", count, 1, MAX_TABLES)
+        count = checks.integer("the number of tables", count, 1, MAX_TABLES)
         # A step's arrays are made while the caller still holds the last step's.
-        per_table = 2 * (game._blank.itemsize + TABLE.itemsize + 4 * game.observation_size + 100)
+        per_table = 2 * (
+            game._blank.itemsize + STREAMS_TYPE.itemsize + 4 * game.observation_size + 100
+        )
         checks.fits_in_memory(f"{count:,} tables", count * per_table)
         self.game = game
         self.threads = thread_count(threads)
         self.rows = np.arange(count)
         self.states = np.zeros(count, game._blank.dtype)
-        self.dice = np.zeros(count, TABLE)
+        self.dice = np.zeros(count, STREAMS_TYPE)
         self.seed = np.uint64(0)
         # The rows whose games are to be logged from their next deal on, and their logs.
         self.logged: Container[int] = ()
-        self.logs: dict[int, Log] = {}
+        self.logs: dict[int, ActionLog] = {}
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -92,18 +94,18 @@ class Tables:
         self,
         rows: Ints,
         game_ids: Ints,
-        starts: Records | None = None,
+        starts: Structs | None = None,
         perfect_recall: Bools | None = None,
     ) -> None:
         """Start games, from `starts` (one for all, or one each) and with this recall by seat."""
-        records = self.game._blank if starts is None else starts
-        self.game._kernels.deal(self.states, self.dice, rows, records, self.seed, game_ids)
+        states = self.game._blank if starts is None else starts
+        self.game._kernels.deal(self.states, self.dice, rows, states, self.seed, game_ids)
         if perfect_recall is not None:
             self.states["perfect_recall"][rows, : self.game.players] = perfect_recall
         for row in rows.tolist() if self.logged else ():
             if row in self.logged:
                 dice = int(self.seed), int(self.dice["game_id"][row])
-                self.logs[row] = Log(self.states[[row]], starts is not None, *dice)
+                self.logs[row] = ActionLog(self.states[[row]], starts is not None, *dice)
         self.play(rows, np.full(len(rows), NO_ACTION))
 
     def check(self, rows: Ints, actions: Ints) -> None:
@@ -150,8 +152,8 @@ class Tables:
         self.states["player"][rows] = TERMINAL
         self.states["legal"][rows] = 0
 
-    def view(self, rows: Ints, seats: Ints) -> View:
-        view = View(
+    def view(self, rows: Ints, seats: Ints) -> Observed:
+        view = Observed(
             np.empty((len(rows), self.game.observation_size), np.float32),
             np.empty((len(rows), self.game.num_actions), np.bool_),
             np.empty(len(rows), np.bool_),
@@ -171,7 +173,7 @@ class Tables:
         spread(loop, count, self.threads, self.states, *arguments, quick_rows=True)
 
 
-class SteppedTables(Tables):
+class SteppedBatch(StateBatch):
     """Plays the same games one step at a time, so that a subclass can watch the dice too."""
 
     def play(self, rows: Ints, actions: Ints) -> None:

@@ -1,11 +1,11 @@
-"""The fields that every game's record starts with, and the rules that all games share."""
+"""The fields that every game's state starts with, and the rules that all games share."""
 
 from typing import Any
 
 import numpy as np
 
 from ghostgames_env.simulation.jit.compiler import inlined
-from ghostgames_env.utils.types import Doubles, Ints, Record
+from ghostgames_env.utils.types import Doubles, Ints, Struct
 
 MAX_PLAYERS = 4
 CHANCE = -1
@@ -16,7 +16,7 @@ NOBODY = -1
 DICE = 0
 DRAW_FIRST_PLAYER = 1
 
-# For an array of booleans, which Numba does not allow in a record.
+# For an array of booleans, which Numba does not allow in a struct.
 FLAGS = np.uint8
 
 _HEADER = [
@@ -38,51 +38,51 @@ def record_type(*fields: tuple[Any, ...]) -> np.dtype[Any]:
 
 
 @inlined
-def seat_after(state: Record, seat: int, offset: int) -> int:
+def seat_after(state: Struct, seat: int, offset: int) -> int:
     ahead = seat + offset
     return int(ahead - state.players if ahead >= state.players else ahead)
 
 
 @inlined
-def offset_from(state: Record, observer: int, seat: int) -> int:
+def offset_from(state: Struct, observer: int, seat: int) -> int:
     """How many seats after `observer` this one sits."""
     offset = seat - observer
     return int(offset + state.players if offset < 0 else offset)
 
 
 @inlined
-def has_turn(state: Record) -> bool:
+def has_turn(state: Struct) -> bool:
     return bool(state.mover != NOBODY and state.player != TERMINAL)
 
 
 @inlined
-def await_chance(state: Record, event: int) -> None:
+def await_chance(state: Struct, event: int) -> None:
     state.player = CHANCE
     state.event = event
     state.legal = 0
 
 
 @inlined
-def await_action(state: Record, legal: int) -> None:
+def await_action(state: Struct, legal: int) -> None:
     state.player = state.mover
     state.legal = legal
 
 
 @inlined
-def end_game(state: Record) -> None:
+def end_game(state: Struct) -> None:
     state.player = TERMINAL
     state.legal = 0
 
 
 @inlined
-def end_with_winner(state: Record, winner: int) -> None:
+def end_with_winner(state: Struct, winner: int) -> None:
     for seat in range(state.players):
         state.returns[seat] = 1.0 if seat == winner else -1.0 / (state.players - 1)
     end_game(state)
 
 
 @inlined
-def await_dice_or_truncate(state: Record) -> None:
+def await_dice_or_truncate(state: Struct) -> None:
     if state.turns >= state.max_turns:
         state.truncated = True
         end_game(state)
@@ -90,13 +90,13 @@ def await_dice_or_truncate(state: Record) -> None:
         await_chance(state, DICE)
 
 
-def legal_list(state: Record) -> list[int]:
+def legal_list(state: Struct) -> list[int]:
     legal = int(state["legal"])
     return [action for action in range(legal.bit_length()) if legal >> action & 1]
 
 
-def editable(states: Any, row: int = 0) -> Record:
-    """One record with its fields as attributes, as compiled functions expect them."""
+def editable(states: Any, row: int = 0) -> Struct:
+    """One state with its fields as attributes, as compiled functions expect them."""
     return states.view(np.recarray)[row]
 
 

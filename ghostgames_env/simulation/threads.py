@@ -19,7 +19,7 @@ _Inbox: TypeAlias = SimpleQueue[Callable[[], None]]
 
 
 def thread_count(threads: object) -> int:
-    return checks.whole("threads", threads, 1, MAX_THREADS)
+    return checks.integer("threads", threads, 1, MAX_THREADS)
 
 
 def spread(

@@ -40,7 +40,7 @@ def unknown(kind: str, name: object, known: Iterable[str], hint: str = "") -> In
     return InputError(f"unknown {kind} {shown(name)}.{suggestion} {allowed}.")
 
 
-def is_whole(value: Any) -> bool:
+def is_integer(value: Any) -> bool:
     """True for Python's integers and for integer scalars of NumPy or torch, but not for bools."""
     if type(value) is int:
         return True
@@ -48,18 +48,18 @@ def is_whole(value: Any) -> bool:
     return isinstance(number, int) and not isinstance(number, bool)
 
 
-def whole(name: str, value: Any, low: int, high: int) -> int:
-    if not is_whole(value) or not low <= int(value) <= high:
+def integer(name: str, value: Any, low: int, high: int) -> int:
+    if not is_integer(value) or not low <= int(value) <= high:
         raise refuse(name, f"a whole number from {low:,} to {high:,}", value)
     return int(value)
 
 
-def whole_or_none(name: str, value: object, low: int, high: int) -> int | None:
-    return None if value is None else whole(name, value, low, high)
+def optional_integer(name: str, value: object, low: int, high: int) -> int | None:
+    return None if value is None else integer(name, value, low, high)
 
 
 def seed(value: object) -> int:
-    return whole("seed", value, 0, MAX_SEED)
+    return integer("seed", value, 0, MAX_SEED)
 
 
 def number(name: str, value: object, low: float, high: float) -> float:
@@ -96,11 +96,11 @@ def listed(
     return [check(f"{name}[{index}]", item) for index, item in enumerate(items)]
 
 
-def wholes(name: str, value: object, length: int | range, low: int, high: int) -> list[int]:
-    return listed(name, value, length, lambda name, item: whole(name, item, low, high))
+def integers(name: str, value: object, length: int | range, low: int, high: int) -> list[int]:
+    return listed(name, value, length, lambda name, item: integer(name, item, low, high))
 
 
-def table(name: str, value: object) -> dict[str, Any]:
+def dictionary(name: str, value: object) -> dict[str, Any]:
     if not isinstance(value, Mapping):
         raise refuse(name, "a table of names and values", value)
     return dict(value)
@@ -152,7 +152,7 @@ def int_array(name: str, value: object, length: int) -> Ints:
     """A private copy, so that nothing can change it between the check and its use."""
     found = array(name, value, (length,), "iu", "whole numbers")
     if found.dtype.kind == "u" and length:
-        whole(name, found.max(), 0, np.iinfo(np.int64).max)  # or it would wrap round
+        integer(name, found.max(), 0, np.iinfo(np.int64).max)  # or it would wrap round
     return np.array(found, np.int64)
 
 

@@ -12,5 +12,5 @@ Bools: TypeAlias = NDArray[np.bool_]
 Pixels: TypeAlias = NDArray[np.uint8]
 
 # One element of a structured array, whose fields are read as attributes, and the array itself.
-Record: TypeAlias = Any
-Records: TypeAlias = NDArray[Any]
+Struct: TypeAlias = Any
+Structs: TypeAlias = NDArray[Any]

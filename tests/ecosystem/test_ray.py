@@ -48,7 +48,9 @@ def elsewhere(tmp_path, monkeypatch):
 
 def ghostgames(line, fatal="", code=0):
     Path("log").unlink(missing_ok=True)
-    Path("mine.py").write_text((ROOT / "tests/support/tournament_agents.py").read_text() + VANISHING)
+    Path("mine.py").write_text(
+        (ROOT / "tests/support/tournament_agents.py").read_text() + VANISHING
+    )
     done = subprocess.run(
         [sys.executable, "-m", "ghostgames_experiments", *line.split()],
         env=os.environ | {"FATAL": fatal},

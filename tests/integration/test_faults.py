@@ -122,7 +122,9 @@ def traces_digest():
 
 def test_seeds_reproduce_in_another_process_under_another_hash_seed():
     code = "import test_faults; print(test_faults.traces_digest())"
-    other = run_python("-c", code, cwd=ROOT / "tests", env=os.environ | {"PYTHONHASHSEED": "4321"})
+    other = run_python(
+        "-c", code, cwd=ROOT / "tests/integration", env=os.environ | {"PYTHONHASHSEED": "4321"}
+    )
     assert other.stdout.strip() == traces_digest()
 
 

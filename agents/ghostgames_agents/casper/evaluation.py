@@ -17,7 +17,7 @@ from ghostgames_agents.casper.search import CAPTOR_GAIN, WORTH
 from ghostgames_env.games.casper.board import HOME, SIDES, START
 from ghostgames_env.simulation.jit.compiler import compiled, inlined
 from ghostgames_env.simulation.state_struct import TERMINAL
-from ghostgames_env.utils.types import Doubles, Floats, Record, Records
+from ghostgames_env.utils.types import Doubles, Floats, Struct, Structs
 
 # Fixed, so that the compiler can unroll the loops.
 WIDE, NARROW = 64, 32
@@ -51,14 +51,14 @@ _SQUARES_PER_LOGIT = 60
 _MOVERS_RISK = 0.3
 
 
-def network_judge(weights: Mapping[str, Floats]) -> Records:
+def network_judge(weights: Mapping[str, Floats]) -> Structs:
     judge = np.zeros(1, JUDGE)
     for name in SHAPES:
         judge[name] = weights[name]
     return judge
 
 
-def plain_judge(players: int) -> Records:
+def plain_judge(players: int) -> Structs:
     """What `heuristic` thinks of progress and danger, for every seat alike."""
     judge = np.zeros(1, JUDGE)
     judge["is_linear"] = True
@@ -80,7 +80,7 @@ def _rectified(value: np.float32) -> np.float32:
 
 
 @inlined
-def _score_sides(judge: Record, scratch: Record) -> None:
+def _score_sides(judge: Struct, scratch: Struct) -> None:
     for unit in range(WIDE):
         scratch.wide[unit] = judge.wide_bias[unit]
     for listed in range(scratch.count):
@@ -109,7 +109,7 @@ def _score_sides(judge: Record, scratch: Record) -> None:
 
 
 @compiled
-def evaluate(state: Record, judge: Record, scratch: Record, chances: Doubles) -> None:
+def evaluate(state: Struct, judge: Struct, scratch: Struct, chances: Doubles) -> None:
     """Write `chances` by seat. A truncated game is shared equally."""
     players = state.players
     if state.player == TERMINAL:

@@ -22,7 +22,7 @@ from ghostgames_env.games.casper.board import (
 )
 from ghostgames_env.simulation.jit.bits import has_bit, lowest_bit
 from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined
-from ghostgames_env.utils.types import Record
+from ghostgames_env.utils.types import Struct
 
 PLACES = HOME - START + 1
 # Each plane has one feature for each side and progress.
@@ -85,19 +85,19 @@ def feature_of(plane: int, side: int, progress: int) -> int:
 
 
 @inlined
-def side_of(state: Record, seat: int) -> int:
+def side_of(state: Struct, seat: int) -> int:
     return sides_between(as_int(state.sides[state.mover]), as_int(state.sides[seat]))
 
 
 @inlined
-def _add(listing: Record, feature: int, value: float) -> None:
+def _add(listing: Struct, feature: int, value: float) -> None:
     listing.features[listing.count] = feature
     listing.values[listing.count] = value
     listing.count += value != 0
 
 
 @inlined
-def _sharing_a_place(state: Record) -> tuple[int, int]:
+def _sharing_a_place(state: Struct) -> tuple[int, int]:
     """Sets of discs, numbered by seat and disc: the first in each shared place, and the rest."""
     firsts = rest = 0
     for seat in range(state.players):
@@ -110,7 +110,7 @@ def _sharing_a_place(state: Record) -> tuple[int, int]:
 
 
 @inlined
-def _risk(state: Record, seat: int, progress: int, repeats: int, listing: Record) -> float:
+def _risk(state: Struct, seat: int, progress: int, repeats: int, listing: Struct) -> float:
     """Roughly, the chance that a lone disc is captured by the rivals' next spins."""
     risk = np.float32(0)
     for rival in range(state.players):
@@ -126,7 +126,7 @@ def _risk(state: Record, seat: int, progress: int, repeats: int, listing: Record
 
 
 @inlined
-def _hindered(state: Record, seat: int, progress: int, blockades: int) -> float:
+def _hindered(state: Struct, seat: int, progress: int, blockades: int) -> float:
     worst = np.float32(0)
     while blockades:
         number = lowest_bit(blockades)
@@ -138,7 +138,7 @@ def _hindered(state: Record, seat: int, progress: int, blockades: int) -> float:
 
 
 @compiled
-def list_features(state: Record, listing: Record) -> None:
+def list_features(state: Struct, listing: Struct) -> None:
     listing.count = 0
     for side in range(SIDES):
         listing.attacks[side] = 0

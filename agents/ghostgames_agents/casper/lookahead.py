@@ -12,7 +12,7 @@ from ghostgames_env.games.casper.rules import apply_action, apply_chance
 from ghostgames_env.simulation.jit.bits import lowest_bit
 from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined
 from ghostgames_env.simulation.state_struct import DICE, MAX_PLAYERS, TERMINAL
-from ghostgames_env.utils.types import Doubles, Ints, Record, Records
+from ghostgames_env.utils.types import Doubles, Ints, Struct, Structs
 
 MAX_DEPTH = 2
 MAX_WIDTH = 16
@@ -37,31 +37,31 @@ _SHORTLIST = np.dtype(
 class Search(NamedTuple):
     """All that a search reads and writes. Arrays that go by depth go by the depth that is left."""
 
-    judge: Records
-    scratch: Records
+    judge: Structs
+    scratch: Structs
     spins: Ints
     spin_chances: Doubles
-    paths: Records  # (depth, moves): the root, and the records below it
-    ends: Records  # (depth, width): where the shortlisted ways lead
-    shortlists: Records  # (depth,)
+    paths: Structs  # (depth, moves): the root, and the states below it
+    ends: Structs  # (depth, width): where the shortlisted ways lead
+    shortlists: Structs  # (depth,)
     width: int
     margin: float
 
 
-def new_search(game: Game, judge: Records, width: int = 1, margin: float = 0.0) -> Search:
+def new_search(game: Game, judge: Structs, width: int = 1, margin: float = 0.0) -> Search:
     """Only the `width` best ways to play, within `margin` of the best, are searched deeper."""
     spins: dict[int, float] = {}
     for outcome, chance in game._outcomes[DICE].items():
         spin = spin_outcome(*sorted(spin_numbers(outcome)))  # their order changes nothing
         spins[spin] = spins.get(spin, 0) + chance
-    depths, record = MAX_DEPTH + 1, game._blank.dtype
+    depths, state_type = MAX_DEPTH + 1, game._blank.dtype
     return Search(
         judge,
         np.zeros(1, SCRATCH),
         np.array(list(spins), np.int64),
         np.array(list(spins.values())),
-        np.zeros((depths, _MOST_MOVES + 1), record),
-        np.zeros((depths, MAX_WIDTH), record),
+        np.zeros((depths, _MOST_MOVES + 1), state_type),
+        np.zeros((depths, MAX_WIDTH), state_type),
         np.zeros(depths, _SHORTLIST),
         width,
         margin,
@@ -69,7 +69,7 @@ def new_search(game: Game, judge: Records, width: int = 1, margin: float = 0.0) 
 
 
 @inlined
-def _key_of(state: Record) -> int:
+def _key_of(state: Struct) -> int:
     """The same for positions that differ only in how a seat's discs are numbered."""
     key = 0
     for seat in range(state.players):
@@ -79,7 +79,7 @@ def _key_of(state: Record) -> int:
 
 
 @inlined
-def _is_new(shortlist: Record, remembered: int, key: int) -> bool:
+def _is_new(shortlist: Struct, remembered: int, key: int) -> bool:
     for index in range(min(remembered, _MOST_REMEMBERED)):
         if shortlist.seen[index] == key:
             return False
@@ -88,7 +88,7 @@ def _is_new(shortlist: Record, remembered: int, key: int) -> bool:
 
 
 @inlined
-def _rank(search: Search, depth: int, width: int, end: Record, opening: int, mover: int) -> None:
+def _rank(search: Search, depth: int, width: int, end: Struct, opening: int, mover: int) -> None:
     shortlist, ends = search.shortlists[depth], search.ends[depth]
     evaluate(end, search.judge[0], search.scratch[0], shortlist.candidate)
     place = shortlist.count
@@ -108,7 +108,7 @@ def _rank(search: Search, depth: int, width: int, end: Record, opening: int, mov
 
 @compiled
 def make_shortlist(search: Search, depth: int, width: int) -> None:
-    """Try every way to finish the root's spin. A record's `legal` holds the actions yet to try."""
+    """Try every way to finish the root's spin. A state's `legal` holds the actions yet to try."""
     path, shortlist = search.paths[depth], search.shortlists[depth]
     mover = as_int(path[0].mover)
     shortlist.count = moves = opening = remembered = 0

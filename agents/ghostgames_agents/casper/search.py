@@ -26,7 +26,7 @@ from ghostgames_env.simulation.jit.bits import count_bits, lowest_bit
 from ghostgames_env.simulation.jit.compiler import as_index, as_int, compiled, inlined, kernel
 from ghostgames_env.simulation.state_struct import MAX_PLAYERS, TERMINAL
 from ghostgames_env.simulation.threads import spread
-from ghostgames_env.utils.types import Bools, Floats, Ints, Record, Records
+from ghostgames_env.utils.types import Bools, Floats, Ints, Struct, Structs
 
 # Moves looked ahead: any whole spin, and the first bonuses that it earns.
 _DEPTH = 7
@@ -69,7 +69,7 @@ _NOTES = np.dtype([("gains", np.float64, (_DEPTH + 1,)), ("risks", np.float64, (
 _UNKNOWN = -1.0
 
 
-def best_spins(game: Game, observation: Floats, mask: Bools, hunches: Records) -> Ints:
+def best_spins(game: Game, observation: Floats, mask: Bools, hunches: Structs) -> Ints:
     """The first move of each row's best plan. `hunches` has one for each row, or one for all."""
     actions: Ints = mask.argmax(axis=1)
     stack, notes = np.empty(_DEPTH + 1, game._blank.dtype), np.zeros(1, _NOTES)
@@ -78,7 +78,7 @@ def best_spins(game: Game, observation: Floats, mask: Bools, hunches: Records) -
 
 
 @compiled
-def _capture_chance(state: Record, hunch: Record, progress: int) -> float:
+def _capture_chance(state: Struct, hunch: Struct, progress: int) -> float:
     """Roughly, the chance that a lone disc of the observer is captured before its next turn."""
     escape: float = 1 - hunch.threat[progress]
     is_exposed = not is_star(progress)
@@ -98,7 +98,7 @@ def _capture_chance(state: Record, hunch: Record, progress: int) -> float:
 
 
 @inlined
-def _has_captured(root: Record, state: Record) -> bool:
+def _has_captured(root: Struct, state: Struct) -> bool:
     differences = 0
     for rival in range(1, MAX_PLAYERS):
         for disc in range(DISCS):
@@ -107,7 +107,7 @@ def _has_captured(root: Record, state: Record) -> bool:
 
 
 @inlined
-def _risk(root: Record, state: Record, hunch: Record, notes: Record, progress: int) -> float:
+def _risk(root: Struct, state: Struct, hunch: Struct, notes: Struct, progress: int) -> float:
     """Most plans leave the rivals as they stand, and so share their capture chances."""
     if _has_captured(root, state):
         return _capture_chance(state, hunch, progress)
@@ -117,7 +117,7 @@ def _risk(root: Record, state: Record, hunch: Record, notes: Record, progress: i
 
 
 @compiled
-def _judge(root: Record, state: Record, hunch: Record, notes: Record) -> float:
+def _judge(root: Struct, state: Struct, hunch: Struct, notes: Struct) -> float:
     if state.player == TERMINAL and not state.truncated:
         return _WIN
     rival_share = 1 / (state.players - 1)
@@ -138,8 +138,8 @@ def _judge(root: Record, state: Record, hunch: Record, notes: Record) -> float:
 
 
 @compiled
-def _best_opening(stack: Records, notes: Record, hunch: Record, fallback: int) -> int:
-    """Search depth first from `stack[0]`. Each record's `legal` holds the actions yet to try."""
+def _best_opening(stack: Structs, notes: Struct, hunch: Struct, fallback: int) -> int:
+    """Search depth first from `stack[0]`. Each state's `legal` holds the actions yet to try."""
     best_score, best_action, opening = -np.inf, fallback, fallback
     depth, gains = 0, notes.gains
     for progress in range(OWN_STAR + 1):
@@ -172,10 +172,10 @@ def _choose(
     stop: int,
     observation: Floats,
     mask: Bools,
-    hunches: Records,
-    blank: Records,
-    stack: Records,
-    notes: Records,
+    hunches: Structs,
+    blank: Structs,
+    stack: Structs,
+    notes: Structs,
     actions: Ints,
 ) -> int:
     stop = min(stop, start + _ROWS_BETWEEN_INTERRUPTS)

@@ -16,7 +16,7 @@ from ghostgames_env.simulation.jit.compiler import as_int, kernel
 from ghostgames_env.simulation.options import TURN_LIMIT
 from ghostgames_env.simulation.threads import spread
 from ghostgames_env.utils import checks
-from ghostgames_env.utils.types import Bools, Floats, Ints, Records
+from ghostgames_env.utils.types import Bools, Floats, Ints, Structs
 
 WIDTH = 3
 # Ways that the judge puts further behind than this chance of winning are not searched.
@@ -27,12 +27,14 @@ _ROWS_BETWEEN_INTERRUPTS = 64
 class Searcher(Agent):
     recall = "none"
     games = ("casper-v0",)
-    _options_relied_on = ("players", "strict_finish", "sight", "spinner")
+    options_relied_on = ("players", "strict_finish", "sight", "spinner")
 
-    def __init__(self, game: Game, judge: Records, depth: int = 0, width: int = WIDTH) -> None:
+    def __init__(self, game: Game, judge: Structs, depth: int = 0, width: int = WIDTH) -> None:
         super().__init__(game)
-        self._depth = checks.whole("depth", depth, 0, MAX_DEPTH)
-        self._search = new_search(game, judge, checks.whole("width", width, 1, MAX_WIDTH), _MARGIN)
+        self._depth = checks.integer("depth", depth, 0, MAX_DEPTH)
+        self._search = new_search(
+            game, judge, checks.integer("width", width, 1, MAX_WIDTH), _MARGIN
+        )
         self._sight = sight_of(game)
         self._blank = game._blank.copy()
         self._blank["max_turns"] = TURN_LIMIT  # the turn count is not observed
@@ -58,7 +60,7 @@ def _choose(
     stop: int,
     observation: Floats,
     mask: Bools,
-    blank: Records,
+    blank: Structs,
     sight: int,
     search: Search,
     depth: int,

@@ -12,7 +12,7 @@ from ghostgames_env.games.casper.rules import apply_chance
 from ghostgames_env.simulation.jit.compiler import as_int, kernel
 from ghostgames_env.simulation.state_struct import DRAW_FIRST_PLAYER, MAX_PLAYERS, TERMINAL
 from ghostgames_env.simulation.threads import spread
-from ghostgames_env.utils.types import Doubles, Ints, Records
+from ghostgames_env.utils.types import Doubles, Ints, Structs
 
 _TABLES_BETWEEN_INTERRUPTS = 16
 
@@ -20,13 +20,13 @@ _TABLES_BETWEEN_INTERRUPTS = 16
 class Trail(NamedTuple):
     """By table, then by spin. A new game's first position follows the last game's end."""
 
-    positions: Records
-    listings: Records  # their features
+    positions: Structs
+    listings: Structs  # their features
     chances: Doubles  # what the judge thinks of them, by seat
 
 
 def play_on(
-    game: Game, judge: Records, positions: Records, spins: int, rng: np.random.Generator
+    game: Game, judge: Structs, positions: Structs, spins: int, rng: np.random.Generator
 ) -> Trail:
     """From one position for each table, which the trail starts with."""
     search, shape = new_search(game, judge), (len(positions), spins + 1)
@@ -45,7 +45,7 @@ def _play(
     start: int,
     stop: int,
     search: Search,
-    blank: Records,
+    blank: Structs,
     outcomes: Ints,
     starters: Ints,
     trail: Trail,

@@ -9,12 +9,12 @@ from ghostgames_env.games.casper.board import HIGHEST_NUMBER, spin_numbers, spin
 from ghostgames_env.games.casper.rules import apply_chance
 from ghostgames_env.simulation.jit.compiler import as_int, kernel
 from ghostgames_env.simulation.threads import spread
-from ghostgames_env.utils.types import Doubles, Ints, Records
+from ghostgames_env.utils.types import Doubles, Ints, Structs
 
 _ROWS_BETWEEN_INTERRUPTS = 1024
 
 
-def weigh_spins(game: Game, judge: Records, threads: int, states: Records, rows: Ints) -> Doubles:
+def weigh_spins(game: Game, judge: Structs, threads: int, states: Structs, rows: Ints) -> Doubles:
     """(rows, outcomes, players) chances of winning, from positions before a spin."""
     worth = np.zeros((len(rows), HIGHEST_NUMBER**2, game.players))
 
@@ -25,8 +25,8 @@ def weigh_spins(game: Game, judge: Records, threads: int, states: Records, rows:
     return worth
 
 
-def weigh_positions(game: Game, judge: Records, states: Records) -> Doubles:
-    """(records, players) chances of winning, at any step after the draw of the first player."""
+def weigh_positions(game: Game, judge: Structs, states: Structs) -> Doubles:
+    """(states, players) chances of winning, at any step after the draw of the first player."""
     worth, rows = np.zeros((len(states), 1, game.players)), np.arange(len(states))
     spread(_weigh, len(rows), 1, states, rows, new_search(game, judge), False, worth)
     return worth[:, 0]
@@ -36,7 +36,7 @@ def weigh_positions(game: Game, judge: Records, states: Records) -> Doubles:
 def _weigh(
     start: int,
     stop: int,
-    states: Records,
+    states: Structs,
     rows: Ints,
     search: Search,
     must_spin: bool,

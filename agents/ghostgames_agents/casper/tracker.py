@@ -28,7 +28,7 @@ from ghostgames_env.games.casper.board import (
 )
 from ghostgames_env.play.agent import checked_rows, checked_slots, slot_count
 from ghostgames_env.simulation.jit.compiler import compiled, inlined, kernel
-from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Record, Records
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Struct, Structs
 
 _SQUARES = OWN_STAR + 1
 _UNSEEN = START - 1
@@ -63,7 +63,7 @@ class Tracker(Agent):
 
     recall = "none"
     games = ("casper-v0",)
-    _options_relied_on = ("players", "sight")
+    options_relied_on = ("players", "sight")
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
@@ -106,7 +106,7 @@ def _keep_to_hiding_places(belief: Floats, side: int, hidden: Bools) -> None:
 
 
 @inlined
-def _count_sharers(view: Floats, side: int, memory: Records) -> int:
+def _count_sharers(view: Floats, side: int, memory: Structs) -> int:
     """The discs that may have had a share of this side's spins: all but those seen to stand."""
     count = 0
     for disc in range(DISCS):
@@ -118,7 +118,7 @@ def _count_sharers(view: Floats, side: int, memory: Records) -> int:
 
 
 @compiled
-def _add_hunches(unseen: Doubles, side: int, rival_share: float, hunch: Record) -> None:
+def _add_hunches(unseen: Doubles, side: int, rival_share: float, hunch: Struct) -> None:
     """`unseen`: how many of this side's unseen discs are expected at each progress."""
     for progress in range(_SQUARES):
         if not unseen[progress]:
@@ -139,12 +139,12 @@ def _track(
     observation: Floats,
     slots: Ints,
     fresh: Bools,
-    memories: Records,
+    memories: Structs,
     sight: int,
     rival_share: float,
     hidden: Bools,
     unseen: Doubles,
-    hunches: Records,
+    hunches: Structs,
 ) -> None:
     for row in range(len(slots)):
         view = observation[row]

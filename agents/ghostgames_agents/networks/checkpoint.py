@@ -14,7 +14,7 @@ from safetensors.numpy import load, save
 
 from ghostgames_agents.casper import evaluation
 from ghostgames_agents.casper.searchers import Searcher
-from ghostgames_agents.networks import inference as network
+from ghostgames_agents.networks import inference
 from ghostgames_agents.networks.inference import Network, Weights, require_shapes
 from ghostgames_agents.networks.policy_agent import Policy, PolicyAgent, Stacked
 from ghostgames_env import Agent, Game
@@ -23,7 +23,7 @@ from ghostgames_env.simulation.options import RECALLS
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.files import read_bytes, read_versioned_json, write_atomically, write_json
-from ghostgames_env.utils.types import Records
+from ghostgames_env.utils.types import Structs
 
 FORMAT = 1
 VALUE = "casper-value"
@@ -53,7 +53,7 @@ class Checkpoint:
         inner = Network(self.network, self.weights, self.frames * size, game.num_actions)
         return inner if self.frames == 1 else Stacked(inner, self.frames, size)
 
-    def judge(self, game: Game) -> Records:
+    def judge(self, game: Game) -> Structs:
         self._require_game(game)
         checks.choice("its network", self.network, [VALUE])
         require_shapes(self.weights, evaluation.SHAPES)
@@ -131,16 +131,18 @@ def _read(path: Path) -> Checkpoint:
     data = read_bytes(path.with_suffix(".safetensors"))
     if hashlib.sha256(data).hexdigest() != description["weights_sha256"]:
         raise InputError("its weights are damaged, or belong to another checkpoint")
-    game = Game(find_ruleset(description["game"]), checks.table("options", description["options"]))
+    game = Game(
+        find_ruleset(description["game"]), checks.dictionary("options", description["options"])
+    )
     if description["observation_layout"] != _layout_of(game):
         raise InputError(f"its observation layout is not that of {game.id}")
     recall = description["recall"]
     return Checkpoint(
         game,
         None if recall is None else checks.choice("its recall", recall, RECALLS),
-        checks.choice("its network", description["network"], [*network.KINDS, VALUE]),
+        checks.choice("its network", description["network"], [*inference.KINDS, VALUE]),
         _weights(data),
-        checks.whole("its frames", description.get("frames", 1), 1, MAX_FRAMES),
+        checks.integer("its frames", description.get("frames", 1), 1, MAX_FRAMES),
         checks.flag("deterministic", description.get("deterministic", False)),
         description.get("training", {}),
     )

@@ -9,7 +9,7 @@ from ghostgames_agents.networks.policy_agent import PolicyAgent
 from ghostgames_env import Game
 from ghostgames_env.play.agent import require_game, require_playable
 from ghostgames_env.utils import checks
-from ghostgames_env.utils.types import Records
+from ghostgames_env.utils.types import Structs
 
 WEIGHTS = Path(__file__).parent / "weights"
 
@@ -20,14 +20,14 @@ def _shipped(agent: object, name: str, game: Game) -> Path:
     return WEIGHTS / f"{name}-{game.players}.json"
 
 
-def shipped_judge(game: Game) -> Records:
+def shipped_judge(game: Game) -> Structs:
     with opening(WEIGHTS / f"value-{game.players}.json") as saved:
         return saved.judge(game)
 
 
 class _ShippedPolicy(PolicyAgent):
     games = ("spooky_stairs-v0",)
-    _options_relied_on = ("players",)
+    options_relied_on = ("players",)
     _name: str
 
     def __init__(self, game: Game) -> None:
@@ -45,7 +45,7 @@ class SelfPlay(_ShippedPolicy):
     """A GRU that learnt `secret_swaps` against a pool of its past selves."""
 
     _name = "selfplay"
-    _usual_options = (("secret_swaps", True),)
+    usual_options = (("secret_swaps", True),)
 
 
 class Value(Searcher):

@@ -62,11 +62,13 @@ class MaskableRecurrentPPO(MaskablePPO):
         super().__init__(policy, env, learning_rate, n_steps, batch_size, n_epochs, **arguments)
 
     def _setup_model(self) -> None:
-        steps = checks.whole("n_steps", self.n_steps, 1, 2**31)
+        steps = checks.integer("n_steps", self.n_steps, 1, 2**31)
         longest = min(steps, self.batch_size or steps)
         divisors = (n for n in range(1, longest + 1) if steps % n == 0)
         usual = min(divisors, key=lambda n: abs(np.log(n / _USUAL_CHUNK)))
-        self._chunk = checks.whole_or_none("chunk_length", self.chunk_length, 1, longest) or usual
+        self._chunk = (
+            checks.optional_integer("chunk_length", self.chunk_length, 1, longest) or usual
+        )
         if steps % self._chunk:
             raise InputError(f"chunk_length={self._chunk} must divide n_steps={steps}")
         if not issubclass(self.policy_class, MaskableRecurrentPolicy):

@@ -59,9 +59,9 @@ class MaskableRecurrentPolicy(MaskableActorCriticPolicy):
         **arguments: Any,
     ) -> None:
         self.cell_kind = checks.choice("cell", cell, list(_CELLS))
-        self.memory_size = checks.whole("memory_size", memory_size, 1, _MAX_WIDTH)
-        self.encoder_widths = checks.wholes("encoder", encoder, range(100), 1, _MAX_WIDTH)
-        self.trunk_widths = checks.wholes("trunk", trunk, range(100), 1, _MAX_WIDTH)
+        self.memory_size = checks.integer("memory_size", memory_size, 1, _MAX_WIDTH)
+        self.encoder_widths = checks.integers("encoder", encoder, range(100), 1, _MAX_WIDTH)
+        self.trunk_widths = checks.integers("trunk", trunk, range(100), 1, _MAX_WIDTH)
         self.label_shape = label_shape
         self._last_memory: Array = np.empty(0)
         if not arguments.get("share_features_extractor", True):

@@ -8,7 +8,7 @@ from ghostgames_agents.networks.checkpoint import Checkpoint
 from ghostgames_env import Agent, Game
 
 
-class Pool:
+class OpponentPool:
     """The newest self, and an even sample of all earlier ones, so that old tricks stay in play."""
 
     def __init__(self, game: Game, size: int, seed: int) -> None:

@@ -13,7 +13,7 @@ from stable_baselines3.common.vec_env import VecEnv, VecFrameStack
 from ghostgames_agents.networks.checkpoint import Checkpoint
 from ghostgames_agents.networks.inference import DENSE
 from ghostgames_agents.sb3 import MaskableRecurrentPolicy, MaskableRecurrentPPO
-from ghostgames_agents.training.opponent_pool import Pool
+from ghostgames_agents.training.opponent_pool import OpponentPool
 from ghostgames_agents.training.settings import PPOSettings, RecurrentSettings
 from ghostgames_agents.training.trainer import Trainer, copy_of, optimizer_of
 from ghostgames_env import Game
@@ -61,7 +61,7 @@ class PPOTrainer(Trainer):
         self.model.set_logger(Logger(None, []))
         self.network, self.optimizer = self.model.policy, self.model.policy.optimizer
         self._fixed = [load_agent(agent, game) for agent in against] if self_play else []
-        self.pool = Pool(game, settings.pool_size, seed) if self_play else None
+        self.pool = OpponentPool(game, settings.pool_size, seed) if self_play else None
         self._pooled_at = -settings.pool_every
 
     def _new_model(self, env: VecEnv, seed: int, device: torch.device) -> MaskablePPO:

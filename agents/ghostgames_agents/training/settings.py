@@ -16,12 +16,12 @@ _MAX_WIDTH = 4096
 _RATE = "held for a third of the run, then falling to almost 0"
 _HIDDEN = "widths of the first dense layers"
 
-_count = partial(checks.whole, low=1, high=1_000_000)
+_count = partial(checks.integer, low=1, high=1_000_000)
 _weight = partial(checks.number, low=0, high=1000)
 
 
 def _widths(name: str, value: object) -> tuple[int, ...]:
-    return tuple(checks.wholes(name, value, range(9), 1, _MAX_WIDTH))
+    return tuple(checks.integers(name, value, range(9), 1, _MAX_WIDTH))
 
 
 def setting(default: Value, check: Callable[[str, Any], Value], meaning: str) -> Value:

@@ -14,7 +14,7 @@ from ghostgames_env import Game
 from ghostgames_env.games.casper.board import SIDES
 from ghostgames_env.simulation.state_struct import TERMINAL
 from ghostgames_env.utils import checks
-from ghostgames_env.utils.types import Doubles, Records
+from ghostgames_env.utils.types import Doubles, Structs
 
 _FIRST_SPREAD = {"wide_weight": 0.03, "narrow_weight": 0.15, "score_weight": 0.05}
 
@@ -30,7 +30,7 @@ class ValueNetwork(nn.ParameterDict):
             }
         )
 
-    def log_chances(self, positions: Records, listings: Records) -> Tensor:
+    def log_chances(self, positions: Structs, listings: Structs) -> Tensor:
         """(seats, positions): the logarithm of each seat's chance of winning."""
         device, counts = self["wide_bias"].device, listings["count"].astype(np.int64)
         listed = np.arange(MOST_LISTED) < counts[:, None]

@@ -13,7 +13,7 @@ from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.files import read_versioned_json, write_json
 from ghostgames_env.utils.progress import Progress
 from ghostgames_experiments.matches.entrants import Entrant
-from ghostgames_experiments.tournaments.competition import Event
+from ghostgames_experiments.tournaments.competition import Competition
 from ghostgames_experiments.tournaments.playing import Contest, Terms
 from ghostgames_experiments.tournaments.pooling import Pooled
 
@@ -88,7 +88,7 @@ def leaderboard() -> dict[str, list[dict[str, Any]]]:
     return dict(read_versioned_json(LEADERBOARD, "a leaderboard", 1, ["suites"])["suites"])
 
 
-class Benchmark(Event):
+class Benchmark(Competition):
     def __init__(
         self,
         agent: AgentLike | Mapping[str, AgentLike],
@@ -100,7 +100,7 @@ class Benchmark(Event):
             raise checks.refuse("agent", "one agent; for several, use a tournament", agent)
         ((shown, agent),) = named.items()
         self._name = checks.label("an agent's name", shown)
-        self._games = checks.whole_or_none("games", games, 1, MAX_GAMES)
+        self._games = checks.optional_integer("games", games, 1, MAX_GAMES)
         self._entrants: dict[str, Entrant] = {}
         self._skipped: dict[str, str] = {}
         for name in suite_names(suites):

@@ -93,17 +93,17 @@ def match(
       ghostgames match spooky_stairs greedy forgetful:miss=0.2 -o steps=9
     """
     from ghostgames_agents.analysis import can_appraise
-    from ghostgames_experiments.matches import match as matches
+    from ghostgames_experiments.matches.match import check_agent_count, match
     from ghostgames_experiments.reporting import summaries, terminal
 
-    matches.check_agent_count(agents)
+    check_agent_count(agents)
     loaded = load_game(game, options, players=len(agents))
     if out and not record:
         raise click.ClickException("--out is for the games of --record; give that too")
     out = out or first_free("match")
     # Whatever a user's agent prints must not end up in the JSON.
     with terminal.progress_bar("playing") as update, redirect_stdout(sys.stderr):
-        result = matches.match(
+        result = match(
             loaded, agents, games, seed, luck=luck, record=record or (), out=out, progress=update
         )
     if as_json:

@@ -35,8 +35,8 @@ _LESSONS = (
 
 
 def run_demo(steps: int | None, games: int, seed: int, out: Path | None) -> None:
-    checks.whole_or_none("steps", steps, 1, MAX_STEPS)
-    checks.whole("games", games, 1, MAX_GAMES)
+    checks.optional_integer("steps", steps, 1, MAX_STEPS)
+    checks.integer("games", games, 1, MAX_GAMES)
     checks.seed(seed)
     require_extra("train")
     from ghostgames_experiments.training.run import start_run

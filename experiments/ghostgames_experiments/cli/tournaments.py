@@ -21,7 +21,7 @@ from ghostgames_experiments.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from ghostgames_experiments.tournaments.competition import Event
+    from ghostgames_experiments.tournaments.competition import Competition
 
 _out = click.option(
     "--out",
@@ -32,7 +32,7 @@ _out = click.option(
 
 
 def _play(
-    event: "Event",
+    competition: "Competition",
     show: Callable[[Any], None],
     out: Path | None,
     jobs: int,
@@ -42,10 +42,10 @@ def _play(
     from ghostgames_experiments.reporting import terminal
     from ghostgames_experiments.tournaments.folder import default_folder
 
-    out = out or default_folder(event.plan)
+    out = out or default_folder(competition.plan)
     try:
         with terminal.progress_bar("playing") as update, redirect_stdout(sys.stderr):
-            result = event.play(out, jobs, ray, update)
+            result = competition.play(out, jobs, ray, update)
     except KeyboardInterrupt:
         click.echo("\nFinished rounds are saved. Run the same command to go on.", err=True)
         raise
@@ -108,8 +108,10 @@ def tournament(
     game = load(given.pop("game"), **all_options)
     could_correct = can_appraise(game) and "luck" not in given
     with redirect_stdout(sys.stderr):
-        event = Tournament(game, given.pop("agents", []), **given)
-    result = _play(event, lambda r: print_tournament(r, could_correct), out, jobs, ray, as_json)
+        competition = Tournament(game, given.pop("agents", []), **given)
+    result = _play(
+        competition, lambda r: print_tournament(r, could_correct), out, jobs, ray, as_json
+    )
     _refuse_failures(result["failures"])
 
 
@@ -140,8 +142,8 @@ def benchmark(agent: str | None, suites: Sequence[str], games: int | None, **whe
 
     if agent is not None:
         with redirect_stdout(sys.stderr):
-            event = Benchmark(agent, suites or None, games)
-        result = _play(event, printing.print_benchmark, **where)
+            competition = Benchmark(agent, suites or None, games)
+        result = _play(competition, printing.print_benchmark, **where)
         _refuse_failures([failure for suite in result["suites"] for failure in suite["failures"]])
     elif (games, where["out"], where["jobs"], where["ray"]) != (None, None, 1, None):
         raise click.ClickException("name an AGENT; without one, there is only the leaderboard")

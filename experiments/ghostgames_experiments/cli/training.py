@@ -203,10 +203,10 @@ def exploit(
     from ghostgames_env.api.game import find_ruleset
     from ghostgames_env.utils.key_values import parse_settings
     from ghostgames_experiments.reporting import summaries
-    from ghostgames_experiments.studies.exploit import measure as exploiting
+    from ghostgames_experiments.studies.exploit import measure
     from ghostgames_experiments.training.printing import training_bar
 
-    home = exploiting.home_game(agent)
+    home = measure.home_game(agent)
     if home and (game is None or find_ruleset(game).id == home.id):
         loaded = load_game(home.id, options, **home.options)
     elif game:
@@ -219,7 +219,7 @@ def exploit(
         redirect_stdout(sys.stderr),
     ):
         run["settings"] = parse_settings("setting", settings)
-        result = exploiting.exploit(loaded, agent, out or Path(scratch), run, games, exact, watch)
+        result = measure.exploit(loaded, agent, out or Path(scratch), run, games, exact, watch)
     if as_json:
         click.echo(json.dumps(result, indent=2))
     else:

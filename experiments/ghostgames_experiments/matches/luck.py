@@ -8,7 +8,7 @@ import numpy as np
 
 from ghostgames_agents.analysis import Appraiser, can_appraise
 from ghostgames_env import Game
-from ghostgames_env.simulation.state_batch import SteppedTables
+from ghostgames_env.simulation.state_batch import SteppedBatch
 from ghostgames_env.simulation.state_struct import DICE
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.types import Ints
@@ -27,7 +27,7 @@ def measures_luck(game: Game, games: int, luck: object) -> bool:
     return can_appraise(game) and game.options["steps"] <= MOST_STEPS_UNASKED
 
 
-class LuckyTables(SteppedTables):
+class LuckBatch(SteppedBatch):
     def __init__(self, game: Game, count: int, appraise: Appraiser) -> None:
         super().__init__(game, count)
         self.luck = np.zeros((count, game.players))

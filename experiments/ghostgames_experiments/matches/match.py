@@ -64,7 +64,7 @@ def match(
             f"{game!r} has {game.players} players but there are {len(agents)} agents; "
             f"give one agent for each seat, or players={len(agents)}"
         )
-    games = checks.whole("games", games, 1, MAX_GAMES)
+    games = checks.integer("games", games, 1, MAX_GAMES)
     seed = checks.seed(seed)
     luck = measures_luck(game, games, luck)
 
@@ -93,7 +93,7 @@ def match(
         "truncated": int(tally.truncated),
         "agents": [
             {"name": m.name, "recall": m.recall, **tally.result(entry, schedule.block_size, luck)}
-            for entry, m in enumerate(rounds.members)
+            for entry, m in enumerate(rounds.handles)
         ],
     }
 

@@ -67,7 +67,7 @@ def measure_speed(
     with_scaling: bool = False,
     with_start_up: bool = False,
 ) -> dict[str, Any]:
-    repeats, threads = checks.whole("repeats", repeats, 1, 1000), thread_count(threads)
+    repeats, threads = checks.integer("repeats", repeats, 1, 1000), thread_count(threads)
     if with_peers:
         require_extra("openspiel")
     games = [load(name, players=PLAYERS) for name in BASELINES]

@@ -8,26 +8,26 @@ import numpy as np
 from ghostgames_env import Agent, Game
 from ghostgames_env.play.agent import require_game
 from ghostgames_env.play.agent_loading import AgentLike, load_agent, name_of
-from ghostgames_env.play.agent_runner import Seating
+from ghostgames_env.play.agent_runner import AgentRunner
 from ghostgames_env.simulation.chance import derive_seed
-from ghostgames_env.simulation.state_batch import Tables
+from ghostgames_env.simulation.state_batch import StateBatch
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.progress import Progress
-from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Records
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 from ghostgames_experiments.matches.schedule import GAMES_PER_ROUND
 
 STUDY_FORMAT = 1
 MAX_GAMES = 1_000_000
 
 # Changes the records of new games, given the subject's seat in each.
-Prepare = Callable[[Records, Ints], None]
+Prepare = Callable[[Structs, Ints], None]
 
 
 class Watcher:
     """Sees the truth, and every action. Nothing that it sees reaches the agents."""
 
-    def begin(self, tables: Tables, subject: Ints, block: Ints) -> None:
+    def begin(self, tables: StateBatch, subject: Ints, block: Ints) -> None:
         """New games are about to start; by table, the subject's seat and the block."""
         self.tables, self.subject, self.block = tables, subject, block
 
@@ -36,8 +36,8 @@ class Watcher:
         self.tables.play(rows, actions)
 
 
-class _Watched(Seating):
-    def __init__(self, tables: Tables, watcher: Watcher) -> None:
+class _Watched(AgentRunner):
+    def __init__(self, tables: StateBatch, watcher: Watcher) -> None:
         super().__init__(tables)
         self._watcher = watcher
 
@@ -52,7 +52,7 @@ class Arena:
         self, game: Game, games: int, seed: int, conditions: int, progress: Progress | None
     ) -> None:
         self.game = game
-        self.blocks = -(-checks.whole("games", games, 1, MAX_GAMES) // game.players)
+        self.blocks = -(-checks.integer("games", games, 1, MAX_GAMES) // game.players)
         self.games = self.blocks * game.players
         self.seed = checks.seed(seed)
         self._progress, self._total = progress, conditions * self.games
@@ -79,10 +79,10 @@ class Arena:
     ) -> Doubles:
         """(blocks, players): the subject's, from each seat in turn."""
         game, watcher = game or self.game, watcher or Watcher()
-        tables = Tables(game, min(self.games, GAMES_PER_ROUND))
+        tables = StateBatch(game, min(self.games, GAMES_PER_ROUND))
         tables.restart(self.seed)
-        seating = _Watched(tables, watcher)
-        own, other = seating.admit([subject, rival])
+        runner = _Watched(tables, watcher)
+        own, other = runner.admit([subject, rival])
         returns = np.zeros(self.games)
         for round_, start in enumerate(range(0, self.games, GAMES_PER_ROUND)):
             numbers = np.arange(start, min(start + GAMES_PER_ROUND, self.games))
@@ -91,9 +91,9 @@ class Arena:
             if prepare:
                 prepare(starts, seats)
             watcher.begin(tables, seats, blocks)
-            seating.start(derive_seed(self.seed, round_))
+            runner.start(derive_seed(self.seed, round_))
             occupants = np.where(np.arange(game.players) == seats[:, None], own, other)
-            seating.deal(rows, blocks, occupants, starts)
+            runner.deal(rows, blocks, occupants, starts)
             returns[numbers] = tables.returns()[rows, seats]
             self.truncated += int(tables.states["truncated"][rows].sum())
             self._played += len(rows)

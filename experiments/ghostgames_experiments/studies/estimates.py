@@ -9,7 +9,7 @@ from ghostgames_env.utils.types import Doubles, Ints
 from ghostgames_experiments.matches.intervals import mean_interval, win_rate_interval
 
 
-class Figure(TypedDict):
+class Estimate(TypedDict):
     """`value` and `ci95` are None where there is too little to go by."""
 
     value: float | None
@@ -28,28 +28,28 @@ class Average:
         np.add.at(self.sums, blocks, np.asarray(values, np.float64))
         np.add.at(self.counts, blocks, 1)
 
-    def mean(self) -> Figure:
-        return _figure(self.sums, self.counts, is_share=False)
+    def mean(self) -> Estimate:
+        return _estimate(self.sums, self.counts, is_share=False)
 
-    def share(self) -> Figure:
+    def share(self) -> Estimate:
         """For values that are 0 or 1."""
-        return _figure(self.sums, self.counts, is_share=True)
+        return _estimate(self.sums, self.counts, is_share=True)
 
-    def per_game(self, block_size: int) -> Figure:
-        return _figure(self.sums, np.full(len(self.sums), block_size), is_share=False)
+    def per_game(self, block_size: int) -> Estimate:
+        return _estimate(self.sums, np.full(len(self.sums), block_size), is_share=False)
 
 
-def win_rate(wins: Doubles) -> Figure:
+def win_rate(wins: Doubles) -> Estimate:
     """From (blocks, games) 0s and 1s."""
-    return _figure(wins.sum(axis=1), np.full(len(wins), wins.shape[1]), is_share=True)
+    return _estimate(wins.sum(axis=1), np.full(len(wins), wins.shape[1]), is_share=True)
 
 
-def mean_of(values: Doubles) -> Figure:
+def mean_of(values: Doubles) -> Estimate:
     """From (blocks, games), such as the difference between two conditions on the same dice."""
-    return _figure(values.sum(axis=1), np.full(len(values), values.shape[1]), is_share=False)
+    return _estimate(values.sum(axis=1), np.full(len(values), values.shape[1]), is_share=False)
 
 
-def _figure(sums: Doubles, counts: Doubles | Ints, is_share: bool) -> Figure:
+def _estimate(sums: Doubles, counts: Doubles | Ints, is_share: bool) -> Estimate:
     blocks, count = int(np.count_nonzero(counts)), int(counts.sum())
     if not count:
         return {"value": None, "ci95": None, "count": 0}

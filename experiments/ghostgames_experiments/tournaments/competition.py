@@ -11,7 +11,7 @@ from ghostgames_experiments.tournaments.playing import Contest
 from ghostgames_experiments.workers import check_workers, workers_for
 
 
-class Event(ABC):
+class Competition(ABC):
     """Building one checks its settings and its agents, and touches no folder."""
 
     plan: Plan

@@ -10,8 +10,8 @@ import warnings
 import numpy as np
 
 from ghostgames_env import Game
-from ghostgames_env.play.agent_runner import Seating
-from ghostgames_env.simulation.state_batch import Tables
+from ghostgames_env.play.agent_runner import AgentRunner
+from ghostgames_env.simulation.state_batch import StateBatch
 from ghostgames_env.utils.errors import GhostGamesError
 from ghostgames_env.utils.types import Ints
 from ghostgames_experiments.matches.entrants import Entrant, global_randomness
@@ -20,8 +20,8 @@ _TRIAL_GAMES = 24
 _TRIAL_SEED = 7_919_000
 
 
-class _Listening(Seating):
-    def __init__(self, tables: Tables) -> None:
+class _Listening(AgentRunner):
+    def __init__(self, tables: StateBatch) -> None:
         super().__init__(tables)
         self.digest = hashlib.sha256()
 
@@ -31,18 +31,18 @@ class _Listening(Seating):
 
 
 def _trial(entrant: Entrant, game: Game, games: int) -> str:
-    tables = Tables(game, games)
+    tables = StateBatch(game, games)
     tables.restart(_TRIAL_SEED)
-    seating = _Listening(tables)
+    runner = _Listening(tables)
     is_own = tables.rows[:, None] % game.players == np.arange(game.players)
     try:
-        own, rival = seating.admit([entrant.build(game), "random"])
+        own, rival = runner.admit([entrant.build(game), "random"])
         with global_randomness(_TRIAL_SEED):
-            seating.start(_TRIAL_SEED)
-            seating.deal(tables.rows, tables.rows, np.where(is_own, own, rival))
+            runner.start(_TRIAL_SEED)
+            runner.deal(tables.rows, tables.rows, np.where(is_own, own, rival))
     except GhostGamesError:
         return "fails"  # the games that count will tell how
-    return seating.digest.hexdigest()[:16]
+    return runner.digest.hexdigest()[:16]
 
 
 def fingerprint(entrant: Entrant, game: Game, games: int) -> str:

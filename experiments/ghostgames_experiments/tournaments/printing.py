@@ -6,10 +6,10 @@ from ghostgames_experiments.benchmarks.suites import SUITES, leaderboard
 from ghostgames_experiments.reporting.summaries import NO_LUCK
 from ghostgames_experiments.reporting.terminal import interval_cell, print_wide_table, say
 from ghostgames_experiments.tournaments import wording
-from ghostgames_experiments.tournaments.wording import Result, Table
+from ghostgames_experiments.tournaments.wording import Result, TextTable
 
 
-def _print(table: Table, keys: int = 1) -> None:
+def _print(table: TextTable, keys: int = 1) -> None:
     say(f"\n{table.title}")
     print_wide_table(table.headers, table.rows, keys)
 
@@ -29,7 +29,7 @@ def print_tournament(result: Result, could_correct: bool = False) -> None:
         say(NO_LUCK)
 
 
-def leaderboard_table(suite: str, rows: Sequence[Result], own: Result | None = None) -> Table:
+def leaderboard_table(suite: str, rows: Sequence[Result], own: Result | None = None) -> TextTable:
     opponents, cells = SUITES[suite].opponents, []
     for row in sorted([*rows, own] if own else rows, key=_by_score):
         rates = {rival["name"]: wording.best_rate(rival) for rival in row["opponents"]}
@@ -39,7 +39,7 @@ def leaderboard_table(suite: str, rows: Sequence[Result], own: Result | None = N
         figures = [row["score"], *map(rates.get, opponents)]
         cells.append([name, *(interval_cell(rate) if rate else "failed" for rate in figures)])
     title = f"{suite}: win rates corrected for luck, in {SUITES[suite].game!r}"
-    return Table(title, ["agent", "score ", *(f"{name} " for name in opponents)], cells)
+    return TextTable(title, ["agent", "score ", *(f"{name} " for name in opponents)], cells)
 
 
 def _by_score(row: Result) -> float:

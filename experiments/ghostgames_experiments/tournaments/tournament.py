@@ -17,7 +17,7 @@ from ghostgames_experiments.matches.entrants import Entrant
 from ghostgames_experiments.matches.luck import measures_luck
 from ghostgames_experiments.matches.match import MAX_GAMES
 from ghostgames_experiments.matches.rounds import checked_record, require_folder
-from ghostgames_experiments.tournaments.competition import Event
+from ghostgames_experiments.tournaments.competition import Competition
 from ghostgames_experiments.tournaments.files import save_results
 from ghostgames_experiments.tournaments.playing import Contest, LineUp, Terms
 from ghostgames_experiments.tournaments.result import result_of
@@ -53,12 +53,12 @@ def tournament(
 
     An agent that fails during play raises nothing: see the result's "failures".
     """
-    event = Tournament(game, agents, games, seed, luck, record)
+    competition = Tournament(game, agents, games, seed, luck, record)
     require_folder(record, out)
-    return event.play(out, jobs, ray, progress)
+    return competition.play(out, jobs, ray, progress)
 
 
-class Tournament(Event):
+class Tournament(Competition):
     def __init__(
         self,
         game: Game | str,
@@ -71,7 +71,7 @@ class Tournament(Event):
         game = game if isinstance(game, Game) else load(game, players=2)
         named = _named(agents)
         self._lineups = _lineups(len(named), game.players)
-        games = checks.whole("games", games, 1, MAX_GAMES)
+        games = checks.integer("games", games, 1, MAX_GAMES)
         in_all = games * len(self._lineups)
         if in_all > MAX_GAMES:
             raise InputError(

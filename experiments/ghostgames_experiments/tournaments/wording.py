@@ -8,7 +8,7 @@ from ghostgames_experiments.reporting.terminal import interval_cell
 Result = Mapping[str, Any]
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     title: str
     headers: list[str]  # one that ends in a space is that of a column of numbers
     rows: list[list[str]]
@@ -60,7 +60,7 @@ def _rating_cell(standing: Result) -> str:
     return f"{standing['rating']:+z.0f}" + (f" ({ends})" if ends else "")
 
 
-def standings_table(result: Result) -> Table:
+def standings_table(result: Result) -> TextTable:
     rates = ["win rate ", "corrected for luck "][: 1 + result["luck"]]
     rows = [
         [
@@ -72,7 +72,7 @@ def standings_table(result: Result) -> Table:
         ]
         for rank, row in enumerate(result["standings"], 1)
     ]
-    return Table("Standings", ["rank ", "agent", "rating ", *rates, "games "], rows)
+    return TextTable("Standings", ["rank ", "agent", "rating ", *rates, "games "], rows)
 
 
 def payoff_title(result: Result) -> str:
@@ -90,30 +90,30 @@ def ranked_order(result: Result) -> list[int]:
     return [*ranked, *others]
 
 
-def payoff_table(result: Result) -> Table:
+def payoff_table(result: Result) -> TextTable:
     order, rows = ranked_order(result), []
     for number, agent in enumerate(order, 1):
         cells = (result["payoff"][agent][rival] for rival in order)
         rates = [interval_cell(best_rate(cell)) if cell else "" for cell in cells]
         rows.append([f"{number}. {result['agents'][agent]['name']}", *rates])
     headers = ["agent", *(f"against {number} " for number in range(1, len(order) + 1))]
-    return Table(payoff_title(result), headers, rows)
+    return TextTable(payoff_title(result), headers, rows)
 
 
-def seats_table(result: Result) -> Table:
+def seats_table(result: Result) -> TextTable:
     rows = [(row["name"], row["seats"]) for row in result["standings"]]
-    return Table(
+    return TextTable(
         "Win rate by seat",
         ["agent", *(f"seat {seat} " for seat in range(len(result["seats"])))],
         [[name, *map(interval_cell, seats)] for name, seats in [*rows, ("(all)", result["seats"])]],
     )
 
 
-def lineups_table(result: Result) -> Table:
+def lineups_table(result: Result) -> TextTable:
     rows = []
     for lineup in result["lineups"]:
         counts = [f"{lineup['games']:,}", f"{lineup['truncated']:,}"]
         rates = (f"{a['name']}: {interval_cell(best_rate(a))}" for a in lineup["agents"])
         rows.append([*rates, *counts])
     agents = [f"agent {entry + 1}" for entry in range(result["options"]["players"])]
-    return Table("Line-ups", [*agents, "games ", "truncated "], rows)
+    return TextTable("Line-ups", [*agents, "games ", "truncated "], rows)

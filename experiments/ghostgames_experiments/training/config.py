@@ -23,7 +23,7 @@ from ghostgames_experiments.config_files import read_toml, require_in_place
 from ghostgames_experiments.matches.match import BASELINES, MAX_GAMES
 
 _MAX_AGENTS = 20
-_TABLES = ("options", "settings")
+_SECTIONS = ("options", "settings")
 # What a resumed run may change: none of it alters the network or what it plays against.
 _ADJUSTABLE = (
     "steps",
@@ -43,7 +43,7 @@ def _agents(name: str, value: object) -> tuple[str, ...]:
 
 
 def _up_to(high: int, low: int = 1) -> Any:
-    return partial(checks.whole, low=low, high=high)
+    return partial(checks.integer, low=low, high=high)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,8 +103,8 @@ class RunConfig(Checked):
 
     def to_data(self) -> dict[str, Any]:
         data = {entry.name: getattr(self, entry.name) for entry in fields(self)}
-        tables = {"options": self.game.options, "settings": asdict(self.settings)}
-        return data | {"game": self.game.id} | tables
+        sections = {"options": self.game.options, "settings": asdict(self.settings)}
+        return data | {"game": self.game.id} | sections
 
     def adjusted(self, given: Mapping[str, Any]) -> "RunConfig":
         """For a resumed run. Whatever else is given must be as it was."""
@@ -114,7 +114,7 @@ class RunConfig(Checked):
         _require_same("algorithm", self.algorithm, given.get("algorithm", self.algorithm))
         changed = RunConfig.from_data(merged(before, given))
         for key, now in changed.to_data().items():
-            if key in _TABLES:
+            if key in _SECTIONS:
                 for name in now:
                     _require_same(name, before[key][name], now[name])
             elif key not in _ADJUSTABLE:
@@ -138,8 +138,10 @@ def checked_keys(data: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
-    tables = {table: base.get(table, {}) | overrides.get(table, {}) for table in _TABLES}
-    return {**base, **overrides, **tables}
+    sections = {
+        section: base.get(section, {}) | overrides.get(section, {}) for section in _SECTIONS
+    }
+    return {**base, **overrides, **sections}
 
 
 def read_config(path: Path) -> Mapping[str, Any]:

@@ -30,11 +30,11 @@ from ghostgames_env.utils.files import (
     write_json,
 )
 from ghostgames_experiments.training.config import RunConfig
-from ghostgames_experiments.training.logs import EVENTS, TABLE
+from ghostgames_experiments.training.logs import EVENTS, PROGRESS_CSV
 from ghostgames_experiments.training.state_file import read_state, write_state
 
 FORMAT = 1
-RECORD, STATE, OPPONENTS = "run.json", "trainer.safetensors", "opponents"
+RUN_FILE, STATE, OPPONENTS = "run.json", "trainer.safetensors", "opponents"
 _LIBRARIES = (
     "ghostgames",
     "numpy",
@@ -52,7 +52,7 @@ class RunFolder:
         self._starts: list[Any] = []
 
     def require_new(self) -> None:
-        if (self.path / RECORD).exists():
+        if (self.path / RUN_FILE).exists():
             raise InputError(
                 f"{str(self.path)!r} already holds a run; give --out a new or empty folder, "
                 "or go on with that run by `ghostgames train --resume`"
@@ -70,9 +70,9 @@ class RunFolder:
             raise InputError(f"cannot resume {str(self.path)!r}: {error}") from error
 
     def read_config(self) -> RunConfig:
-        record = read_versioned_json(self.path / RECORD, "a run", FORMAT, ["config", "starts"])
-        self._starts = checks.listed("starts", record["starts"], range(10**6), checks.table)
-        return RunConfig.from_data(checks.table("config", record["config"]))
+        record = read_versioned_json(self.path / RUN_FILE, "a run", FORMAT, ["config", "starts"])
+        self._starts = checks.listed("starts", record["starts"], range(10**6), checks.dictionary)
+        return RunConfig.from_data(checks.dictionary("config", record["config"]))
 
     def adjusted_config(self, changes: Mapping[str, Any]) -> RunConfig:
         with self.reading():
@@ -100,7 +100,7 @@ class RunFolder:
 
     def record(self, config: RunConfig) -> None:
         record = {"format": FORMAT, "config": config.to_data(), "starts": self._starts}
-        write_json(self.path / RECORD, record)
+        write_json(self.path / RUN_FILE, record)
 
     def opponents(self, config: RunConfig) -> list[str]:
         """The fixed opponents. Files are copied in once, since theirs may change or vanish."""
@@ -122,7 +122,7 @@ class RunFolder:
         if not (self.path / STATE).exists():
             for name in (OPPONENTS, EVENTS):
                 shutil.rmtree(self.path / name, ignore_errors=True)
-            for name in (TABLE, RECORD):
+            for name in (PROGRESS_CSV, RUN_FILE):
                 (self.path / name).unlink(missing_ok=True)
 
     def save_state(self, state: Mapping[str, Any]) -> None:

@@ -14,7 +14,7 @@ from ghostgames_env.utils.files import atomic_file, write_atomically
 from ghostgames_experiments.training.curves import draw_curves
 from ghostgames_experiments.training.history import Row, names_in
 
-TABLE, EVENTS, CURVES = "progress.csv", "tensorboard", "curves.png"
+PROGRESS_CSV, EVENTS, CURVES = "progress.csv", "tensorboard", "curves.png"
 
 
 class Logs:
@@ -53,7 +53,7 @@ class Logs:
         writer.writeheader()
         writer.writerows(self.rows)
         with _skipped_if_open():
-            write_atomically(self._folder / TABLE, text.getvalue().encode(errors="replace"))
+            write_atomically(self._folder / PROGRESS_CSV, text.getvalue().encode(errors="replace"))
 
     def draw(self) -> None:
         with _skipped_if_open(), atomic_file(self._folder / CURVES) as file:
@@ -66,5 +66,5 @@ def _skipped_if_open() -> suppress:
 
 
 def read_table(folder: Path) -> list[Row]:
-    with (folder / TABLE).open(encoding="utf-8", newline="") as file:
+    with (folder / PROGRESS_CSV).open(encoding="utf-8", newline="") as file:
         return [{name: float(x) for name, x in row.items() if x} for row in csv.DictReader(file)]

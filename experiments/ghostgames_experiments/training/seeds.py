@@ -12,7 +12,7 @@ from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.files import DRAFTS, LOCK, require_unused
 from ghostgames_env.utils.progress import Progress
 from ghostgames_experiments.training.config import RunConfig
-from ghostgames_experiments.training.folder import RECORD, RunFolder
+from ghostgames_experiments.training.folder import RUN_FILE, RunFolder
 from ghostgames_experiments.training.history import Row
 from ghostgames_experiments.training.logs import read_table
 from ghostgames_experiments.training.run import require_agents, resume_run
@@ -30,13 +30,13 @@ class _Seed(NamedTuple):
 
 
 def runs_in(out: Path) -> list[Path]:
-    folders = [record.parent for record in out.glob(f"{_PREFIX}*/{RECORD}")]
+    folders = [record.parent for record in out.glob(f"{_PREFIX}*/{RUN_FILE}")]
     return sorted(folders, key=lambda folder: (len(folder.name), folder.name))
 
 
 def prepare_seeds(config: RunConfig, seeds: object, out: Path) -> None:
     """Make the runs' folders, from which they start as if resumed."""
-    numbers = checks.wholes("seeds", seeds, range(1, MAX_SEEDS + 1), 0, checks.MAX_SEED)
+    numbers = checks.integers("seeds", seeds, range(1, MAX_SEEDS + 1), 0, checks.MAX_SEED)
     if len(set(numbers)) < len(numbers):
         raise checks.refuse("seeds", "all different", seeds)
     if runs_in(out):

@@ -7,12 +7,12 @@ from ghostgames_env import Game, GameRecord
 from ghostgames_env.render.art import name_tags
 from ghostgames_env.render.scene import X_RAY, Move, Piece, Scene
 from ghostgames_env.simulation.state_struct import NOBODY, editable
-from ghostgames_env.utils.types import Record
+from ghostgames_env.utils.types import Struct
 
 
-class Step(NamedTuple):
+class Transition(NamedTuple):
     move: Move | None  # None at the start
-    state: Record
+    state: Struct
 
 
 class Frame(NamedTuple):
@@ -20,19 +20,19 @@ class Frame(NamedTuple):
     words: str
 
 
-def steps_of(record: GameRecord) -> Iterator[Step]:
+def steps_of(record: GameRecord) -> Iterator[Transition]:
     before = None
     for state, number in zip(record._states(), (0, *record.history), strict=True):
         now = editable(state._states.copy())
-        yield Step(None if before is None else Move(before, number), now)
+        yield Transition(None if before is None else Move(before, number), now)
         before = now
 
 
-def words_for(game: Game, step: Step, viewer: int) -> str:
-    return game._ruleset.tell(*step.move, step.state, viewer) if step.move else ""
+def words_for(game: Game, step: Transition, viewer: int) -> str:
+    return game._ruleset.narrate(*step.move, step.state, viewer) if step.move else ""
 
 
-def frame_of(game: Game, step: Step, viewer: int, names: Sequence[str]) -> Frame:
+def frame_of(game: Game, step: Transition, viewer: int, names: Sequence[str]) -> Frame:
     rules, words = game._ruleset, words_for(game, step, viewer)
     if step.move and viewer != X_RAY and not rules.is_looking(step.move.before, step.state, viewer):
         return Frame(None, words)

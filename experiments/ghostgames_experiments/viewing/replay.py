@@ -54,7 +54,7 @@ def replay(
     path = Path(out)
     kind = checks.choice("the suffix of out", suffix, [".gif", ".html"])
     if kind == ".gif":
-        _write_gif(record, viewer, shown, checks.whole("width", width, 104, 2 * WIDTH), path)
+        _write_gif(record, viewer, shown, checks.integer("width", width, 104, 2 * WIDTH), path)
     elif moves is not None:
         raise InputError("a page always has the whole game, so it takes no moves")
     else:

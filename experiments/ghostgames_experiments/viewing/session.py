@@ -8,14 +8,21 @@ import numpy as np
 from ghostgames_env import Game, GameRecord
 from ghostgames_env.api.action_log import record_of
 from ghostgames_env.play.agent_loading import AgentLike, name_of
-from ghostgames_env.play.agent_runner import Seating
+from ghostgames_env.play.agent_runner import AgentRunner
 from ghostgames_env.simulation.chance import derive_seed
 from ghostgames_env.simulation.kernels import OUTSIDER
-from ghostgames_env.simulation.state_batch import Tables
+from ghostgames_env.simulation.state_batch import StateBatch
 from ghostgames_env.simulation.state_struct import TERMINAL
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import GhostGamesError, InputError
-from ghostgames_experiments.viewing.frames import Album, Frame, Step, ending_of, frame_of, steps_of
+from ghostgames_experiments.viewing.frames import (
+    Album,
+    Frame,
+    Transition,
+    ending_of,
+    frame_of,
+    steps_of,
+)
 
 # Far more than rivals play between two turns, unless the person has finished or cannot move.
 _MOST_FRAMES = 400
@@ -27,13 +34,13 @@ class Session:
             raise InputError(
                 f"{game!r} has {game.players} players, so give {game.players - 1} to play against"
             )
-        self.game, self.seat = game, checks.whole("seat", seat, 0, game.players - 1)
+        self.game, self.seat = game, checks.integer("seat", seat, 0, game.players - 1)
         self._seed = checks.seed(seed)
-        self._tables = Tables(game, 1)
+        self._tables = StateBatch(game, 1)
         self._tables.restart(self._seed)
         self._tables.logged = (0,)
-        self._seating = Seating(self._tables)
-        self._occupants = np.insert(self._seating.admit(against), seat, OUTSIDER)[None]
+        self._runner = AgentRunner(self._tables)
+        self._occupants = np.insert(self._runner.admit(against), seat, OUTSIDER)[None]
         self._names = [checks.label("an agent's name", name_of(agent)) for agent in against]
         self._names.insert(seat, "you")
         self.finished: GameRecord | None = None  # the latest game that is over
@@ -44,10 +51,10 @@ class Session:
 
     def _deal(self) -> None:
         self._seen, self._fault = 0, ""
-        self._seating.start(derive_seed(self._seed, self._games))
+        self._runner.start(derive_seed(self._seed, self._games))
         self._games += 1
         game_ids = np.array([self._games - 1])
-        self._letting_agents_play(self._seating.deal, game_ids, self._occupants)
+        self._letting_agents_play(self._runner.deal, game_ids, self._occupants)
 
     def _letting_agents_play(self, play: Any, *arguments: object) -> None:
         try:
@@ -63,7 +70,7 @@ class Session:
         return bool(self._fault or self._tables.states["player"][0] == TERMINAL)
 
     def _require_current(self, turn: object) -> None:
-        if not checks.is_whole(turn) or turn != self.turn:
+        if not checks.is_integer(turn) or turn != self.turn:
             raise InputError("That click was for an earlier position, so it was ignored.")
 
     def act(self, turn: object, action: object) -> None:
@@ -71,11 +78,11 @@ class Session:
         self._require_current(turn)
         if self._is_over:
             raise InputError("The game is over.")
-        actions = np.array([checks.whole("action", action, 0, self.game.num_actions - 1)])
+        actions = np.array([checks.integer("action", action, 0, self.game.num_actions - 1)])
         self._tables.check(self._tables.rows, actions)
         self.turn, self._seen = self.turn + 1, len(self._record.history) + 1
         self._tables.play(self._tables.rows, actions)
-        self._letting_agents_play(self._seating.play)
+        self._letting_agents_play(self._runner.play)
 
     def play_again(self, turn: object) -> None:
         self._require_current(turn)
@@ -84,7 +91,7 @@ class Session:
         self.turn += 1
         self._deal()
 
-    def _frames(self, step: Step) -> list[Frame]:
+    def _frames(self, step: Transition) -> list[Frame]:
         frame = frame_of(self.game, step, self.seat, self._names)
         before = step.move.before if step.move else None
         if before is None or self.game._ruleset.is_looking(before, before, self.seat):

@@ -14,7 +14,7 @@ MAX_JOBS = 1024
 
 def check_workers(jobs: object, ray: object) -> None:
     """The refusals that need no worker to be started."""
-    if checks.whole("jobs", jobs, 1, MAX_JOBS) > 1 and ray is not None:
+    if checks.integer("jobs", jobs, 1, MAX_JOBS) > 1 and ray is not None:
         raise InputError("give jobs or ray, not both: a cluster decides how much runs at once")
     if ray is not None:
         host_and_port(checks.text("ray", ray))

@@ -8,12 +8,12 @@ from urllib.parse import urlsplit
 
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError, PlayError
-from ghostgames_experiments.workers.pool import SAME_INSTALL, Pool, execute, release
+from ghostgames_experiments.workers.pool import SAME_INSTALL, WorkerPool, execute, release
 
 _CONNECT_SECONDS = 5
 
 
-class Cluster(Pool):
+class Cluster(WorkerPool):
     shares_disk = False
 
     def __init__(self, address: str) -> None:

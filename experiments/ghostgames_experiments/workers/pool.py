@@ -47,7 +47,7 @@ class Workers:
             yield key, task_for(key)()
 
 
-class Pool(Workers):
+class WorkerPool(Workers):
     is_elsewhere = True
 
     def _capacity(self) -> int:

@@ -9,10 +9,10 @@ from typing import Any
 import loky
 import psutil
 
-from ghostgames_experiments.workers.pool import Pool, execute, release
+from ghostgames_experiments.workers.pool import WorkerPool, execute, release
 
 
-class Processes(Pool):
+class Processes(WorkerPool):
     def __init__(self, jobs: int) -> None:
         self._jobs = jobs
         self._executor = self._new_executor()

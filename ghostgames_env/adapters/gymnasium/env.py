@@ -10,7 +10,7 @@ from ghostgames_env.adapters.common import (
     reset_options,
     unit_box,
 )
-from ghostgames_env.adapters.learner import LearnerTables, Opponents
+from ghostgames_env.adapters.learner import LearnerBatch, Opponents
 from ghostgames_env.adapters.learner_methods import LearnerMethods
 from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.api.game import Game
@@ -43,7 +43,7 @@ class LearnerEnv(LearnerMethods, gymnasium.Env[Floats, Any]):
         game = game_for(LearnerEnv, game, options)
         self._renderer = Renderer(game, render_mode, render_view)
         self.render_mode = render_mode
-        self._learner = LearnerTables(game, 1, opponents, seat, on_illegal, 1, keep_records)
+        self._learner = LearnerBatch(game, 1, opponents, seat, on_illegal, 1, keep_records)
         self._learner.tables.logged = (0,)
         self.observation_space = unit_box(self.game.observation_size)
         self.action_space = gymnasium.spaces.Discrete(self.game.num_actions)
@@ -58,7 +58,9 @@ class LearnerEnv(LearnerMethods, gymnasium.Env[Floats, Any]):
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
         self._learner.require_reset()
-        outcome = self._learner.step([checks.whole("action", action, 0, self.game.num_actions - 1)])
+        outcome = self._learner.step(
+            [checks.integer("action", action, 0, self.game.num_actions - 1)]
+        )
         observation, info = self._observe(illegal=bool(outcome.illegal[0]))
         ending = bool(outcome.terminated[0]), bool(outcome.truncated[0])
         return observation, float(outcome.rewards[0]), *ending, info

@@ -13,7 +13,7 @@ from ghostgames_env.adapters.common import (
     reset_options,
     unit_box,
 )
-from ghostgames_env.adapters.learner import LearnerTables, Opponents, Outcome
+from ghostgames_env.adapters.learner import LearnerBatch, Opponents, Outcome
 from ghostgames_env.adapters.learner_methods import LearnerMethods
 from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.api.game import Game
@@ -48,7 +48,7 @@ class LearnerVectorEnv(LearnerMethods, VectorEnv[Floats, Any, Any]):
         game = game_for(LearnerVectorEnv, game, options)
         self._renderer = Renderer(game, render_mode, render_view)
         self.render_mode = render_mode
-        self._learner = LearnerTables(
+        self._learner = LearnerBatch(
             game, num_envs, opponents, seat, on_illegal, threads, keep_records
         )
         self.num_envs = len(self._learner.tables)

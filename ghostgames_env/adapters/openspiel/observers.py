@@ -33,4 +33,4 @@ class PerfectRecall:
         """OpenSpiel calls this even where there is no tensor."""
 
     def string_from(self, state: SpielState, player: int) -> str:
-        return state._transcript(player)
+        return state._information_state(player)

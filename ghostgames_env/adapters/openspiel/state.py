@@ -6,7 +6,7 @@ from typing import Any
 
 import pyspiel
 
-from ghostgames_env.api.information_state import Transcript
+from ghostgames_env.api.information_state import InformationState
 from ghostgames_env.api.state import State
 from ghostgames_env.simulation.state_struct import CHANCE, TERMINAL
 from ghostgames_env.utils.errors import InputError
@@ -20,7 +20,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
     def __init__(self, game: Any, state: State) -> None:
         super().__init__(game)
         self._state = state
-        self._transcripts: dict[int, Transcript] = {}
+        self._information_states: dict[int, InformationState] = {}
 
     def current_player(self) -> int:
         player = self._state.current_player
@@ -51,11 +51,11 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         except InputError:
             return str(action)
 
-    def _transcript(self, player: int) -> str:
+    def _information_state(self, player: int) -> str:
         seat = self._state._seat(player)
-        if seat not in self._transcripts:
-            self._transcripts[seat] = Transcript(self._state.game, seat)
-        return self._transcripts[seat].after(self._state.history)
+        if seat not in self._information_states:
+            self._information_states[seat] = InformationState(self._state.game, seat)
+        return self._information_states[seat].after(self._state.history)
 
     def __str__(self) -> str:
         # OpenSpiel's solvers take equal strings for equal states, so a picture is not enough.

@@ -21,11 +21,11 @@ from ghostgames_env.api.game_record import GameRecord
 from ghostgames_env.render.scene import View
 from ghostgames_env.simulation.chance import fresh_seed
 from ghostgames_env.simulation.kernels import MAX_REDEALS
-from ghostgames_env.simulation.state_batch import Tables, no_decision_error, starting_record
+from ghostgames_env.simulation.state_batch import StateBatch, no_decision_error, starting_state
 from ghostgames_env.simulation.state_struct import NOBODY, TERMINAL
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError, PlayError
-from ghostgames_env.utils.types import Floats, Records
+from ghostgames_env.utils.types import Floats, Structs
 
 Observation = dict[str, Any]
 
@@ -61,7 +61,7 @@ class AECGameEnv(AECEnv[str, Observation, Any]):
         self.state_space = unit_box(self.game.truth_size)
         self.agents = []
         self._illegal_actions = IllegalActions(on_illegal)
-        self._tables = Tables(self.game, 1)
+        self._tables = StateBatch(self.game, 1)
         self._tables.restart(fresh_seed())
         self._tables.logged = (0,)
         self._ready = False
@@ -89,7 +89,7 @@ class AECGameEnv(AECEnv[str, Observation, Any]):
         `options={"position": ...}` starts it from a position. Other keys are ignored.
         """
         position = reset_options(options).get("position")
-        start = None if position is None else starting_record(self.game, position)
+        start = None if position is None else starting_state(self.game, position)
         if seed is not None:
             self._tables.restart(checks.seed(seed))
         self._ready = False
@@ -102,7 +102,7 @@ class AECGameEnv(AECEnv[str, Observation, Any]):
         self.truncations = dict.fromkeys(self.agents, False)
         self._announce(offender=NOBODY)
 
-    def _deal(self, start: Records | None) -> None:
+    def _deal(self, start: Structs | None) -> None:
         tables = self._tables
         for _ in range(MAX_REDEALS):
             tables.deal(tables.rows, tables.next_game_ids(tables.rows), start)
@@ -122,7 +122,7 @@ class AECGameEnv(AECEnv[str, Observation, Any]):
                 )
             self._was_dead_step(action)
             return
-        action = checks.whole("action", action, 0, self.game.num_actions - 1)
+        action = checks.integer("action", action, 0, self.game.num_actions - 1)
         if int(tables.states["legal"][0]) >> action & 1:
             tables.play_alone(action)
             self._announce(offender=NOBODY)

@@ -18,7 +18,7 @@ from ghostgames_env.adapters.common import (
     reset_options,
     unit_box,
 )
-from ghostgames_env.adapters.learner import LearnerTables, Outcome
+from ghostgames_env.adapters.learner import LearnerBatch, Outcome
 from ghostgames_env.adapters.learner_methods import LearnerMethods
 from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.utils import checks
@@ -33,7 +33,7 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
     that just ended adds "terminal_observation", "terminal_seat" and, as `Monitor` would, "episode".
     """
 
-    def __init__(self, learner: LearnerTables, renderer: Renderer) -> None:
+    def __init__(self, learner: LearnerBatch, renderer: Renderer) -> None:
         self._learner = learner
         self._renderer = renderer
         self.render_mode = renderer.mode

@@ -1,7 +1,6 @@
 """Casper the Friendly Ghost (1959). The rules and our rulings are in docs/casper.md."""
 
-from ghostgames_env.games.casper import board, observation, options, position, rules
-from ghostgames_env.games.casper import text as words
+from ghostgames_env.games.casper import board, observation, options, position, rules, text
 from ghostgames_env.games.casper.render import picture
 from ghostgames_env.simulation.ruleset import Ruleset
 
@@ -24,11 +23,11 @@ RULESET = Ruleset(
     position_keys=position.KEYS,
     to_position=position.to_position,
     from_position=position.from_position,
-    describe=words.describe,
-    to_text=words.to_text,
-    witness=words.witness,
-    tell=words.tell,
+    describe=text.describe,
+    to_text=text.to_text,
+    perceive=text.perceive,
+    narrate=text.narrate,
     scene=picture.scene,
     choices=picture.choices,
-    is_looking=words.is_looking,
+    is_looking=text.is_looking,
 )

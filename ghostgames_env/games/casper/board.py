@@ -1,4 +1,4 @@
-"""The board, the numbering, and the record of one game."""
+"""The board, the numbering, and the state of one game."""
 
 import numpy as np
 

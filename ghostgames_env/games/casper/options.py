@@ -25,14 +25,14 @@ from ghostgames_env.simulation.ruleset import Facts
 from ghostgames_env.simulation.state_struct import DICE
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Record
+from ghostgames_env.utils.types import Struct
 
 MAX_SIGHT = TRACK_LENGTH // 2
 _ALL_PAIRS = tuple(product(range(1, HIGHEST_NUMBER + 1), repeat=2))
 
 
 def _sector(name: str, value: object) -> tuple[int, ...]:
-    return tuple(checks.wholes(name, value, 2, 1, HIGHEST_NUMBER))
+    return tuple(checks.integers(name, value, 2, 1, HIGHEST_NUMBER))
 
 
 def _spinner(name: str, value: object, _: Options) -> tuple[tuple[int, ...], ...] | None:
@@ -55,7 +55,7 @@ OPTIONS = (
         None,
         f"0 to {MAX_SIGHT}, or None",
         "how far a seat sees lone rival discs; None shows everything",
-        lambda name, value, _: checks.whole_or_none(name, value, 0, MAX_SIGHT),
+        lambda name, value, _: checks.optional_integer(name, value, 0, MAX_SIGHT),
     ),
     Option(
         "spinner",
@@ -84,7 +84,7 @@ def facts(options: Options) -> Facts:
     )
 
 
-def set_up(state: Record, options: Options) -> None:
+def set_up(state: Struct, options: Options) -> None:
     players = options["players"]
     state.strict_finish = options["strict_finish"]
     state.sight[:] = FULL_SIGHT if options["sight"] is None else options["sight"]

@@ -31,7 +31,7 @@ from ghostgames_env.simulation.state_struct import (
 )
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Record, Records
+from ghostgames_env.utils.types import Struct, Structs
 
 _PART_PLAYED = ("moves_left", "moved", "entry_due", "bonuses")
 KEYS = ("discs",), ("spin", *_PART_PLAYED, "doubles", "spins_since")
@@ -48,7 +48,7 @@ _AFTER_DOUBLES: _Stages = {
 }
 
 
-def to_position(state: Record) -> dict[str, Any]:
+def to_position(state: Struct) -> dict[str, Any]:
     players = state.players
     # At the finish two different numbers are both on offer without their total.
     untouched = not state.lower or state.moves_left[TOTAL] or state.moves_left[:TOTAL].all()
@@ -64,7 +64,7 @@ def to_position(state: Record) -> dict[str, Any]:
     }
 
 
-def from_position(states: Records, position: Position) -> None:
+def from_position(states: Structs, position: Position) -> None:
     state = editable(states)
     players = int(state.players)
     state.discs[:players] = _grid("discs", position["discs"], players, DISCS, START, HOME)
@@ -92,18 +92,18 @@ def from_position(states: Records, position: Position) -> None:
 
 
 @kernel
-def _resume_spin(states: Records, untouched: bool) -> None:
+def _resume_spin(states: Structs, untouched: bool) -> None:
     state = states[0]
     await_action(state, open_spin(state) if untouched else legal_actions(state))
 
 
 def _grid(name: str, value: object, rows: int, columns: int, low: int, high: int) -> Any:
     return checks.listed(
-        name, value, rows, lambda name, row: checks.wholes(name, row, columns, low, high)
+        name, value, rows, lambda name, row: checks.integers(name, row, columns, low, high)
     )
 
 
-def _check_squares(state: Record) -> None:
+def _check_squares(state: Struct) -> None:
     seats_by_place = defaultdict(list)
     for seat in range(state.players):
         for progress in state.discs[seat].tolist():
@@ -123,22 +123,22 @@ def _check_squares(state: Record) -> None:
             )
 
 
-def _read_spin(state: Record, position: Position) -> bool:
+def _read_spin(state: Struct, position: Position) -> bool:
     """Returns whether no move of the spin has been played."""
     if position.get("spin") is not None:
         if state.mover == NOBODY:
             raise InputError("impossible position: a 'spin' needs a 'mover'")
-        numbers = checks.wholes("spin", position["spin"], 2, 1, HIGHEST_NUMBER)
+        numbers = checks.integers("spin", position["spin"], 2, 1, HIGHEST_NUMBER)
         state.lower, state.higher = sorted(numbers)
     doubles = int(0 < state.lower == state.higher)
-    state.doubles = checks.whole(
+    state.doubles = checks.integer(
         "doubles", position.get("doubles", doubles), doubles, PENALTY_DOUBLES - 1
     )
-    moved = set(checks.wholes("moved", position.get("moved", []), range(DISCS), 0, DISCS - 1))
+    moved = set(checks.integers("moved", position.get("moved", []), range(DISCS), 0, DISCS - 1))
     state.moved = sum(1 << disc for disc in moved)
     state.entry_due = checks.flag("entry_due", position.get("entry_due", False))
     waiting = (state.discs[: state.players] == START).sum(axis=1)
-    state.bonuses = checks.whole(
+    state.bonuses = checks.integer(
         "bonuses (at most one for each rival disc in start)",
         position.get("bonuses", 0),
         0,
@@ -152,7 +152,7 @@ def _read_spin(state: Record, position: Position) -> bool:
                 "partly played, with its 'moves_left'"
             )
         return True
-    left = tuple(checks.wholes("moves_left", position["moves_left"], SPIN_KINDS, 0, DISCS))
+    left = tuple(checks.integers("moves_left", position["moves_left"], SPIN_KINDS, 0, DISCS))
     stages = _AFTER_DOUBLES if doubles else _AFTER_TWO_NUMBERS
     second_five = doubles and state.lower == ENTRY_AMOUNT and left == (1, 0, 0) and not moved
     if not state.lower or len(moved) not in stages.get(left, ()) or state.entry_due > second_five:

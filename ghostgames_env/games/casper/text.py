@@ -26,14 +26,14 @@ from ghostgames_env.simulation.state_struct import (
     TERMINAL,
     legal_list,
 )
-from ghostgames_env.utils.types import Record
+from ghostgames_env.utils.types import Struct
 
 
 def place_text(progress: int) -> str:
     return {START: "start", HOME: "Home"}.get(progress, str(progress))
 
 
-def describe(state: Record, number: int) -> str:
+def describe(state: Struct, number: int) -> str:
     if state.player == CHANCE:
         if state.event == DRAW_FIRST_PLAYER:
             return f"seat {number} starts"
@@ -47,7 +47,7 @@ def describe(state: Record, number: int) -> str:
     )
 
 
-def is_looking(before: Record, after: Record, seat: int) -> bool:
+def is_looking(before: Struct, after: Struct, seat: int) -> bool:
     """With limited sight, watching a rival move by move would give away its spin."""
     if before.sight[seat] == FULL_SIGHT or after.player == TERMINAL:
         return True
@@ -56,7 +56,7 @@ def is_looking(before: Record, after: Record, seat: int) -> bool:
     )
 
 
-def tell(before: Record, number: int, after: Record, viewer: int) -> str:
+def narrate(before: Struct, number: int, after: Struct, viewer: int) -> str:
     if viewer != X_RAY and before.mover != NOBODY and not sees_spin(before, viewer):
         return f"seat {before.mover} spins" * bool(before.player == CHANCE)
     sent_back = [
@@ -75,7 +75,7 @@ def tell(before: Record, number: int, after: Record, viewer: int) -> str:
     return f"{words}, and cannot move"
 
 
-def witness(before: Record, number: int, after: Record, seat: int) -> list[str]:
+def perceive(before: Struct, number: int, after: Struct, seat: int) -> list[str]:
     """With limited sight, a seat counts its rivals' spins, and looks only on its own turns."""
     if before.sight[seat] == FULL_SIGHT:
         return [describe(before, number)]
@@ -89,7 +89,7 @@ def witness(before: Record, number: int, after: Record, seat: int) -> list[str]:
     return lines
 
 
-def _discs_text(state: Record, viewer: int, owner: int) -> str:
+def _discs_text(state: Struct, viewer: int, owner: int) -> str:
     places = (
         place_text(progress) if sees_disc(state, viewer, owner, disc) else "unseen"
         for disc, progress in enumerate(state.discs[owner].tolist())
@@ -97,7 +97,7 @@ def _discs_text(state: Record, viewer: int, owner: int) -> str:
     return f"seat {owner}: {', '.join(places)}"
 
 
-def to_text(state: Record, seat: int | None) -> str:
+def to_text(state: Struct, seat: int | None) -> str:
     viewer = NOBODY if seat is None else seat
     standing: dict[tuple[int, int], str] = {}
     legend = []
@@ -124,7 +124,7 @@ def _board(standing: dict[tuple[int, int], str]) -> list[str]:
     return ["".join(f"{marks.get((x, y), ''):3}" for x in span).rstrip() for y in span]
 
 
-def spin_notes(state: Record) -> list[str]:
+def spin_notes(state: Struct) -> list[str]:
     parts = []
     if state.lower:
         parts.append(f"spun {state.lower} and {state.higher}")

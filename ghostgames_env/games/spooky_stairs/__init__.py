@@ -1,7 +1,6 @@
 """Spooky Stairs. The rules and our rulings are in docs/spooky_stairs.md."""
 
-from ghostgames_env.games.spooky_stairs import board, observation, options, position, rules
-from ghostgames_env.games.spooky_stairs import text as words
+from ghostgames_env.games.spooky_stairs import board, observation, options, position, rules, text
 from ghostgames_env.games.spooky_stairs.render import picture
 from ghostgames_env.simulation.ruleset import Ruleset
 
@@ -24,10 +23,10 @@ RULESET = Ruleset(
     position_keys=position.KEYS,
     to_position=position.to_position,
     from_position=position.from_position,
-    describe=words.describe,
-    to_text=words.to_text,
-    witness=words.witness,
-    tell=words.tell,
+    describe=text.describe,
+    to_text=text.to_text,
+    perceive=text.perceive,
+    narrate=text.narrate,
     scene=picture.scene,
     choices=picture.choices,
     labels=observation.owners_by_lane,

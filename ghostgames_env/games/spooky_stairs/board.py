@@ -1,4 +1,4 @@
-"""The pieces, the numbering, and the record of one game."""
+"""The pieces, the numbering, and the state of one game."""
 
 from itertools import combinations, permutations
 
@@ -12,7 +12,7 @@ from ghostgames_env.simulation.state_struct import (
     NOBODY,
     record_type,
 )
-from ghostgames_env.utils.types import Record
+from ghostgames_env.utils.types import Struct
 
 LANES = 4
 COLOURS = 4
@@ -76,28 +76,28 @@ def pair_of(pair: int) -> tuple[int, int]:
 
 
 @inlined
-def is_lined_up(state: Record) -> bool:
+def is_lined_up(state: Struct) -> bool:
     return bool(state.figures[0] != NO_COLOUR)
 
 
 @inlined
-def in_play(state: Record, lane: int) -> bool:
+def in_play(state: Struct, lane: int) -> bool:
     return bool(state.steps[lane] < state.top)
 
 
 @inlined
-def is_neutral(state: Record, colour: int) -> bool:
+def is_neutral(state: Struct, colour: int) -> bool:
     return bool(colour >= state.players)
 
 
 @inlined
-def is_shown(state: Record, lane: int) -> bool:
+def is_shown(state: Struct, lane: int) -> bool:
     """Whether everyone can see the colour in this lane."""
     return is_lined_up(state) & ((not state.covered[lane]) | (not in_play(state, lane)))
 
 
 @inlined
-def owner_of(state: Record, colour: int) -> int:
+def owner_of(state: Struct, colour: int) -> int:
     for seat in range(state.players):
         if state.disks[seat] == colour:
             return seat
@@ -105,6 +105,6 @@ def owner_of(state: Record, colour: int) -> int:
 
 
 @inlined
-def sees_through(state: Record, viewer: int, actor: int) -> bool:
+def sees_through(state: Struct, viewer: int, actor: int) -> bool:
     """Whether `viewer` can tell this seat's swaps from its feints."""
     return bool(not state.secret_swaps or viewer == actor or state.open_handed[actor])

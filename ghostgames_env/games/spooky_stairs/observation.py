@@ -27,7 +27,7 @@ from ghostgames_env.simulation.jit.compiler import as_index, as_int, compiled, i
 from ghostgames_env.simulation.layout import Layout
 from ghostgames_env.simulation.options import RECALL_BLOCK
 from ghostgames_env.simulation.state_struct import MAX_PLAYERS, NOBODY, has_turn, seat_after
-from ghostgames_env.utils.types import Floats, Ints, Record, Records
+from ghostgames_env.utils.types import Floats, Ints, Struct, Structs
 
 NEUTRAL = MAX_PLAYERS
 CODES = NEUTRAL + 1
@@ -36,7 +36,7 @@ HANDLED = FEINT + 1  # a rival's swap or feint under `secret_swaps`
 LOG_KINDS = HANDLED + 1
 
 
-def _table_layout() -> Layout:
+def _board_layout() -> Layout:
     """The blocks that an observation and the truth both start with."""
     layout = Layout()
     layout.add("steps", LANES)
@@ -49,7 +49,7 @@ def _table_layout() -> Layout:
     return layout
 
 
-LAYOUT = _table_layout()
+LAYOUT = _board_layout()
 STEPS, COVERED, COLOURS, DISKS, ROLL, TURN, PLACES = (b.start for b in LAYOUT.slices.values())
 LOG_SEAT = LAYOUT.add("log_seat", LOG_LENGTH, MAX_PLAYERS)
 LOG_KIND = LAYOUT.add("log_kind", LOG_LENGTH, LOG_KINDS)
@@ -58,7 +58,7 @@ LOG_NUMBER = LAYOUT.add("log_number", LOG_LENGTH)
 LOG_COLOUR = LAYOUT.add("log_colour", LOG_LENGTH, MAX_PLAYERS)
 BELIEF = LAYOUT.add(RECALL_BLOCK, LANES, MAX_PLAYERS)
 
-TRUTH_LAYOUT = _table_layout()
+TRUTH_LAYOUT = _board_layout()
 OWNERS = TRUTH_LAYOUT.add("owners", LANES, CODES)
 
 
@@ -84,7 +84,7 @@ _SHARE_PER_STEP = ((np.arange(LOG_KINDS) == MOVE) / HIGHEST_NUMBER).astype(np.fl
 
 
 @inlined
-def first_entry_seen(state: Record, viewer: int) -> int:
+def first_entry_seen(state: Struct, viewer: int) -> int:
     """A seat's log starts at its own last action, and holds at most `players` entries."""
     oldest = max(state.logged - state.players, 0)
     first = oldest
@@ -96,7 +96,7 @@ def first_entry_seen(state: Record, viewer: int) -> int:
 
 
 @inlined
-def kind_seen(state: Record, viewer: int, entry: int) -> int:
+def kind_seen(state: Struct, viewer: int, entry: int) -> int:
     kind = kind_of(state.log_action[entry])
     secret = not sees_through(state, viewer, state.log_seat[entry])
     return HANDLED if secret & ((kind == SWAP) | (kind == FEINT)) else kind
@@ -104,7 +104,7 @@ def kind_seen(state: Record, viewer: int, entry: int) -> int:
 
 # Below, writing a 0 is cheaper than a branch that cannot be predicted.
 @inlined
-def _write_table(state: Record, viewer: int, x_ray: bool, out: Floats) -> None:
+def _write_board(state: Struct, viewer: int, x_ray: bool, out: Floats) -> None:
     codes, top = _CODES[as_index(state.players), viewer], np.float32(state.top)
     for lane in range(LANES):
         out[STEPS + lane] = np.float32(state.steps[lane]) / top
@@ -125,7 +125,7 @@ def _write_table(state: Record, viewer: int, x_ray: bool, out: Floats) -> None:
 
 
 @inlined
-def _write_log(state: Record, viewer: int, out: Floats) -> None:
+def _write_log(state: Struct, viewer: int, out: Floats) -> None:
     codes = _CODES[as_index(state.players), viewer]
     oldest = as_index(first_entry_seen(state, viewer))
     for number in range(state.logged - oldest):
@@ -145,9 +145,9 @@ def _write_log(state: Record, viewer: int, out: Floats) -> None:
 
 
 @compiled
-def observe(state: Record, seat: int, out: Floats) -> None:
+def observe(state: Struct, seat: int, out: Floats) -> None:
     seat = as_index(seat)
-    _write_table(state, seat, False, out)
+    _write_board(state, seat, False, out)
     _write_log(state, seat, out)
     if state.perfect_recall[seat]:
         for offset in range(state.players):
@@ -157,17 +157,17 @@ def observe(state: Record, seat: int, out: Floats) -> None:
 
 
 @compiled
-def truth(state: Record, out: Floats) -> None:
+def truth(state: Struct, out: Floats) -> None:
     """The table from seat 0 with every ghost lifted, and whose figure each lane holds."""
-    _write_table(state, 0, True, out)
+    _write_board(state, 0, True, out)
     if is_lined_up(state):
         for lane in range(LANES):
             owner = owner_of(state, state.figures[lane])
             out[OWNERS + lane * CODES + (NEUTRAL if owner == NOBODY else owner)] = 1
 
 
-def owners_by_lane(states: Records, seats: Ints) -> Floats:
-    """(records, LANES, CODES), one-hot: whose figure each lane holds, counted from these seats."""
+def owners_by_lane(states: Structs, seats: Ints) -> Floats:
+    """(states, LANES, CODES), one-hot: whose figure each lane holds, counted from these seats."""
     players = states["players"][:, None]
     # Seats beyond the players keep the disks of the neutral colours.
     holders = np.take_along_axis(states["disks"].argsort(axis=1), states["figures"], axis=1)

@@ -16,13 +16,13 @@ from ghostgames_env.simulation.options import (
     Option,
     Options,
     flag_option,
+    integer_option,
     max_turns_option,
-    whole_option,
 )
 from ghostgames_env.simulation.ruleset import Facts
 from ghostgames_env.simulation.state_struct import DICE, MAX_PLAYERS, NOBODY, await_chance
 from ghostgames_env.utils import checks
-from ghostgames_env.utils.types import Record
+from ghostgames_env.utils.types import Struct
 
 
 def _one_recall(name: str, value: object) -> str:
@@ -37,7 +37,7 @@ def _recall(name: str, value: object, options: Options) -> str | tuple[str, ...]
 
 OPTIONS = (
     PLAYERS,
-    whole_option("steps", 22, 3, 100, "steps of the staircase, lowest and top included"),
+    integer_option("steps", 22, 3, 100, "steps of the staircase, lowest and top included"),
     flag_option("disk_swap", "a ghost may swap two players' disks instead"),
     flag_option("play_on", "play on for second and third place"),
     flag_option("secret_swaps", "a swap may be a feint, and rivals cannot tell"),
@@ -68,7 +68,7 @@ def facts(options: Options) -> Facts:
     )
 
 
-def set_up(state: Record, options: Options) -> None:
+def set_up(state: Struct, options: Options) -> None:
     players, recall = options["players"], options["recall"]
     recalls = [recall] * players if isinstance(recall, str) else recall
     state.perfect_recall[:players] = [recall == "perfect" for recall in recalls]

@@ -40,14 +40,14 @@ from ghostgames_env.simulation.state_struct import (
 )
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Record, Records
+from ghostgames_env.utils.types import Struct, Structs
 
 KEYS = ("steps", "covered", "figures"), ("disks", "places", "roll", "log", "beliefs")
 # Keeps the true line-up's chance far from underflow; real play never comes near it.
 _LEAST_BELIEF = 1e-100
 
 
-def to_position(state: Record) -> dict[str, Any]:
+def to_position(state: Struct) -> dict[str, Any]:
     seats = range(state.players)
     entries = [n % LOG_LENGTH for n in range(max(state.logged - state.players, 0), state.logged)]
     return {
@@ -76,18 +76,18 @@ def _roll_as_data(roll: int) -> int | str | None:
     return None if roll == NO_ROLL else "ghost" if roll == GHOST else int(roll)
 
 
-def _true_line_ups(state: Record, lanes: list[int] | range = range(LANES)) -> Any:
+def _true_line_ups(state: Struct, lanes: list[int] | range = range(LANES)) -> Any:
     """For each line-up, whether it looks like the true one in these lanes."""
     return np.array(
         [all(agrees_in_lane(state, k, lane) for lane in lanes) for k in range(LINE_UP_COUNT)]
     )
 
 
-def _is_in_doubt(state: Record, seat: int) -> bool:
+def _is_in_doubt(state: Struct, seat: int) -> bool:
     return keeps_belief(state, seat) and bool(state.beliefs[seat][~_true_line_ups(state)].any())
 
 
-def from_position(states: Records, position: Position) -> None:
+def from_position(states: Structs, position: Position) -> None:
     state = editable(states)
     _read_pieces(state, position)
     _read_places(state, position)
@@ -118,15 +118,15 @@ def from_position(states: Records, position: Position) -> None:
 
 
 def _permutation(name: str, value: object, count: int) -> list[int]:
-    colours = checks.wholes(name, value, count, 0, count - 1)
+    colours = checks.integers(name, value, count, 0, count - 1)
     if len(set(colours)) < count:
         raise checks.refuse(name, f"the colours 0 to {count - 1}, each once", value)
     return colours
 
 
-def _read_pieces(state: Record, position: Position) -> None:
+def _read_pieces(state: Struct, position: Position) -> None:
     players = int(state.players)
-    state.steps[:] = checks.wholes("steps", position["steps"], LANES, 0, int(state.top))
+    state.steps[:] = checks.integers("steps", position["steps"], LANES, 0, int(state.top))
     state.covered[:] = checks.listed("covered", position["covered"], LANES, checks.flag)
     if "disks" in position:
         state.disks[:players] = _permutation("disks", position["disks"], players)
@@ -139,7 +139,7 @@ def _read_pieces(state: Record, position: Position) -> None:
             )
 
 
-def _read_places(state: Record, position: Position) -> None:
+def _read_places(state: Struct, position: Position) -> None:
     owners = (owner_of(state, state.figures[n]) for n in range(LANES) if not in_play(state, n))
     finished = sorted(owner for owner in owners if owner != NOBODY)
     most = state.players - 1 if state.play_on else 1
@@ -151,7 +151,7 @@ def _read_places(state: Record, position: Position) -> None:
         order = finished
     else:
         last_seat = int(state.players) - 1
-        order = checks.wholes("places", position.get("places"), range(most + 1), 0, last_seat)
+        order = checks.integers("places", position.get("places"), range(most + 1), 0, last_seat)
     if sorted(order) != finished:
         raise checks.refuse("places", f"the seats at the top, {finished}, in order", order)
     for place, seat in enumerate(order, start=1):
@@ -163,7 +163,7 @@ def _read_roll(name: str, value: Any) -> int:
         return NO_ROLL
     if isinstance(value, str) and value == "ghost":
         return GHOST
-    if not checks.is_whole(value) or not 1 <= value <= HIGHEST_NUMBER:
+    if not checks.is_integer(value) or not 1 <= value <= HIGHEST_NUMBER:
         raise checks.refuse(name, f"1 to {HIGHEST_NUMBER}, 'ghost' or None", value)
     return int(value)
 
@@ -172,9 +172,9 @@ def _entry_keys(name: str, entry: object) -> Position:
     return checks.mapping(name, entry, ("seat", "roll", "action"), ("colour",))
 
 
-def _read_entry(state: Record, name: str, entry: Position) -> None:
+def _read_entry(state: Struct, name: str, entry: Position) -> None:
     last_seat = int(state.players) - 1
-    action = checks.whole(f"{name} action", entry["action"], 0, ACTIONS - 1)
+    action = checks.integer(f"{name} action", entry["action"], 0, ACTIONS - 1)
     roll, kind = _read_roll(f"{name} roll", entry["roll"]), kind_of(action)
     if (
         roll == NO_ROLL
@@ -183,11 +183,11 @@ def _read_entry(state: Record, name: str, entry: Position) -> None:
         or (kind == SWAP_DISKS and max(pair_of(operand_of(action))) > last_seat)
     ):
         raise InputError(f"impossible position: {name} is {dict(entry)}, which is never legal")
-    state.log_seat[state.logged] = checks.whole(f"{name} seat", entry["seat"], 0, last_seat)
+    state.log_seat[state.logged] = checks.integer(f"{name} seat", entry["seat"], 0, last_seat)
     state.log_action[state.logged] = action
     state.log_roll[state.logged] = roll
     state.log_colour[state.logged] = (
-        checks.whole(f"{name} colour", entry.get("colour"), 0, last_seat)
+        checks.integer(f"{name} colour", entry.get("colour"), 0, last_seat)
         if kind == COVER
         else NO_COLOUR
     )
@@ -198,7 +198,7 @@ def _belief(name: str, value: object) -> list[float] | None:
     return None if value is None else checks.listed(name, value, LINE_UP_COUNT, checks.probability)
 
 
-def _read_beliefs(state: Record, value: object) -> None:
+def _read_beliefs(state: Struct, value: object) -> None:
     for seat, belief in enumerate(checks.listed("beliefs", value, int(state.players), _belief)):
         if not keeps_belief(state, seat):
             continue

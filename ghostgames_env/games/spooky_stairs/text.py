@@ -28,7 +28,7 @@ from ghostgames_env.simulation.state_struct import (
     NOBODY,
     seat_after,
 )
-from ghostgames_env.utils.types import Record
+from ghostgames_env.utils.types import Struct
 
 _VERBS = {SWAP: "swaps", FEINT: "feints with", HANDLED: "handles"}
 
@@ -37,11 +37,11 @@ def _roll_text(roll: int) -> str:
     return "a ghost" if roll == GHOST else str(roll)
 
 
-def _letter(state: Record, colour: int) -> str:
+def _letter(state: Struct, colour: int) -> str:
     return "n" if is_neutral(state, colour) else LETTERS[colour]
 
 
-def _action_text(state: Record, seat: int, kind: int, operand: int, roll: int, colour: int) -> str:
+def _action_text(state: Struct, seat: int, kind: int, operand: int, roll: int, colour: int) -> str:
     if kind == MOVE:
         return f"seat {seat} moves lane {operand} up by {roll}"
     if kind == COVER:
@@ -53,7 +53,7 @@ def _action_text(state: Record, seat: int, kind: int, operand: int, roll: int, c
     return f"seat {seat} {_VERBS[kind]} the ghosts in lanes {one} and {other}"
 
 
-def describe(state: Record, number: int) -> str:
+def describe(state: Struct, number: int) -> str:
     if state.player != CHANCE:
         kind, operand = kind_of(number), operand_of(number)
         colour = state.figures[operand] if kind == COVER else 0
@@ -65,7 +65,7 @@ def describe(state: Record, number: int) -> str:
     return "the figures line up as " + " ".join(_letter(state, c) for c in LINE_UPS[number])
 
 
-def witness(before: Record, number: int, after: Record, seat: int) -> list[str]:
+def perceive(before: Struct, number: int, after: Struct, seat: int) -> list[str]:
     """Every step is in plain view, but for the choice between a secret swap and a feint."""
     if before.player == CHANCE:
         return [describe(before, number)]
@@ -76,18 +76,18 @@ def witness(before: Record, number: int, after: Record, seat: int) -> list[str]:
     return lines
 
 
-def tell(before: Record, number: int, after: Record, viewer: int) -> str:
+def narrate(before: Struct, number: int, after: Struct, viewer: int) -> str:
     # The mover sees all that the x-ray shows of its own action.
-    return "; ".join(witness(before, number, after, before.mover if viewer == X_RAY else viewer))
+    return "; ".join(perceive(before, number, after, before.mover if viewer == X_RAY else viewer))
 
 
-def _entry_text(state: Record, viewer: int, entry: int) -> str:
+def _entry_text(state: Struct, viewer: int, entry: int) -> str:
     what = kind_seen(state, viewer, entry), operand_of(state.log_action[entry])
     details = state.log_roll[entry], state.log_colour[entry]
     return _action_text(state, state.log_seat[entry], *what, *details)
 
 
-def to_text(state: Record, seat: int | None) -> str:
+def to_text(state: Struct, seat: int | None) -> str:
     viewer = NOBODY if seat is None else seat
     lines = [headline(state) + (f"; rolled {_roll_text(state.roll)}" if state.roll else "")]
     for lane in range(LANES):
@@ -102,6 +102,6 @@ def to_text(state: Record, seat: int | None) -> str:
     return "\n".join(lines)
 
 
-def _seat_text(state: Record, seat: int) -> str:
+def _seat_text(state: Struct, seat: int) -> str:
     place = f" (place {state.places[seat]})" if state.places[seat] else ""
     return f"seat {seat} has {_letter(state, state.disks[seat])}{place}"

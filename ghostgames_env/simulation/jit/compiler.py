@@ -20,7 +20,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # which threads would fight over.
 JIT_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
-# Widens a record's small field. Numba's own `int` keeps the narrow type, and each type that a
+# Widens a state's small field. Numba's own `int` keeps the narrow type, and each type that a
 # function is called with compiles it once more.
 as_int = cast(Callable[[Any], int], np.int64)
 

@@ -10,9 +10,9 @@ from scipy import stats
 import ghostgames_env as gg
 from ghostgames_agents import best_response, solve
 from ghostgames_agents.analysis import appraiser_for
-from ghostgames_env.play.agent_runner import Seating
+from ghostgames_env.play.agent_runner import AgentRunner
 from ghostgames_experiments import match
-from ghostgames_experiments.matches.luck import LuckyTables
+from ghostgames_experiments.matches.luck import LuckBatch
 from ghostgames_experiments.matches.tally import Tally
 from ghostgames_experiments.tournaments.standings import Standings
 from helpers import first_legal, played
@@ -46,11 +46,11 @@ def test_over_many_seeds_both_figures_are_unbiased_and_cover_the_exact_rate():
 def test_the_correction_is_unbiased_with_only_a_few_blocks():
     game = stairs(2, steps=9)
     reply = best_response(game, "random")
-    tables = LuckyTables(game, 24_000, appraiser_for(game))
-    seating, entries = Seating(tables), np.array([[0, 1], [1, 0]] * 12_000)
-    numbers = np.array(seating.admit([reply.agent, "random"]))
-    seating.start(0)
-    seating.deal(tables.rows, tables.rows // 2, numbers[entries])
+    tables = LuckBatch(game, 24_000, appraiser_for(game))
+    runner, entries = AgentRunner(tables), np.array([[0, 1], [1, 0]] * 12_000)
+    numbers = np.array(runner.admit([reply.agent, "random"]))
+    runner.start(0)
+    runner.deal(tables.rows, tables.rows // 2, numbers[entries])
     columns = (each.reshape(-1, 12, 2) for each in (entries, tables.returns(), tables.luck))
     rates = [
         Tally.of_games(np.arange(12) // 2, *games, 0).corrected_wins()[:, 0].sum() / 12
@@ -62,11 +62,11 @@ def test_the_correction_is_unbiased_with_only_a_few_blocks():
 @pytest.mark.boundscheck
 def test_between_perfect_players_luck_explains_every_game():
     game = stairs(2, steps=6, first_player=0, disk_swap=True)
-    tables = LuckyTables(game, 200, appraiser_for(game))
-    seating = Seating(tables)
-    (optimal,) = seating.admit(["optimal"])
-    seating.start(0)
-    seating.deal(tables.rows, tables.rows, np.full((200, 2), optimal))
+    tables = LuckBatch(game, 200, appraiser_for(game))
+    runner = AgentRunner(tables)
+    (optimal,) = runner.admit(["optimal"])
+    runner.start(0)
+    runner.deal(tables.rows, tables.rows, np.full((200, 2), optimal))
     skill = (tables.returns() == 1) - tables.luck
     assert skill[:, 0] == pytest.approx(solve(game).first_player_wins, abs=1e-9)
     assert tables.luck.sum(axis=1) == pytest.approx(0, abs=1e-9)
@@ -92,10 +92,10 @@ def test_in_casper_it_is_unbiased_against_an_exact_ending_under_an_uneven_spinne
             total += chance * (after.returns()[0] == 1 if is_over else exact(json.dumps(position)))
         return total
 
-    tables = LuckyTables(game, 10_000, appraiser_for(game, threads=2))
-    seating = Seating(tables)
-    (agent,) = seating.admit([first_legal])
-    seating.deal(tables.rows, tables.rows, np.full((len(tables), 2), agent), start._states)
+    tables = LuckBatch(game, 10_000, appraiser_for(game, threads=2))
+    runner = AgentRunner(tables)
+    (agent,) = runner.admit([first_legal])
+    runner.deal(tables.rows, tables.rows, np.full((len(tables), 2), agent), start._states)
     wins, rate = tables.returns()[:, 0] == 1, exact(json.dumps(start.position()))
     assert 0.1 < rate < 0.9
     assert stats.ttest_1samp(wins - tables.luck[:, 0], rate).pvalue > 0.002

@@ -139,7 +139,7 @@ def test_the_result_is_the_same_however_the_work_is_split_and_if_a_worker_dies(m
 
 def test_after_a_kill_the_same_command_plays_only_what_is_missing(no_plots):
     line = f"{SHORT} tournament_agents:Doomed tournament_agents:noisy --games 24000 --json"
-    env = os.environ | {"FATAL": "4", "PYTHONPATH": str(ROOT / "tests")}
+    env = os.environ | {"FATAL": "4", "PYTHONPATH": str(ROOT / "tests/support")}
     killed = run_python("-m", "ghostgames_experiments", *line.split(), env=env, check=False)
     assert (killed.returncode, rounds_played()) == (-9, 4)
     resumed = json.loads(command(line).stdout)

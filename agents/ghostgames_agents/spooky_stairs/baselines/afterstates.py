@@ -14,31 +14,31 @@ _ARRIVAL = 40
 _NEGLIGIBLE = 1e-4
 
 
-class Prospects:
+class Afterstates:
     """One row for each legal action of each view; `rows` says which view it is."""
 
     def __init__(self, game: Game, observation: Floats, mask: Bools) -> None:
         self.top, self._players, self._shape = game.options["steps"] - 1, game.players, mask.shape
         self.rows, self.actions = mask.nonzero()
-        self.event = events.own_events(observation[self.rows], self.actions)
+        self.entry = events.own_entries(observation[self.rows], self.actions)
         self.before = events.select(
-            events.table_seen(observation, game.players, self.top), self.rows
+            events.board_seen(observation, game.players, self.top), self.rows
         )
-        self.after = events.after(self.before, self.event)
+        self.after = events.after(self.before, self.entry)
         self.in_play = self.before.steps < self.top
         self._heights = self.after.steps + _ARRIVAL * (self.after.steps >= self.top)
 
     def worth(self, belief: Doubles, head_start: Doubles | int = 0) -> Doubles:
         """(views, actions) rough chances of winning, with lanes credited extra steps."""
         belief = belief[self.rows]
-        swaps = self.event.kind == SWAP
-        belief[swaps] = inference.swapped(belief[swaps], events.select(self.event, swaps))
+        swaps = self.entry.kind == SWAP
+        belief[swaps] = inference.swapped(belief[swaps], events.select(self.entry, swaps))
         own = self.after.disks[:, SELF]
         strength = inference.strengths(self._heights + head_start, self.in_play)
         chances = (belief * inference.standing(strength, own, self._players)).sum(axis=1)
 
         # Covers change no chances at once. As greedy does, it covers the leading rival first.
-        lanes, covers = self.event.one, np.flatnonzero(self.event.kind == COVER)
+        lanes, covers = self.entry.one, np.flatnonzero(self.entry.kind == COVER)
         is_own = inference.lane_chances(belief[covers], own[covers])[
             range(len(covers)), lanes[covers]
         ]

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ghostgames_agents.spooky_stairs.baselines.afterstates import Prospects, best
+from ghostgames_agents.spooky_stairs.baselines.afterstates import Afterstates, best
 from ghostgames_agents.spooky_stairs.beliefs import inference
 from ghostgames_agents.spooky_stairs.beliefs.events import (
     KINDS,
     SELF,
-    Event,
-    Table,
+    Board,
+    LogEntry,
+    board_seen,
     history,
-    table_seen,
 )
 from ghostgames_agents.spooky_stairs.beliefs.inference import CREDULOUS, READER, Model
 from ghostgames_env import Agent, Game
@@ -53,8 +53,8 @@ class Bluffer(Agent):
 
     recall = "none"
     games = ("spooky_stairs-v0",)
-    _options_relied_on = ("players", "steps", "secret_swaps")
-    _usual_options = (("secret_swaps", True),)
+    options_relied_on = ("players", "steps", "secret_swaps")
+    usual_options = (("secret_swaps", True),)
 
     def __init__(self, game: Game, rate: float = 1.0, decoys: bool = True) -> None:
         super().__init__(game)
@@ -80,7 +80,7 @@ class Bluffer(Agent):
         slots, fresh = checked_slots(slot, first, len(rows.mask), len(self._odds))
         odds, own, theirs = self._odds[slots], self._own[:, slots], self._theirs[:, slots]
         odds[fresh], own[:, fresh], theirs[:, fresh] = _PRIORS, 1 / LINE_UP_COUNT, 1 / LINE_UP_COUNT
-        now = table_seen(rows.observation, self.game.players, self._top)
+        now = board_seen(rows.observation, self.game.players, self._top)
         log = history(rows.observation, now, self._steps[slots] * ~fresh[:, None], self._top)
         self._catch_up(log, odds, own, theirs)
         shown = inference.shown_line_ups(rows.observation, self.game.players)
@@ -89,44 +89,44 @@ class Bluffer(Agent):
         self._steps[slots] = now.steps
         self._odds[slots], self._own[:, slots], self._theirs[:, slots] = odds, own, theirs
 
-        prospects = Prospects(self.game, *rows)
-        honest = prospects.honest_choice(np.einsum("rk,krl->rl", odds, own))
+        afterstates = Afterstates(self.game, *rows)
+        honest = afterstates.honest_choice(np.einsum("rk,krl->rl", odds, own))
         if not self._secret:
             return honest
         worth = np.zeros(rows.mask.shape)
         for kind, rivals in enumerate(_KINDS_OF_RIVALS):
-            at = prospects.before, prospects.event
-            misled = self._their_update(theirs[kind][prospects.rows], *at, rivals)
+            at = afterstates.before, afterstates.entry
+            misled = self._their_update(theirs[kind][afterstates.rows], *at, rivals)
             pushes = sum(
-                _favoured(misled, prospects.after.disks[:, seat], prospects.in_play)
+                _favoured(misled, afterstates.after.disks[:, seat], afterstates.in_play)
                 for seat in range(1, self.game.players)
             )
-            worth += odds[:, [kind]] * prospects.worth(own[kind], _PUSH * np.asarray(pushes))
+            worth += odds[:, [kind]] * afterstates.worth(own[kind], _PUSH * np.asarray(pushes))
         deceives = self.rng.random(len(slots)) < self._rate
         if not self._decoys:
             deceives &= KINDS[honest] != MOVE
         return np.where(deceives, best(worth), honest)
 
     def _their_update(
-        self, belief: Doubles, table: Table, event: Event, rivals: _Rivals
+        self, belief: Doubles, board: Board, entry: LogEntry, rivals: _Rivals
     ) -> Doubles:
         suspicion = rivals.suspicion if self._secret else None
-        return inference.updated(belief, table, event, self._top, rivals.conduct, suspicion)
+        return inference.updated(belief, board, entry, self._top, rivals.conduct, suspicion)
 
     def _catch_up(
-        self, log: Iterable[tuple[Table, Event]], odds: Doubles, own: Doubles, theirs: Doubles
+        self, log: Iterable[tuple[Board, LogEntry]], odds: Doubles, own: Doubles, theirs: Doubles
     ) -> None:
         """Take in the log. Which ghosts the rivals move tells what kind of rivals they are."""
         views = np.arange(len(odds))
-        for table, event in log:
-            rival_moved = (event.kind == MOVE) & (event.actor != SELF)
-            disks = inference.disk_of_actor(table, event)
+        for board, entry in log:
+            rival_moved = (entry.kind == MOVE) & (entry.actor != SELF)
+            disks = inference.disk_of_actor(board, entry)
             for kind, rivals in enumerate(_KINDS_OF_RIVALS):
-                expected = _favoured(theirs[kind], disks, table.steps < self._top)[views, event.one]
+                expected = _favoured(theirs[kind], disks, board.steps < self._top)[views, entry.one]
                 likelihood = (1 - rivals.slips) * expected + rivals.slips / LANES
                 odds[rival_moved, kind] *= likelihood[rival_moved]
-                own[kind] = inference.updated(own[kind], table, event, self._top, rivals.conduct)
-                theirs[kind] = self._their_update(theirs[kind], table, event, rivals)
+                own[kind] = inference.updated(own[kind], board, entry, self._top, rivals.conduct)
+                theirs[kind] = self._their_update(theirs[kind], board, entry, rivals)
         # No kind is ever ruled out for good.
         odds[:] = np.maximum(odds / odds.sum(axis=1, keepdims=True), 1e-9)
 

@@ -1,6 +1,6 @@
 """Agents for `secret_swaps` that never deceive. They differ only in what they believe."""
 
-from ghostgames_agents.spooky_stairs.baselines.afterstates import Prospects
+from ghostgames_agents.spooky_stairs.baselines.afterstates import Afterstates
 from ghostgames_agents.spooky_stairs.beliefs.inference import CREDULOUS, READER, Model
 from ghostgames_agents.spooky_stairs.beliefs.tracker import BeliefTracker
 from ghostgames_env import Agent, Game
@@ -11,8 +11,8 @@ from ghostgames_env.utils.types import Bools, Floats, Ints
 class _Honest(Agent):
     recall = "none"
     games = ("spooky_stairs-v0",)
-    _options_relied_on = ("players", "steps")
-    _usual_options = (("secret_swaps", True),)
+    options_relied_on = ("players", "steps")
+    usual_options = (("secret_swaps", True),)
 
     def __init__(self, game: Game, model: Model) -> None:
         super().__init__(game)
@@ -27,7 +27,7 @@ class _Honest(Agent):
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         rows = checked_rows(self.game, observation, mask)
         belief = self._tracker.update(rows.observation, slot, first)
-        return Prospects(self.game, *rows).honest_choice(belief)
+        return Afterstates(self.game, *rows).honest_choice(belief)
 
 
 class Credulous(_Honest):

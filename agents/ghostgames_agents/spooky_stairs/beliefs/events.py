@@ -30,12 +30,12 @@ _TARGETS = np.array(
 )
 
 
-class Table(NamedTuple):
+class Board(NamedTuple):
     steps: Ints  # (rows, lanes)
     disks: Ints  # (rows, players): colour codes, with seats counted from the observer
 
 
-class Event(NamedTuple):
+class LogEntry(NamedTuple):
     """An action. `one` and `other` are its lanes, or the seats of a disk swap."""
 
     actor: Ints
@@ -46,7 +46,7 @@ class Event(NamedTuple):
     colour: Ints
 
 
-Rowwise = TypeVar("Rowwise", Table, Event)
+Rowwise = TypeVar("Rowwise", Board, LogEntry)
 
 
 def select(arrays: Rowwise, rows: Ints | Bools) -> Rowwise:
@@ -63,34 +63,36 @@ def codes_in(observation: Floats, name: str) -> Ints:
     return np.where(rows.any(axis=-1), rows.argmax(axis=-1), NONE)
 
 
-def table_seen(observation: Floats, players: int, top: int) -> Table:
+def board_seen(observation: Floats, players: int, top: int) -> Board:
     steps = np.rint(block(observation, "steps") * top).astype(np.int64)
-    return Table(steps, block(observation, "disks")[:, :players, :players].argmax(axis=2))
+    return Board(steps, block(observation, "disks")[:, :players, :players].argmax(axis=2))
 
 
-def own_events(observation: Floats, actions: Ints) -> Event:
+def own_entries(observation: Floats, actions: Ints) -> LogEntry:
     """What these actions of the observer would be."""
     kinds, numbers = KINDS[actions], block(observation, "roll").argmax(axis=1) + 1
     numbers = np.where((kinds == MOVE) & (numbers != GHOST), numbers, 0)
     one, other = _TARGETS[actions].T
-    return Event(np.full_like(kinds, SELF), kinds, one, other, numbers, np.full_like(kinds, NONE))
+    return LogEntry(
+        np.full_like(kinds, SELF), kinds, one, other, numbers, np.full_like(kinds, NONE)
+    )
 
 
-def after(table: Table, event: Event, direction: int = 1) -> Table:
-    """The table after the event or, with a `direction` of -1, before it."""
-    rows, last_seat = np.arange(len(event.kind)), table.disks.shape[1] - 1
-    steps, disks = table.steps.copy(), table.disks.copy()
-    steps[rows, event.one] += direction * event.number
-    swaps = rows[(event.kind == SWAP_DISKS) & (np.maximum(event.one, event.other) <= last_seat)]
-    one, other = event.one[swaps], event.other[swaps]
+def after(board: Board, entry: LogEntry, direction: int = 1) -> Board:
+    """The board after the entry or, with a `direction` of -1, before it."""
+    rows, last_seat = np.arange(len(entry.kind)), board.disks.shape[1] - 1
+    steps, disks = board.steps.copy(), board.disks.copy()
+    steps[rows, entry.one] += direction * entry.number
+    swaps = rows[(entry.kind == SWAP_DISKS) & (np.maximum(entry.one, entry.other) <= last_seat)]
+    one, other = entry.one[swaps], entry.other[swaps]
     disks[swaps, one], disks[swaps, other] = disks[swaps, other], disks[swaps, one]
-    return Table(steps, disks)
+    return Board(steps, disks)
 
 
 def history(
-    observation: Floats, now: Table, last_steps: Ints, top: int
-) -> Iterator[tuple[Table, Event]]:
-    """The log, oldest first, each with the table before it. A missing entry has kind NONE.
+    observation: Floats, now: Board, last_steps: Ints, top: int
+) -> Iterator[tuple[Board, LogEntry]]:
+    """The log, oldest first, each with the board before it. A missing entry has kind NONE.
 
     A move may overshoot the top, so undoing it needs `last_steps`, from the seat's previous turn.
     """
@@ -103,13 +105,13 @@ def history(
         np.rint(block(observation, "log_number") * HIGHEST_NUMBER).astype(np.int64),
         codes_in(observation, "log_colour"),
     )
-    log = [Event(*(column[:, entry] for column in columns)) for entry in range(LOG_LENGTH)]
-    log = [event for event in log if (event.kind != NONE).any()]
-    table = now
-    for event in reversed(log):
-        table = after(table, event, direction=-1)
-    arrived = (now.steps == top) & (table.steps < top)
-    table = Table(np.where(arrived, last_steps, table.steps), table.disks)
-    for event in log:
-        yield table, event
-        table = after(table, event)
+    log = [LogEntry(*(column[:, index] for column in columns)) for index in range(LOG_LENGTH)]
+    log = [entry for entry in log if (entry.kind != NONE).any()]
+    board = now
+    for entry in reversed(log):
+        board = after(board, entry, direction=-1)
+    arrived = (now.steps == top) & (board.steps < top)
+    board = Board(np.where(arrived, last_steps, board.steps), board.disks)
+    for entry in log:
+        yield board, entry
+        board = after(board, entry)

@@ -7,8 +7,8 @@ import numpy as np
 from ghostgames_agents.spooky_stairs.beliefs.events import (
     NONE,
     SELF,
-    Event,
-    Table,
+    Board,
+    LogEntry,
     codes_in,
     select,
 )
@@ -82,58 +82,65 @@ def lane_chances(belief: Doubles, colours: Ints) -> Doubles:
     return chances
 
 
-def disk_of_actor(table: Table, event: Event) -> Ints:
-    disks: Ints = table.disks[np.arange(len(event.actor)), event.actor]
+def disk_of_actor(board: Board, entry: LogEntry) -> Ints:
+    disks: Ints = board.disks[np.arange(len(entry.actor)), entry.actor]
     return disks
 
 
-def swapped(belief: Doubles, event: Event) -> Doubles:
-    return np.take_along_axis(belief, SWAPPED[_PAIR_NUMBER[event.one, event.other]], axis=1)
+def swapped(belief: Doubles, entry: LogEntry) -> Doubles:
+    return np.take_along_axis(belief, SWAPPED[_PAIR_NUMBER[entry.one, entry.other]], axis=1)
 
 
-def _after_handling(belief: Doubles, table: Table, event: Event, model: Model, top: int) -> Doubles:
+def _after_handling(
+    belief: Doubles, board: Board, entry: LogEntry, model: Model, top: int
+) -> Doubles:
     as_swap, as_feint = model.swap_chance * belief, (1 - model.swap_chance) * belief
     if model.purpose:
-        in_play = table.steps < top
-        players, rows = table.disks.shape[1], np.arange(len(belief))
-        chances = standing(strengths(table.steps, in_play), disk_of_actor(table, event), players)
+        in_play = board.steps < top
+        players, rows = board.disks.shape[1], np.arange(len(belief))
+        chances = standing(strengths(board.steps, in_play), disk_of_actor(board, entry), players)
         appeal = chances**model.purpose + 1e-300
         pairs = in_play[:, PAIRS].all(axis=2)
         pair_count = np.maximum(pairs.sum(axis=1, keepdims=True), 1)
         mean_swap = np.einsum("rp,rpl->rl", pairs / pair_count, appeal[:, SWAPPED])
         mean = model.swap_chance * mean_swap + (1 - model.swap_chance) * appeal + 1e-300
-        chosen = appeal[rows[:, None], SWAPPED[_PAIR_NUMBER[event.one, event.other]]]
+        chosen = appeal[rows[:, None], SWAPPED[_PAIR_NUMBER[entry.one, entry.other]]]
         as_swap *= _WHIMS + (1 - _WHIMS) * chosen / mean
         as_feint *= _WHIMS + (1 - _WHIMS) * appeal / mean
-    return swapped(as_swap, event) + as_feint
+    return swapped(as_swap, entry) + as_feint
 
 
 def updated(
-    belief: Doubles, table: Table, event: Event, top: int, rivals: Model, own: Model | None = None
+    belief: Doubles,
+    board: Board,
+    entry: LogEntry,
+    top: int,
+    rivals: Model,
+    own: Model | None = None,
 ) -> Doubles:
-    """The belief after an event at `table`.
+    """The belief after an entry at `board`.
 
     With a model for the observer's `own` actions too, it is the belief of one who watches it.
     """
-    belief, kind, is_own = belief.copy(), event.kind, event.actor == SELF
+    belief, kind, is_own = belief.copy(), entry.kind, entry.actor == SELF
     if own is not None:
         kind = np.where(is_own & ((kind == SWAP) | (kind == FEINT)), HANDLED, kind)
-    rows = (kind == COVER) & (event.colour != NONE)
-    belief[rows] *= HOLDS[event.one[rows], event.colour[rows]]
+    rows = (kind == COVER) & (entry.colour != NONE)
+    belief[rows] *= HOLDS[entry.one[rows], entry.colour[rows]]
     rows = kind == SWAP
-    belief[rows] = swapped(belief[rows], select(event, rows))
+    belief[rows] = swapped(belief[rows], select(entry, rows))
     for model, actors in ((rivals, ~is_own), (own, is_own)):
         if model is None:
             continue
         rows = actors & (kind == HANDLED)
         if rows.any():
-            at = select(table, rows), select(event, rows)
+            at = select(board, rows), select(entry, rows)
             belief[rows] = _after_handling(belief[rows], *at, model, top)
         rows = actors & (kind == MOVE)
         if model.trust is not None and rows.any():
-            moved_own = HOLDS[event.one[rows], disk_of_actor(table, event)[rows]]
+            moved_own = HOLDS[entry.one[rows], disk_of_actor(board, entry)[rows]]
             # Doubt begins only when all figures in play are covered, so any lane in play will do.
-            others = np.maximum((table.steps[rows] < top).sum(axis=1, keepdims=True) - 1, 1)
+            others = np.maximum((board.steps[rows] < top).sum(axis=1, keepdims=True) - 1, 1)
             belief[rows] *= np.where(moved_own, model.trust, (1 - model.trust) / others)
     return normalised(belief)
 

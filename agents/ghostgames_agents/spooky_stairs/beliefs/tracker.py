@@ -3,7 +3,7 @@
 import numpy as np
 
 from ghostgames_agents.spooky_stairs.beliefs import inference
-from ghostgames_agents.spooky_stairs.beliefs.events import history, table_seen
+from ghostgames_agents.spooky_stairs.beliefs.events import board_seen, history
 from ghostgames_agents.spooky_stairs.beliefs.inference import Model
 from ghostgames_env import Game
 from ghostgames_env.games.spooky_stairs.board import LANES, LINE_UP_COUNT
@@ -61,9 +61,9 @@ class BeliefTracker:
         slots, fresh = checked_slots(slot, first, len(observation), len(self._beliefs))
         belief, last_steps, players = self._beliefs[slots], self._steps[slots], self.game.players
         belief[fresh], last_steps[fresh] = 1 / LINE_UP_COUNT, 0
-        now = table_seen(observation, players, self._top)
-        for table, event in history(observation, now, last_steps, self._top):
-            belief = inference.updated(belief, table, event, self._top, self._model)
+        now = board_seen(observation, players, self._top)
+        for board, entry in history(observation, now, last_steps, self._top):
+            belief = inference.updated(belief, board, entry, self._top, self._model)
         shown = inference.shown_line_ups(observation, players)
         return slots, now.steps, inference.given(belief, shown)
 
@@ -71,7 +71,7 @@ class BeliefTracker:
         """(rows, lane, seat) chances, laid out as the observation's own `belief` block."""
         observation = checked_observations(self.game, observation)
         belief = checks.array("belief", belief, (len(observation), LINE_UP_COUNT), "f", "chances")
-        disks = table_seen(observation, self.game.players, self._top).disks
+        disks = board_seen(observation, self.game.players, self._top).disks
         chances = np.zeros((len(belief), LANES, MAX_PLAYERS))
         for seat in range(self.game.players):
             chances[:, :, seat] = inference.lane_chances(belief, disks[:, seat])

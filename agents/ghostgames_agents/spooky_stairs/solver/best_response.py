@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ghostgames_agents.spooky_stairs.solver import value_iteration as sweep
+from ghostgames_agents.spooky_stairs.solver import value_iteration
 from ghostgames_agents.spooky_stairs.solver.indexing import (
     Space,
     arrangement_count,
     group_size,
     position_count,
 )
-from ghostgames_agents.spooky_stairs.solver.optimal import TableAgent
-from ghostgames_agents.spooky_stairs.solver.policy_probe import MOST_QUESTIONS, Questioned
+from ghostgames_agents.spooky_stairs.solver.optimal import ValueFunctionAgent
+from ghostgames_agents.spooky_stairs.solver.policy_probe import MOST_QUESTIONS, PolicyProbe
 from ghostgames_agents.spooky_stairs.solver.value_function import (
-    ValueTable,
+    ValueFunction,
     require_open_stairs,
     require_room,
     runs_of_cells,
@@ -65,25 +65,27 @@ def best_response(
     sorted_lanes = checks.flag("sorted_lanes", sorted_lanes)
     space = Space(players, game.options["steps"], sorted_lanes, movers=players)
     require_room(space, "" if sorted_lanes else ", or fewer with sorted_lanes=True,")
-    rivals = checks.listed("opponents", specs, players - 1, lambda _, spec: Questioned(spec, game))
+    rivals = checks.listed("opponents", specs, players - 1, lambda _, spec: PolicyProbe(spec, game))
     if checks.flag("check", check):
         for rival in rivals:
             rival.require_positional(sorted_lanes)
 
     recalls = ["none", *(rival.recall for rival in rivals)]
-    records, nodes = sweep.workspace(load(game.id, **game.options | {"recall": recalls})._blank)
+    scratch, nodes = value_iteration.workspace(
+        load(game.id, **game.options | {"recall": recalls})._blank
+    )
     values, seats = np.zeros(position_count(space)), np.empty(MOST_QUESTIONS, np.int64)
     observation = np.zeros((MOST_QUESTIONS, game.observation_size), np.float32)
     mask = np.empty((MOST_QUESTIONS, game.num_actions), np.bool_)
     for low, high in runs_of_cells(space, progress):
-        asked = sweep.list_questions(low, high, space, records, observation, mask, seats)
+        asked = value_iteration.list_questions(low, high, space, scratch, observation, mask, seats)
         answers = np.empty((asked, game.num_actions))
         for seat, rival in enumerate(rivals, start=1):
             rows = np.flatnonzero(seats[:asked] == seat)
             if len(rows):
                 answers[rows] = rival.about_position(observation[rows], mask[rows])
         observation[:asked] = 0
-        sweep.solve_cells(low, high, space, records, nodes, answers, values)
+        value_iteration.solve_cells(low, high, space, scratch, nodes, answers, values)
 
     # The first group is the start of a game: by first player, and by line-up.
     by_mover = values[: group_size(space)].reshape(players, arrangement_count(space)).mean(axis=1)
@@ -92,7 +94,7 @@ def best_response(
         mean,
         None if game.options["play_on"] else (mean * (players - 1) + 1) / players,
         tuple(float(by_mover[-turn]) for turn in range(players)),
-        TableAgent(game, ValueTable(space, values)),
+        ValueFunctionAgent(game, ValueFunction(space, values)),
     )
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from ghostgames_agents.spooky_stairs.beliefs.line_up import NONE, Codes, TrackingAgent, which
 from ghostgames_agents.spooky_stairs.solver.indexing import HERO, set_places
 from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play
-from ghostgames_agents.spooky_stairs.solver.value_function import ValueTable
+from ghostgames_agents.spooky_stairs.solver.value_function import ValueFunction
 from ghostgames_env import Game
 from ghostgames_env.games.spooky_stairs import observation as seen
 from ghostgames_env.games.spooky_stairs.board import (
@@ -20,31 +20,31 @@ from ghostgames_env.games.spooky_stairs.rules import legal_actions
 from ghostgames_env.simulation.jit.bits import has_bit, lowest_bit
 from ghostgames_env.simulation.jit.compiler import as_int, compiled, kernel
 from ghostgames_env.simulation.state_struct import MAX_PLAYERS, await_action
-from ghostgames_env.utils.types import Bools, Floats, Ints, Record, Records
+from ghostgames_env.utils.types import Bools, Floats, Ints, Struct, Structs
 
 # Values closer than this differ only by rounding.
 TIE = 1e-13
 
 
-class TableAgent(TrackingAgent):
+class ValueFunctionAgent(TrackingAgent):
     """Takes the best action by its table; of equally good moves, that of its own figure."""
 
-    _options_relied_on = ("players", "steps", "disk_swap", "play_on", "secret_swaps")
+    options_relied_on = ("players", "steps", "disk_swap", "play_on", "secret_swaps")
 
-    def __init__(self, game: Game, table: ValueTable) -> None:
+    def __init__(self, game: Game, value_function: ValueFunction) -> None:
         super().__init__(game)
-        self._table = table
+        self._value_function = value_function
 
     def decide(self, codes: Codes, observation: Floats, mask: Bools) -> Ints:
         states = np.empty(len(codes), self.game._blank.dtype)
         _rebuild_all(codes, observation, self.game._blank, states)
-        worth = np.nan_to_num(self._table.action_returns(states), nan=-2)
+        worth = np.nan_to_num(self._value_function.action_returns(states), nan=-2)
         worth[:, :LANES] += TIE * (states["figures"] == states["disks"][:, [HERO]])
         actions: Ints = np.where(mask, worth, -np.inf).argmax(axis=1)
         return actions
 
 
-class Optimal(TableAgent):
+class Optimal(ValueFunctionAgent):
     """Perfect play for two players without secret swaps, tracking the ghosts itself."""
 
     def __init__(self, game: Game) -> None:
@@ -52,7 +52,7 @@ class Optimal(TableAgent):
 
 
 @compiled
-def _place_figures(codes: Codes, state: Record) -> None:
+def _place_figures(codes: Codes, state: Struct) -> None:
     """As remembered. A figure that it has lost track of is put under some ghost in play."""
     unplaced = (1 << COLOURS) - 1
     for lane in range(LANES):
@@ -69,8 +69,8 @@ def _place_figures(codes: Codes, state: Record) -> None:
 
 
 @compiled
-def _rebuild(codes: Codes, view: Floats, state: Record) -> None:
-    """Write the observer's decision into a new game's record, with the observer as the hero."""
+def _rebuild(codes: Codes, view: Floats, state: Struct) -> None:
+    """Write the observer's decision into a new game's state, with the observer as the hero."""
     for lane in range(LANES):
         state.steps[lane] = as_int(view[seen.STEPS + lane] * state.top + 0.5)
     _place_figures(codes, state)
@@ -90,7 +90,7 @@ def _rebuild(codes: Codes, view: Floats, state: Record) -> None:
 
 
 @kernel
-def _rebuild_all(codes: Codes, observation: Floats, blank: Records, states: Records) -> None:
+def _rebuild_all(codes: Codes, observation: Floats, blank: Structs, states: Structs) -> None:
     for row in range(len(states)):
         states[row] = blank[0]
         _rebuild(codes[row], observation[row], states[row])

@@ -9,10 +9,10 @@ from weakref import WeakValueDictionary
 import numpy as np
 import platformdirs
 
-from ghostgames_agents.spooky_stairs.solver import value_iteration as sweep
+from ghostgames_agents.spooky_stairs.solver import value_iteration
 from ghostgames_agents.spooky_stairs.solver.indexing import Space, position_count
 from ghostgames_agents.spooky_stairs.solver.value_function import (
-    ValueTable,
+    ValueFunction,
     require_open_stairs,
     require_room,
     runs_of_cells,
@@ -25,15 +25,15 @@ from ghostgames_env.utils.files import atomic_file
 from ghostgames_env.utils.progress import Progress
 from ghostgames_env.utils.types import Doubles
 
-_in_use: WeakValueDictionary[Path, ValueTable] = WeakValueDictionary()
+_in_use: WeakValueDictionary[Path, ValueFunction] = WeakValueDictionary()
 
 
 class Solution:
     """Chances of winning when both seats play perfectly. They ignore `max_turns`."""
 
-    def __init__(self, game: Game, table: ValueTable) -> None:
+    def __init__(self, game: Game, value_function: ValueFunction) -> None:
         self.game = game
-        self._table = table
+        self._value_function = value_function
 
     @cached_property
     def first_player_wins(self) -> float:
@@ -42,7 +42,7 @@ class Solution:
 
     def value(self, state: State, seat: int) -> float:
         """The chance that `seat` wins from here, at any kind of step."""
-        seat = checks.whole("seat", seat, 0, 1)
+        seat = checks.integer("seat", seat, 0, 1)
         self._require_own(state)
         if state.current_player == TERMINAL:
             return (state.returns()[seat] + 1) / 2
@@ -59,7 +59,7 @@ class Solution:
     def action_values(self, state: State) -> dict[int, float]:
         """For each legal action, the chance that the seat to move wins after it."""
         self._require_own(state)
-        (returns,) = self._table.action_returns(state._states).tolist()
+        (returns,) = self._value_function.action_returns(state._states).tolist()
         return {action: (returns[action] + 1) / 2 for action in state.legal_actions()}
 
     def _require_own(self, state: State) -> None:
@@ -77,7 +77,7 @@ def solve(game: Game, progress: Progress | None = None) -> Solution:
     return Solution(game, perfect_play(game, progress))
 
 
-def perfect_play(game: Game, progress: Progress | None = None) -> ValueTable:
+def perfect_play(game: Game, progress: Progress | None = None) -> ValueFunction:
     require_open_stairs(game, "perfect play")
     if game.players != 2:
         raise InputError(
@@ -87,8 +87,8 @@ def perfect_play(game: Game, progress: Progress | None = None) -> ValueTable:
     steps, disk_swap = game.options["steps"], game.options["disk_swap"]
     space = Space(players=2, steps=steps, sorted_lanes=True, movers=1)
     path = cache_folder() / f"{game.id}-{steps}-steps{'-disk-swap' * disk_swap}.npz"
-    table = _in_use.get(path)
-    if table is None:
+    value_function = _in_use.get(path)
+    if value_function is None:
         require_room(space)
         values = _read_cache(path, space)
         if values is None:
@@ -96,15 +96,15 @@ def perfect_play(game: Game, progress: Progress | None = None) -> ValueTable:
                 load(game.id, players=2, steps=steps, disk_swap=disk_swap), space, progress
             )
             _write_cache(path, values)
-        table = _in_use[path] = ValueTable(space, values)
-    return table
+        value_function = _in_use[path] = ValueFunction(space, values)
+    return value_function
 
 
 def _compute(game: Game, space: Space, progress: Progress | None) -> Doubles:
     values, no_answers = np.zeros(position_count(space)), np.empty((0, game.num_actions))
-    records, nodes = sweep.workspace(game._blank)
+    scratch, nodes = value_iteration.workspace(game._blank)
     for low, high in runs_of_cells(space, progress):
-        sweep.solve_cells(low, high, space, records, nodes, no_answers, values)
+        value_iteration.solve_cells(low, high, space, scratch, nodes, no_answers, values)
     return values
 
 

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from ghostgames_agents.spooky_stairs.solver import value_iteration as sweep
+from ghostgames_agents.spooky_stairs.solver import value_iteration
 from ghostgames_agents.spooky_stairs.solver.value_function import POSITIONS_PER_RUN
 from ghostgames_env import Game, load
 from ghostgames_env.games.spooky_stairs.board import FIRST_ACTION, PAIR_COUNT
-from ghostgames_env.play.agent_handle import Member
+from ghostgames_env.play.agent_handle import AgentHandle
 from ghostgames_env.play.agent_loading import AgentLike
 from ghostgames_env.simulation.options import TURN_LIMIT
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Records
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 
-MOST_QUESTIONS = POSITIONS_PER_RUN * sweep.ROLLS
+MOST_QUESTIONS = POSITIONS_PER_RUN * value_iteration.ROLLS
 _TRIAL_TABLES = 2048
 _TOLERANCE = 1e-5
 # Each action, with the lanes numbered the other way round.
@@ -30,12 +30,12 @@ _MIRRORED = np.concatenate(
 )
 
 
-class Questioned:
+class PolicyProbe:
     def __init__(self, spec: AgentLike, game: Game) -> None:
-        self._game, self._member = game, Member(spec, game)
-        self._gives_chances = hasattr(self._member.agent, "probabilities")
-        self.recall = self._member.recall or "perfect"
-        self._member.start(MOST_QUESTIONS + _TRIAL_TABLES * game.players, 0)
+        self._game, self._handle = game, AgentHandle(spec, game)
+        self._gives_chances = hasattr(self._handle.agent, "probabilities")
+        self.recall = self._handle.recall or "perfect"
+        self._handle.start(MOST_QUESTIONS + _TRIAL_TABLES * game.players, 0)
 
     def about_position(self, observation: Floats, mask: Bools) -> Doubles:
         """Its chances for each action, with nothing in its memory."""
@@ -43,12 +43,12 @@ class Questioned:
         return self._chances(observation, mask, np.arange(rows), np.ones(rows, np.bool_))
 
     def _chances(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Doubles:
-        name, forbidden = f"the answer of agent {self._member.name!r}", ~mask
+        name, forbidden = f"the answer of agent {self._handle.name!r}", ~mask
         if self._gives_chances:
-            answer = self._member.call("probabilities", observation, mask, slot, first)
+            answer = self._handle.call("probabilities", observation, mask, slot, first)
             chances = np.array(checks.array(name, answer, mask.shape, "f", "chances"), np.float64)
         else:
-            answer = self._member.call("act", observation, mask, slot, first)
+            answer = self._handle.call("act", observation, mask, slot, first)
             chances = np.eye(mask.shape[1])[checks.index_array(name, answer, *mask.shape)]
         totals = chances.sum(axis=1, keepdims=True)
         if chances[forbidden].any() or not (
@@ -58,18 +58,18 @@ class Questioned:
         chances /= totals
         return chances
 
-    def _about_records(self, states: Records) -> Doubles:
+    def _about_states(self, states: Structs) -> Doubles:
         observation = np.zeros((len(states), self._game.observation_size), np.float32)
         mask = np.empty((len(states), self._game.num_actions), np.bool_)
-        sweep.show_positions(states.copy(), observation, mask)
+        value_iteration.show_positions(states.copy(), observation, mask)
         return self.about_position(observation, mask)
 
-    def _in_a_mirror(self, states: Records) -> Doubles:
+    def _in_a_mirror(self, states: Structs) -> Doubles:
         mirrored = states.copy()
         for field in ("steps", "covered", "figures"):
             mirrored[field] = states[field][:, ::-1]
         mirrored["legal"] = (states["legal"][:, None] >> _MIRRORED & 1) @ (1 << np.sort(_MIRRORED))
-        return self._about_records(mirrored)[:, _MIRRORED]
+        return self._about_states(mirrored)[:, _MIRRORED]
 
     def require_positional(self, ignoring_lanes: bool) -> None:
         """Trial games can show that it is not; they cannot prove that it is."""
@@ -81,17 +81,17 @@ class Questioned:
             slots = MOST_QUESTIONS + np.arange(_TRIAL_TABLES) * game.players + step.seat
             turn = step.observation, step.action_mask, slots, step.first
             in_play = self._chances(*turn)
-            if abs(in_play - self._about_records(states)).max() > _TOLERANCE:
+            if abs(in_play - self._about_states(states)).max() > _TOLERANCE:
                 raise InputError(
-                    f"agent {self._member.name!r} is not a function of the perfect-recall "
+                    f"agent {self._handle.name!r} is not a function of the perfect-recall "
                     "position: it forgets, heeds the history, or is random without offering "
                     "probabilities(). check=False goes by its answers about positions alone"
                 )
             if ignoring_lanes and abs(in_play - self._in_a_mirror(states)).max() > _TOLERANCE:
                 raise InputError(
-                    f"agent {self._member.name!r} heeds lane numbers, if only to break ties, so "
+                    f"agent {self._handle.name!r} heeds lane numbers, if only to break ties, so "
                     "sorted_lanes=True would not be exact"
                 )
             if self._gives_chances:
-                self._member.call("act", *turn)  # which alone brings its memory up to date
+                self._handle.call("act", *turn)  # which alone brings its memory up to date
             step = batch.step(batch.random_actions())

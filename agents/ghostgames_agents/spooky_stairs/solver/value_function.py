@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ghostgames_agents.spooky_stairs.solver import value_iteration as sweep
+from ghostgames_agents.spooky_stairs.solver import value_iteration
 from ghostgames_agents.spooky_stairs.solver.indexing import Space, cell_count, position_count
 from ghostgames_env import Game
 from ghostgames_env.games.spooky_stairs.board import ACTIONS
@@ -13,21 +13,23 @@ from ghostgames_env.play.agent import require_game
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.progress import Progress
-from ghostgames_env.utils.types import Doubles, Records
+from ghostgames_env.utils.types import Doubles, Structs
 
 # Positions between returns to Python, where Ctrl-C works and opponents are asked.
 POSITIONS_PER_RUN = 16_384
 
 
 @dataclass(frozen=True, eq=False)
-class ValueTable:
+class ValueFunction:
     space: Space
     values: Doubles
 
-    def action_returns(self, states: Records) -> Doubles:
-        """(records, actions): the mover's expected return after each action; NaN if illegal."""
+    def action_returns(self, states: Structs) -> Doubles:
+        """(states, actions): the mover's expected return after each action; NaN if illegal."""
         worth = np.full((len(states), ACTIONS), np.nan)
-        sweep.weigh_actions(states, self.space, np.zeros(3, states.dtype), self.values, worth)
+        value_iteration.weigh_actions(
+            states, self.space, np.zeros(3, states.dtype), self.values, worth
+        )
         return worth
 
 

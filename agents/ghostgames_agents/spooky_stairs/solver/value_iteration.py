@@ -30,7 +30,7 @@ from ghostgames_env.games.spooky_stairs.rules import apply_action, apply_chance
 from ghostgames_env.simulation.jit.bits import count_bits, has_bit, lowest_bit
 from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined, kernel
 from ghostgames_env.simulation.state_struct import MAX_PLAYERS, seat_after
-from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Record, Records
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Struct, Structs
 
 ROLLS = GHOST
 _ROLL_CHANCES = np.bincount(DIE)[1:] / len(DIE)
@@ -52,38 +52,38 @@ _NODE = np.dtype(
 )
 
 
-def workspace(blank: Records) -> tuple[Records, Records]:
-    """Three records (a position, after its roll, after its action) and a group's nodes."""
+def workspace(blank: Structs) -> tuple[Structs, Structs]:
+    """Three states (a position, after its roll, after its action) and a group's nodes."""
     return blank.repeat(3), np.zeros(MAX_PLAYERS * LINE_UP_COUNT, _NODE)
 
 
 @inlined
-def _roll(records: Records, outcome: int) -> Record:
-    records[1] = records[0]
-    apply_chance(records[1], outcome)
-    return records[1]
+def _roll(scratch: Structs, outcome: int) -> Struct:
+    scratch[1] = scratch[0]
+    apply_chance(scratch[1], outcome)
+    return scratch[1]
 
 
 @inlined
-def _try(records: Records, action: int) -> Record:
-    records[2] = records[1]
-    apply_action(records[2], action)
-    return records[2]
+def _try(scratch: Structs, action: int) -> Struct:
+    scratch[2] = scratch[1]
+    apply_action(scratch[2], action)
+    return scratch[2]
 
 
 @inlined
-def _is_question(rolled: Record) -> bool:
+def _is_question(rolled: Struct) -> bool:
     """Whether an opponent has a choice here."""
     return bool(rolled.mover != HERO and count_bits(as_int(rolled.legal)) > 1)
 
 
 @compiled
 def _expand(
-    records: Records, node: Record, space: Space, values: Doubles, answers: Doubles, answered: int
+    scratch: Structs, node: Struct, space: Space, values: Doubles, answers: Doubles, answered: int
 ) -> int:
-    """Fill in the node of `records[0]`, and return how many answers have been used by now."""
+    """Fill in the node of `scratch[0]`, and return how many answers have been used by now."""
     for outcome in range(ROLLS):
-        rolled = _roll(records, outcome)
+        rolled = _roll(scratch, outcome)
         node.is_free = not _is_question(rolled)
         legal, worth = as_int(rolled.legal), -np.inf if node.is_free else 0.0
         while legal:
@@ -92,7 +92,7 @@ def _expand(
             weight = 1.0 if node.is_free else answers[answered, action]
             if weight == 0:
                 continue
-            after = _try(records, action)
+            after = _try(scratch, action)
             if rolled.roll == GHOST:
                 viewer = viewer_of(after, as_int(HERO), space)
                 node.target[node.links] = locate(after, viewer, space)
@@ -108,7 +108,7 @@ def _expand(
 
 
 @compiled
-def _settle(nodes: Records, first: int, count: int, values: Doubles) -> None:
+def _settle(nodes: Structs, first: int, count: int, values: Doubles) -> None:
     for _ in range(_MAX_SWEEPS):
         change = 0.0
         for within in range(count):
@@ -131,8 +131,8 @@ def solve_cells(
     low: int,
     high: int,
     space: Space,
-    records: Records,
-    nodes: Records,
+    scratch: Structs,
+    nodes: Structs,
     answers: Doubles,
     values: Doubles,
 ) -> None:
@@ -142,20 +142,20 @@ def solve_cells(
     """
     answered = 0
     for cell in range(high - 1, low - 1, -1):
-        set_cell(records[0], cell, space)
+        set_cell(scratch[0], cell, space)
         for covers in range(groups_per_cell(space) - 1, -1, -1):
             for within in range(group_size(space)):
                 node = nodes[within]
                 node.after_number, node.links = 0.0, 0
-                if set_position(records[0], covers, within, space):
-                    answered = _expand(records, node, space, values, answers, answered)
+                if set_position(scratch[0], covers, within, space):
+                    answered = _expand(scratch, node, space, values, answers, answered)
             group = cell * groups_per_cell(space) + covers
             _settle(nodes, group * group_size(space), group_size(space), values)
 
 
 @compiled
-def _show_position(state: Record, observation: Floats, mask: Bools) -> None:
-    """The mover's view of the position without its history. It spoils the record.
+def _show_position(state: Struct, observation: Floats, mask: Bools) -> None:
+    """The mover's view of the position without its history. It spoils the state.
 
     Colours become the owners' seats, and the log covers each covered figure where it stands, so
     that an agent that follows the log knows the position as well as one that reads its belief.
@@ -178,7 +178,7 @@ def _show_position(state: Record, observation: Floats, mask: Bools) -> None:
 
 
 @kernel
-def show_positions(states: Records, observation: Floats, mask: Bools) -> None:
+def show_positions(states: Structs, observation: Floats, mask: Bools) -> None:
     for row in range(len(states)):
         _show_position(states[row], observation[row], mask[row])
 
@@ -188,7 +188,7 @@ def list_questions(
     low: int,
     high: int,
     space: Space,
-    records: Records,
+    scratch: Structs,
     observation: Floats,
     mask: Bools,
     seat: Ints,
@@ -196,13 +196,13 @@ def list_questions(
     """Write the view of each opponent's choice in these cells to zeroed rows, and count them."""
     asked = 0
     for cell in range(high - 1, low - 1, -1):
-        set_cell(records[0], cell, space)
+        set_cell(scratch[0], cell, space)
         for covers in range(groups_per_cell(space) - 1, -1, -1):
             for within in range(group_size(space)):
-                if not set_position(records[0], covers, within, space):
+                if not set_position(scratch[0], covers, within, space):
                     continue
                 for outcome in range(ROLLS):
-                    rolled = _roll(records, outcome)
+                    rolled = _roll(scratch, outcome)
                     if _is_question(rolled):
                         seat[asked] = rolled.mover
                         _show_position(rolled, observation[asked], mask[asked])
@@ -211,36 +211,36 @@ def list_questions(
 
 
 @compiled
-def _action_return(records: Records, action: int, space: Space, values: Doubles) -> float:
-    records[1].max_turns = NO_TURN_LIMIT
-    return value_of(_try(records, action), as_int(records[1].mover), space, values)
+def _action_return(scratch: Structs, action: int, space: Space, values: Doubles) -> float:
+    scratch[1].max_turns = NO_TURN_LIMIT
+    return value_of(_try(scratch, action), as_int(scratch[1].mover), space, values)
 
 
 @kernel
 def weigh_actions(
-    states: Records, space: Space, records: Records, values: Doubles, worth: Doubles
+    states: Structs, space: Space, scratch: Structs, values: Doubles, worth: Doubles
 ) -> None:
     """Write the mover's expected return after each legal action."""
     for row in range(len(states)):
-        records[1] = states[row]
+        scratch[1] = states[row]
         for action in range(ACTIONS):
-            if has_bit(records[1].legal, action):
-                worth[row, action] = _action_return(records, action, space, values)
+            if has_bit(scratch[1].legal, action):
+                worth[row, action] = _action_return(scratch, action, space, values)
 
 
 @kernel
 def weigh_rolls(
-    states: Records, rows: Ints, space: Space, records: Records, values: Doubles, worth: Doubles
+    states: Structs, rows: Ints, space: Space, scratch: Structs, values: Doubles, worth: Doubles
 ) -> None:
     """Write both seats' chances of winning after each roll of a two-player game, best played."""
     for index, row in enumerate(rows):
-        records[0] = states[row]
-        mover = records[0].mover
+        scratch[0] = states[row]
+        mover = scratch[0].mover
         for outcome in range(ROLLS):
-            best, legal = -1.0, as_int(_roll(records, outcome).legal)
+            best, legal = -1.0, as_int(_roll(scratch, outcome).legal)
             while legal:
                 action = lowest_bit(legal)
                 legal ^= 1 << action
-                best = max(best, _action_return(records, action, space, values))
+                best = max(best, _action_return(scratch, action, space, values))
             worth[index, outcome, mover] = (1 + best) / 2
             worth[index, outcome, 1 - mover] = (1 - best) / 2

@@ -18,11 +18,11 @@ from ghostgames_env import Game, load
 from ghostgames_env.games.spooky_stairs.board import FEINT, LANES, MOVE, SWAP
 from ghostgames_env.games.spooky_stairs.observation import HANDLED, LOG_KINDS
 from ghostgames_env.play.agent_loading import AgentLike, load_agent, name_of
-from ghostgames_env.simulation.state_batch import Tables
+from ghostgames_env.simulation.state_batch import StateBatch
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import GhostGamesError, InputError
 from ghostgames_env.utils.progress import Progress
-from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Records
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 from ghostgames_experiments.studies.arena import Arena, Watcher, require_game_id
 from ghostgames_experiments.studies.estimates import Average, mean_of, win_rate
 
@@ -114,7 +114,7 @@ def _tracker(game: Game, observer: object) -> BeliefTracker:
     return BeliefTracker(game, *OBSERVERS[observer])
 
 
-def _show_feints(starts: Records, subject: Ints) -> None:
+def _show_feints(starts: Structs, subject: Ints) -> None:
     starts["open_handed"][np.arange(len(starts)), subject] = True
 
 
@@ -126,7 +126,7 @@ class _DecoyWatcher(Watcher):
         self._reference = load_agent(_REFERENCE, game)
         self.decoys, self.reference_decoys = Average(blocks), Average(blocks)
 
-    def begin(self, tables: Tables, subject: Ints, block: Ints) -> None:
+    def begin(self, tables: StateBatch, subject: Ints, block: Ints) -> None:
         super().begin(tables, subject, block)
         self._recall.start(len(tables))
         self._reference.start(len(tables), 0)
@@ -168,7 +168,7 @@ class _DeceptionWatcher(_DecoyWatcher):
         self.feints, self.bits = Average(blocks), Average(blocks)
         self.fall_per_feint, self.fall_per_decoy = Average(blocks), Average(blocks)
 
-    def begin(self, tables: Tables, subject: Ints, block: Ints) -> None:
+    def begin(self, tables: StateBatch, subject: Ints, block: Ints) -> None:
         super().begin(tables, subject, block)
         self._observer.start(len(tables))
         self._observers_seat = (subject + 1) % tables.game.players

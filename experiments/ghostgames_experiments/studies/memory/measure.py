@@ -9,7 +9,7 @@ from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play
 from ghostgames_env import Game
 from ghostgames_env.games.spooky_stairs.board import COLOURS, FIRST_ACTION, MOVE, PAIRS, SWAP
 from ghostgames_env.play.agent_loading import AgentLike, load_agent, name_of
-from ghostgames_env.simulation.state_batch import Tables
+from ghostgames_env.simulation.state_batch import StateBatch
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.progress import Progress
 from ghostgames_env.utils.types import Bools, Ints
@@ -81,7 +81,7 @@ class _MemoryWatcher(Watcher):
         self._all_moves = _OwnMoves(blocks)
         self._moves = {by: [_OwnMoves(blocks) for _ in least] for by, least in _BUCKETS.items()}
 
-    def begin(self, tables: Tables, subject: Ints, block: Ints) -> None:
+    def begin(self, tables: StateBatch, subject: Ints, block: Ints) -> None:
         super().begin(tables, subject, block)
         self._reference.start(len(tables), 0)
         # By table and colour: times swapped, and the subject's turns since it was covered.

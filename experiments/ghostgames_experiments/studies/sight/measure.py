@@ -12,7 +12,7 @@ from ghostgames_env.play.agent_loading import AgentLike, name_of
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.progress import Progress
-from ghostgames_env.utils.types import Ints, Records
+from ghostgames_env.utils.types import Ints, Structs
 from ghostgames_experiments.studies.arena import Arena, Wiped, require_game_id
 from ghostgames_experiments.studies.estimates import mean_of, win_rate
 
@@ -34,7 +34,7 @@ def study_sight(
         raise InputError(
             "the sight study sets `sight` itself: give the values to try as its sights"
         )
-    sights = sorted(set(checks.wholes("sights", sights, range(1, MAX_SIGHT + 2), 0, MAX_SIGHT)))
+    sights = sorted(set(checks.integers("sights", sights, range(1, MAX_SIGHT + 2), 0, MAX_SIGHT)))
     limited = [load(game.id, **game.options | {"sight": sight}) for sight in sights]
     wiped = [Wiped(each, agent) for each in limited]
     arena = Arena(game, games, seed, 1 + 2 * len(sights), progress)
@@ -61,6 +61,6 @@ def study_sight(
     }
 
 
-def _let_rivals_see(starts: Records, subject: Ints) -> None:
+def _let_rivals_see(starts: Structs, subject: Ints) -> None:
     sight = starts["sight"]
     sight[np.arange(sight.shape[1]) != subject[:, None]] = FULL_SIGHT
