@@ -19,7 +19,7 @@ from ghostgames_experiments.reporting.plot_style import sheet_saved_to
 from ghostgames_experiments.tournaments.printing import leaderboard_table
 from ghostgames_experiments.tournaments.wording import TextTable
 from ghostgames_experiments.training.config import RunConfig, read_config
-from ghostgames_experiments.training.folder import RECORD
+from ghostgames_experiments.training.folder import RUN_FILE
 from ghostgames_experiments.training.history import WIN_RATE, Row, column
 from ghostgames_experiments.training.logs import read_table
 from ghostgames_experiments.training.printing import training_bar
@@ -58,7 +58,7 @@ _RUNS = click.option("--runs", type=click.Path(path_type=Path), default="runs", 
 def train(config: Path, out: Path, **changes: int) -> Row:
     given = {**read_config(config), **changes}
     with training_bar(out.name) as watch:
-        if (out / RECORD).exists():
+        if (out / RUN_FILE).exists():
             return resume_run(given, out, watch)
         return start_run(RunConfig.from_data(given), out, watch)
 

@@ -14,6 +14,7 @@ import click
 import numpy as np
 
 import ghostgames_env as gg
+from ghostgames_env.api.batch import states_in
 from ghostgames_env.utils.types import Bools, Structs
 
 TABLES = 2048
@@ -104,7 +105,7 @@ def soak(game: gg.Game, seed: int, steps: int, threads: int) -> tuple[int, str]:
     """Returns the games finished, and a digest of the first steps."""
     check_pieces = {"spooky_stairs": check_stairs, "casper": check_casper}[game.name]
     batch, digest, finished = game.batch(TABLES, seed, threads), hashlib.sha256(), 0
-    step, states = batch.reset(), batch._tables.states
+    step, states = batch.reset(), states_in(batch)
     for count in range(steps):
         before, game_ids = states.copy(), step.game_id
         step = batch.step(batch.random_actions())

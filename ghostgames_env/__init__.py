@@ -3,7 +3,6 @@
 from importlib import import_module as _import_module
 from types import ModuleType as _ModuleType
 
-from ghostgames_env import registry as _registry
 from ghostgames_env.api.batch import Batch, Step
 from ghostgames_env.api.game import Game, Playouts, load
 from ghostgames_env.api.game_record import GameRecord
@@ -24,7 +23,9 @@ __all__ = [
     "load",
 ]
 
-_registry.register_games()
+# Importing a game registers it.
+_import_module(f"{__name__}.games.spooky_stairs")
+_import_module(f"{__name__}.games.casper")
 
 
 def __getattr__(name: str) -> _ModuleType:

@@ -1,21 +1,28 @@
-"""The list of games, registered with the core, PettingZoo and Gymnasium."""
+"""Makes a game known to `load`, PettingZoo and Gymnasium."""
+
+import inspect
+from typing import Any
 
 import gymnasium
 import pettingzoo
 
-from ghostgames_env.games import casper, spooky_stairs
-from ghostgames_env.simulation.ruleset import RULESETS, Ruleset
-
-GAMES = (spooky_stairs.RULESET, casper.RULESET)
+from ghostgames_env.simulation.ruleset import HOME_MODULES, RULESETS, Ruleset
+from ghostgames_env.utils.errors import InputError
 
 
-def register_games() -> None:
-    for ruleset in GAMES:
-        RULESETS[ruleset.id] = ruleset
-        _register_environments(ruleset)
+def register_game(ruleset: Ruleset[Any]) -> None:
+    """Call it as a module is imported, so that a worker that imports the module knows the game."""
+    ruleset.check()
+    caller: Any = inspect.currentframe()
+    home = caller.f_back.f_globals["__name__"]
+    # The same module may, as when a notebook's cell is run again.
+    if HOME_MODULES.setdefault(ruleset.id, home) != home:
+        raise InputError(f"{ruleset.id} is taken: give your game another name or version")
+    RULESETS[ruleset.id] = ruleset
+    _register_environments(ruleset)
 
 
-def _register_environments(ruleset: Ruleset) -> None:
+def _register_environments(ruleset: Ruleset[Any]) -> None:
     adapters, game = "ghostgames_env.adapters", {"game": ruleset.id}
     name = f"ghostgames/{ruleset.id}"
     pettingzoo.register("aec", name, f"{adapters}.pettingzoo.aec:AECGameEnv", kwargs=game)

@@ -1,5 +1,7 @@
 """Agents for the games of `ghostgames_env`. `load` builds any of them by name."""
 
+from importlib import import_module as _import_module
+
 from ghostgames_agents.spooky_stairs.beliefs.tracker import BeliefTracker
 from ghostgames_agents.spooky_stairs.solver.best_response import (
     BestResponse,
@@ -18,3 +20,7 @@ __all__ = [
     "load",
     "solve",
 ]
+
+# Importing these registers each game's analyst and networks.
+_import_module(f"{__name__}.casper.analyst")
+_import_module(f"{__name__}.spooky_stairs.analyst")

@@ -1,46 +1,69 @@
-"""What each throw of the dice would be worth to each seat. This reads the truth: no agent may."""
+"""What a game's solver or network can tell about its states. This reads the truth: no agent may."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
+from typing import ClassVar, NamedTuple
 
-import numpy as np
-
-from ghostgames_agents.casper.spins import weigh_spins
-from ghostgames_agents.networks.shipped import shipped_judge
-from ghostgames_agents.spooky_stairs.solver import value_iteration
-from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play
-from ghostgames_agents.spooky_stairs.solver.value_function import ValueFunction
-from ghostgames_env import Game, load
+from ghostgames_env import Game, State
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.types import Doubles, Ints, Structs
 
 # From states and the rows that wait for the dice, to (rows, outcomes, players) chances of winning.
-Appraiser = Callable[[Structs, Ints], Doubles]
+DiceValues = Callable[[Structs, Ints], Doubles]
 
 
-def can_appraise(game: Game) -> bool:
-    return game.id == "casper-v0" or (game.id == "spooky_stairs-v0" and game.players == 2)
+class Annotation(NamedTuple):
+    """What a replay shows beside a state."""
+
+    mark: str | None = None  # on the move that led to it, such as "feint"
+    # [seat][lane][colour], with neutrals together in a last column; None for a seat that has left.
+    beliefs: list[list[list[float]] | None] | None = None
 
 
-def require_appraisable(game: Game) -> None:
-    if not can_appraise(game):
-        raise InputError(
-            f"luck is measured in Casper and in two-player Spooky Stairs, not in {game!r}"
-        )
+class Analyst:
+    """Knows nothing. A game registers a subclass, for the correction for luck and for replays."""
+
+    measures_luck_in: ClassVar[str] = ""  # for the refusal that other games get
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+    def measures_luck(self) -> bool:
+        return False
+
+    def is_luck_quick(self, games: int) -> bool:
+        """Whether measuring it adds less than a minute to this many games."""
+        return False
+
+    def require_luck(self) -> None:
+        if not self.measures_luck():
+            known = filter(None, (analyst.measures_luck_in for analyst in _ANALYSTS.values()))
+            raise InputError(f"luck is measured in {' and in '.join(known)}, not in {self.game!r}")
+
+    def dice_values(self, threads: int = 1) -> DiceValues:
+        """Only if it `measures_luck`."""
+        raise NotImplementedError
+
+    def pricing(self) -> str | None:
+        """Whether its `win_chances` are "exact" or "estimated"; None if it has none."""
+        return None
+
+    def win_chances(self, states: Sequence[State]) -> Doubles:
+        """(states, players), at any kind of step."""
+        raise NotImplementedError
+
+    def annotate(
+        self, states: Sequence[State], history: Sequence[int], observer: str
+    ) -> list[Annotation]:
+        """One for each of a game's `states`: the first, and that after each step of `history`."""
+        return [Annotation()] * len(states)
 
 
-def appraiser_for(game: Game, threads: int = 1) -> Appraiser:
-    require_appraisable(game)
-    if game.id == "casper-v0":
-        return partial(weigh_spins, game, shipped_judge(game), threads)
-    # The open game's values stand in for those of a game with secrets.
-    open_game = load(game.id, **game.options | {"secret_swaps": False})
-    return partial(_weigh_rolls, perfect_play(open_game))
+_ANALYSTS: dict[str, type[Analyst]] = {}
 
 
-def _weigh_rolls(value_function: ValueFunction, states: Structs, rows: Ints) -> Doubles:
-    worth = np.empty((len(rows), value_iteration.ROLLS, 2))
-    value_iteration.weigh_rolls(
-        states, rows, value_function.space, np.zeros(3, states.dtype), value_function.values, worth
-    )
-    return worth
+def register_analyst(game_id: str, analyst: type[Analyst]) -> None:
+    _ANALYSTS[game_id] = analyst
+
+
+def analyst_for(game: Game) -> Analyst:
+    return _ANALYSTS.get(game.id, Analyst)(game)

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from ghostgames_env.api.game import Game, as_game, find_ruleset
+from ghostgames_env.api.game import Game, as_game
 from ghostgames_env.simulation.options import Options
+from ghostgames_env.simulation.ruleset import find_ruleset
 from ghostgames_env.simulation.state_batch import StateBatch
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError

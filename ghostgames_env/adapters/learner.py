@@ -15,6 +15,7 @@ from ghostgames_env.play.agent_loading import AgentLike
 from ghostgames_env.play.agent_runner import AgentRunner
 from ghostgames_env.simulation.chance import derive_seed, fresh_seed
 from ghostgames_env.simulation.kernels import MAX_REDEALS, OUTSIDER
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_batch import ActionLog, Observed, StateBatch, no_decision_error
 from ghostgames_env.simulation.state_struct import TERMINAL
 from ghostgames_env.utils import checks
@@ -149,7 +150,7 @@ class LearnerBatch:
         return masks
 
     def labels(self) -> Floats:
-        labels_of = self.game._ruleset.labels
+        labels_of = simulator_of(self.game).ruleset.labels
         if labels_of is None:
             raise InputError(f"{self.game.id} has no labels for an auxiliary loss")
         self.require_reset()

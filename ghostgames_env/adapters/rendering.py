@@ -7,6 +7,7 @@ from typing import Any
 from ghostgames_env.api.game import Game
 from ghostgames_env.api.state import State
 from ghostgames_env.render.scene import HEIGHT, WIDTH, X_RAY, View, viewer_of
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_batch import StateBatch
 from ghostgames_env.simulation.state_struct import NOBODY
 from ghostgames_env.utils import checks
@@ -27,6 +28,8 @@ class Renderer:
         viewer = viewer_of(view, game.players, "render_view")
         if viewer == X_RAY and mode == "ansi":
             raise InputError("the x-ray is a picture; use render_mode='rgb_array' or 'human'")
+        if mode in ("human", "rgb_array"):
+            simulator_of(game).require_picture()
         self._view = view
         self._window: _Window | None = None
 

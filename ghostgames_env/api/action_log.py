@@ -8,6 +8,7 @@ from ghostgames_env.api.game import Game, load
 from ghostgames_env.api.game_record import GameRecord
 from ghostgames_env.api.state import State
 from ghostgames_env.simulation.options import RECALLS
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_batch import ActionLog, SteppedBatch
 from ghostgames_env.utils.types import Ints
 
@@ -41,7 +42,7 @@ def _as_played(game: Game, log: ActionLog) -> Game:
     """With the recall that each seat's agent asked for, so that observations replay too."""
     if (
         "recall" not in game.options
-        or (log.start["perfect_recall"] == game._blank["perfect_recall"]).all()
+        or (log.start["perfect_recall"] == simulator_of(game).blank["perfect_recall"]).all()
     ):
         return game
     recalls = [RECALLS[flag] for flag in log.start["perfect_recall"][0, : game.players]]

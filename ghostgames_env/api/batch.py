@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ghostgames_env.simulation.kernels import NO_ACTION
+from ghostgames_env.simulation.kernels import NO_ACTION, random_actions
 from ghostgames_env.simulation.ruleset import Position
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_batch import StateBatch, no_decision_error, starting_state
 from ghostgames_env.simulation.state_struct import TERMINAL
 from ghostgames_env.utils import checks
@@ -121,10 +122,17 @@ class Batch:
         rewards = np.zeros((count, game.players))
         terminated, truncated = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
         outputs = observation, mask, seat, first, game_id, rewards, terminated, truncated
-        inputs = tables.dice, game._odds, game._blank, tables.seed, actions, self._finals
+        inputs = (
+            tables.dice,
+            simulator_of(game).odds,
+            simulator_of(game).blank,
+            tables.seed,
+            actions,
+            self._finals,
+        )
 
         self._ready = False  # stays so if Ctrl-C leaves only some tables stepped
-        tables.run(game._kernels.step_batch, count, *inputs, *outputs)
+        tables.run(simulator_of(game).kernels.step_batch, count, *inputs, *outputs)
         if seat.min() == TERMINAL:
             raise no_decision_error(game, "anyone")
         self._ready = True
@@ -133,14 +141,14 @@ class Batch:
     def _final_observation(self, rows: Ints) -> Floats:
         game = self.game
         observation = np.empty((len(rows), game.players, game.observation_size), np.float32)
-        game._kernels.view_finals(self._finals, rows, observation)
+        simulator_of(game).kernels.view_finals(self._finals, rows, observation)
         return observation
 
     def random_actions(self) -> Ints:
         """(tables,) int64 uniform legal actions. A table's stays the same until it moves."""
         self._require_reset()
         actions = np.empty(len(self), np.int64)
-        self.game._kernels.random_actions(self._tables.states, self._tables.dice, actions)
+        random_actions(self._tables.states, self._tables.dice, actions)
         return actions
 
     def observe(self, seat: ArrayLike) -> Floats:
@@ -161,3 +169,8 @@ class Batch:
     def _require_reset(self) -> None:
         if not self._ready:
             raise PlayError("the batch has no games in play: call reset() first")
+
+
+def states_in(batch: Batch) -> Structs:
+    """The array that a batch plays on, for the engine's users."""
+    return batch._tables.states

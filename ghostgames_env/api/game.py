@@ -1,28 +1,25 @@
 """A game with its options, and the ways to play it."""
 
-from collections import Counter
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from ghostgames_env.api.batch import Batch
 from ghostgames_env.api.state import State
-from ghostgames_env.simulation.chance import STREAMS_TYPE, pack_odds
-from ghostgames_env.simulation.kernels import kernels_for
-from ghostgames_env.simulation.options import Options, resolve
-from ghostgames_env.simulation.ruleset import RULESETS, Position, Ruleset
+from ghostgames_env.simulation.chance import DICE_DTYPE
+from ghostgames_env.simulation.options import Options
+from ghostgames_env.simulation.ruleset import HOME_MODULES, Position, Ruleset, find_ruleset
+from ghostgames_env.simulation.simulator import Simulator
 from ghostgames_env.simulation.state_struct import (
     DICE,
-    DRAW_FIRST_PLAYER,
-    NOBODY,
     await_chance,
-    editable,
 )
 from ghostgames_env.simulation.threads import spread, thread_count
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Bools, Doubles, Ints, Structs
+from ghostgames_env.utils.types import Bools, Doubles, Ints
 
 MAX_PLAYOUTS = 10**10
 
@@ -42,28 +39,9 @@ class Playouts:
 class Game:
     """One game with every option settled. It never changes; make one with `load`."""
 
-    def __init__(self, ruleset: Ruleset, options: Options) -> None:
-        self._ruleset = ruleset
-        self._options = resolve(ruleset.name, ruleset.options, options)
-        self._kernels = kernels_for(ruleset.id)
-        faces = {DRAW_FIRST_PLAYER: range(self.players), **ruleset.chance_faces(self._options)}
-        self._odds = pack_odds(faces)
-        self._outcomes = {
-            event: {outcome: count / len(all_) for outcome, count in sorted(Counter(all_).items())}
-            for event, all_ in faces.items()
-        }
-        self._blank = self._new_blank()
-
-    def _new_blank(self) -> Structs:
-        states = np.zeros(1, self._ruleset.record)
-        state = editable(states)
-        first_player = self._options["first_player"]
-        state.players = self.players
-        state.max_turns = self._options["max_turns"]
-        state.mover = NOBODY if first_player is None else first_player
-        await_chance(state, DRAW_FIRST_PLAYER if first_player is None else DICE)
-        self._ruleset.set_up(state, self._options)
-        return states
+    def __init__(self, ruleset: Ruleset[Any], options: Options) -> None:
+        self._simulator = Simulator(ruleset, options)
+        self._ruleset, self._options = ruleset, self._simulator.options
 
     @property
     def name(self) -> str:
@@ -108,21 +86,22 @@ class Game:
 
     def new_state(self) -> State:
         """A game before its first chance step."""
-        return State(self, self._blank.copy())
+        return State(self, self._simulator.blank.copy())
 
     def state_from(self, position: Position) -> State:
         """A game at a position, as `State.position()` gives it. Its history starts empty."""
-        required, optional = self._ruleset.position_keys
-        checks.mapping("position", position, required, ["game", "mover", "turns", *optional])
+        positions = self._simulator.require_positions()
+        optional = ["game", "mover", "turns", *positions.optional]
+        checks.mapping("position", position, positions.required, optional)
         checks.choice("game", position.get("game", self.id), [self.id])
-        states = self._blank.copy()
-        state = editable(states)
+        states = self._simulator.blank.copy()
+        state = states[0]
         mover = position.get("mover")
         if mover is not None:
             state.mover = checks.integer("mover", mover, 0, self.players - 1)
             await_chance(state, DICE)
         state.turns = checks.integer("turns", position.get("turns", 0), 0, int(state.max_turns))
-        self._ruleset.from_position(states, position)
+        positions.read(states, position)
         return State(self, states, states.copy())
 
     def batch(self, tables: int, seed: int = 0, threads: int = 1) -> Batch:
@@ -138,16 +117,12 @@ class Game:
         returns = np.zeros((games, self.players))
         decisions = np.zeros(games, np.int64)
         truncated = np.zeros(games, np.bool_)
+        simulator = self._simulator
 
         def on_a_private_table(start: int, stop: int) -> int:
-            inputs = (
-                self._blank.copy(),
-                np.zeros(1, STREAMS_TYPE),
-                self._odds,
-                self._blank,
-                dice_seed,
-            )
-            return self._kernels.playouts(start, stop, *inputs, returns, decisions, truncated)
+            table = simulator.blank.copy(), np.zeros(1, DICE_DTYPE)
+            inputs = *table, simulator.odds, simulator.blank, dice_seed
+            return simulator.kernels.playouts(start, stop, *inputs, returns, decisions, truncated)
 
         spread(on_a_private_table, games, threads)
         return Playouts(returns, decisions, truncated)
@@ -159,33 +134,25 @@ class Game:
         return hash((self.id, *self._options.values()))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return as_game, (self.id, self._options)
-
-    def _changed_options(self) -> dict[str, Any]:
-        defaults = {option.name: option.default for option in self._ruleset.options}
-        return {name: value for name, value in self._options.items() if value != defaults[name]}
+        return _unpickled, (HOME_MODULES[self.id], self.id, self._options)
 
     def __repr__(self) -> str:
-        changed = "".join(f", {n}={checks.shown(v)}" for n, v in self._changed_options().items())
-        return f"load({self.id!r}{changed})"
+        changed = self._simulator.changed_options().items()
+        keywords = "".join(f", {name}={checks.shown(value)}" for name, value in changed)
+        return f"load({self.id!r}{keywords})"
+
+
+def _unpickled(home_module: str, game_id: str, options: Options) -> Game:
+    import_module(home_module)
+    return load(game_id, **options)
 
 
 def _as_lists(value: object) -> object:
     return [_as_lists(item) for item in value] if isinstance(value, tuple) else value
 
 
-def find_ruleset(name: object) -> Ruleset:
-    if isinstance(name, str):
-        # A bare name means v0 for ever, so that old programs keep their rules.
-        for game_id in (name, f"{name}-v0"):
-            if game_id in RULESETS:
-                return RULESETS[game_id]
-    names = dict.fromkeys(ruleset.name for ruleset in RULESETS.values())
-    raise checks.unknown("game", name, [*names, *RULESETS])
-
-
 def load(name: str, /, **options: Any) -> Game:
-    """The game called `name`: "spooky_stairs" or "casper", with or without its version."""
+    """The game called `name`, such as "spooky_stairs" or "casper", with or without its version."""
     return Game(find_ruleset(name), options)
 
 

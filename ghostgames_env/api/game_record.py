@@ -70,14 +70,6 @@ class GameRecord:
                 raise InputError(f"move {count:,} of its history: {error}") from None
         return state
 
-    def _states(self) -> Iterator["State"]:
-        """One `State`, at the start and after each move."""
-        state = self.state(0)
-        yield state
-        for number in self.history:
-            state.apply(number)
-            yield state
-
     def to_json(self) -> str:
         lines = (f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in self._data().items())
         return "{\n" + ",\n".join(lines) + "\n}\n"
@@ -120,6 +112,15 @@ class GameRecord:
 
     def __repr__(self) -> str:
         return f"<GameRecord of {self.game!r}: {', '.join(self.agents)}; {len(self.history)} moves>"
+
+
+def states_along(record: GameRecord) -> Iterator["State"]:
+    """One and the same `State`, at the start and after each move."""
+    state = record.state(0)
+    yield state
+    for number in record.history:
+        state.apply(number)
+        yield state
 
 
 def _return(name: str, value: object) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ghostgames_env.api.game import Game
-from ghostgames_env.simulation.state_struct import editable
+from ghostgames_env.simulation.simulator import simulator_of, structs_of
 
 
 class InformationState:
@@ -16,11 +16,11 @@ class InformationState:
 
     def after(self, history: Sequence[int]) -> str:
         """`history` must go on from the one that was given last."""
-        state, perceive = self._state, self._state.game._ruleset.perceive
+        state, text = self._state, simulator_of(self._state.game).ruleset.text
         lines = [self._text]
-        for number in history[len(state._history) :]:
-            before = editable(state._states.copy())
+        for number in history[len(state.history) :]:
+            before = structs_of(state).copy()[0]
             state.apply(number)
-            lines += perceive(before, number, editable(state._states), self._seat)
+            lines += text.perceive(before, number, structs_of(state)[0], self._seat)
         self._text = "\n".join(lines)
         return self._text

@@ -7,8 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ghostgames_env.api.game_record import GameRecord
+from ghostgames_env.render.raster import to_image
 from ghostgames_env.render.scene import Scene, View, document, pieces_at, viewer_of
-from ghostgames_env.simulation.state_struct import CHANCE, NOBODY, TERMINAL, editable, legal_list
+from ghostgames_env.simulation.jit.bits import members
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.simulation.state_struct import CHANCE, NOBODY, TERMINAL
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.types import Floats, Pixels, Structs
@@ -49,21 +52,23 @@ class State:
         """(outcome, probability), ascending; empty unless chance is to act."""
         if self.current_player != CHANCE:
             return []
-        return list(self._game._outcomes[int(self._states["event"][0])].items())
+        return list(simulator_of(self._game).outcomes[int(self._states["event"][0])].items())
 
     def legal_actions(self) -> list[int]:
         """Ascending; empty at chance and at the end."""
-        return legal_list(self._states[0])
+        return members(self._states["legal"][0])
 
     def apply(self, number: int) -> None:
         """Play an outcome or an action. An illegal one raises ValueError and changes nothing."""
         number = self._allowed(number)
-        self._game._kernels.apply_number(self._states, number)
+        simulator_of(self._game).kernels.apply_number(self._states, number)
         self._history.append(number)
 
     def describe(self, number: int) -> str:
         """What `apply(number)` would do, in words. It may tell what only the mover knows."""
-        return self._game._ruleset.describe(editable(self._states), self._allowed(number))
+        return simulator_of(self._game).ruleset.text.describe(
+            self._states[0], self._allowed(number)
+        )
 
     def _allowed(self, number: Any) -> int:
         player = self.current_player
@@ -83,7 +88,9 @@ class State:
         """What `seat` sees: (observation_size,) float32, from 0 to 1."""
         observation = np.empty(self._game.observation_size, np.float32)
         no_mask = np.empty(0, np.bool_)
-        self._game._kernels.view_one(self._states, self._seat(seat), observation, no_mask)
+        simulator_of(self._game).kernels.view_one(
+            self._states, self._seat(seat), observation, no_mask
+        )
         return observation
 
     def returns(self) -> list[float]:
@@ -92,18 +99,18 @@ class State:
 
     def position(self) -> dict[str, Any]:
         """The whole truth as plain data, which `Game.state_from` takes back."""
-        state = editable(self._states)
+        state = self._states[0]
         return {
             "game": self._game.id,
             "mover": None if state.mover == NOBODY else int(state.mover),
             "turns": int(state.turns),
-            **self._game._ruleset.to_position(state),
+            **simulator_of(self._game).require_positions().write(state),
         }
 
     def to_text(self, seat: int | None = None) -> str:
         """A picture of what `seat` sees or, by default, of what all seats see."""
         viewer = None if seat is None else self._seat(seat)
-        return self._game._ruleset.to_text(editable(self._states), viewer)
+        return simulator_of(self._game).ruleset.text.board(self._states[0], viewer)
 
     def to_svg(self, view: View = None) -> str:
         """A picture of what a seat sees, what all seats see (the default), or the "x-ray"."""
@@ -112,21 +119,19 @@ class State:
 
     def to_image(self, view: View = None) -> Pixels:
         """The same picture as (height, width, 3) uint8."""
-        from ghostgames_env.render.raster import to_image  # slow to import
-
         return np.array(to_image(self._scene(view)))
 
     def _scene(self, view: View) -> Scene:
         viewer = viewer_of(view, self._game.players)
-        return self._game._ruleset.scene(editable(self._states), viewer, None)
+        return simulator_of(self._game).require_picture().scene(self._states[0], viewer, None)
 
     def record(self, agents: Sequence[str] | None = None) -> GameRecord:
         """The game so far, to save or replay. `agents` names the seats."""
         start = None if self._start is None else State(self._game, self._start).position()
         return GameRecord(self._game, self._history, agents, start)
 
-    def _repr_svg_(self) -> str:
-        return self.to_svg()
+    def _repr_svg_(self) -> str | None:
+        return self.to_svg() if simulator_of(self._game).ruleset.picture else None
 
     def clone(self) -> "State":
         twin = State(self._game, self._states.copy(), self._start)

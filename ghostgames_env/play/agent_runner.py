@@ -7,7 +7,8 @@ import numpy as np
 from ghostgames_env.play.agent_handle import AgentHandle
 from ghostgames_env.play.agent_loading import AgentLike, name_of
 from ghostgames_env.simulation.chance import derive_seed
-from ghostgames_env.simulation.kernels import OUTSIDER
+from ghostgames_env.simulation.kernels import OUTSIDER, keep_agents_turns
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_batch import StateBatch
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
@@ -65,7 +66,9 @@ class AgentRunner:
         """Start games with these (rows, players) occupants, and `play` them."""
         game = self.tables.game
         self.occupants[rows] = occupants
-        recall = game._blank["perfect_recall"][:, : game.players].repeat(len(rows), axis=0)
+        recall = (
+            simulator_of(game).blank["perfect_recall"][:, : game.players].repeat(len(rows), axis=0)
+        )
         for number, handle in self._handles.items():
             if handle.recall is not None:
                 recall[occupants == number] = handle.recall == "perfect"
@@ -74,9 +77,9 @@ class AgentRunner:
 
     def play(self, rows: Ints) -> None:
         """Let the agents move until each of these games has ended or waits for an outsider."""
-        keep_turns, rows = self.tables.game._kernels.keep_agents_turns, rows.copy()
+        rows = rows.copy()
         seats, due = np.empty_like(rows), np.empty_like(rows)
-        while count := keep_turns(self.tables.states, self.occupants, rows, seats, due):
+        while count := keep_agents_turns(self.tables.states, self.occupants, rows, seats, due):
             rows = rows[:count]
             for number, handle in self._handles.items():
                 own = (due[:count] == number).nonzero()[0]

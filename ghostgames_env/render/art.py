@@ -5,8 +5,7 @@ from html import escape
 from math import cos, pi, sin
 
 from ghostgames_env.render.scene import HEIGHT, WIDTH, Piece, Point, name_of_viewer, placed
-from ghostgames_env.simulation.state_struct import NOBODY, TERMINAL
-from ghostgames_env.utils.types import Struct
+from ghostgames_env.simulation.state_struct import NOBODY, TERMINAL, StateStruct
 
 # They differ in lightness too, so colour-blind eyes tell them apart; and each piece has a letter.
 COLOURS = ("#0B5FA5", "#FFC933", "#C9400A", "#7FD6C2")
@@ -81,7 +80,7 @@ def seat_place(seat: int) -> Point:
     return PANEL_LEFT + 20, 82 + _ROW_HEIGHT * seat
 
 
-def _headline(state: Struct) -> str:
+def _headline(state: StateStruct) -> str:
     if state.player != TERMINAL:
         return "Setting up" if state.mover == NOBODY else f"Seat {state.mover}'s turn"
     if state.truncated:
@@ -90,7 +89,9 @@ def _headline(state: Struct) -> str:
     return f"Seat {winners[0]} wins" if winners else "Game over"
 
 
-def panel(state: Struct, viewer: int, remarks: Sequence[str], notes: Sequence[str]) -> list[Piece]:
+def panel(
+    state: StateStruct, viewer: int, remarks: Sequence[str], notes: Sequence[str]
+) -> list[Piece]:
     """Whose turn it is, a remark beside each seat, and notes at the foot. Not the seats' tokens."""
     pieces = [Piece(text(_headline(state), (PANEL_LEFT, 32), 19, anchor="start", bold=True))]
     if state.mover != NOBODY and state.player != TERMINAL:

@@ -4,11 +4,12 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
-
-import resvg_py
-from PIL import Image
+from typing import TYPE_CHECKING
 
 from ghostgames_env.render.scene import WIDTH, Scene, document, pieces_at
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 
 @cache
@@ -20,15 +21,20 @@ def _fonts() -> list[str]:
     return [str(folder / name) for name in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf")]
 
 
-def _layer(art: str, width: int) -> Image.Image:
+def _layer(art: str, width: int) -> "Image":
+    import resvg_py  # these two are slow to import
+    from PIL.Image import open as open_image
+
     svg, fonts = document(art), _fonts()
     png = resvg_py.svg_to_bytes(svg, width=width, skip_system_fonts=True, font_files=fonts)
-    return Image.open(BytesIO(png)).convert("RGBA")
+    return open_image(BytesIO(png)).convert("RGBA")
 
 
 _backdrop = lru_cache(maxsize=8)(_layer)
 
 
-def to_image(scene: Scene, time: float = 1, width: int = WIDTH) -> Image.Image:
+def to_image(scene: Scene, time: float = 1, width: int = WIDTH) -> "Image":
+    from PIL.Image import alpha_composite
+
     layers = _backdrop(scene.backdrop, width), _layer(pieces_at(scene, time), width)
-    return Image.alpha_composite(*layers).convert("RGB")
+    return alpha_composite(*layers).convert("RGB")

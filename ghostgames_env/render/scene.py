@@ -1,14 +1,14 @@
 """A picture as pieces on a backdrop, in SVG. Frames, GIFs and both pages all draw from it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Generic, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ghostgames_env.simulation.state_struct import NOBODY
+from ghostgames_env.simulation.state_struct import NOBODY, GameState
 from ghostgames_env.utils import checks
-from ghostgames_env.utils.types import Struct
 
 # Multiples of 16, as video codecs like them.
 WIDTH, HEIGHT = 832, 608
@@ -23,7 +23,7 @@ View: TypeAlias = int | str | None
 class Move(NamedTuple):
     """The outcome or action that led to a position."""
 
-    before: Struct
+    before: Any  # the game's state
     number: int
 
 
@@ -48,6 +48,16 @@ class Choice(NamedTuple):
     label: str
     clicks: Sequence[str]  # keys of pieces, in any order
     mark: Piece | None = None  # the last of them, shown once the others are chosen
+
+
+@dataclass(frozen=True)
+class Picture(Generic[GameState]):
+    """How a game looks."""
+
+    # The board for a viewer, with the move that led to it.
+    scene: Callable[[GameState, int, Move | None], Scene]
+    # The mover's legal actions as clicks.
+    choices: Callable[[GameState], list[Choice]]
 
 
 def viewer_of(view: Any, players: int, name: str = "view") -> int:

@@ -1,10 +1,46 @@
-"""Wording that every game's text picture shares."""
+"""A game in words."""
 
-from ghostgames_env.simulation.state_struct import NOBODY, TERMINAL
-from ghostgames_env.utils.types import Struct
+from abc import ABC, abstractmethod
+from typing import Generic
+
+from ghostgames_env.render.scene import X_RAY
+from ghostgames_env.simulation.state_struct import NOBODY, TERMINAL, GameState, StateStruct
 
 
-def headline(state: Struct) -> str:
+class Text(ABC, Generic[GameState]):
+    """Subclass it. As it stands, every step is in plain view: a game with secrets overrides more.
+
+    A step is given as the state before it, its outcome or action, and the state after it.
+    """
+
+    @abstractmethod
+    def describe(self, state: GameState, number: int) -> str:
+        """An outcome or action that is about to be played, with nothing hidden."""
+
+    @abstractmethod
+    def board(self, state: GameState, seat: int | None) -> str:
+        """What a seat sees now, or the spectators (None)."""
+
+    def perceive(self, before: GameState, number: int, after: GameState, seat: int) -> list[str]:
+        """All that a seat learns from a step: the lines that it adds to its information state."""
+        return [self.describe(before, number)]
+
+    def narrate(self, before: GameState, number: int, after: GameState, viewer: int) -> str:
+        """A step in a sentence for people. It is empty if that viewer sees nothing."""
+        if viewer == X_RAY:
+            return self.describe(before, number)
+        return "; ".join(self.perceive(before, number, after, viewer))
+
+    def is_looking(self, before: GameState, after: GameState, viewer: int) -> bool:
+        """Whether a seat, or NOBODY, may see the board after a step."""
+        return True
+
+    def hides_steps(self, state: GameState) -> bool:
+        """Whether even the number of steps played is a secret under this game's options."""
+        return False
+
+
+def headline(state: StateStruct) -> str:
     if state.player != TERMINAL:
         return "Nobody has started" if state.mover == NOBODY else f"Seat {state.mover}'s turn"
     if state.truncated:

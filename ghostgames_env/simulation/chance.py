@@ -6,30 +6,35 @@ of them depends on the others, on the batch size or on the thread count.
 
 import secrets
 from collections.abc import Mapping, Sequence
+from typing import Annotated
 
 import numpy as np
 
 from ghostgames_env.simulation.jit.bits import count_bits, nth_bit
 from ghostgames_env.simulation.jit.compiler import as_index, as_int, inlined
-from ghostgames_env.simulation.state_struct import DICE, FLAGS, MAX_PLAYERS
-from ghostgames_env.utils.types import Struct, Structs
+from ghostgames_env.simulation.jit.structs import Flags, Int32s, Int64, struct_dtype
+from ghostgames_env.simulation.state_struct import DICE, MAX_PLAYERS, StateStruct
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.types import Structs
 
 MAX_FACES = 10_000
-STREAMS = 8
-DECISIONS = STREAMS - 1
+MAX_EVENTS = 4
+_STREAMS = MAX_PLAYERS + MAX_EVENTS
+DECISIONS = _STREAMS - 1
 
-# What a table keeps beside the game's state.
-STREAMS_TYPE = np.dtype(
-    [
-        ("key", np.uint64),
-        ("game_id", np.int64),
-        ("redealt", np.int64),
-        ("draws", np.int32, (STREAMS,)),
-        ("has_decided", FLAGS, (MAX_PLAYERS,)),
-    ],
-    align=True,
-)
-_ODDS = np.dtype([("count", np.int32), ("faces", np.int8, (MAX_FACES,))], align=True)
+
+class Dice:
+    """What a table keeps beside the game's state."""
+
+    key: Annotated[np.uint64, np.uint64]
+    game_id: Int64
+    redealt: Int64
+    draws: Annotated[Int32s, _STREAMS]
+    has_decided: Annotated[Flags, MAX_PLAYERS]
+
+
+DICE_DTYPE = struct_dtype(Dice)
+_ODDS = struct_dtype([("count", np.int32), ("faces", np.int16, (MAX_FACES,))])
 
 # The constants of SplitMix64 (Steele, Lea and Flood, 2014), with Stafford's mixer.
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
@@ -49,8 +54,10 @@ def derive_seed(seed: int, *purpose: int) -> int:
 
 
 def pack_odds(faces_by_event: Mapping[int, Sequence[int]]) -> Structs:
-    odds = np.zeros(len(faces_by_event), _ODDS)
+    odds = np.zeros(MAX_EVENTS, _ODDS)
     for event, faces in faces_by_event.items():
+        checks.integer("a chance event", event, 0, MAX_EVENTS - 1)
+        checks.integers("its faces", list(faces), range(1, MAX_FACES + 1), 0, MAX_FACES - 1)
         odds["count"][event] = len(faces)
         odds["faces"][event, : len(faces)] = faces
     return odds
@@ -65,24 +72,24 @@ def _split_mix(origin: np.uint64, index: int) -> np.uint64:
 
 
 @inlined
-def begin_game(dice: Struct, seed: np.uint64, game_id: int) -> None:
+def begin_game(dice: Dice, seed: np.uint64, game_id: int) -> None:
     dice.key = _split_mix(_split_mix(seed, 0), game_id)
     dice.game_id = game_id
-    for stream in range(STREAMS):
+    for stream in range(_STREAMS):
         dice.draws[stream] = 0
     for seat in range(MAX_PLAYERS):
         dice.has_decided[seat] = False
 
 
 @inlined
-def _next_below(dice: Struct, stream: int, count: int) -> int:
-    bits = _split_mix(dice.key, dice.draws[stream] * STREAMS + stream)
+def _next_below(dice: Dice, stream: int, count: int) -> int:
+    bits = _split_mix(dice.key, as_int(dice.draws[stream]) * _STREAMS + stream)
     scaled = (bits >> np.uint64(_HEADROOM)) * np.uint64(count)
     return as_int(scaled >> np.uint64(64 - _HEADROOM))
 
 
 @inlined
-def draw_outcome(state: Struct, dice: Struct, odds: Structs) -> int:
+def draw_outcome(state: StateStruct, dice: Dice, odds: Structs) -> int:
     stream = as_index(state.mover if state.event == DICE else MAX_PLAYERS + state.event - 1)
     event = odds[as_index(state.event)]
     face = _next_below(dice, stream, event.count)
@@ -91,7 +98,7 @@ def draw_outcome(state: Struct, dice: Struct, odds: Structs) -> int:
 
 
 @inlined
-def random_action(state: Struct, dice: Struct) -> int:
+def random_action(state: StateStruct, dice: Dice) -> int:
     """Uniform over the legal actions, and the same until a decision is made."""
-    legal = as_index(state.legal)
+    legal = state.legal
     return as_index(nth_bit(legal, _next_below(dice, DECISIONS, count_bits(legal))))

@@ -1,20 +1,23 @@
-"""What a game gives the core, and how generic kernels reach its compiled functions."""
+"""All that a game gives the engine. docs/extending.md goes through it with an example."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, TypeAlias
 
-import numba
-import numpy as np
-from numba.extending import overload
-
-from ghostgames_env.render.scene import Choice, Move, Scene
-from ghostgames_env.simulation.jit.compiler import JIT_OPTIONS
+from ghostgames_env.render.scene import Picture
+from ghostgames_env.render.text import Text
+from ghostgames_env.simulation.jit.bits import SET_SIZE
+from ghostgames_env.simulation.jit.compiler import inlined
 from ghostgames_env.simulation.layout import Layout
 from ghostgames_env.simulation.options import Option, Options
-from ghostgames_env.utils.types import Floats, Ints, Struct, Structs
+from ghostgames_env.simulation.state_struct import GameState, StateStruct
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Floats, Ints, Structs
 
 Position: TypeAlias = Mapping[str, Any]
+
+MAX_ACTIONS = SET_SIZE
 
 
 class Facts(NamedTuple):
@@ -25,82 +28,84 @@ class Facts(NamedTuple):
     perfect_information: bool  # every seat can tell any two histories apart
 
 
-@dataclass(frozen=True, eq=False)
-class Ruleset:
+@dataclass(frozen=True)
+class Positions(Generic[GameState]):
+    """A state as plain data. The engine adds "game", "mover" and "turns"."""
+
+    required: Sequence[str]
+    optional: Sequence[str]
+    write: Callable[[GameState], dict[str, Any]]
+    # Fills an array of one new state. Compiled code trusts it, so this must check every value.
+    read: Callable[[Structs, Position], None]
+
+
+@inlined
+def _no_truth(state: StateStruct, out: Floats) -> None:
+    return
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Ruleset(Generic[GameState]):
     name: str
     version: int
     summary: str
     options: Sequence[Option]
-    record: np.dtype[Any]
+    state: type[GameState]
     actions: int
     observation_layout: Layout
-    truth_layout: Layout
     # For each chance event, its equally likely faces; an outcome may stand on several.
     chance_faces: Callable[[Options], Mapping[int, Sequence[int]]]
-    # Fills a zeroed state's own fields; the core has filled in the shared ones.
-    set_up: Callable[[Struct, Options], None]
     facts: Callable[[Options], Facts]
+    text: Text[GameState]
 
-    # Compiled. They trust their arguments, and `observe` and `truth` write to zeroed vectors.
-    apply_chance: Callable[[Struct, int], None]
-    apply_action: Callable[[Struct, int], None]
-    observe: Callable[[Struct, int, Floats], None]
-    truth: Callable[[Struct, Floats], None]
+    # Compiled. They trust their arguments, and `observe` writes to a zeroed vector.
+    apply_chance: Callable[[GameState, int], None]
+    apply_action: Callable[[GameState, int], None]
+    observe: Callable[[GameState, int, Floats], None]
 
-    # A position's own keys: those it must have, those it may have, and the ways out and in.
-    position_keys: tuple[Sequence[str], Sequence[str]]
-    to_position: Callable[[Struct], dict[str, Any]]
-    from_position: Callable[[Structs, Position], None]
-
-    # An outcome or action in words, and the table as a seat or the spectators (None) see it.
-    describe: Callable[[Struct, int], str]
-    to_text: Callable[[Struct, int | None], str]
-    # All that a seat learns from a step, as lines: (before, outcome or action, after, seat).
-    perceive: Callable[[Struct, int, Struct, int], list[str]]
-    # The same step in a sentence for people, for any viewer; empty if that viewer sees nothing.
-    narrate: Callable[[Struct, int, Struct, int], str]
-
-    # The table for a viewer, with the move that led to it, and the mover's legal actions as clicks.
-    scene: Callable[[Struct, int, Move | None], Scene]
-    choices: Callable[[Struct], list[Choice]]
-    # Whether a seat, or NOBODY, may see the table after a step: (before, after, seat).
-    is_looking: Callable[[Struct, Struct, int], bool] = lambda before, after, seat: True
-
+    # The rest is optional.
+    # Fills a new state's own fields; the engine has filled in the shared ones.
+    set_up: Callable[[GameState, Options], None] = lambda state, options: None
+    # Like `observe`, with nothing hidden: for critics.
+    truth: Callable[[GameState, Floats], None] = _no_truth
+    truth_layout: Layout = field(default_factory=Layout)
+    positions: Positions[GameState] | None = None
+    picture: Picture[GameState] | None = None
     # What a seat has to remember, as (states, targets, classes) for an auxiliary loss.
     labels: Callable[[Structs, Ints], Floats] | None = None
+    # The agent that a training run is evaluated against, where the user names none.
+    default_rival: str = "random"
 
     @property
     def id(self) -> str:
         return f"{self.name}-v{self.version}"
 
-
-RULESETS: dict[str, Ruleset] = {}
-
-
-def _ruleset_of(record_type: object) -> Ruleset:
-    (ruleset,) = (
-        ruleset for ruleset in RULESETS.values() if numba.from_dtype(ruleset.state) == record_type
-    )
-    return ruleset
-
-
-def _by_record_type(name: str) -> Callable[..., None]:
-    """A function that, in compiled code, is `name` of the game whose state it is given."""
-
-    def generic(*arguments: object) -> None:
-        raise NotImplementedError(f"{name} exists only in compiled code")
-
-    def choose(state: object, second: object, third: object = None) -> Callable[..., None]:
-        function = getattr(_ruleset_of(state), name)
-        if third is None:
-            return lambda state, second, third=None: function(state, second)
-        return lambda state, second, third=None: function(state, second, third)
-
-    overload(generic, jit_options={"forceinline": True, **JIT_OPTIONS}, strict=False)(choose)
-    return generic
+    def check(self) -> None:
+        """Refuse what the engine would play wrongly."""
+        if not self.name.isidentifier():
+            raise checks.refuse("a game's name", "letters, digits and underscores", self.name)
+        checks.integer(f"the version of {self.name}", self.version, 0, 1_000_000)
+        checks.integer(f"the number of actions of {self.id}", self.actions, 1, MAX_ACTIONS)
+        names = {option.name for option in self.options}
+        for needed in {"players", "first_player", "max_turns"} - names:
+            raise InputError(f"{self.id} needs the option {needed!r}, as every game does")
+        for name in ("apply_chance", "apply_action", "observe", "truth"):
+            if not hasattr(getattr(self, name), "compiled_as"):
+                raise InputError(f"the {name} of {self.id} must be decorated with @compiled")
+        if (self.truth is _no_truth) != (self.truth_layout.size == 0):
+            raise InputError(f"{self.id} must give both truth and truth_layout, or neither")
 
 
-apply_chance = _by_record_type("apply_chance")
-apply_action = _by_record_type("apply_action")
-observe = _by_record_type("observe")
-truth = _by_record_type("truth")
+RULESETS: dict[str, Ruleset[Any]] = {}
+# By id, the module that registered a game, which another process must import to know it.
+HOME_MODULES: dict[str, str] = {}
+
+
+def find_ruleset(name: object) -> Ruleset[Any]:
+    if isinstance(name, str):
+        # A bare name means v0 for ever, so that old programs keep their rules.
+        for game_id in (name, f"{name}-v0"):
+            if game_id in RULESETS:
+                return RULESETS[game_id]
+    names = dict.fromkeys(ruleset.name for ruleset in RULESETS.values())
+    raise checks.unknown("game", name, [*names, *RULESETS])

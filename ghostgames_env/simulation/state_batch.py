@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ghostgames_env.simulation.chance import STREAMS_TYPE
+from ghostgames_env.simulation import kernels
+from ghostgames_env.simulation.chance import DICE_DTYPE
 from ghostgames_env.simulation.kernels import MAX_REDEALS, NO_ACTION
 from ghostgames_env.simulation.ruleset import Position
+from ghostgames_env.simulation.simulator import simulator_of, structs_of
 from ghostgames_env.simulation.state_struct import CHANCE, TERMINAL, forfeit_returns, legal_list
 from ghostgames_env.simulation.threads import spread, thread_count
 from ghostgames_env.utils import checks
@@ -50,7 +52,7 @@ def starting_state(game: "Game", position: Position) -> Structs:
     state = game.state_from(position)
     if state.current_player == TERMINAL:
         raise InputError("cannot start from a position whose game is over")
-    return state._states
+    return structs_of(state)
 
 
 class StateBatch:
@@ -60,14 +62,17 @@ class StateBatch:
         count = checks.integer("the number of tables", count, 1, MAX_TABLES)
         # A step's arrays are made while the caller still holds the last step's.
         per_table = 2 * (
-            game._blank.itemsize + STREAMS_TYPE.itemsize + 4 * game.observation_size + 100
+            simulator_of(game).blank.itemsize
+            + DICE_DTYPE.itemsize
+            + 4 * game.observation_size
+            + 100
         )
         checks.fits_in_memory(f"{count:,} tables", count * per_table)
         self.game = game
         self.threads = thread_count(threads)
         self.rows = np.arange(count)
-        self.states = np.zeros(count, game._blank.dtype)
-        self.dice = np.zeros(count, STREAMS_TYPE)
+        self.states = np.zeros(count, simulator_of(game).blank.dtype)
+        self.dice = np.zeros(count, DICE_DTYPE)
         self.seed = np.uint64(0)
         # The rows whose games are to be logged from their next deal on, and their logs.
         self.logged: Container[int] = ()
@@ -98,8 +103,8 @@ class StateBatch:
         perfect_recall: Bools | None = None,
     ) -> None:
         """Start games, from `starts` (one for all, or one each) and with this recall by seat."""
-        states = self.game._blank if starts is None else starts
-        self.game._kernels.deal(self.states, self.dice, rows, states, self.seed, game_ids)
+        states = simulator_of(self.game).blank if starts is None else starts
+        kernels.deal(self.states, self.dice, rows, states, self.seed, game_ids)
         if perfect_recall is not None:
             self.states["perfect_recall"][rows, : self.game.players] = perfect_recall
         for row in rows.tolist() if self.logged else ():
@@ -111,7 +116,7 @@ class StateBatch:
     def check(self, rows: Ints, actions: Ints) -> None:
         """Raise unless every action is legal."""
         count = self.game.num_actions
-        index = self.game._kernels.first_illegal(self.states, rows, actions, count)
+        index = kernels.first_illegal(self.states, rows, actions, count)
         if index < len(rows):
             raise IllegalActionError(self.why_illegal(rows[index], actions[index]))
 
@@ -131,15 +136,17 @@ class StateBatch:
         """`play` for a lone table, with as little Python as can be."""
         if self.logs:
             self.logs[0].actions.append(action)
-        game, actions = self.game, np.array([action])
-        game._kernels.play(0, 1, self.states, self.dice, game._odds, self.rows, actions, False)
+        simulator, actions = simulator_of(self.game), np.array([action])
+        simulator.kernels.play(
+            0, 1, self.states, self.dice, simulator.odds, self.rows, actions, False
+        )
 
     def _play(self, rows: Ints, actions: Ints, one_step: bool) -> None:
         for row, action in zip(rows.tolist(), actions.tolist(), strict=True) if self.logs else ():
             if row in self.logs and action != NO_ACTION:
                 self.logs[row].actions.append(action)
-        loop = self.game._kernels.play
-        self.run(loop, len(rows), self.dice, self.game._odds, rows, actions, one_step)
+        loop = simulator_of(self.game).kernels.play
+        self.run(loop, len(rows), self.dice, simulator_of(self.game).odds, rows, actions, one_step)
 
     def forfeit(self, rows: Ints) -> None:
         """End these games with the seat to move as the only loser."""
@@ -158,12 +165,14 @@ class StateBatch:
             np.empty((len(rows), self.game.num_actions), np.bool_),
             np.empty(len(rows), np.bool_),
         )
-        self.run(self.game._kernels.view, len(rows), self.dice, rows, seats, *view)
+        self.run(simulator_of(self.game).kernels.view, len(rows), self.dice, rows, seats, *view)
         return view
 
     def truth(self) -> Floats:
+        if not self.game.truth_size:
+            raise InputError(f"{self.game.id} gives no vector of the truth")
         vectors = np.empty((len(self), self.game.truth_size), np.float32)
-        self.run(self.game._kernels.view_truth, len(self), vectors)
+        self.run(simulator_of(self.game).kernels.view_truth, len(self), vectors)
         return vectors
 
     def returns(self) -> Doubles:

@@ -1,11 +1,13 @@
 """The fields that every game's state starts with, and the rules that all games share."""
 
-from typing import Any
+from typing import Annotated, TypeVar
 
 import numpy as np
 
+from ghostgames_env.simulation.jit.bits import members
 from ghostgames_env.simulation.jit.compiler import inlined
-from ghostgames_env.utils.types import Doubles, Ints, Struct
+from ghostgames_env.simulation.jit.structs import Flag, Flags, Float64s, Int8, Int32, Int64
+from ghostgames_env.utils.types import Doubles, Ints
 
 MAX_PLAYERS = 4
 CHANCE = -1
@@ -16,73 +18,74 @@ NOBODY = -1
 DICE = 0
 DRAW_FIRST_PLAYER = 1
 
-# For an array of booleans, which Numba does not allow in a struct.
-FLAGS = np.uint8
 
-_HEADER = [
-    ("returns", np.float64, (MAX_PLAYERS,)),
-    ("legal", np.int32),  # one bit for each legal action
-    ("turns", np.int32),  # rolls or spins so far
-    ("max_turns", np.int32),
-    ("players", np.int8),
-    ("player", np.int8),  # who acts now: a seat, CHANCE or TERMINAL
-    ("mover", np.int8),  # whose turn it is, while the dice roll too
-    ("event", np.int8),  # what chance decides next
-    ("truncated", np.bool_),
-    ("perfect_recall", FLAGS, (MAX_PLAYERS,)),
-]
+class StateStruct:
+    """Subclass it to declare a game's own fields. A new game's fields start at 0.
+
+    It is only a declaration, for `struct_dtype` and for mypy: a state is an element of an array.
+    """
+
+    returns: Annotated[Float64s, MAX_PLAYERS]
+    legal: Int64  # the set of legal actions
+    turns: Int32  # rolls or spins so far
+    max_turns: Int32
+    players: Int8
+    player: Int8  # who acts now: a seat, CHANCE or TERMINAL
+    mover: Int8  # whose turn it is, while the dice roll too
+    event: Int8  # what chance decides next
+    truncated: Flag
+    perfect_recall: Annotated[Flags, MAX_PLAYERS]
 
 
-def record_type(*fields: tuple[Any, ...]) -> np.dtype[Any]:
-    return np.dtype([*_HEADER, *fields], align=True)
+GameState = TypeVar("GameState", bound=StateStruct)
 
 
 @inlined
-def seat_after(state: Struct, seat: int, offset: int) -> int:
+def seat_after(state: StateStruct, seat: int, offset: int) -> int:
     ahead = seat + offset
     return int(ahead - state.players if ahead >= state.players else ahead)
 
 
 @inlined
-def offset_from(state: Struct, observer: int, seat: int) -> int:
+def offset_from(state: StateStruct, observer: int, seat: int) -> int:
     """How many seats after `observer` this one sits."""
     offset = seat - observer
     return int(offset + state.players if offset < 0 else offset)
 
 
 @inlined
-def has_turn(state: Struct) -> bool:
+def has_turn(state: StateStruct) -> bool:
     return bool(state.mover != NOBODY and state.player != TERMINAL)
 
 
 @inlined
-def await_chance(state: Struct, event: int) -> None:
+def await_chance(state: StateStruct, event: int) -> None:
     state.player = CHANCE
     state.event = event
     state.legal = 0
 
 
 @inlined
-def await_action(state: Struct, legal: int) -> None:
+def await_action(state: StateStruct, legal: int) -> None:
     state.player = state.mover
     state.legal = legal
 
 
 @inlined
-def end_game(state: Struct) -> None:
+def end_game(state: StateStruct) -> None:
     state.player = TERMINAL
     state.legal = 0
 
 
 @inlined
-def end_with_winner(state: Struct, winner: int) -> None:
+def end_with_winner(state: StateStruct, winner: int) -> None:
     for seat in range(state.players):
         state.returns[seat] = 1.0 if seat == winner else -1.0 / (state.players - 1)
     end_game(state)
 
 
 @inlined
-def await_dice_or_truncate(state: Struct) -> None:
+def await_dice_or_truncate(state: StateStruct) -> None:
     if state.turns >= state.max_turns:
         state.truncated = True
         end_game(state)
@@ -90,14 +93,8 @@ def await_dice_or_truncate(state: Struct) -> None:
         await_chance(state, DICE)
 
 
-def legal_list(state: Struct) -> list[int]:
-    legal = int(state["legal"])
-    return [action for action in range(legal.bit_length()) if legal >> action & 1]
-
-
-def editable(states: Any, row: int = 0) -> Struct:
-    """One state with its fields as attributes, as compiled functions expect them."""
-    return states.view(np.recarray)[row]
+def legal_list(state: StateStruct) -> list[int]:
+    return members(state.legal)
 
 
 def forfeit_returns(players: int, offenders: Ints) -> Doubles:

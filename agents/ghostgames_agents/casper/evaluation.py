@@ -14,8 +14,9 @@ from ghostgames_agents.casper.features import (
     side_of,
 )
 from ghostgames_agents.casper.search import CAPTOR_GAIN, WORTH
-from ghostgames_env.games.casper.board import HOME, SIDES, START
+from ghostgames_env.games.casper.board import HOME, SIDES, START, CasperState
 from ghostgames_env.simulation.jit.compiler import compiled, inlined
+from ghostgames_env.simulation.jit.structs import struct_dtype
 from ghostgames_env.simulation.state_struct import TERMINAL
 from ghostgames_env.utils.types import Doubles, Floats, Struct, Structs
 
@@ -30,13 +31,13 @@ SHAPES = {
     "score_weight": (NARROW, SIDES),
     "score_bias": (SIDES,),
 }
-JUDGE = np.dtype(
+JUDGE = struct_dtype(
     [
         *((name, np.float32, shape) for name, shape in SHAPES.items()),
         ("is_linear", np.int32),  # then the first layer's first outputs are the scores
     ]
 )
-SCRATCH = np.dtype(
+SCRATCH = struct_dtype(
     [
         *LISTING.descr,
         ("wide", np.float32, (WIDE,)),
@@ -109,7 +110,7 @@ def _score_sides(judge: Struct, scratch: Struct) -> None:
 
 
 @compiled
-def evaluate(state: Struct, judge: Struct, scratch: Struct, chances: Doubles) -> None:
+def evaluate(state: CasperState, judge: Struct, scratch: Struct, chances: Doubles) -> None:
     """Write `chances` by seat. A truncated game is shared equally."""
     players = state.players
     if state.player == TERMINAL:

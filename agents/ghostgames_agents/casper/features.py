@@ -15,6 +15,7 @@ from ghostgames_env.games.casper.board import (
     PENALTY_DOUBLES,
     SIDES,
     START,
+    CasperState,
     is_star,
     on_track,
     sides_between,
@@ -22,6 +23,7 @@ from ghostgames_env.games.casper.board import (
 )
 from ghostgames_env.simulation.jit.bits import has_bit, lowest_bit
 from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined
+from ghostgames_env.simulation.jit.structs import struct_dtype
 from ghostgames_env.utils.types import Struct
 
 PLACES = HOME - START + 1
@@ -36,7 +38,7 @@ MOST_LISTED = PLANES * SIDES * DISCS + SIDES + 1
 _HINDRANCE_RANGE = 16
 
 # The features that are not 0.
-LISTING = np.dtype(
+LISTING = struct_dtype(
     [
         ("count", np.int32),
         ("features", np.int32, (MOST_LISTED,)),
@@ -85,7 +87,7 @@ def feature_of(plane: int, side: int, progress: int) -> int:
 
 
 @inlined
-def side_of(state: Struct, seat: int) -> int:
+def side_of(state: CasperState, seat: int) -> int:
     return sides_between(as_int(state.sides[state.mover]), as_int(state.sides[seat]))
 
 
@@ -97,7 +99,7 @@ def _add(listing: Struct, feature: int, value: float) -> None:
 
 
 @inlined
-def _sharing_a_place(state: Struct) -> tuple[int, int]:
+def _sharing_a_place(state: CasperState) -> tuple[int, int]:
     """Sets of discs, numbered by seat and disc: the first in each shared place, and the rest."""
     firsts = rest = 0
     for seat in range(state.players):
@@ -110,7 +112,7 @@ def _sharing_a_place(state: Struct) -> tuple[int, int]:
 
 
 @inlined
-def _risk(state: Struct, seat: int, progress: int, repeats: int, listing: Struct) -> float:
+def _risk(state: CasperState, seat: int, progress: int, repeats: int, listing: Struct) -> float:
     """Roughly, the chance that a lone disc is captured by the rivals' next spins."""
     risk = np.float32(0)
     for rival in range(state.players):
@@ -126,7 +128,7 @@ def _risk(state: Struct, seat: int, progress: int, repeats: int, listing: Struct
 
 
 @inlined
-def _hindered(state: Struct, seat: int, progress: int, blockades: int) -> float:
+def _hindered(state: CasperState, seat: int, progress: int, blockades: int) -> float:
     worst = np.float32(0)
     while blockades:
         number = lowest_bit(blockades)
@@ -138,7 +140,7 @@ def _hindered(state: Struct, seat: int, progress: int, blockades: int) -> float:
 
 
 @compiled
-def list_features(state: Struct, listing: Struct) -> None:
+def list_features(state: CasperState, listing: Struct) -> None:
     listing.count = 0
     for side in range(SIDES):
         listing.attacks[side] = 0

@@ -7,10 +7,18 @@ import numpy as np
 
 from ghostgames_agents.casper.evaluation import SCRATCH, evaluate
 from ghostgames_env import Game
-from ghostgames_env.games.casper.board import DISCS, MAX_BONUSES, spin_numbers, spin_outcome
+from ghostgames_env.games.casper.board import (
+    DISCS,
+    MAX_BONUSES,
+    CasperState,
+    spin_numbers,
+    spin_outcome,
+)
 from ghostgames_env.games.casper.rules import apply_action, apply_chance
 from ghostgames_env.simulation.jit.bits import lowest_bit
 from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined
+from ghostgames_env.simulation.jit.structs import struct_dtype
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_struct import DICE, MAX_PLAYERS, TERMINAL
 from ghostgames_env.utils.types import Doubles, Ints, Struct, Structs
 
@@ -23,7 +31,7 @@ _MOST_REMEMBERED = 256
 _KEYS = np.random.default_rng(0).integers(2**62, size=(MAX_PLAYERS, 128))
 
 # The best ways to play one spin, best first.
-_SHORTLIST = np.dtype(
+_SHORTLIST = struct_dtype(
     [
         ("count", np.int64),
         ("openings", np.int64, (MAX_WIDTH,)),  # each way's first action
@@ -51,10 +59,10 @@ class Search(NamedTuple):
 def new_search(game: Game, judge: Structs, width: int = 1, margin: float = 0.0) -> Search:
     """Only the `width` best ways to play, within `margin` of the best, are searched deeper."""
     spins: dict[int, float] = {}
-    for outcome, chance in game._outcomes[DICE].items():
+    for outcome, chance in simulator_of(game).outcomes[DICE].items():
         spin = spin_outcome(*sorted(spin_numbers(outcome)))  # their order changes nothing
         spins[spin] = spins.get(spin, 0) + chance
-    depths, state_type = MAX_DEPTH + 1, game._blank.dtype
+    depths, state_type = MAX_DEPTH + 1, simulator_of(game).blank.dtype
     return Search(
         judge,
         np.zeros(1, SCRATCH),
@@ -69,7 +77,7 @@ def new_search(game: Game, judge: Structs, width: int = 1, margin: float = 0.0) 
 
 
 @inlined
-def _key_of(state: Struct) -> int:
+def _key_of(state: CasperState) -> int:
     """The same for positions that differ only in how a seat's discs are numbered."""
     key = 0
     for seat in range(state.players):
@@ -88,7 +96,9 @@ def _is_new(shortlist: Struct, remembered: int, key: int) -> bool:
 
 
 @inlined
-def _rank(search: Search, depth: int, width: int, end: Struct, opening: int, mover: int) -> None:
+def _rank(
+    search: Search, depth: int, width: int, end: CasperState, opening: int, mover: int
+) -> None:
     shortlist, ends = search.shortlists[depth], search.ends[depth]
     evaluate(end, search.judge[0], search.scratch[0], shortlist.candidate)
     place = shortlist.count

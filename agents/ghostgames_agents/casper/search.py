@@ -16,6 +16,7 @@ from ghostgames_env.games.casper.board import (
     SIDE_LENGTH,
     START,
     TRACK_LENGTH,
+    CasperState,
     is_star,
     on_track,
     sides_between,
@@ -24,6 +25,8 @@ from ghostgames_env.games.casper.board import (
 from ghostgames_env.games.casper.rules import apply_action
 from ghostgames_env.simulation.jit.bits import count_bits, lowest_bit
 from ghostgames_env.simulation.jit.compiler import as_index, as_int, compiled, inlined, kernel
+from ghostgames_env.simulation.jit.structs import struct_dtype
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_struct import MAX_PLAYERS, TERMINAL
 from ghostgames_env.simulation.threads import spread
 from ghostgames_env.utils.types import Bools, Floats, Ints, Struct, Structs
@@ -63,22 +66,35 @@ _ENTRY_CHANCE = _chance_to_move(ENTRY_AMOUNT)
 
 # What is thought of unseen rival discs, by the observer's progress: the chance that one captures
 # a disc standing there, and the expected worth of landing there.
-HUNCH = np.dtype([("threat", np.float64, (HOME + 1,)), ("prize", np.float64, (HOME + 1,))])
+HUNCH = struct_dtype([("threat", np.float64, (HOME + 1,)), ("prize", np.float64, (HOME + 1,))])
 # Of one search: the hunch's prizes by depth, and by progress the capture chances known so far.
-_NOTES = np.dtype([("gains", np.float64, (_DEPTH + 1,)), ("risks", np.float64, (OWN_STAR + 1,))])
+_NOTES = struct_dtype(
+    [("gains", np.float64, (_DEPTH + 1,)), ("risks", np.float64, (OWN_STAR + 1,))]
+)
 _UNKNOWN = -1.0
 
 
 def best_spins(game: Game, observation: Floats, mask: Bools, hunches: Structs) -> Ints:
     """The first move of each row's best plan. `hunches` has one for each row, or one for all."""
     actions: Ints = mask.argmax(axis=1)
-    stack, notes = np.empty(_DEPTH + 1, game._blank.dtype), np.zeros(1, _NOTES)
-    spread(_choose, len(mask), 1, observation, mask, hunches, game._blank, stack, notes, actions)
+    stack, notes = np.empty(_DEPTH + 1, simulator_of(game).blank.dtype), np.zeros(1, _NOTES)
+    spread(
+        _choose,
+        len(mask),
+        1,
+        observation,
+        mask,
+        hunches,
+        simulator_of(game).blank,
+        stack,
+        notes,
+        actions,
+    )
     return actions
 
 
 @compiled
-def _capture_chance(state: Struct, hunch: Struct, progress: int) -> float:
+def _capture_chance(state: CasperState, hunch: Struct, progress: int) -> float:
     """Roughly, the chance that a lone disc of the observer is captured before its next turn."""
     escape: float = 1 - hunch.threat[progress]
     is_exposed = not is_star(progress)
@@ -98,7 +114,7 @@ def _capture_chance(state: Struct, hunch: Struct, progress: int) -> float:
 
 
 @inlined
-def _has_captured(root: Struct, state: Struct) -> bool:
+def _has_captured(root: CasperState, state: CasperState) -> bool:
     differences = 0
     for rival in range(1, MAX_PLAYERS):
         for disc in range(DISCS):
@@ -107,7 +123,9 @@ def _has_captured(root: Struct, state: Struct) -> bool:
 
 
 @inlined
-def _risk(root: Struct, state: Struct, hunch: Struct, notes: Struct, progress: int) -> float:
+def _risk(
+    root: CasperState, state: CasperState, hunch: Struct, notes: Struct, progress: int
+) -> float:
     """Most plans leave the rivals as they stand, and so share their capture chances."""
     if _has_captured(root, state):
         return _capture_chance(state, hunch, progress)
@@ -117,7 +135,7 @@ def _risk(root: Struct, state: Struct, hunch: Struct, notes: Struct, progress: i
 
 
 @compiled
-def _judge(root: Struct, state: Struct, hunch: Struct, notes: Struct) -> float:
+def _judge(root: CasperState, state: CasperState, hunch: Struct, notes: Struct) -> float:
     if state.player == TERMINAL and not state.truncated:
         return _WIN
     rival_share = 1 / (state.players - 1)

@@ -14,6 +14,7 @@ from ghostgames_env.play.agent import checked_rows
 from ghostgames_env.simulation.jit.bits import count_bits
 from ghostgames_env.simulation.jit.compiler import as_int, kernel
 from ghostgames_env.simulation.options import TURN_LIMIT
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.threads import spread
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.types import Bools, Floats, Ints, Structs
@@ -36,7 +37,7 @@ class Searcher(Agent):
             game, judge, checks.integer("width", width, 1, MAX_WIDTH), _MARGIN
         )
         self._sight = sight_of(game)
-        self._blank = game._blank.copy()
+        self._blank = simulator_of(game).blank.copy()
         self._blank["max_turns"] = TURN_LIMIT  # the turn count is not observed
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:

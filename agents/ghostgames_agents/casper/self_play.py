@@ -10,6 +10,7 @@ from ghostgames_agents.casper.lookahead import Search, make_shortlist, new_searc
 from ghostgames_env import Game
 from ghostgames_env.games.casper.rules import apply_chance
 from ghostgames_env.simulation.jit.compiler import as_int, kernel
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_struct import DRAW_FIRST_PLAYER, MAX_PLAYERS, TERMINAL
 from ghostgames_env.simulation.threads import spread
 from ghostgames_env.utils.types import Doubles, Ints, Structs
@@ -36,7 +37,7 @@ def play_on(
     trail.positions[:, 0] = positions
     outcomes = rng.choice(search.spins, shape, p=search.spin_chances)
     starters = rng.integers(game.players, size=shape)
-    spread(_play, len(positions), 1, search, game._blank, outcomes, starters, trail)
+    spread(_play, len(positions), 1, search, simulator_of(game).blank, outcomes, starters, trail)
     return trail
 
 

@@ -28,12 +28,13 @@ from ghostgames_env.games.casper.board import (
 )
 from ghostgames_env.play.agent import checked_rows, checked_slots, slot_count
 from ghostgames_env.simulation.jit.compiler import compiled, inlined, kernel
+from ghostgames_env.simulation.jit.structs import struct_dtype
 from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Struct, Structs
 
 _SQUARES = OWN_STAR + 1
 _UNSEEN = START - 1
 # Of one rival disc: a chance for each progress on the track, and its progress at the last look.
-_MEMORY = np.dtype([("belief", np.float32, (_SQUARES,)), ("last_seen", np.int32)])
+_MEMORY = struct_dtype([("belief", np.float32, (_SQUARES,)), ("last_seen", np.int32)])
 _LONGEST_MOVE = DISCS * HIGHEST_NUMBER
 # Spread over all squares each spin, for bonuses and for discs that were captured and came back.
 _SURPRISE = 0.02 / _SQUARES

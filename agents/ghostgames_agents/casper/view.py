@@ -13,6 +13,7 @@ from ghostgames_env.games.casper.board import (
     SPIN_KINDS,
     START,
     TRACK_LENGTH,
+    CasperState,
     is_star,
     on_track,
     square_of,
@@ -21,7 +22,7 @@ from ghostgames_env.games.casper.options import MAX_SIGHT
 from ghostgames_env.games.casper.plans import legal_actions
 from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined
 from ghostgames_env.simulation.state_struct import await_action
-from ghostgames_env.utils.types import Bools, Floats, Struct
+from ghostgames_env.utils.types import Bools, Floats
 
 OBSERVER = 0
 
@@ -59,7 +60,7 @@ def _number_seen(view: Floats, start: int) -> int:
 
 
 @compiled
-def rebuild(view: Floats, mask: Bools, state: Struct) -> None:
+def rebuild(view: Floats, mask: Bools, state: CasperState) -> None:
     """Write the observer's decision into a new game's state, with the observer as seat 0.
 
     Unseen discs are put at Home, where they neither threaten nor can be captured.
@@ -107,7 +108,7 @@ def is_out_of_sight(view: Floats, sight: int, square: int) -> bool:
 
 
 @compiled
-def guess_unseen(view: Floats, state: Struct, sight: int) -> None:
+def guess_unseen(view: Floats, state: CasperState, sight: int) -> None:
     """Spread each rival's unseen discs evenly over the free squares where they could be."""
     for seat in range(1, state.players):
         side, unseen = as_int(state.sides[seat]), 0
@@ -122,7 +123,7 @@ def guess_unseen(view: Floats, state: Struct, sight: int) -> None:
 
 
 @inlined
-def _hiding_place(view: Floats, state: Struct, sight: int, side: int, start: int) -> int:
+def _hiding_place(view: Floats, state: CasperState, sight: int, side: int, start: int) -> int:
     for step in range(OWN_STAR):
         progress = (start + step) % OWN_STAR
         square = square_of(side, progress)

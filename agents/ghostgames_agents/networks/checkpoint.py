@@ -2,7 +2,7 @@
 
 import hashlib
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,21 +12,17 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from ghostgames_agents.casper import evaluation
-from ghostgames_agents.casper.searchers import Searcher
 from ghostgames_agents.networks import inference
-from ghostgames_agents.networks.inference import Network, Weights, require_shapes
+from ghostgames_agents.networks.inference import Network, Weights
 from ghostgames_agents.networks.policy_agent import Policy, PolicyAgent, Stacked
 from ghostgames_env import Agent, Game
-from ghostgames_env.api.game import find_ruleset
 from ghostgames_env.simulation.options import RECALLS
+from ghostgames_env.simulation.ruleset import find_ruleset
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.files import read_bytes, read_versioned_json, write_atomically, write_json
-from ghostgames_env.utils.types import Structs
 
 FORMAT = 1
-VALUE = "casper-value"
 MAX_FRAMES = 1000
 IN_A_RUN = "checkpoints"
 _KEYS = ("game", "options", "recall", "observation_layout", "network", "weights_sha256")
@@ -43,23 +39,17 @@ class Checkpoint:
     training: Mapping[str, Any] = field(default_factory=dict)  # only a record of how it came about
 
     def agent(self, game: Game) -> Agent:
-        if self.network == VALUE:
-            return Searcher(game, self.judge(game))
+        if self.network in _GAMES_OWN:
+            return _GAMES_OWN[self.network](self, game)
         return PolicyAgent(game, self.policy(game), self.recall, self.deterministic)
 
     def policy(self, game: Game) -> Policy:
-        self._require_game(game)
+        self.require_game(game)
         size = game.observation_size
         inner = Network(self.network, self.weights, self.frames * size, game.num_actions)
         return inner if self.frames == 1 else Stacked(inner, self.frames, size)
 
-    def judge(self, game: Game) -> Structs:
-        self._require_game(game)
-        checks.choice("its network", self.network, [VALUE])
-        require_shapes(self.weights, evaluation.SHAPES)
-        return evaluation.network_judge(self.weights)
-
-    def _require_game(self, game: Game) -> None:
+    def require_game(self, game: Game) -> None:
         if self.game.id != game.id:
             raise InputError(f"it plays {self.game.id!r}, not {game.id!r}")
         if self.game.players != game.players:
@@ -86,6 +76,14 @@ class Checkpoint:
             "training": self.training,
         }
         write_json(path.with_suffix(".json"), description)
+
+
+_GAMES_OWN: dict[str, Callable[[Checkpoint, Game], Agent]] = {}
+
+
+def register_network(kind: str, agent: Callable[[Checkpoint, Game], Agent]) -> None:
+    """For a kind of network that only one game has: how a checkpoint of it plays."""
+    _GAMES_OWN[kind] = agent
 
 
 def path_in_run(folder: Path, steps: int) -> Path:
@@ -140,7 +138,7 @@ def _read(path: Path) -> Checkpoint:
     return Checkpoint(
         game,
         None if recall is None else checks.choice("its recall", recall, RECALLS),
-        checks.choice("its network", description["network"], [*inference.KINDS, VALUE]),
+        checks.choice("its network", description["network"], [*inference.KINDS, *_GAMES_OWN]),
         _weights(data),
         checks.integer("its frames", description.get("frames", 1), 1, MAX_FRAMES),
         checks.flag("deterministic", description.get("deterministic", False)),

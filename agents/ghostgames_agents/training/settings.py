@@ -1,12 +1,14 @@
 """Each algorithm's settings. docs/training.md has them as a table."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from ghostgames_agents.networks.checkpoint import MAX_FRAMES
 from ghostgames_agents.networks.inference import CELLS
+from ghostgames_env import Game
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 
@@ -39,6 +41,8 @@ class Checked:
 
 @dataclass(frozen=True)
 class Settings(Checked):
+    has_opponents: ClassVar[bool] = True
+
     tables: int = setting(512, _count, "games played side by side")
     n_steps: int = setting(16, _count, "steps at each table between updates")
     batch_size: int = setting(2048, partial(_count, low=2), "steps in each gradient step")
@@ -51,6 +55,9 @@ class Settings(Checked):
         super().__post_init__()
         if self.tables * self.n_steps < 2:
             raise InputError("tables times n_steps must be at least 2")
+
+    def require_fit(self, game: Game, against: Sequence[str]) -> None:
+        """Refuse a game, or opponents, that this algorithm cannot train with."""
 
 
 @dataclass(frozen=True)
@@ -92,11 +99,30 @@ class RecurrentSettings(PPOSettings):
         0.0, _weight, "the weight of the loss for predicting whose figure each ghost hides"
     )
 
+    def require_fit(self, game: Game, against: Sequence[str]) -> None:
+        if self.aux_coef and not simulator_of(game).ruleset.labels:
+            raise InputError(f"{game.id} has no labels for an auxiliary loss; drop aux_coef")
+
 
 @dataclass(frozen=True)
 class TDSettings(Settings):
+    """For Casper's value network."""
+
+    has_opponents = False
+
     learning_rate: float = setting(5e-3, _weight, _RATE)
     td_lambda: float = setting(0.7, checks.probability, "how far targets look ahead")
+
+    def require_fit(self, game: Game, against: Sequence[str]) -> None:
+        if game.id != "casper-v0":
+            raise InputError(f"algorithm 'td' is for casper-v0, not {game.id}")
+        if against:
+            raise InputError("algorithm 'td' plays only itself; did you mean evaluate_against?")
+        if game.options["sight"] is not None:
+            raise InputError(
+                "algorithm 'td' learns from whole positions, so train it without sight; "
+                "its agent can still play with limited sight"
+            )
 
 
 ALGORITHMS: dict[str, type[Settings]] = {

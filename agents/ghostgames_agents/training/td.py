@@ -7,11 +7,13 @@ from torch import Tensor, nn
 from ghostgames_agents.casper.evaluation import SHAPES, network_judge
 from ghostgames_agents.casper.features import LISTING, MOST_LISTED
 from ghostgames_agents.casper.self_play import Trail, play_on
-from ghostgames_agents.networks.checkpoint import VALUE, Checkpoint
+from ghostgames_agents.casper.value import VALUE
+from ghostgames_agents.networks.checkpoint import Checkpoint
 from ghostgames_agents.training.settings import TDSettings
 from ghostgames_agents.training.trainer import Trainer, copy_of, optimizer_of
 from ghostgames_env import Game
 from ghostgames_env.games.casper.board import SIDES
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_struct import TERMINAL
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.types import Doubles, Structs
@@ -70,7 +72,7 @@ class TDTrainer(Trainer):
         self.network = ValueNetwork().to(device)
         optimizer, arguments = optimizer_of(settings, widest=512)  # not the sparse features
         self.optimizer = optimizer(self.network.parameters(), **arguments)
-        self._positions = game._blank.repeat(settings.tables)
+        self._positions = simulator_of(game).blank.repeat(settings.tables)
 
     def _iterate(self) -> dict[str, float]:
         settings, judge = self._settings, network_judge(self.checkpoint().weights)

@@ -92,7 +92,7 @@ def match(
       ghostgames match casper heuristic random random random
       ghostgames match spooky_stairs greedy forgetful:miss=0.2 -o steps=9
     """
-    from ghostgames_agents.analysis import can_appraise
+    from ghostgames_agents.analysis import analyst_for
     from ghostgames_experiments.matches.match import check_agent_count, match
     from ghostgames_experiments.reporting import summaries, terminal
 
@@ -109,7 +109,7 @@ def match(
     if as_json:
         click.echo(json.dumps(result, indent=2))
     else:
-        summaries.print_match(result, can_appraise(loaded) and luck is None)
+        summaries.print_match(result, analyst_for(loaded).measures_luck() and luck is None)
     if record:
         click.echo(f"The records are in {out}", err=as_json)
 

@@ -89,6 +89,7 @@ def parse_options(items: Sequence[str]) -> dict[str, Any]:
 
 
 def load_game(name: str, items: Sequence[str], **defaults: Any) -> "Game":
-    from ghostgames_env.api.game import Game, find_ruleset
+    from ghostgames_env.api.game import Game
+    from ghostgames_env.simulation.ruleset import find_ruleset
 
     return Game(find_ruleset(name), defaults | parse_options(items))

@@ -94,7 +94,7 @@ def tournament(
       ghostgames tournament spooky_stairs optimal greedy forgetful random
       ghostgames tournament casper value heuristic random -o players=3 --jobs 2
     """
-    from ghostgames_agents.analysis import can_appraise
+    from ghostgames_agents.analysis import analyst_for
     from ghostgames_env import load
     from ghostgames_experiments.tournaments.config import read_config
     from ghostgames_experiments.tournaments.printing import print_tournament
@@ -106,7 +106,7 @@ def tournament(
         raise click.ClickException("name a game, as GAME or as `game` in the config file")
     all_options = {"players": 2} | given.pop("options", {}) | parse_options(options)
     game = load(given.pop("game"), **all_options)
-    could_correct = can_appraise(game) and "luck" not in given
+    could_correct = analyst_for(game).measures_luck() and "luck" not in given
     with redirect_stdout(sys.stderr):
         competition = Tournament(game, given.pop("agents", []), **given)
     result = _play(

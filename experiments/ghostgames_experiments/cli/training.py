@@ -200,7 +200,7 @@ def exploit(
       ghostgames exploit selfplay
       ghostgames exploit greedy -o steps=6 --exact
     """
-    from ghostgames_env.api.game import find_ruleset
+    from ghostgames_env.simulation.ruleset import find_ruleset
     from ghostgames_env.utils.key_values import parse_settings
     from ghostgames_experiments.reporting import summaries
     from ghostgames_experiments.studies.exploit import measure

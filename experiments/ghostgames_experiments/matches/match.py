@@ -18,8 +18,6 @@ from ghostgames_experiments.matches.tally import EntryResult, Tally
 
 RESULT_FORMAT = 1
 MAX_GAMES = 1_000_000_000
-# Each game's usual rival, where the user names none.
-BASELINES = {"spooky_stairs": "greedy", "casper": "heuristic"}
 LUCK_THREADS = min(os.cpu_count() or 1, 4)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ghostgames_agents.analysis import appraiser_for
+from ghostgames_agents.analysis import analyst_for
 from ghostgames_env import Game, GameRecord
 from ghostgames_env.api.action_log import record_of
 from ghostgames_env.play.agent_handle import AgentHandle
@@ -63,7 +63,8 @@ class Rounds:
         self.schedule = Schedule(self._numbers, games)
         self._luck = np.zeros((count, game.players))
         if luck:  # only now, since a mistyped agent should not wait for the solver
-            lucky = LuckBatch(game, count, appraiser_for(game, threads))
+            analyst_for(game).require_luck()
+            lucky = LuckBatch(game, count, analyst_for(game).dice_values(threads))
             self._tables = self._runner.tables = lucky
             self._luck = lucky.luck
         self._tables.restart(seed)

@@ -86,7 +86,7 @@ class Tally:
         """How much of its luck each half of the blocks gives up: the slope in the other half.
 
         A slope from the same blocks would bias the result, and a fixed one would add noise where
-        the agents play unlike the appraiser. All entries share it, so their rates still sum to 1.
+        the agents play unlike the analyst. All entries share it, so their rates still sum to 1.
         """
         slopes = np.zeros(2)
         for half in range(2):

@@ -10,11 +10,11 @@ from typing import Any
 import psutil
 
 from ghostgames_env import Game, load
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.threads import thread_count
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.extras import missing_from, require_extra
 from ghostgames_env.utils.progress import Progress
-from ghostgames_experiments.matches.match import BASELINES
 from ghostgames_experiments.speed import own_work, peers, scaling, start_up
 from ghostgames_experiments.speed.timing import PLAYERS, TABLES, Row, Work, rates_of, spread_of
 
@@ -54,7 +54,7 @@ def _pairs(games: list[Game], with_peers: bool) -> Iterator[tuple[Recipe, Recipe
 def _environment_share(game: Game, tables: int, repeats: int) -> list[Row]:
     from ghostgames_experiments.speed import learning
 
-    rival = BASELINES[game.name]
+    rival = simulator_of(game).ruleset.default_rival
     share = spread_of(learning.environment_shares(game, rival, tables, repeats))
     return [{"game": game.name, "opponents": rival, "tables": tables, "share": share}]
 
@@ -70,7 +70,7 @@ def measure_speed(
     repeats, threads = checks.integer("repeats", repeats, 1, 1000), thread_count(threads)
     if with_peers:
         require_extra("openspiel")
-    games = [load(name, players=PLAYERS) for name in BASELINES]
+    games = [load(name, players=PLAYERS) for name in ("spooky_stairs", "casper")]
     report = _measure_rates(games, threads, repeats, with_peers, progress)
 
     few = min(repeats, _MOST_SLOW_REPEATS)

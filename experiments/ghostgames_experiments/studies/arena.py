@@ -10,6 +10,7 @@ from ghostgames_env.play.agent import require_game
 from ghostgames_env.play.agent_loading import AgentLike, load_agent, name_of
 from ghostgames_env.play.agent_runner import AgentRunner
 from ghostgames_env.simulation.chance import derive_seed
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_batch import StateBatch
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
@@ -87,7 +88,7 @@ class Arena:
         for round_, start in enumerate(range(0, self.games, GAMES_PER_ROUND)):
             numbers = np.arange(start, min(start + GAMES_PER_ROUND, self.games))
             rows, (blocks, seats) = numbers - start, np.divmod(numbers, game.players)
-            starts = game._blank.repeat(len(rows))
+            starts = simulator_of(game).blank.repeat(len(rows))
             if prepare:
                 prepare(starts, seats)
             watcher.begin(tables, seats, blocks)

@@ -12,7 +12,7 @@ _KEYS = ("game", "agents", "games", "seed", "luck", "options")
 
 
 def _checked(data: Mapping[str, Any]) -> Mapping[str, Any]:
-    require_in_place(data, _KEYS, tables={})
+    require_in_place(data, _KEYS, sections={})
     agents = data.get("agents", [])
     if isinstance(agents, dict):
         for name, agent in agents.items():

@@ -11,9 +11,10 @@ from typing import NamedTuple, TypedDict
 
 from threadpoolctl import threadpool_limits
 
-from ghostgames_agents.analysis import appraiser_for
+from ghostgames_agents.analysis import analyst_for
 from ghostgames_env import Game
 from ghostgames_env.simulation.chance import derive_seed
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.utils.errors import GhostGamesError
 from ghostgames_experiments.matches.entrants import Entrant, global_randomness
 from ghostgames_experiments.matches.match import LUCK_THREADS
@@ -89,7 +90,7 @@ class Contest:
         packed = [entrant.packed_for(workers, terms.game) for entrant in self.entrants]
         threads = 1 if workers.is_elsewhere else LUCK_THREADS
         # Solved once and kept, not by every worker or for every round.
-        appraiser = appraiser_for(terms.game) if terms.luck else None
+        dice_values = analyst_for(terms.game).dice_values() if terms.luck else None
         recorded = cache(SavedRounds.recorded)
 
         def task_for(round_: _Round) -> Callable[[], Played | Failure]:
@@ -106,7 +107,7 @@ class Contest:
             elif not self._failed_before(lineup, number):
                 self._failures[lineup] = number, result
             advance(len(self.schedules[lineup].games_in(number)))
-        del appraiser
+        del dice_values
 
     def _failed_before(self, lineup: LineUp, number: int) -> bool:
         return lineup in self._failures and self._failures[lineup][0] < number
@@ -170,7 +171,8 @@ def _failure(
     games = min(terms.games, (number + 1) * GAMES_PER_ROUND)
     texts = [entrant.text or "" for entrant in dict.fromkeys(entrants)]
     words = ["ghostgames", "tournament", terms.game.id, *texts]
-    for name, value in {"players": terms.game.players, **terms.game._changed_options()}.items():
+    changed = simulator_of(terms.game).changed_options()
+    for name, value in {"players": terms.game.players, **changed}.items():
         words += ["-o", f"{name}={json.dumps(value)}"]
     words += ["--games", str(games), "--seed", str(terms.seed), "--no-luck"]
     return {

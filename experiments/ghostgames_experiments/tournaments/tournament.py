@@ -7,7 +7,7 @@ from math import comb
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ghostgames_agents.analysis import require_appraisable
+from ghostgames_agents.analysis import analyst_for
 from ghostgames_env import Game, load
 from ghostgames_env.play.agent_loading import AgentLike, name_of
 from ghostgames_env.utils import checks
@@ -81,7 +81,7 @@ class Tournament(Competition):
         luck, chosen = measures_luck(game, in_all, luck), checked_record(record, games)
         self._terms = Terms(game, games, checks.seed(seed), luck, chosen)
         if self._terms.luck:
-            require_appraisable(game)
+            analyst_for(game).require_luck()
         self._entrants = [Entrant.of(name, agent, game) for name, agent in named.items()]
         _require_separate(self._entrants, game)
         self.plan = {

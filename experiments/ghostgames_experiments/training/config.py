@@ -15,12 +15,13 @@ from ghostgames_agents.training.settings import (
     settings_for,
 )
 from ghostgames_env import Game
-from ghostgames_env.api.game import find_ruleset
+from ghostgames_env.simulation.ruleset import find_ruleset
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.threads import MAX_THREADS
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_experiments.config_files import read_toml, require_in_place
-from ghostgames_experiments.matches.match import BASELINES, MAX_GAMES
+from ghostgames_experiments.matches.match import MAX_GAMES
 
 _MAX_AGENTS = 20
 _SECTIONS = ("options", "settings")
@@ -71,26 +72,12 @@ class RunConfig(Checked):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.algorithm == "td":
-            self._require_plain_casper()
-        elif not (self.against or self.self_play):
+        self.settings.require_fit(self.game, self.against)
+        if self.settings.has_opponents and not (self.against or self.self_play):
             object.__setattr__(self, "against", ("random",))
-        if getattr(self.settings, "aux_coef", 0) and not self.game._ruleset.labels:
-            raise InputError(f"{self.game.id} has no labels for an auxiliary loss; drop aux_coef")
         if not self.evaluate_against:
-            rivals = self.against or (BASELINES.get(self.game.name, "random"),)
+            rivals = self.against or (simulator_of(self.game).ruleset.default_rival,)
             object.__setattr__(self, "evaluate_against", tuple(dict.fromkeys(rivals)))
-
-    def _require_plain_casper(self) -> None:
-        if self.game.id != "casper-v0":
-            raise InputError(f"algorithm 'td' is for casper-v0, not {self.game.id}")
-        if self.against:
-            raise InputError("algorithm 'td' plays only itself; did you mean evaluate_against?")
-        if self.game.options["sight"] is not None:
-            raise InputError(
-                "algorithm 'td' learns from whole positions, so train it without sight; "
-                "its agent can still play with limited sight"
-            )
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> "RunConfig":

@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ghostgames_env import Game, GameRecord
+from ghostgames_env.api.game_record import states_along
 from ghostgames_env.render.art import name_tags
 from ghostgames_env.render.scene import X_RAY, Move, Piece, Scene
-from ghostgames_env.simulation.state_struct import NOBODY, editable
-from ghostgames_env.utils.types import Struct
+from ghostgames_env.simulation.simulator import simulator_of, structs_of
+from ghostgames_env.simulation.state_struct import NOBODY, StateStruct
 
 
 class Transition(NamedTuple):
     move: Move | None  # None at the start
-    state: Struct
+    state: StateStruct
 
 
 class Frame(NamedTuple):
@@ -22,21 +23,24 @@ class Frame(NamedTuple):
 
 def steps_of(record: GameRecord) -> Iterator[Transition]:
     before = None
-    for state, number in zip(record._states(), (0, *record.history), strict=True):
-        now = editable(state._states.copy())
+    for state, number in zip(states_along(record), (0, *record.history), strict=True):
+        now = structs_of(state).copy()[0]
         yield Transition(None if before is None else Move(before, number), now)
         before = now
 
 
 def words_for(game: Game, step: Transition, viewer: int) -> str:
-    return game._ruleset.narrate(*step.move, step.state, viewer) if step.move else ""
+    return (
+        simulator_of(game).ruleset.text.narrate(*step.move, step.state, viewer) if step.move else ""
+    )
 
 
 def frame_of(game: Game, step: Transition, viewer: int, names: Sequence[str]) -> Frame:
-    rules, words = game._ruleset, words_for(game, step, viewer)
-    if step.move and viewer != X_RAY and not rules.is_looking(step.move.before, step.state, viewer):
+    simulator, words = simulator_of(game), words_for(game, step, viewer)
+    text = simulator.ruleset.text
+    if step.move and viewer != X_RAY and not text.is_looking(step.move.before, step.state, viewer):
         return Frame(None, words)
-    scene = rules.scene(step.state, viewer, step.move)
+    scene = simulator.require_picture().scene(step.state, viewer, step.move)
     return Frame(scene._replace(pieces=[*scene.pieces, name_tags(names)]), words)
 
 
@@ -49,6 +53,8 @@ def ending_of(record: GameRecord) -> str:
         return f"Seat {loser} ({record.agents[loser]}) loses by an illegal action."
     if end.truncated:
         return "The game is out of turns, and nobody wins."
+    if 1 not in record.returns:
+        return "The game is over, and nobody wins."
     winner = record.returns.index(1)
     return f"Seat {winner} ({record.agents[winner]}) wins."
 

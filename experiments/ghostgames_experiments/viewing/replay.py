@@ -9,6 +9,7 @@ from pathlib import Path
 from ghostgames_env import GameRecord
 from ghostgames_env.render.art import COLOURS, LETTER_COLOURS, LETTERS
 from ghostgames_env.render.scene import WIDTH, X_RAY, Scene, View, name_of_viewer, viewer_of
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.files import atomic_file, write_atomically
@@ -80,7 +81,8 @@ def _lines(record: GameRecord, viewer: int, shown: range) -> Iterator[str]:
     is_analysed = viewer == X_RAY and len(record.history) <= MOST_ANALYSED
     analysis = analyse(record) if is_analysed else None
     # Gaps in the numbers would tell how many moves went unseen.
-    is_numbered = viewer == X_RAY or record.game.options.get("sight") is None
+    simulator = simulator_of(record.game)
+    is_numbered = viewer == X_RAY or not simulator.ruleset.text.hides_steps(simulator.blank[0])
     for number, step in islice(enumerate(steps_of(record)), shown.start, shown.stop):
         if words := words_for(record.game, step, viewer):
             remark = analysis and remark_on(analysis.moments[number], analysis.pricing)

@@ -11,6 +11,7 @@ from ghostgames_env.play.agent_loading import AgentLike, name_of
 from ghostgames_env.play.agent_runner import AgentRunner
 from ghostgames_env.simulation.chance import derive_seed
 from ghostgames_env.simulation.kernels import OUTSIDER
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_batch import StateBatch
 from ghostgames_env.simulation.state_struct import TERMINAL
 from ghostgames_env.utils import checks
@@ -35,6 +36,7 @@ class Session:
                 f"{game!r} has {game.players} players, so give {game.players - 1} to play against"
             )
         self.game, self.seat = game, checks.integer("seat", seat, 0, game.players - 1)
+        self._picture = simulator_of(game).require_picture()
         self._seed = checks.seed(seed)
         self._tables = StateBatch(game, 1)
         self._tables.restart(self._seed)
@@ -94,7 +96,9 @@ class Session:
     def _frames(self, step: Transition) -> list[Frame]:
         frame = frame_of(self.game, step, self.seat, self._names)
         before = step.move.before if step.move else None
-        if before is None or self.game._ruleset.is_looking(before, before, self.seat):
+        if before is None or simulator_of(self.game).ruleset.text.is_looking(
+            before, before, self.seat
+        ):
             return [frame]
         # Words and table in one frame would tell that an unseen turn ended without a move.
         return [Frame(None, frame.words), Frame(frame.scene, "")]
@@ -104,7 +108,7 @@ class Session:
         album, steps = Album(), list(steps_of(self._record))[self._seen :]
         frames = (frame for step in steps for frame in self._frames(step))
         seen = [frame for frame in frames if frame.scene or frame.words][-_MOST_FRAMES:]
-        choices = [] if self._is_over else self.game._ruleset.choices(steps[-1].state)
+        choices = [] if self._is_over else self._picture.choices(steps[-1].state)
         return {
             "turn": self.turn,
             "frames": [album.frame(frame) for frame in seen],

@@ -1,17 +1,21 @@
 """Running tasks here, or on a pool of workers that may die."""
 
+import ast
+import hashlib
 import socket
 import sys
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import redirect_stdout
+from functools import cache
+from importlib import import_module
 from itertools import islice
+from pathlib import Path
 from typing import Any, TypeVar
 
 import cloudpickle
 
-from ghostgames_env.simulation.jit.compiler import source_digest
 from ghostgames_env.utils.errors import GhostGamesError, PlayError
 
 Key = TypeVar("Key", bound=Hashable)
@@ -98,8 +102,15 @@ class WorkerPool(Workers):
 SAME_INSTALL = "every node needs this ghostgames, its extras and the agents' libraries installed"
 
 
+@cache
 def release() -> str:
-    return "".join(map(source_digest, PACKAGES))
+    """A digest of our modules, whatever their comments and line ends."""
+    digest = hashlib.sha256()
+    for package in PACKAGES:
+        for path in sorted(Path(import_module(package).__path__[0]).rglob("*.py")):
+            if path.stem.isidentifier() and path.is_file():  # not an editor's stray file
+                digest.update(ast.dump(ast.parse(path.read_bytes())).encode())
+    return digest.hexdigest()
 
 
 def execute(task: bytes, senders: str) -> object:

@@ -10,19 +10,20 @@ from ghostgames_env.adapters.openspiel.parameters import default_parameters, opt
 from ghostgames_env.adapters.openspiel.state import SpielState
 from ghostgames_env.api.game import Game
 from ghostgames_env.simulation.ruleset import RULESETS, Ruleset
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_struct import DICE, DRAW_FIRST_PLAYER, MAX_PLAYERS
 from ghostgames_env.utils.errors import InputError
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
-    _ruleset: Ruleset  # set by the subclass that is registered
+    _ruleset: Ruleset[Any]  # set by the subclass that is registered
 
     def __init__(self, parameters: Mapping[str, Any]) -> None:
         ruleset = self._ruleset
         game = Game(ruleset, options_from(ruleset.options, parameters))
         facts = ruleset.facts(game.options)
         self._game = game
-        self._events = dict(game._outcomes)
+        self._events = dict(simulator_of(game).outcomes)
         if game.options["first_player"] is not None:
             del self._events[DRAW_FIRST_PLAYER]
         info = pyspiel.GameInfo(
@@ -66,7 +67,7 @@ def _loaded(name: str, parameters: Mapping[str, Any]) -> Any:
     return pyspiel.load_game(name, parameters)
 
 
-def _game_type(ruleset: Ruleset, perfect_information: bool) -> Any:
+def _game_type(ruleset: Ruleset[Any], perfect_information: bool) -> Any:
     kinds = pyspiel.GameType
     return pyspiel.GameType(
         short_name=f"ghostgames_{ruleset.name}_v{ruleset.version}",
@@ -90,7 +91,7 @@ def _game_type(ruleset: Ruleset, perfect_information: bool) -> Any:
     )
 
 
-def _register(ruleset: Ruleset) -> None:
+def _register(ruleset: Ruleset[Any]) -> None:
     # A class, not a closure: OpenSpiel lets go of it after Python has shut down, and freeing a
     # function then crashes the process.
     class Registered(SpielGame):

@@ -8,7 +8,9 @@ import pyspiel
 
 from ghostgames_env.api.information_state import InformationState
 from ghostgames_env.api.state import State
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_struct import CHANCE, TERMINAL
+from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 
 _PLAYER_IDS = {CHANCE: int(pyspiel.PlayerId.CHANCE), TERMINAL: int(pyspiel.PlayerId.TERMINAL)}
@@ -52,14 +54,16 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
             return str(action)
 
     def _information_state(self, player: int) -> str:
-        seat = self._state._seat(player)
+        seat = checks.integer("seat", player, 0, self._state.game.players - 1)
         if seat not in self._information_states:
             self._information_states[seat] = InformationState(self._state.game, seat)
         return self._information_states[seat].after(self._state.history)
 
     def __str__(self) -> str:
         # OpenSpiel's solvers take equal strings for equal states, so a picture is not enough.
-        return f"{self._state}\n{json.dumps(self._state.position())}"
+        has_positions = simulator_of(self._state.game).ruleset.positions
+        truth = self._state.position() if has_positions else self._state.history
+        return f"{self._state}\n{json.dumps(truth)}"
 
     def __deepcopy__(self, memo: object) -> Any:
         return self.clone()

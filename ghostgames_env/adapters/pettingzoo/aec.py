@@ -21,6 +21,7 @@ from ghostgames_env.api.game_record import GameRecord
 from ghostgames_env.render.scene import View
 from ghostgames_env.simulation.chance import fresh_seed
 from ghostgames_env.simulation.kernels import MAX_REDEALS
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_batch import StateBatch, no_decision_error, starting_state
 from ghostgames_env.simulation.state_struct import NOBODY, TERMINAL
 from ghostgames_env.utils import checks
@@ -161,7 +162,9 @@ class AECGameEnv(AECEnv[str, Observation, Any]):
         self._require_reset()
         observation = np.empty(self.game.observation_size, np.float32)
         mask = np.empty(self.game.num_actions, np.bool_)
-        self.game._kernels.view_one(self._tables.states, self._seat_of(agent), observation, mask)
+        simulator_of(self.game).kernels.view_one(
+            self._tables.states, self._seat_of(agent), observation, mask
+        )
         return {"observation": observation, "action_mask": mask.view(np.int8)}
 
     def last(

@@ -2,14 +2,16 @@
 
 from ghostgames_env.games.casper import board, observation, options, position, rules, text
 from ghostgames_env.games.casper.render import picture
-from ghostgames_env.simulation.ruleset import Ruleset
+from ghostgames_env.registry import register_game
+from ghostgames_env.render.scene import Picture
+from ghostgames_env.simulation.ruleset import Positions, Ruleset
 
 RULESET = Ruleset(
     name="casper",
     version=0,
     summary="race four discs Home, with captures, blockades and all-or-nothing spins",
     options=options.OPTIONS,
-    record=board.STATE,
+    state=board.CasperState,
     actions=board.ACTIONS,
     observation_layout=observation.LAYOUT,
     truth_layout=observation.LAYOUT,
@@ -20,14 +22,9 @@ RULESET = Ruleset(
     apply_action=rules.apply_action,
     observe=observation.observe,
     truth=observation.truth,
-    position_keys=position.KEYS,
-    to_position=position.to_position,
-    from_position=position.from_position,
-    describe=text.describe,
-    to_text=text.to_text,
-    perceive=text.perceive,
-    narrate=text.narrate,
-    scene=picture.scene,
-    choices=picture.choices,
-    is_looking=text.is_looking,
+    positions=Positions(*position.KEYS, position.to_position, position.from_position),
+    text=text.CasperText(),
+    picture=Picture(picture.scene, picture.choices),
+    default_rival="heuristic",
 )
+register_game(RULESET)

@@ -1,9 +1,12 @@
 """The board, the numbering, and the state of one game."""
 
+from typing import Annotated
+
 import numpy as np
 
 from ghostgames_env.simulation.jit.compiler import inlined
-from ghostgames_env.simulation.state_struct import MAX_PLAYERS, record_type
+from ghostgames_env.simulation.jit.structs import Flag, Int8, Int8s
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS, StateStruct
 
 DISCS = 4
 SIDES = 4
@@ -30,20 +33,21 @@ LOWER, HIGHER, TOTAL, BONUS = range(4)
 SPIN_KINDS = 3
 ACTIONS = 4 * DISCS
 
-STATE = record_type(
-    ("strict_finish", np.bool_),
-    ("sight", np.int8, (MAX_PLAYERS,)),  # by seat, so that a study can limit only one
-    ("sides", np.int8, (MAX_PLAYERS,)),  # by seat
-    ("discs", np.int8, (MAX_PLAYERS, DISCS)),  # progress, by seat and disc
-    ("lower", np.int8),  # the spin being played; 0 between spins
-    ("higher", np.int8),
-    ("moves_left", np.int8, (SPIN_KINDS,)),  # how many moves of each kind it still offers
-    ("moved", np.int8),  # one bit for each disc that has had its share of doubles
-    ("entry_due", np.bool_),  # plain fives, of which none has entered a disc yet
-    ("bonuses", np.int8),
-    ("doubles", np.int8),  # in this turn, the spin being played included
-    ("spins_since", np.int8, (MAX_PLAYERS, MAX_PLAYERS)),  # [seat, rival]: since seat decided
-)
+
+class CasperState(StateStruct):
+    strict_finish: Flag
+    sight: Annotated[Int8s, MAX_PLAYERS]  # by seat, so that a study can limit only one
+    sides: Annotated[Int8s, MAX_PLAYERS]  # by seat
+    discs: Annotated[Int8s, MAX_PLAYERS, DISCS]  # progress, by seat and disc
+    lower: Int8  # the spin being played; 0 between spins
+    higher: Int8
+    moves_left: Annotated[Int8s, SPIN_KINDS]  # how many moves of each kind it still offers
+    moved: Int8  # one bit for each disc that has had its share of doubles
+    entry_due: Flag  # plain fives, of which none has entered a disc yet
+    bonuses: Int8
+    doubles: Int8  # in this turn, the spin being played included
+    spins_since: Annotated[Int8s, MAX_PLAYERS, MAX_PLAYERS]  # [seat, rival]: since seat decided
+
 
 _IS_STAR = np.array([square % SIDE_LENGTH in STAR_OFFSETS for square in range(TRACK_LENGTH)])
 

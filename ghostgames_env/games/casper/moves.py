@@ -17,6 +17,7 @@ from ghostgames_env.games.casper.board import (
     OWN_STAR,
     SIDES,
     START,
+    CasperState,
     is_star,
     on_track,
     sides_between,
@@ -25,7 +26,6 @@ from ghostgames_env.games.casper.board import (
 from ghostgames_env.simulation.jit.bits import has_bit
 from ghostgames_env.simulation.jit.compiler import as_index, as_int, compiled, inlined
 from ghostgames_env.simulation.state_struct import MAX_PLAYERS
-from ghostgames_env.utils.types import Struct
 
 Discs: TypeAlias = tuple[int, int, int, int]
 # For each disc, the set of amounts that it can move by.
@@ -82,13 +82,13 @@ def _short_of(amounts: int) -> int:
 
 
 @inlined
-def discs_of(state: Struct, seat: int) -> Discs:
+def discs_of(state: CasperState, seat: int) -> Discs:
     own = state.discs[as_index(seat)]
     return as_int(own[0]), as_int(own[1]), as_int(own[2]), as_int(own[3])
 
 
 @inlined
-def rivals_of(state: Struct, seat: int) -> Rivals:
+def rivals_of(state: CasperState, seat: int) -> Rivals:
     """Seats that nobody takes have their discs in start, and a fixed loop is faster."""
     blockades = occupied = shared = 0
     for offset in range(1, MAX_PLAYERS):

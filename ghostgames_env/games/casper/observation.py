@@ -15,6 +15,7 @@ from ghostgames_env.games.casper.board import (
     SPIN_KINDS,
     START,
     TRACK_LENGTH,
+    CasperState,
     is_star,
     on_track,
     sides_between,
@@ -26,7 +27,7 @@ from ghostgames_env.simulation.jit.compiler import as_index, as_int, compiled, i
 from ghostgames_env.simulation.jit.local_arrays import copy_into, local_zeros
 from ghostgames_env.simulation.layout import Layout
 from ghostgames_env.simulation.state_struct import NOBODY, has_turn, seat_after
-from ghostgames_env.utils.types import Floats, Struct
+from ghostgames_env.utils.types import Floats
 
 ZONES = 6
 IN_START, ON_WHITE, ON_STAR, ON_HOME_PATH, AT_HOME, UNSEEN = range(ZONES)
@@ -84,12 +85,12 @@ _DISC_WEIGHT = np.float32(1 / _DISCS_PER_SQUARE)
 
 
 @inlined
-def _sight_of(state: Struct, viewer: int) -> int:
+def _sight_of(state: CasperState, viewer: int) -> int:
     return as_int(state.sight[0 if viewer == NOBODY else viewer])
 
 
 @compiled
-def sees_disc(state: Struct, viewer: int, seat: int, disc: int) -> bool:
+def sees_disc(state: CasperState, viewer: int, seat: int, disc: int) -> bool:
     """A `viewer` of NOBODY is a spectator, who has no discs to see by."""
     progress = as_int(state.discs[seat, disc])
     if _sight_of(state, viewer) == FULL_SIGHT or seat == viewer or zone_of(progress) != ON_WHITE:
@@ -106,7 +107,7 @@ def sees_disc(state: Struct, viewer: int, seat: int, disc: int) -> bool:
 
 
 @inlined
-def sees_spin(state: Struct, viewer: int) -> bool:
+def sees_spin(state: CasperState, viewer: int) -> bool:
     return bool(_sight_of(state, viewer) == FULL_SIGHT or viewer == state.mover)
 
 
@@ -126,7 +127,7 @@ def _write_nearby(own: Discs, strip: Floats, out: Floats) -> None:
 
 
 @compiled
-def _write(state: Struct, viewer: int, x_ray: bool, out: Floats) -> None:
+def _write(state: CasperState, viewer: int, x_ray: bool, out: Floats) -> None:
     viewer = as_index(viewer)
     sees_all = x_ray or _sight_of(state, viewer) == FULL_SIGHT
     own, strip = discs_of(state, viewer), local_zeros(_STRIP_LENGTH)
@@ -152,7 +153,7 @@ def _write(state: Struct, viewer: int, x_ray: bool, out: Floats) -> None:
 
 
 @inlined
-def _write_spin(state: Struct, out: Floats) -> None:
+def _write_spin(state: CasperState, out: Floats) -> None:
     if state.lower:
         out[SPIN + state.lower - 1] = 1
         out[SPIN + HIGHEST_NUMBER + state.higher - 1] = 1
@@ -166,11 +167,11 @@ def _write_spin(state: Struct, out: Floats) -> None:
 
 
 @inlined
-def observe(state: Struct, seat: int, out: Floats) -> None:
+def observe(state: CasperState, seat: int, out: Floats) -> None:
     _write(state, seat, False, out)
 
 
 @inlined
-def truth(state: Struct, out: Floats) -> None:
+def truth(state: CasperState, out: Floats) -> None:
     """Seat 0's view with nothing hidden."""
     _write(state, 0, True, out)

@@ -10,6 +10,7 @@ from ghostgames_env.games.casper.board import (
     HIGHEST_NUMBER,
     START,
     TRACK_LENGTH,
+    CasperState,
     spin_outcome,
 )
 from ghostgames_env.simulation.chance import MAX_FACES
@@ -25,7 +26,6 @@ from ghostgames_env.simulation.ruleset import Facts
 from ghostgames_env.simulation.state_struct import DICE
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Struct
 
 MAX_SIGHT = TRACK_LENGTH // 2
 _ALL_PAIRS = tuple(product(range(1, HIGHEST_NUMBER + 1), repeat=2))
@@ -84,7 +84,7 @@ def facts(options: Options) -> Facts:
     )
 
 
-def set_up(state: Struct, options: Options) -> None:
+def set_up(state: CasperState, options: Options) -> None:
     players = options["players"]
     state.strict_finish = options["strict_finish"]
     state.sight[:] = FULL_SIGHT if options["sight"] is None else options["sight"]

@@ -8,6 +8,7 @@ from ghostgames_env.games.casper.board import (
     HIGHER,
     LOWER,
     TOTAL,
+    CasperState,
 )
 from ghostgames_env.games.casper.moves import (
     ALL_DISCS,
@@ -24,21 +25,20 @@ from ghostgames_env.games.casper.moves import (
 )
 from ghostgames_env.simulation.jit.bits import count_bits, has_bit, lowest_bit
 from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined
-from ghostgames_env.utils.types import Struct
 
 
 @inlined
-def is_doubles(state: Struct) -> bool:
+def is_doubles(state: CasperState) -> bool:
     return bool(state.lower == state.higher)
 
 
 @inlined
-def spin_is_used_up(state: Struct) -> bool:
+def spin_is_used_up(state: CasperState) -> bool:
     return bool(state.moves_left[LOWER] + state.moves_left[HIGHER] == 0)
 
 
 @inlined
-def amount_of(state: Struct, kind: int) -> int:
+def amount_of(state: CasperState, kind: int) -> int:
     if kind == BONUS:
         return BONUS_AMOUNT
     if kind == LOWER:
@@ -67,7 +67,7 @@ def _leaving_a_second(discs: Discs, rivals: Rivals, reach: Reach, first: int, se
 
 
 @inlined
-def _two_numbers(state: Struct, discs: Discs, rivals: Rivals, reach: Reach) -> int:
+def _two_numbers(state: CasperState, discs: Discs, rivals: Rivals, reach: Reach) -> int:
     lower, higher = as_int(state.lower), as_int(state.higher)
     if state.moves_left[TOTAL]:
         return (
@@ -135,7 +135,7 @@ def _each_with_another_disc(
 
 
 @inlined
-def _doubles(state: Struct, discs: Discs, rivals: Rivals, reach: Reach) -> int:
+def _doubles(state: CasperState, discs: Discs, rivals: Rivals, reach: Reach) -> int:
     legal, unmoved = 0, ALL_DISCS & ~state.moved
     for kind in range(LOWER, TOTAL + 1):
         moves, amount = as_int(state.moves_left[kind]), amount_of(state, kind)
@@ -151,12 +151,12 @@ def _doubles(state: Struct, discs: Discs, rivals: Rivals, reach: Reach) -> int:
 
 
 @inlined
-def legal_actions(state: Struct) -> int:
+def legal_actions(state: CasperState) -> int:
     return legal_among(state, rivals_of(state, state.mover))
 
 
 @compiled
-def legal_among(state: Struct, rivals: Rivals) -> int:
+def legal_among(state: CasperState, rivals: Rivals) -> int:
     """The actions that continue a plan or, once the spin is used up, play a bonus."""
     discs = discs_of(state, state.mover)
     reach = reach_of(discs, rivals)

@@ -13,6 +13,7 @@ from ghostgames_env.games.casper.board import (
     SPIN_KINDS,
     START,
     TOTAL,
+    CasperState,
     is_star,
     on_track,
     square_of,
@@ -26,12 +27,11 @@ from ghostgames_env.simulation.state_struct import (
     NOBODY,
     await_action,
     await_dice_or_truncate,
-    editable,
     end_with_winner,
 )
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Struct, Structs
+from ghostgames_env.utils.types import Structs
 
 _PART_PLAYED = ("moves_left", "moved", "entry_due", "bonuses")
 KEYS = ("discs",), ("spin", *_PART_PLAYED, "doubles", "spins_since")
@@ -48,7 +48,7 @@ _AFTER_DOUBLES: _Stages = {
 }
 
 
-def to_position(state: Struct) -> dict[str, Any]:
+def to_position(state: CasperState) -> dict[str, Any]:
     players = state.players
     # At the finish two different numbers are both on offer without their total.
     untouched = not state.lower or state.moves_left[TOTAL] or state.moves_left[:TOTAL].all()
@@ -65,7 +65,7 @@ def to_position(state: Struct) -> dict[str, Any]:
 
 
 def from_position(states: Structs, position: Position) -> None:
-    state = editable(states)
+    state = states[0]
     players = int(state.players)
     state.discs[:players] = _grid("discs", position["discs"], players, DISCS, START, HOME)
     _check_squares(state)
@@ -103,7 +103,7 @@ def _grid(name: str, value: object, rows: int, columns: int, low: int, high: int
     )
 
 
-def _check_squares(state: Struct) -> None:
+def _check_squares(state: CasperState) -> None:
     seats_by_place = defaultdict(list)
     for seat in range(state.players):
         for progress in state.discs[seat].tolist():
@@ -123,7 +123,7 @@ def _check_squares(state: Struct) -> None:
             )
 
 
-def _read_spin(state: Struct, position: Position) -> bool:
+def _read_spin(state: CasperState, position: Position) -> bool:
     """Returns whether no move of the spin has been played."""
     if position.get("spin") is not None:
         if state.mover == NOBODY:

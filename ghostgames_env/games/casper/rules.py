@@ -12,6 +12,7 @@ from ghostgames_env.games.casper.board import (
     PENALTY_DOUBLES,
     START,
     TOTAL,
+    CasperState,
     is_star,
     on_track,
     spin_numbers,
@@ -28,11 +29,10 @@ from ghostgames_env.simulation.state_struct import (
     end_with_winner,
     seat_after,
 )
-from ghostgames_env.utils.types import Struct
 
 
 @compiled
-def apply_chance(state: Struct, outcome: int) -> None:
+def apply_chance(state: CasperState, outcome: int) -> None:
     if state.event == DRAW_FIRST_PLAYER:
         state.mover = outcome
         await_dice_or_truncate(state)
@@ -53,7 +53,7 @@ def apply_chance(state: Struct, outcome: int) -> None:
 
 
 @compiled
-def apply_action(state: Struct, action: int) -> None:
+def apply_action(state: CasperState, action: int) -> None:
     kind, disc = divmod(as_index(action), DISCS)
     mover = as_index(state.mover)
     origin = state.discs[mover, disc]
@@ -83,12 +83,12 @@ def apply_action(state: Struct, action: int) -> None:
 
 
 @inlined
-def has_won(state: Struct, seat: int) -> bool:
+def has_won(state: CasperState, seat: int) -> bool:
     return min(discs_of(state, seat)) == HOME
 
 
 @inlined
-def open_spin(state: Struct) -> int:
+def open_spin(state: CasperState) -> int:
     """Lay out the moves that a fresh spin offers, and return the legal actions."""
     discs = discs_of(state, state.mover)
     if not is_doubles(state):
@@ -108,14 +108,14 @@ def open_spin(state: Struct) -> int:
 
 
 @inlined
-def _offer(state: Struct, lower: int, higher: int, total: int) -> None:
+def _offer(state: CasperState, lower: int, higher: int, total: int) -> None:
     state.moves_left[LOWER] = lower
     state.moves_left[HIGHER] = higher
     state.moves_left[TOTAL] = total
 
 
 @inlined
-def _use_up(state: Struct, kind: int, disc: int, entered: bool) -> None:
+def _use_up(state: CasperState, kind: int, disc: int, entered: bool) -> None:
     if kind == BONUS:
         state.bonuses -= 1
     elif is_doubles(state):
@@ -132,7 +132,7 @@ def _use_up(state: Struct, kind: int, disc: int, entered: bool) -> None:
 
 
 @inlined
-def _capture_on(state: Struct, square: int) -> None:
+def _capture_on(state: CasperState, square: int) -> None:
     for rival in range(state.players):
         if rival != state.mover:
             for disc in range(DISCS):
@@ -143,7 +143,7 @@ def _capture_on(state: Struct, square: int) -> None:
 
 
 @inlined
-def _send_back_leader(state: Struct) -> None:
+def _send_back_leader(state: CasperState) -> None:
     leader, furthest = 0, START
     for disc in range(DISCS):
         progress = state.discs[state.mover, disc]
@@ -154,7 +154,7 @@ def _send_back_leader(state: Struct) -> None:
 
 
 @inlined
-def _count_spin(state: Struct) -> None:
+def _count_spin(state: CasperState) -> None:
     state.turns += 1
     mover = as_index(state.mover)
     for seat in range(MAX_PLAYERS):
@@ -163,14 +163,14 @@ def _count_spin(state: Struct) -> None:
 
 
 @inlined
-def _clear_spin(state: Struct) -> None:
+def _clear_spin(state: CasperState) -> None:
     state.lower = state.higher = state.moved = state.bonuses = 0
     state.entry_due = False
     _offer(state, 0, 0, 0)
 
 
 @inlined
-def _end_turn(state: Struct) -> None:
+def _end_turn(state: CasperState) -> None:
     _clear_spin(state)
     state.doubles = 0
     state.mover = seat_after(state, state.mover, 1)

@@ -9,6 +9,7 @@ from ghostgames_env.games.casper.board import (
     SIDES,
     START,
     TRACK_LENGTH,
+    CasperState,
     is_star,
     spin_numbers,
 )
@@ -18,7 +19,7 @@ from ghostgames_env.games.casper.observation import sees_disc, sees_spin
 from ghostgames_env.games.casper.plans import amount_of
 from ghostgames_env.render.art import LETTERS
 from ghostgames_env.render.scene import X_RAY
-from ghostgames_env.render.text import headline
+from ghostgames_env.render.text import Text, headline
 from ghostgames_env.simulation.state_struct import (
     CHANCE,
     DRAW_FIRST_PLAYER,
@@ -26,91 +27,98 @@ from ghostgames_env.simulation.state_struct import (
     TERMINAL,
     legal_list,
 )
-from ghostgames_env.utils.types import Struct
+
+
+class CasperText(Text[CasperState]):
+    def describe(self, state: CasperState, number: int) -> str:
+        if state.player == CHANCE:
+            if state.event == DRAW_FIRST_PLAYER:
+                return f"seat {number} starts"
+            outer, inner = spin_numbers(number)
+            return f"seat {state.mover} spins {outer} and {inner}"
+        kind, disc = divmod(number, DISCS)
+        origin, amount = int(state.discs[state.mover, disc]), int(amount_of(state, kind))
+        return (
+            f"seat {state.mover} moves disc {disc} by {'a bonus of ' * (kind == BONUS)}{amount}, "
+            f"from {place_text(origin)} to {place_text(destination(origin, amount))}"
+        )
+
+    def board(self, state: CasperState, seat: int | None) -> str:
+        viewer = NOBODY if seat is None else seat
+        standing: dict[tuple[int, int], str] = {}
+        legend = []
+        for owner in range(state.players):
+            for disc, progress in enumerate(state.discs[owner].tolist()):
+                if progress not in (START, HOME) and sees_disc(state, viewer, owner, disc):
+                    cell = cell_of(int(state.sides[owner]), progress)
+                    # A lone disc shows its number; two discs show their colours.
+                    other = standing.get(cell)
+                    standing[cell] = (
+                        other[0] + LETTERS[owner] if other else f"{LETTERS[owner]}{disc}"
+                    )
+            legend.append(f"{LETTERS[owner]} = {_discs_text(state, viewer, owner)}")
+        spin = "".join(f"; {note}" for note in spin_notes(state)) * sees_spin(state, viewer)
+        return "\n".join([headline(state) + spin, *_board(standing), *legend])
+
+    def perceive(
+        self, before: CasperState, number: int, after: CasperState, seat: int
+    ) -> list[str]:
+        """With limited sight, a seat counts its rivals' spins, and looks only on its own turns."""
+        if before.sight[seat] == FULL_SIGHT:
+            return [self.describe(before, number)]
+        lines = []
+        if before.mover in (seat, NOBODY):
+            lines.append(self.describe(before, number))
+        elif before.player == CHANCE:
+            lines.append(f"seat {before.mover} spins")
+        if self.is_looking(before, after, seat):
+            lines.append(
+                "; ".join(_discs_text(after, seat, owner) for owner in range(after.players))
+            )
+        return lines
+
+    def narrate(self, before: CasperState, number: int, after: CasperState, viewer: int) -> str:
+        if viewer != X_RAY and before.mover != NOBODY and not sees_spin(before, viewer):
+            return f"seat {before.mover} spins" * bool(before.player == CHANCE)
+        sent_back = [
+            f"{LETTERS[seat]}{disc}"
+            for seat in range(before.players)
+            for disc in range(DISCS)
+            if after.discs[seat, disc] < before.discs[seat, disc]
+        ]
+        words = self.describe(before, number)
+        if before.player != CHANCE:
+            return words + f", and captures {' and '.join(sent_back)}" * bool(sent_back)
+        if before.mover == NOBODY or after.legal:
+            return words
+        if sent_back:
+            return f"{words}, its third doubles: {sent_back[0]} goes back to start"
+        return f"{words}, and cannot move"
+
+    def is_looking(self, before: CasperState, after: CasperState, seat: int) -> bool:
+        """With limited sight, watching a rival move by move would give away its spin."""
+        if before.sight[seat] == FULL_SIGHT or after.player == TERMINAL:
+            return True
+        return (
+            bool(before.mover != after.mover)
+            if seat == NOBODY
+            else seat in (before.mover, after.mover)
+        )
+
+    def hides_steps(self, state: CasperState) -> bool:
+        return bool(state.sight[0] != FULL_SIGHT)
 
 
 def place_text(progress: int) -> str:
     return {START: "start", HOME: "Home"}.get(progress, str(progress))
 
 
-def describe(state: Struct, number: int) -> str:
-    if state.player == CHANCE:
-        if state.event == DRAW_FIRST_PLAYER:
-            return f"seat {number} starts"
-        outer, inner = spin_numbers(number)
-        return f"seat {state.mover} spins {outer} and {inner}"
-    kind, disc = divmod(number, DISCS)
-    origin, amount = int(state.discs[state.mover, disc]), int(amount_of(state, kind))
-    return (
-        f"seat {state.mover} moves disc {disc} by {'a bonus of ' * (kind == BONUS)}{amount}, "
-        f"from {place_text(origin)} to {place_text(destination(origin, amount))}"
-    )
-
-
-def is_looking(before: Struct, after: Struct, seat: int) -> bool:
-    """With limited sight, watching a rival move by move would give away its spin."""
-    if before.sight[seat] == FULL_SIGHT or after.player == TERMINAL:
-        return True
-    return (
-        bool(before.mover != after.mover) if seat == NOBODY else seat in (before.mover, after.mover)
-    )
-
-
-def narrate(before: Struct, number: int, after: Struct, viewer: int) -> str:
-    if viewer != X_RAY and before.mover != NOBODY and not sees_spin(before, viewer):
-        return f"seat {before.mover} spins" * bool(before.player == CHANCE)
-    sent_back = [
-        f"{LETTERS[seat]}{disc}"
-        for seat in range(before.players)
-        for disc in range(DISCS)
-        if after.discs[seat, disc] < before.discs[seat, disc]
-    ]
-    words = describe(before, number)
-    if before.player != CHANCE:
-        return words + f", and captures {' and '.join(sent_back)}" * bool(sent_back)
-    if before.mover == NOBODY or after.legal:
-        return words
-    if sent_back:
-        return f"{words}, its third doubles: {sent_back[0]} goes back to start"
-    return f"{words}, and cannot move"
-
-
-def perceive(before: Struct, number: int, after: Struct, seat: int) -> list[str]:
-    """With limited sight, a seat counts its rivals' spins, and looks only on its own turns."""
-    if before.sight[seat] == FULL_SIGHT:
-        return [describe(before, number)]
-    lines = []
-    if before.mover in (seat, NOBODY):
-        lines.append(describe(before, number))
-    elif before.player == CHANCE:
-        lines.append(f"seat {before.mover} spins")
-    if is_looking(before, after, seat):
-        lines.append("; ".join(_discs_text(after, seat, owner) for owner in range(after.players)))
-    return lines
-
-
-def _discs_text(state: Struct, viewer: int, owner: int) -> str:
+def _discs_text(state: CasperState, viewer: int, owner: int) -> str:
     places = (
         place_text(progress) if sees_disc(state, viewer, owner, disc) else "unseen"
         for disc, progress in enumerate(state.discs[owner].tolist())
     )
     return f"seat {owner}: {', '.join(places)}"
-
-
-def to_text(state: Struct, seat: int | None) -> str:
-    viewer = NOBODY if seat is None else seat
-    standing: dict[tuple[int, int], str] = {}
-    legend = []
-    for owner in range(state.players):
-        for disc, progress in enumerate(state.discs[owner].tolist()):
-            if progress not in (START, HOME) and sees_disc(state, viewer, owner, disc):
-                cell = cell_of(int(state.sides[owner]), progress)
-                # A lone disc shows its number; two discs show their colours.
-                other = standing.get(cell)
-                standing[cell] = other[0] + LETTERS[owner] if other else f"{LETTERS[owner]}{disc}"
-        legend.append(f"{LETTERS[owner]} = {_discs_text(state, viewer, owner)}")
-    spin = "".join(f"; {note}" for note in spin_notes(state)) * sees_spin(state, viewer)
-    return "\n".join([headline(state) + spin, *_board(standing), *legend])
 
 
 def _board(standing: dict[tuple[int, int], str]) -> list[str]:
@@ -124,7 +132,7 @@ def _board(standing: dict[tuple[int, int], str]) -> list[str]:
     return ["".join(f"{marks.get((x, y), ''):3}" for x in span).rstrip() for y in span]
 
 
-def spin_notes(state: Struct) -> list[str]:
+def spin_notes(state: CasperState) -> list[str]:
     parts = []
     if state.lower:
         parts.append(f"spun {state.lower} and {state.higher}")

@@ -2,14 +2,16 @@
 
 from ghostgames_env.games.spooky_stairs import board, observation, options, position, rules, text
 from ghostgames_env.games.spooky_stairs.render import picture
-from ghostgames_env.simulation.ruleset import Ruleset
+from ghostgames_env.registry import register_game
+from ghostgames_env.render.scene import Picture
+from ghostgames_env.simulation.ruleset import Positions, Ruleset
 
 RULESET = Ruleset(
     name="spooky_stairs",
     version=0,
     summary="climb the stairs while ghosts cover the figures and change places",
     options=options.OPTIONS,
-    record=board.STATE,
+    state=board.StairsState,
     actions=board.ACTIONS,
     observation_layout=observation.LAYOUT,
     truth_layout=observation.TRUTH_LAYOUT,
@@ -20,14 +22,10 @@ RULESET = Ruleset(
     apply_action=rules.apply_action,
     observe=observation.observe,
     truth=observation.truth,
-    position_keys=position.KEYS,
-    to_position=position.to_position,
-    from_position=position.from_position,
-    describe=text.describe,
-    to_text=text.to_text,
-    perceive=text.perceive,
-    narrate=text.narrate,
-    scene=picture.scene,
-    choices=picture.choices,
+    positions=Positions(*position.KEYS, position.to_position, position.from_position),
+    text=text.StairsText(),
+    picture=Picture(picture.scene, picture.choices),
+    default_rival="greedy",
     labels=observation.owners_by_lane,
 )
+register_game(RULESET)

@@ -12,10 +12,10 @@ from ghostgames_env.games.spooky_stairs.board import (
     LINE_UP_COUNT,
     LINE_UPS,
     PAIRS,
+    StairsState,
     is_neutral,
 )
 from ghostgames_env.simulation.jit.compiler import compiled, inlined
-from ghostgames_env.utils.types import Struct
 
 
 def _swapped(line_up: list[int], first: int, second: int) -> int:
@@ -33,19 +33,19 @@ _LINE_UPS_HOLDING = LINE_UP_COUNT // COLOURS
 
 
 @inlined
-def keeps_belief(state: Struct, seat: int) -> bool:
+def keeps_belief(state: StairsState, seat: int) -> bool:
     return bool(state.secret_swaps and state.perfect_recall[seat])
 
 
 @inlined
-def agrees_in_lane(state: Struct, line_up: int, lane: int) -> bool:
+def agrees_in_lane(state: StairsState, line_up: int, lane: int) -> bool:
     """Whether a line-up looks like the true one in this lane; neutrals all look alike."""
     supposed, actual = LINE_UPS[line_up, lane], state.figures[lane]
     return bool(supposed == actual or (is_neutral(state, supposed) and is_neutral(state, actual)))
 
 
 @compiled
-def learn_lane(state: Struct, seat: int, lane: int) -> None:
+def learn_lane(state: StairsState, seat: int, lane: int) -> None:
     total = 0.0
     for line_up in range(LINE_UP_COUNT):
         if not agrees_in_lane(state, line_up, lane):
@@ -56,7 +56,7 @@ def learn_lane(state: Struct, seat: int, lane: int) -> None:
 
 
 @compiled
-def learn_line_up(state: Struct, seat: int) -> None:
+def learn_line_up(state: StairsState, seat: int) -> None:
     for line_up in range(LINE_UP_COUNT):
         state.beliefs[seat, line_up] = 1
     for lane in range(LANES):
@@ -64,7 +64,7 @@ def learn_line_up(state: Struct, seat: int) -> None:
 
 
 @compiled
-def watch_handling(state: Struct, seat: int, pair: int, swap_chance: float) -> None:
+def watch_handling(state: StairsState, seat: int, pair: int, swap_chance: float) -> None:
     for line_up in range(LINE_UP_COUNT):
         other = SWAPPED[pair, line_up]
         if line_up < other:
@@ -74,7 +74,7 @@ def watch_handling(state: Struct, seat: int, pair: int, swap_chance: float) -> N
 
 
 @inlined
-def chance_of(state: Struct, seat: int, lane: int, colour: int) -> float:
+def chance_of(state: StairsState, seat: int, lane: int, colour: int) -> float:
     """The chance, for a seat with perfect recall, that this lane holds this colour."""
     if not state.secret_swaps:
         return 1.0 if state.figures[lane] == colour else 0.0

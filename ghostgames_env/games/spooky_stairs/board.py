@@ -1,18 +1,18 @@
 """The pieces, the numbering, and the state of one game."""
 
 from itertools import combinations, permutations
+from typing import Annotated
 
 import numpy as np
 
 from ghostgames_env.simulation.jit.compiler import as_index, as_int, inlined
+from ghostgames_env.simulation.jit.structs import Flag, Flags, Float64s, Int8, Int8s, Int32
 from ghostgames_env.simulation.state_struct import (
     DRAW_FIRST_PLAYER,
-    FLAGS,
     MAX_PLAYERS,
     NOBODY,
-    record_type,
+    StateStruct,
 )
-from ghostgames_env.utils.types import Struct
 
 LANES = 4
 COLOURS = 4
@@ -38,25 +38,25 @@ _OPERAND = (np.arange(ACTIONS) - np.take(FIRST_ACTION, _KIND)).astype(np.uint8)
 
 LOG_LENGTH = MAX_PLAYERS
 
-STATE = record_type(
-    ("top", np.int8),
-    ("disk_swap", np.bool_),
-    ("play_on", np.bool_),
-    ("secret_swaps", np.bool_),
-    ("open_handed", FLAGS, (MAX_PLAYERS,)),  # for studies: seats whose feints are seen by all
-    ("steps", np.int8, (LANES,)),
-    ("covered", FLAGS, (LANES,)),
-    ("figures", np.int8, (LANES,)),  # colour by lane; NO_COLOUR before the line-up
-    ("disks", np.int8, (MAX_PLAYERS,)),  # colour by seat
-    ("places", np.int8, (MAX_PLAYERS,)),  # by seat, from 1; 0 while it plays
-    ("roll", np.int8),
-    ("logged", np.int32),  # the log is a ring: entry n lies at n % LOG_LENGTH
-    ("log_seat", np.int8, (LOG_LENGTH,)),
-    ("log_action", np.int8, (LOG_LENGTH,)),
-    ("log_roll", np.int8, (LOG_LENGTH,)),
-    ("log_colour", np.int8, (LOG_LENGTH,)),  # of a figure that was covered
-    ("beliefs", np.float64, (MAX_PLAYERS, LINE_UP_COUNT)),
-)
+
+class StairsState(StateStruct):
+    top: Int8
+    disk_swap: Flag
+    play_on: Flag
+    secret_swaps: Flag
+    open_handed: Annotated[Flags, MAX_PLAYERS]  # for studies: seats whose feints are seen by all
+    steps: Annotated[Int8s, LANES]
+    covered: Annotated[Flags, LANES]
+    figures: Annotated[Int8s, LANES]  # colour by lane; NO_COLOUR before the line-up
+    disks: Annotated[Int8s, MAX_PLAYERS]  # colour by seat
+    places: Annotated[Int8s, MAX_PLAYERS]  # by seat, from 1; 0 while it plays
+    roll: Int8
+    logged: Int32  # the log is a ring: entry n lies at n % LOG_LENGTH
+    log_seat: Annotated[Int8s, LOG_LENGTH]
+    log_action: Annotated[Int8s, LOG_LENGTH]
+    log_roll: Annotated[Int8s, LOG_LENGTH]
+    log_colour: Annotated[Int8s, LOG_LENGTH]  # of a figure that was covered
+    beliefs: Annotated[Float64s, MAX_PLAYERS, LINE_UP_COUNT]
 
 
 @inlined
@@ -76,28 +76,28 @@ def pair_of(pair: int) -> tuple[int, int]:
 
 
 @inlined
-def is_lined_up(state: Struct) -> bool:
+def is_lined_up(state: StairsState) -> bool:
     return bool(state.figures[0] != NO_COLOUR)
 
 
 @inlined
-def in_play(state: Struct, lane: int) -> bool:
+def in_play(state: StairsState, lane: int) -> bool:
     return bool(state.steps[lane] < state.top)
 
 
 @inlined
-def is_neutral(state: Struct, colour: int) -> bool:
+def is_neutral(state: StairsState, colour: int) -> bool:
     return bool(colour >= state.players)
 
 
 @inlined
-def is_shown(state: Struct, lane: int) -> bool:
+def is_shown(state: StairsState, lane: int) -> bool:
     """Whether everyone can see the colour in this lane."""
     return is_lined_up(state) & ((not state.covered[lane]) | (not in_play(state, lane)))
 
 
 @inlined
-def owner_of(state: Struct, colour: int) -> int:
+def owner_of(state: StairsState, colour: int) -> int:
     for seat in range(state.players):
         if state.disks[seat] == colour:
             return seat
@@ -105,6 +105,6 @@ def owner_of(state: Struct, colour: int) -> int:
 
 
 @inlined
-def sees_through(state: Struct, viewer: int, actor: int) -> bool:
+def sees_through(state: StairsState, viewer: int, actor: int) -> bool:
     """Whether `viewer` can tell this seat's swaps from its feints."""
     return bool(not state.secret_swaps or viewer == actor or state.open_handed[actor])

@@ -15,6 +15,7 @@ from ghostgames_env.games.spooky_stairs.board import (
     NO_ROLL,
     SWAP,
     SWAP_DISKS,
+    StairsState,
     is_lined_up,
     is_shown,
     kind_of,
@@ -27,7 +28,7 @@ from ghostgames_env.simulation.jit.compiler import as_index, as_int, compiled, i
 from ghostgames_env.simulation.layout import Layout
 from ghostgames_env.simulation.options import RECALL_BLOCK
 from ghostgames_env.simulation.state_struct import MAX_PLAYERS, NOBODY, has_turn, seat_after
-from ghostgames_env.utils.types import Floats, Ints, Struct, Structs
+from ghostgames_env.utils.types import Floats, Ints, Structs
 
 NEUTRAL = MAX_PLAYERS
 CODES = NEUTRAL + 1
@@ -84,7 +85,7 @@ _SHARE_PER_STEP = ((np.arange(LOG_KINDS) == MOVE) / HIGHEST_NUMBER).astype(np.fl
 
 
 @inlined
-def first_entry_seen(state: Struct, viewer: int) -> int:
+def first_entry_seen(state: StairsState, viewer: int) -> int:
     """A seat's log starts at its own last action, and holds at most `players` entries."""
     oldest = max(state.logged - state.players, 0)
     first = oldest
@@ -96,7 +97,7 @@ def first_entry_seen(state: Struct, viewer: int) -> int:
 
 
 @inlined
-def kind_seen(state: Struct, viewer: int, entry: int) -> int:
+def kind_seen(state: StairsState, viewer: int, entry: int) -> int:
     kind = kind_of(state.log_action[entry])
     secret = not sees_through(state, viewer, state.log_seat[entry])
     return HANDLED if secret & ((kind == SWAP) | (kind == FEINT)) else kind
@@ -104,7 +105,7 @@ def kind_seen(state: Struct, viewer: int, entry: int) -> int:
 
 # Below, writing a 0 is cheaper than a branch that cannot be predicted.
 @inlined
-def _write_board(state: Struct, viewer: int, x_ray: bool, out: Floats) -> None:
+def _write_board(state: StairsState, viewer: int, x_ray: bool, out: Floats) -> None:
     codes, top = _CODES[as_index(state.players), viewer], np.float32(state.top)
     for lane in range(LANES):
         out[STEPS + lane] = np.float32(state.steps[lane]) / top
@@ -125,7 +126,7 @@ def _write_board(state: Struct, viewer: int, x_ray: bool, out: Floats) -> None:
 
 
 @inlined
-def _write_log(state: Struct, viewer: int, out: Floats) -> None:
+def _write_log(state: StairsState, viewer: int, out: Floats) -> None:
     codes = _CODES[as_index(state.players), viewer]
     oldest = as_index(first_entry_seen(state, viewer))
     for number in range(state.logged - oldest):
@@ -145,7 +146,7 @@ def _write_log(state: Struct, viewer: int, out: Floats) -> None:
 
 
 @compiled
-def observe(state: Struct, seat: int, out: Floats) -> None:
+def observe(state: StairsState, seat: int, out: Floats) -> None:
     seat = as_index(seat)
     _write_board(state, seat, False, out)
     _write_log(state, seat, out)
@@ -157,7 +158,7 @@ def observe(state: Struct, seat: int, out: Floats) -> None:
 
 
 @compiled
-def truth(state: Struct, out: Floats) -> None:
+def truth(state: StairsState, out: Floats) -> None:
     """The table from seat 0 with every ghost lifted, and whose figure each lane holds."""
     _write_board(state, 0, True, out)
     if is_lined_up(state):

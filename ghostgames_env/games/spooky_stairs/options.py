@@ -8,6 +8,7 @@ from ghostgames_env.games.spooky_stairs.board import (
     DRAW_LINE_UP,
     LINE_UP_COUNT,
     NO_COLOUR,
+    StairsState,
 )
 from ghostgames_env.simulation.options import (
     FIRST_PLAYER,
@@ -22,7 +23,6 @@ from ghostgames_env.simulation.options import (
 from ghostgames_env.simulation.ruleset import Facts
 from ghostgames_env.simulation.state_struct import DICE, MAX_PLAYERS, NOBODY, await_chance
 from ghostgames_env.utils import checks
-from ghostgames_env.utils.types import Struct
 
 
 def _one_recall(name: str, value: object) -> str:
@@ -68,7 +68,7 @@ def facts(options: Options) -> Facts:
     )
 
 
-def set_up(state: Struct, options: Options) -> None:
+def set_up(state: StairsState, options: Options) -> None:
     players, recall = options["players"], options["recall"]
     recalls = [recall] * players if isinstance(recall, str) else recall
     state.perfect_recall[:players] = [recall == "perfect" for recall in recalls]

@@ -20,6 +20,7 @@ from ghostgames_env.games.spooky_stairs.board import (
     NO_COLOUR,
     NO_ROLL,
     SWAP_DISKS,
+    StairsState,
     in_play,
     is_lined_up,
     is_neutral,
@@ -36,18 +37,17 @@ from ghostgames_env.simulation.state_struct import (
     await_action,
     await_chance,
     await_dice_or_truncate,
-    editable,
 )
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Struct, Structs
+from ghostgames_env.utils.types import Structs
 
 KEYS = ("steps", "covered", "figures"), ("disks", "places", "roll", "log", "beliefs")
 # Keeps the true line-up's chance far from underflow; real play never comes near it.
 _LEAST_BELIEF = 1e-100
 
 
-def to_position(state: Struct) -> dict[str, Any]:
+def to_position(state: StairsState) -> dict[str, Any]:
     seats = range(state.players)
     entries = [n % LOG_LENGTH for n in range(max(state.logged - state.players, 0), state.logged)]
     return {
@@ -76,19 +76,19 @@ def _roll_as_data(roll: int) -> int | str | None:
     return None if roll == NO_ROLL else "ghost" if roll == GHOST else int(roll)
 
 
-def _true_line_ups(state: Struct, lanes: list[int] | range = range(LANES)) -> Any:
+def _true_line_ups(state: StairsState, lanes: list[int] | range = range(LANES)) -> Any:
     """For each line-up, whether it looks like the true one in these lanes."""
     return np.array(
         [all(agrees_in_lane(state, k, lane) for lane in lanes) for k in range(LINE_UP_COUNT)]
     )
 
 
-def _is_in_doubt(state: Struct, seat: int) -> bool:
+def _is_in_doubt(state: StairsState, seat: int) -> bool:
     return keeps_belief(state, seat) and bool(state.beliefs[seat][~_true_line_ups(state)].any())
 
 
 def from_position(states: Structs, position: Position) -> None:
-    state = editable(states)
+    state = states[0]
     _read_pieces(state, position)
     _read_places(state, position)
     state.roll = _read_roll("roll", position.get("roll"))
@@ -124,7 +124,7 @@ def _permutation(name: str, value: object, count: int) -> list[int]:
     return colours
 
 
-def _read_pieces(state: Struct, position: Position) -> None:
+def _read_pieces(state: StairsState, position: Position) -> None:
     players = int(state.players)
     state.steps[:] = checks.integers("steps", position["steps"], LANES, 0, int(state.top))
     state.covered[:] = checks.listed("covered", position["covered"], LANES, checks.flag)
@@ -139,7 +139,7 @@ def _read_pieces(state: Struct, position: Position) -> None:
             )
 
 
-def _read_places(state: Struct, position: Position) -> None:
+def _read_places(state: StairsState, position: Position) -> None:
     owners = (owner_of(state, state.figures[n]) for n in range(LANES) if not in_play(state, n))
     finished = sorted(owner for owner in owners if owner != NOBODY)
     most = state.players - 1 if state.play_on else 1
@@ -172,7 +172,7 @@ def _entry_keys(name: str, entry: object) -> Position:
     return checks.mapping(name, entry, ("seat", "roll", "action"), ("colour",))
 
 
-def _read_entry(state: Struct, name: str, entry: Position) -> None:
+def _read_entry(state: StairsState, name: str, entry: Position) -> None:
     last_seat = int(state.players) - 1
     action = checks.integer(f"{name} action", entry["action"], 0, ACTIONS - 1)
     roll, kind = _read_roll(f"{name} roll", entry["roll"]), kind_of(action)
@@ -198,7 +198,7 @@ def _belief(name: str, value: object) -> list[float] | None:
     return None if value is None else checks.listed(name, value, LINE_UP_COUNT, checks.probability)
 
 
-def _read_beliefs(state: Struct, value: object) -> None:
+def _read_beliefs(state: StairsState, value: object) -> None:
     for seat, belief in enumerate(checks.listed("beliefs", value, int(state.players), _belief)):
         if not keeps_belief(state, seat):
             continue

@@ -23,6 +23,7 @@ from ghostgames_env.games.spooky_stairs.board import (
     PAIRS,
     SWAP,
     SWAP_DISKS,
+    StairsState,
     in_play,
     is_lined_up,
     is_neutral,
@@ -45,7 +46,6 @@ from ghostgames_env.simulation.state_struct import (
     end_with_winner,
     seat_after,
 )
-from ghostgames_env.utils.types import Struct
 
 _COIN_TOSS = 0.5
 # For each set of lanes (or of seats), the set of pairs within it.
@@ -58,7 +58,7 @@ _PAIRS_WITHIN = np.array(
 
 
 @compiled
-def apply_chance(state: Struct, outcome: int) -> None:
+def apply_chance(state: StairsState, outcome: int) -> None:
     if state.event == DICE:
         state.turns += 1
         state.roll = outcome + 1
@@ -75,7 +75,7 @@ def apply_chance(state: Struct, outcome: int) -> None:
 
 
 @compiled
-def _line_up(state: Struct, line_up: int) -> None:
+def _line_up(state: StairsState, line_up: int) -> None:
     for lane in range(LANES):
         state.figures[lane] = LINE_UPS[line_up, lane]
         state.covered[lane] = is_neutral(state, state.figures[lane])
@@ -85,7 +85,7 @@ def _line_up(state: Struct, line_up: int) -> None:
 
 
 @inlined
-def legal_actions(state: Struct) -> int:
+def legal_actions(state: StairsState) -> int:
     bare = ghosts = own = 0
     for lane in range(LANES):
         bare |= (in_play(state, lane) & (not state.covered[lane])) << lane
@@ -105,7 +105,7 @@ def legal_actions(state: Struct) -> int:
 
 
 @inlined
-def _playing_from_mover(state: Struct) -> int:
+def _playing_from_mover(state: StairsState) -> int:
     offsets = 0
     for offset in range(state.players):
         offsets |= (state.places[seat_after(state, state.mover, offset)] == 0) << offset
@@ -113,7 +113,7 @@ def _playing_from_mover(state: Struct) -> int:
 
 
 @compiled
-def apply_action(state: Struct, action: int) -> None:
+def apply_action(state: StairsState, action: int) -> None:
     kind, operand = kind_of(action), operand_of(action)
     _log(state, action, state.figures[operand] if kind == COVER else NO_COLOUR)
     placed = False
@@ -134,7 +134,7 @@ def apply_action(state: Struct, action: int) -> None:
 
 
 @inlined
-def _log(state: Struct, action: int, colour: int) -> None:
+def _log(state: StairsState, action: int, colour: int) -> None:
     entry = state.logged % LOG_LENGTH
     state.log_seat[entry] = state.mover
     state.log_action[entry] = action
@@ -144,7 +144,7 @@ def _log(state: Struct, action: int, colour: int) -> None:
 
 
 @inlined
-def _handle_ghosts(state: Struct, pair: int, swap: bool) -> None:
+def _handle_ghosts(state: StairsState, pair: int, swap: bool) -> None:
     if swap:
         one, other = pair_of(pair)
         state.figures[one], state.figures[other] = state.figures[other], state.figures[one]
@@ -157,7 +157,7 @@ def _handle_ghosts(state: Struct, pair: int, swap: bool) -> None:
 
 
 @compiled
-def _reach_top(state: Struct, lane: int) -> bool:
+def _reach_top(state: StairsState, lane: int) -> bool:
     """Show the figure to all. Returns whether it won its owner a place."""
     for seat in range(state.players):
         if keeps_belief(state, seat):
@@ -169,7 +169,7 @@ def _reach_top(state: Struct, lane: int) -> bool:
 
 
 @inlined
-def _places_won(state: Struct) -> int:
+def _places_won(state: StairsState) -> int:
     won = 0
     for seat in range(state.players):
         won = max(won, state.places[seat])
@@ -177,12 +177,12 @@ def _places_won(state: Struct) -> int:
 
 
 @inlined
-def return_for_place(state: Struct, place: int) -> float:
+def return_for_place(state: StairsState, place: int) -> float:
     return float((state.players + 1 - 2 * place) / (state.players - 1))
 
 
 @compiled
-def end_if_decided(state: Struct) -> bool:
+def end_if_decided(state: StairsState) -> bool:
     last_place = as_int(state.players)
     if _places_won(state) < (last_place - 1 if state.play_on else 1):
         return False
@@ -197,7 +197,7 @@ def end_if_decided(state: Struct) -> bool:
 
 
 @inlined
-def _pass_the_die(state: Struct) -> None:
+def _pass_the_die(state: StairsState) -> None:
     for _ in range(state.players):
         state.mover = seat_after(state, state.mover, 1)
         if not state.places[as_index(state.mover)]:

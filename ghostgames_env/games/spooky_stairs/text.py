@@ -10,6 +10,7 @@ from ghostgames_env.games.spooky_stairs.board import (
     MOVE,
     SWAP,
     SWAP_DISKS,
+    StairsState,
     in_play,
     is_neutral,
     is_shown,
@@ -20,7 +21,7 @@ from ghostgames_env.games.spooky_stairs.board import (
 from ghostgames_env.games.spooky_stairs.observation import HANDLED, first_entry_seen, kind_seen
 from ghostgames_env.render.art import LETTERS
 from ghostgames_env.render.scene import X_RAY
-from ghostgames_env.render.text import headline
+from ghostgames_env.render.text import Text, headline
 from ghostgames_env.simulation.state_struct import (
     CHANCE,
     DICE,
@@ -28,20 +29,66 @@ from ghostgames_env.simulation.state_struct import (
     NOBODY,
     seat_after,
 )
-from ghostgames_env.utils.types import Struct
 
 _VERBS = {SWAP: "swaps", FEINT: "feints with", HANDLED: "handles"}
+
+
+class StairsText(Text[StairsState]):
+    def describe(self, state: StairsState, number: int) -> str:
+        if state.player != CHANCE:
+            kind, operand = kind_of(number), operand_of(number)
+            colour = state.figures[operand] if kind == COVER else 0
+            return _action_text(state, state.mover, kind, operand, state.roll, colour)
+        if state.event == DICE:
+            return f"seat {state.mover} rolls {_roll_text(number + 1)}"
+        if state.event == DRAW_FIRST_PLAYER:
+            return f"seat {number} starts"
+        return "the figures line up as " + " ".join(_letter(state, c) for c in LINE_UPS[number])
+
+    def board(self, state: StairsState, seat: int | None) -> str:
+        viewer = NOBODY if seat is None else seat
+        lines = [headline(state) + (f"; rolled {_roll_text(state.roll)}" if state.roll else "")]
+        for lane in range(LANES):
+            stairs = ["."] * int(state.top) + ["^"]
+            stairs[state.steps[lane]] = (
+                _letter(state, state.figures[lane]) if is_shown(state, lane) else "?"
+            )
+            lines.append(f"lane {lane}  {' '.join(stairs)}  step {state.steps[lane]}")
+        lines.append("disks: " + ", ".join(_seat_text(state, s) for s in range(state.players)))
+        for number in range(first_entry_seen(state, viewer), state.logged):
+            lines.append("- " + _entry_text(state, viewer, number % LOG_LENGTH))
+        return "\n".join(lines)
+
+    def perceive(
+        self, before: StairsState, number: int, after: StairsState, seat: int
+    ) -> list[str]:
+        """Every step is in plain view, but for the choice between a secret swap and a feint."""
+        if before.player == CHANCE:
+            return [self.describe(before, number)]
+        lines = [_entry_text(after, seat, before.logged % LOG_LENGTH)]
+        lane = operand_of(number)
+        if kind_of(number) == MOVE and not in_play(after, lane):
+            lines.append(f"{_letter(after, after.figures[lane])} is at the top")
+        return lines
+
+    def narrate(self, before: StairsState, number: int, after: StairsState, viewer: int) -> str:
+        # The mover sees all that the x-ray shows of its own action.
+        return "; ".join(
+            self.perceive(before, number, after, before.mover if viewer == X_RAY else viewer)
+        )
 
 
 def _roll_text(roll: int) -> str:
     return "a ghost" if roll == GHOST else str(roll)
 
 
-def _letter(state: Struct, colour: int) -> str:
+def _letter(state: StairsState, colour: int) -> str:
     return "n" if is_neutral(state, colour) else LETTERS[colour]
 
 
-def _action_text(state: Struct, seat: int, kind: int, operand: int, roll: int, colour: int) -> str:
+def _action_text(
+    state: StairsState, seat: int, kind: int, operand: int, roll: int, colour: int
+) -> str:
     if kind == MOVE:
         return f"seat {seat} moves lane {operand} up by {roll}"
     if kind == COVER:
@@ -53,55 +100,12 @@ def _action_text(state: Struct, seat: int, kind: int, operand: int, roll: int, c
     return f"seat {seat} {_VERBS[kind]} the ghosts in lanes {one} and {other}"
 
 
-def describe(state: Struct, number: int) -> str:
-    if state.player != CHANCE:
-        kind, operand = kind_of(number), operand_of(number)
-        colour = state.figures[operand] if kind == COVER else 0
-        return _action_text(state, state.mover, kind, operand, state.roll, colour)
-    if state.event == DICE:
-        return f"seat {state.mover} rolls {_roll_text(number + 1)}"
-    if state.event == DRAW_FIRST_PLAYER:
-        return f"seat {number} starts"
-    return "the figures line up as " + " ".join(_letter(state, c) for c in LINE_UPS[number])
-
-
-def perceive(before: Struct, number: int, after: Struct, seat: int) -> list[str]:
-    """Every step is in plain view, but for the choice between a secret swap and a feint."""
-    if before.player == CHANCE:
-        return [describe(before, number)]
-    lines = [_entry_text(after, seat, before.logged % LOG_LENGTH)]
-    lane = operand_of(number)
-    if kind_of(number) == MOVE and not in_play(after, lane):
-        lines.append(f"{_letter(after, after.figures[lane])} is at the top")
-    return lines
-
-
-def narrate(before: Struct, number: int, after: Struct, viewer: int) -> str:
-    # The mover sees all that the x-ray shows of its own action.
-    return "; ".join(perceive(before, number, after, before.mover if viewer == X_RAY else viewer))
-
-
-def _entry_text(state: Struct, viewer: int, entry: int) -> str:
+def _entry_text(state: StairsState, viewer: int, entry: int) -> str:
     what = kind_seen(state, viewer, entry), operand_of(state.log_action[entry])
     details = state.log_roll[entry], state.log_colour[entry]
     return _action_text(state, state.log_seat[entry], *what, *details)
 
 
-def to_text(state: Struct, seat: int | None) -> str:
-    viewer = NOBODY if seat is None else seat
-    lines = [headline(state) + (f"; rolled {_roll_text(state.roll)}" if state.roll else "")]
-    for lane in range(LANES):
-        stairs = ["."] * int(state.top) + ["^"]
-        stairs[state.steps[lane]] = (
-            _letter(state, state.figures[lane]) if is_shown(state, lane) else "?"
-        )
-        lines.append(f"lane {lane}  {' '.join(stairs)}  step {state.steps[lane]}")
-    lines.append("disks: " + ", ".join(_seat_text(state, s) for s in range(state.players)))
-    for number in range(first_entry_seen(state, viewer), state.logged):
-        lines.append("- " + _entry_text(state, viewer, number % LOG_LENGTH))
-    return "\n".join(lines)
-
-
-def _seat_text(state: Struct, seat: int) -> str:
+def _seat_text(state: StairsState, seat: int) -> str:
     place = f" (place {state.places[seat]})" if state.places[seat] else ""
     return f"seat {seat} has {_letter(state, state.disks[seat])}{place}"

@@ -1,22 +1,36 @@
-"""Small sets (of actions, discs, lanes or squares) kept as the bits of an integer."""
+"""Sets of the numbers 0 to 63 (actions, discs, lanes or squares) as the bits of an integer."""
 
 from typing import Any
 
 import numpy as np
 from numba import int64
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic
 
-from ghostgames_env.simulation.jit.compiler import JIT_OPTIONS, as_index, as_int, inlined
+from ghostgames_env.simulation.jit.compiler import as_index, as_int, compile_as, inlined
 
+SET_SIZE = 64
 _BYTE = 8
-_SET_BITS = [[bit for bit in range(_BYTE) if byte >> bit & 1] for byte in range(1 << _BYTE)]
-_NTH = np.array([bits + [0] * (_BYTE - len(bits)) for bits in _SET_BITS], np.int8)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _population_count(_: Any, bits: Any) -> Any:
-    """The processor's own instruction."""
-    return int64(int64), lambda context, builder, signature, values: builder.ctpop(*values)
+def members(bits: int) -> list[int]:
+    """Ascending. Not for compiled code."""
+    unsigned = int(bits) % (1 << SET_SIZE)
+    return [index for index in range(unsigned.bit_length()) if unsigned >> index & 1]
+
+
+_NTH = np.array([(members(byte) + [0] * _BYTE)[:_BYTE] for byte in range(1 << _BYTE)], np.int8)
+
+
+@inlined
+def bit(index: int) -> int:
+    """The set of just this number."""
+    return as_int(1) << as_int(index)
+
+
+@inlined
+def bit_if(condition: bool, index: int) -> int:
+    """`bit(index)` or the empty set, without a branch."""
+    return as_int(condition) << as_int(index)
 
 
 @inlined
@@ -25,20 +39,26 @@ def has_bit(bits: int, index: int) -> bool:
 
 
 def count_bits(bits: int) -> int:
-    return int(bits).bit_count()
+    return len(members(bits))
 
 
-@overload(count_bits, jit_options={"forceinline": True, **JIT_OPTIONS}, strict=False)  # type: ignore[untyped-decorator]
-def _count_bits(bits: Any) -> Any:
-    return lambda bits: _population_count(as_int(bits))
+@intrinsic  # type: ignore[untyped-decorator]
+def _population_count(_: Any, bits: Any) -> Any:
+    """The processor's own instruction."""
+    return int64(int64), lambda context, builder, signature, values: builder.ctpop(*values)
+
+
+compile_as(count_bits, lambda bits: _population_count(as_int(bits)), inline=True)
 
 
 @inlined
 def nth_bit(bits: int, rank: int) -> int:
-    """The member of a set of up to 32 that has `rank` smaller ones."""
+    """The member that has `rank` smaller ones."""
     start = 0
+    if bits >> 32:  # in most games never, so this branch costs nothing
+        start = 32 * int(count_bits(bits & 0xFFFF_FFFF) <= rank)
     for width in (2 * _BYTE, _BYTE):
-        start += width * (count_bits(bits & ((1 << (start + width)) - 1)) <= rank)
+        start += width * int(count_bits(bits & ((1 << (start + width)) - 1)) <= rank)
     below = count_bits(bits & ((1 << start) - 1))
     return start + as_int(_NTH[(bits >> start) & 0xFF, as_index(rank - below)])
 

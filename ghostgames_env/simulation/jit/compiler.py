@@ -1,62 +1,48 @@
-"""How code is compiled, and how its cache is kept fresh."""
+"""The three ways to compile a function. With NUMBA_DISABLE_JIT=1 all run as plain Python."""
 
-import hashlib
-import logging
-import sys
+import secrets
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
-from types import FunctionType, ModuleType
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
-from numba.extending import register_jitable
+from numba.core.bytecode import FunctionIdentity
+from numba.extending import overload
+
+from ghostgames_env.simulation.jit.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Compiled code allocates nothing, so it can do without reference counts (`_nrt`),
 # which threads would fight over.
-JIT_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
-# Widens a state's small field. Numba's own `int` keeps the narrow type, and each type that a
+# Numba tells symbols apart by a number that each process counts from 1. Two kernels cached by
+# different processes could then share a symbol, and one would run the other's code.
+FunctionIdentity._unique_ids = iter(partial(secrets.randbits, 60), None)  # noqa: SLF001
+
+# Widens a struct's small field. Numba's own `int` keeps the narrow type, and each type that a
 # function is called with compiles it once more.
 as_int = cast(Callable[[Any], int], np.int64)
 
 
-class _Notice(event.Listener):  # type: ignore[misc]
-    """Says once why there is a wait."""
-
-    def __init__(self) -> None:
-        self.kernels: set[object] = set()
-        self.is_cached, self._is_given = True, False
-
-    def on_start(self, compiling: Any) -> None:
-        if not self._is_given and compiling.data["dispatcher"] in self.kernels:
-            self._is_given = True
-            advice = "To keep the result for later runs, set NUMBA_CACHE_DIR to a writable folder."
-            logging.getLogger("ghostgames").warning(
-                "ghostgames is compiling for this machine, which takes some seconds. %s",
-                "Later runs will not have to." if self.is_cached else advice,
-            )
-
-    def on_end(self, compiling: Any) -> None:
-        """Nothing more to say."""
-
-
-_notice = _Notice()
-event.register("numba:compile", _notice)
+def compile_as(function: Function, body: Callable[..., Any], inline: bool) -> Function:
+    """In kernels, a call of `function` runs `body`. From Python it runs as it is written."""
+    options = {"forceinline": inline, **_OPTIONS}
+    overload(function, jit_options=options, strict=False)(lambda *_, **__: body)
+    vars(function)["compiled_as"] = body, options  # for its digest
+    return function
 
 
 def compiled(function: Function) -> Function:
-    """Make a function callable from kernels. Called from Python, it runs as plain Python."""
-    return cast(Function, register_jitable(forceinline=False, **JIT_OPTIONS)(function))
+    """Make a function callable from kernels."""
+    return compile_as(function, function, inline=False)
 
 
 def inlined(function: Function) -> Function:
     """Like `compiled`, for small functions in hot loops."""
-    return cast(Function, register_jitable(forceinline=True, **JIT_OPTIONS)(function))
+    return compile_as(function, function, inline=True)
 
 
 @inlined
@@ -65,36 +51,10 @@ def as_index(number: int) -> int:
     return as_int(number) & 0x7FFF_FFFF
 
 
-def kernel(function: Function, variant: str = "") -> Function:
-    """Compile an entry from Python, on first use. It checks no bounds, and releases the GIL.
-
-    Numba names cache files after the function, and watches only that function's own file. So
-    the name gets a digest of every source that may be compiled in. It also gets the `variant`:
-    two processes that save different signatures under one name can mix up their machine code.
-    """
-    packages = {"ghostgames_env", function.__module__.partition(".")[0]}
-    digest = "".join(source_digest(package) for package in sorted(packages))
-    checked = "_checked" if numba.config.BOUNDSCHECK else ""
-    renamed = FunctionType(function.__code__, function.__globals__, function.__name__)
-    renamed.__qualname__ = f"{function.__name__}_{variant}_{digest}{checked}"
-    dispatcher = numba.njit(nogil=True, **JIT_OPTIONS)(renamed)
-    _notice.kernels.add(dispatcher)
-    try:
-        dispatcher.enable_caching()
-    except RuntimeError:  # neither the package's folder nor the user's cache can be written
-        _notice.is_cached = False
+def kernel(function: Function) -> Function:
+    """Compile an entry from Python, on first use. It checks no bounds, and releases the GIL."""
+    if numba.config.DISABLE_JIT:
+        return np.errstate(over="ignore")(function)  # hashes are meant to wrap round
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher._cache = KernelCache(function, _OPTIONS)  # noqa: SLF001
     return cast(Function, dispatcher)
-
-
-def _sources(module: ModuleType) -> list[Path]:
-    """A package's files. Numba itself watches a lone module."""
-    folders = getattr(module, "__path__", [])
-    return [path for folder in folders for path in Path(folder).rglob("*.py")]
-
-
-@cache
-def source_digest(package: str) -> str:
-    digest = hashlib.sha256()
-    for path in sorted(_sources(sys.modules[package])):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:12]

@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from numba import types
+import numpy as np
+from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
 
 @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
-def local_zeros(_: Any, length: Any) -> Any:
+def _local_zeros(_: Any, length: Any) -> Any:
     """A float32 vector of constant length on the stack, which lasts until the caller returns."""
     vector, count = types.Array(types.float32, 1, "C"), length.literal_value
 
@@ -26,7 +27,7 @@ def local_zeros(_: Any, length: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def copy_into(_: Any, target: Any, source: Any, count: Any) -> Any:
+def _copy_into(_: Any, target: Any, source: Any, count: Any) -> Any:
     """`target[:count] = source[:count]` for contiguous vectors that do not overlap. Unchecked."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -37,3 +38,15 @@ def copy_into(_: Any, target: Any, source: Any, count: Any) -> Any:
 
     assert (target.layout, source.layout, source.dtype) == ("C", "C", target.dtype)
     return types.void(target, source, types.intp), generate
+
+
+def _plain_zeros(length: int) -> Any:
+    return np.zeros(length, np.float32)
+
+
+def _plain_copy(target: Any, source: Any, count: int) -> None:
+    target[:count] = source[:count]
+
+
+local_zeros = _plain_zeros if config.DISABLE_JIT else _local_zeros
+copy_into = _plain_copy if config.DISABLE_JIT else _copy_into

@@ -17,6 +17,7 @@ from ghostgames_agents.casper.self_play import play_on
 from ghostgames_agents.training.settings import TDSettings
 from ghostgames_agents.training.td import TDTrainer, ValueNetwork, td_targets
 from ghostgames_env.simulation.jit.compiler import kernel
+from ghostgames_env.simulation.simulator import simulator_of, structs_of
 from helpers import plain_match, walk
 
 
@@ -27,7 +28,7 @@ def _judged(states, judge, scratch, chances):
 
 def judged(state, judge):
     chances, scratch = np.zeros(state.game.players), np.zeros(1, SCRATCH)
-    _judged(state._states, judge, scratch, chances)
+    _judged(structs_of(state), judge, scratch, chances)
     return chances, scratch[0]
 
 
@@ -140,7 +141,7 @@ def test_self_play_keeps_the_rules_and_its_compiled_network_is_torchs(players):
     for weights in network.values():
         torch.nn.init.normal_(weights, std=0.2)
     judge = network_judge({name: w.detach().numpy() for name, w in network.items()})
-    trail = play_on(game, judge, game._blank.repeat(8), 900, np.random.default_rng(0))
+    trail = play_on(game, judge, simulator_of(game).blank.repeat(8), 900, np.random.default_rng(0))
     ended = trail.positions["player"] == gg.TERMINAL
     assert (trail.positions["player"][~ended] == gg.CHANCE).all()
     assert ended.any()

@@ -11,6 +11,7 @@ import pytest
 
 import ghostgames_env as gg
 from ghostgames_env.simulation.jit.compiler import compiled, kernel
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_experiments import match
 from helpers import ROOT, every_game, run_python
 
@@ -36,7 +37,9 @@ WIN_AT_ONCE = (
     "game = gg.load('spooky_stairs', players=2, first_player=0, steps=3)\n"
     "state = game.new_state()\n"
     "for number in (0, 3, 0): state.apply(number)\n"
-    "print(state.returns()[0], sum(game._kernels.apply_number.stats.cache_hits.values()))"
+    "from ghostgames_env.simulation.simulator import simulator_of\n"
+    "hits = simulator_of(game).kernels.apply_number.stats.cache_hits\n"
+    "print(state.returns()[0], sum(hits.values()))"
 )
 
 
@@ -100,7 +103,7 @@ def test_each_kernel_compiles_once_whatever_the_options_and_input_types(name):
         state.apply(np.int8(1))
         state.observation(np.uint8(1))
         match(game, ["random"] * players, games=players, luck=False)
-    counts = {key: len(loop.signatures) for key, loop in vars(game._kernels).items()}
+    counts = {key: len(loop.signatures) for key, loop in vars(simulator_of(game).kernels).items()}
     assert counts == dict.fromkeys(counts, 1)
 
 

@@ -9,7 +9,7 @@ from scipy import stats
 
 import ghostgames_env as gg
 from ghostgames_agents import best_response, solve
-from ghostgames_agents.analysis import appraiser_for
+from ghostgames_agents.analysis import analyst_for
 from ghostgames_env.play.agent_runner import AgentRunner
 from ghostgames_experiments import match
 from ghostgames_experiments.matches.luck import LuckBatch
@@ -46,7 +46,7 @@ def test_over_many_seeds_both_figures_are_unbiased_and_cover_the_exact_rate():
 def test_the_correction_is_unbiased_with_only_a_few_blocks():
     game = stairs(2, steps=9)
     reply = best_response(game, "random")
-    tables = LuckBatch(game, 24_000, appraiser_for(game))
+    tables = LuckBatch(game, 24_000, analyst_for(game).dice_values())
     runner, entries = AgentRunner(tables), np.array([[0, 1], [1, 0]] * 12_000)
     numbers = np.array(runner.admit([reply.agent, "random"]))
     runner.start(0)
@@ -62,7 +62,7 @@ def test_the_correction_is_unbiased_with_only_a_few_blocks():
 @pytest.mark.boundscheck
 def test_between_perfect_players_luck_explains_every_game():
     game = stairs(2, steps=6, first_player=0, disk_swap=True)
-    tables = LuckBatch(game, 200, appraiser_for(game))
+    tables = LuckBatch(game, 200, analyst_for(game).dice_values())
     runner = AgentRunner(tables)
     (optimal,) = runner.admit(["optimal"])
     runner.start(0)
@@ -92,7 +92,7 @@ def test_in_casper_it_is_unbiased_against_an_exact_ending_under_an_uneven_spinne
             total += chance * (after.returns()[0] == 1 if is_over else exact(json.dumps(position)))
         return total
 
-    tables = LuckBatch(game, 10_000, appraiser_for(game, threads=2))
+    tables = LuckBatch(game, 10_000, analyst_for(game).dice_values(threads=2))
     runner = AgentRunner(tables)
     (agent,) = runner.admit([first_legal])
     runner.deal(tables.rows, tables.rows, np.full((len(tables), 2), agent), start._states)

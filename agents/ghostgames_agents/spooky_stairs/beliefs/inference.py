@@ -51,6 +51,9 @@ COIN_TOSS = Model(swap_chance=0.5)
 # Not quite 1, so that a figure shown at the top can still set it right.
 CREDULOUS = Model(swap_chance=1 - 1e-6)
 READER = Model(swap_chance=0.7, trust=0.8, purpose=4.0)
+OBSERVERS = {"reader": READER, "credulous": CREDULOUS, "coin_toss": COIN_TOSS}
+# Below this chance of being its own, a mover has good reason to think that a ghost is not.
+UNLIKELY = 0.1
 
 
 def uniform(rows: int) -> Doubles:

@@ -22,6 +22,7 @@ from ghostgames_agents.spooky_stairs.solver.value_function import (
 )
 from ghostgames_env import Agent, Game, load
 from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.progress import Progress
@@ -71,9 +72,8 @@ def best_response(
             rival.require_positional(sorted_lanes)
 
     recalls = ["none", *(rival.recall for rival in rivals)]
-    scratch, nodes = value_iteration.workspace(
-        load(game.id, **game.options | {"recall": recalls})._blank
-    )
+    blank = simulator_of(load(game.id, **game.options | {"recall": recalls})).blank
+    scratch, nodes = value_iteration.workspace(blank)
     values, seats = np.zeros(position_count(space)), np.empty(MOST_QUESTIONS, np.int64)
     observation = np.zeros((MOST_QUESTIONS, game.observation_size), np.float32)
     mask = np.empty((MOST_QUESTIONS, game.num_actions), np.bool_)

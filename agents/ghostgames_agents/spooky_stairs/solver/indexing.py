@@ -15,6 +15,7 @@ from ghostgames_env.games.spooky_stairs.board import (
     LANES,
     LINE_UP_COUNT,
     NO_ROLL,
+    StairsState,
     in_play,
     is_neutral,
     owner_of,
@@ -30,7 +31,7 @@ from ghostgames_env.simulation.state_struct import (
     await_chance,
     offset_from,
 )
-from ghostgames_env.utils.types import Doubles, Struct
+from ghostgames_env.utils.types import Doubles
 
 # The seat whose values a table holds, in the states that fill it.
 HERO = 0
@@ -90,7 +91,7 @@ def position_count(space: Space) -> int:
 
 
 @inlined
-def _piece(state: Struct, viewer: int, lane: int) -> int:
+def _piece(state: StairsState, viewer: int, lane: int) -> int:
     """Its step, owner and cover, packed so that pieces sort by step."""
     owner = owner_of(state, as_int(state.figures[lane]))
     code = state.players if owner == NOBODY else offset_from(state, viewer, owner)
@@ -98,7 +99,7 @@ def _piece(state: Struct, viewer: int, lane: int) -> int:
 
 
 @compiled
-def locate(state: Struct, viewer: int, space: Space) -> int:
+def locate(state: StairsState, viewer: int, space: Space) -> int:
     """Moves and covers lead only to higher groups, so a table can be filled from the end."""
     a, b = _piece(state, viewer, 0), _piece(state, viewer, 1)
     c, d = _piece(state, viewer, 2), _piece(state, viewer, 3)
@@ -123,7 +124,7 @@ def locate(state: Struct, viewer: int, space: Space) -> int:
 
 
 @compiled
-def set_cell(state: Struct, cell: int, space: Space) -> None:
+def set_cell(state: StairsState, cell: int, space: Space) -> None:
     for lane in range(LANES - 1, -1, -1):
         if space.sorted_lanes:
             step = 0
@@ -136,7 +137,7 @@ def set_cell(state: Struct, cell: int, space: Space) -> None:
 
 
 @compiled
-def set_position(state: Struct, covers: int, within: int, space: Space) -> bool:
+def set_position(state: StairsState, covers: int, within: int, space: Space) -> bool:
     """Within the cell already set, before the roll. False unless the hero and the mover play on."""
     state.mover, arrangement = divmod(within, arrangement_count(space))
     for lane in range(LANES):
@@ -152,7 +153,7 @@ def set_position(state: Struct, covers: int, within: int, space: Space) -> bool:
 
 
 @compiled
-def set_places(state: Struct) -> int:
+def set_places(state: StairsState) -> int:
     """Place the seats at the top in any order, which cannot matter to those still playing."""
     finished = 0
     for lane in range(LANES):
@@ -164,12 +165,12 @@ def set_places(state: Struct) -> int:
 
 
 @inlined
-def viewer_of(state: Struct, hero: int, space: Space) -> int:
+def viewer_of(state: StairsState, hero: int, space: Space) -> int:
     return as_int(state.mover) if space.movers == 1 else hero
 
 
 @compiled
-def value_of(state: Struct, hero: int, space: Space, values: Doubles) -> float:
+def value_of(state: StairsState, hero: int, space: Space, values: Doubles) -> float:
     """The hero's expected return, at the end or before a roll."""
     if state.player == TERMINAL:
         return float(state.returns[hero])

@@ -13,14 +13,16 @@ from ghostgames_env.games.spooky_stairs.board import (
     GHOST,
     LANES,
     NO_COLOUR,
+    StairsState,
     in_play,
     is_neutral,
 )
 from ghostgames_env.games.spooky_stairs.rules import legal_actions
 from ghostgames_env.simulation.jit.bits import has_bit, lowest_bit
 from ghostgames_env.simulation.jit.compiler import as_int, compiled, kernel
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_struct import MAX_PLAYERS, await_action
-from ghostgames_env.utils.types import Bools, Floats, Ints, Struct, Structs
+from ghostgames_env.utils.types import Bools, Floats, Ints, Structs
 
 # Values closer than this differ only by rounding.
 TIE = 1e-13
@@ -36,8 +38,8 @@ class ValueFunctionAgent(TrackingAgent):
         self._value_function = value_function
 
     def decide(self, codes: Codes, observation: Floats, mask: Bools) -> Ints:
-        states = np.empty(len(codes), self.game._blank.dtype)
-        _rebuild_all(codes, observation, self.game._blank, states)
+        states = np.empty(len(codes), simulator_of(self.game).blank.dtype)
+        _rebuild_all(codes, observation, simulator_of(self.game).blank, states)
         worth = np.nan_to_num(self._value_function.action_returns(states), nan=-2)
         worth[:, :LANES] += TIE * (states["figures"] == states["disks"][:, [HERO]])
         actions: Ints = np.where(mask, worth, -np.inf).argmax(axis=1)
@@ -52,7 +54,7 @@ class Optimal(ValueFunctionAgent):
 
 
 @compiled
-def _place_figures(codes: Codes, state: Struct) -> None:
+def _place_figures(codes: Codes, state: StairsState) -> None:
     """As remembered. A figure that it has lost track of is put under some ghost in play."""
     unplaced = (1 << COLOURS) - 1
     for lane in range(LANES):
@@ -69,7 +71,7 @@ def _place_figures(codes: Codes, state: Struct) -> None:
 
 
 @compiled
-def _rebuild(codes: Codes, view: Floats, state: Struct) -> None:
+def _rebuild(codes: Codes, view: Floats, state: StairsState) -> None:
     """Write the observer's decision into a new game's state, with the observer as the hero."""
     for lane in range(LANES):
         state.steps[lane] = as_int(view[seen.STEPS + lane] * state.top + 0.5)

@@ -18,7 +18,9 @@ from ghostgames_agents.spooky_stairs.solver.value_function import (
     runs_of_cells,
 )
 from ghostgames_env import CHANCE, TERMINAL, Game, State, load
-from ghostgames_env.simulation.jit.compiler import source_digest
+from ghostgames_env.games.spooky_stairs.options import set_up
+from ghostgames_env.simulation.jit.digest import code_digest
+from ghostgames_env.simulation.simulator import simulator_of, structs_of
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.files import atomic_file
@@ -59,7 +61,7 @@ class Solution:
     def action_values(self, state: State) -> dict[int, float]:
         """For each legal action, the chance that the seat to move wins after it."""
         self._require_own(state)
-        (returns,) = self._value_function.action_returns(state._states).tolist()
+        (returns,) = self._value_function.action_returns(structs_of(state)).tolist()
         return {action: (returns[action] + 1) / 2 for action in state.legal_actions()}
 
     def _require_own(self, state: State) -> None:
@@ -102,7 +104,7 @@ def perfect_play(game: Game, progress: Progress | None = None) -> ValueFunction:
 
 def _compute(game: Game, space: Space, progress: Progress | None) -> Doubles:
     values, no_answers = np.zeros(position_count(space)), np.empty((0, game.num_actions))
-    scratch, nodes = value_iteration.workspace(game._blank)
+    scratch, nodes = value_iteration.workspace(simulator_of(game).blank)
     for low, high in runs_of_cells(space, progress):
         value_iteration.solve_cells(low, high, space, scratch, nodes, no_answers, values)
     return values
@@ -114,7 +116,7 @@ def cache_folder() -> Path:
 
 def _stamp() -> str:
     """Any change to the rules or the solver outdates the cache."""
-    return source_digest("ghostgames_env") + source_digest("ghostgames_agents")
+    return code_digest(value_iteration.solve_cells, set_up)
 
 
 def _read_cache(path: Path, space: Space) -> Doubles | None:

@@ -5,6 +5,7 @@ import numpy as np
 from ghostgames_agents.spooky_stairs.solver import value_iteration
 from ghostgames_agents.spooky_stairs.solver.value_function import POSITIONS_PER_RUN
 from ghostgames_env import Game, load
+from ghostgames_env.api.batch import states_in
 from ghostgames_env.games.spooky_stairs.board import FIRST_ACTION, PAIR_COUNT
 from ghostgames_env.play.agent_handle import AgentHandle
 from ghostgames_env.play.agent_loading import AgentLike
@@ -76,7 +77,7 @@ class PolicyProbe:
         untimed = {"recall": self.recall, "max_turns": TURN_LIMIT}
         game = load(self._game.id, **self._game.options | untimed)
         batch = game.batch(_TRIAL_TABLES)
-        step, states = batch.reset(), batch._tables.states
+        step, states = batch.reset(), states_in(batch)
         for _ in range(2 * game.players * game.options["steps"]):
             slots = MOST_QUESTIONS + np.arange(_TRIAL_TABLES) * game.players + step.seat
             turn = step.observation, step.action_mask, slots, step.first

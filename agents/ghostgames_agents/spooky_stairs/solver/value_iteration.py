@@ -22,6 +22,7 @@ from ghostgames_env.games.spooky_stairs.board import (
     GHOST,
     LANES,
     LINE_UP_COUNT,
+    StairsState,
     is_neutral,
     owner_of,
 )
@@ -29,6 +30,7 @@ from ghostgames_env.games.spooky_stairs.observation import observe
 from ghostgames_env.games.spooky_stairs.rules import apply_action, apply_chance
 from ghostgames_env.simulation.jit.bits import count_bits, has_bit, lowest_bit
 from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined, kernel
+from ghostgames_env.simulation.jit.structs import struct_dtype
 from ghostgames_env.simulation.state_struct import MAX_PLAYERS, seat_after
 from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Struct, Structs
 
@@ -40,15 +42,14 @@ _MAX_SWEEPS = 40
 _SETTLED = 1e-16
 
 # A position of the group being solved: what its numbers are worth, and where a ghost leads.
-_NODE = np.dtype(
+_NODE = struct_dtype(
     [
         ("after_number", np.float64),
         ("links", np.int64),
         ("is_free", np.bool_),  # the best link is taken, rather than each with its weight
         ("target", np.int64, (ACTIONS,)),
         ("weight", np.float64, (ACTIONS,)),
-    ],
-    align=True,
+    ]
 )
 
 
@@ -72,7 +73,7 @@ def _try(scratch: Structs, action: int) -> Struct:
 
 
 @inlined
-def _is_question(rolled: Struct) -> bool:
+def _is_question(rolled: StairsState) -> bool:
     """Whether an opponent has a choice here."""
     return bool(rolled.mover != HERO and count_bits(as_int(rolled.legal)) > 1)
 
@@ -154,7 +155,7 @@ def solve_cells(
 
 
 @compiled
-def _show_position(state: Struct, observation: Floats, mask: Bools) -> None:
+def _show_position(state: StairsState, observation: Floats, mask: Bools) -> None:
     """The mover's view of the position without its history. It spoils the state.
 
     Colours become the owners' seats, and the log covers each covered figure where it stands, so

@@ -9,9 +9,8 @@ import numpy as np
 from ghostgames_agents import BeliefTracker
 from ghostgames_agents.spooky_stairs.beliefs.events import KINDS, SELF, block
 from ghostgames_agents.spooky_stairs.beliefs.inference import (
-    COIN_TOSS,
-    CREDULOUS,
-    READER,
+    OBSERVERS,
+    UNLIKELY,
     looks_like,
 )
 from ghostgames_env import Game, load
@@ -26,11 +25,8 @@ from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 from ghostgames_experiments.studies.arena import Arena, Watcher, require_game_id
 from ghostgames_experiments.studies.estimates import Average, mean_of, win_rate
 
-OBSERVERS = {"reader": READER, "credulous": CREDULOUS, "coin_toss": COIN_TOSS}
 MAX_AGENTS = 20
 _REFERENCE = "reader"
-# Below this chance of being its own, a mover has good reason to think that a ghost is not.
-UNLIKELY = 0.1
 # Keeps the log-loss of an observer that was sure, and wrong, finite.
 _LEAST_BELIEF = 1e-12
 

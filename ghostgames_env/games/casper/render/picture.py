@@ -1,6 +1,7 @@
 """The board as a viewer sees it, and how each move looks."""
 
 from collections import defaultdict
+from copy import copy
 
 from ghostgames_env.games.casper.board import (
     BONUS,
@@ -9,6 +10,7 @@ from ghostgames_env.games.casper.board import (
     HOME,
     START,
     TRACK_LENGTH,
+    CasperState,
     is_star,
     on_track,
     spin_numbers,
@@ -34,7 +36,6 @@ from ghostgames_env.render.art import (
 )
 from ghostgames_env.render.scene import X_RAY, Choice, Move, Piece, Point, Scene
 from ghostgames_env.simulation.state_struct import CHANCE, DICE, NOBODY, legal_list
-from ghostgames_env.utils.types import Struct
 
 _SPINNER = PANEL_MIDDLE, 340
 _MARK = "#A1258F"
@@ -43,13 +44,13 @@ _MARK = "#A1258F"
 Disc = tuple[int, int]
 
 
-def _without_limits(state: Struct) -> Struct:
-    unlimited = state.copy()
+def _without_limits(state: CasperState) -> CasperState:
+    unlimited = copy(state)
     unlimited.sight[:] = FULL_SIGHT
     return unlimited
 
 
-def _lay_out(state: Struct, viewer: int) -> tuple[dict[Disc, Point], list[Cell]]:
+def _lay_out(state: CasperState, viewer: int) -> tuple[dict[Disc, Point], list[Cell]]:
     """The places of the discs in sight, and the blockades."""
     places: dict[Disc, Point] = {}
     standing = defaultdict(list)
@@ -67,7 +68,7 @@ def _lay_out(state: Struct, viewer: int) -> tuple[dict[Disc, Point], list[Cell]]
     return places, [cell for cell, (one, other) in pairs.items() if one[0] == other[0]]
 
 
-def _fog(state: Struct, viewer: int) -> str:
+def _fog(state: CasperState, viewer: int) -> str:
     """Over the squares where a lone rival disc would go unseen."""
     sight = int(state.sight[max(viewer, 0)])
     if sight == FULL_SIGHT:
@@ -82,7 +83,7 @@ def _fog(state: Struct, viewer: int) -> str:
     return element("g", "".join(cross.square(cell, INK) for cell in dark), opacity=0.25)
 
 
-def _paths(state: Struct, viewer: int, move: Move) -> dict[Disc, list[Point]]:
+def _paths(state: CasperState, viewer: int, move: Move) -> dict[Disc, list[Point]]:
     """The mover goes square by square, and the captured leave once it has arrived."""
     before, paths = move.before, {}
     for (seat, disc), place in _lay_out(before, viewer)[0].items():
@@ -96,7 +97,7 @@ def _paths(state: Struct, viewer: int, move: Move) -> dict[Disc, list[Point]]:
     return paths
 
 
-def _spin(state: Struct, viewer: int, move: Move | None) -> tuple[int, int] | None:
+def _spin(state: CasperState, viewer: int, move: Move | None) -> tuple[int, int] | None:
     """A spin that is over still shows beside its last move, or if it allowed none."""
     if state.lower and sees_spin(state, viewer):
         return int(state.higher), int(state.lower)
@@ -108,7 +109,7 @@ def _spin(state: Struct, viewer: int, move: Move | None) -> tuple[int, int] | No
     return (higher, lower) if move.before.event == DICE else None
 
 
-def scene(state: Struct, viewer: int, move: Move | None = None) -> Scene:
+def scene(state: CasperState, viewer: int, move: Move | None = None) -> Scene:
     shown_as = viewer
     if viewer == X_RAY:
         state, viewer = _without_limits(state), NOBODY
@@ -142,7 +143,7 @@ def scene(state: Struct, viewer: int, move: Move | None = None) -> Scene:
     )
 
 
-def choices(state: Struct) -> list[Choice]:
+def choices(state: CasperState) -> list[Choice]:
     seat, found = int(state.mover), []
     for action in legal_list(state):
         kind, disc = divmod(action, DISCS)

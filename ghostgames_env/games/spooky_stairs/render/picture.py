@@ -8,6 +8,7 @@ from ghostgames_env.games.spooky_stairs.board import (
     MOVE,
     SWAP,
     SWAP_DISKS,
+    StairsState,
     is_lined_up,
     is_neutral,
     is_shown,
@@ -31,7 +32,6 @@ from ghostgames_env.render.art import (
 )
 from ghostgames_env.render.scene import X_RAY, Choice, Move, Piece, Point, Scene, between
 from ghostgames_env.simulation.state_struct import CHANCE, NOBODY, legal_list, seat_after
-from ghostgames_env.utils.types import Struct
 
 _PLACES = ("", "first", "second", "third")
 _VERBS = {SWAP: "swap", FEINT: "feint", HANDLED: "handle"}
@@ -42,27 +42,27 @@ _SWING = 34
 _LINK = "#A1258F"
 
 
-def _kind(state: Struct, viewer: int, entry: int) -> int:
+def _kind(state: StairsState, viewer: int, entry: int) -> int:
     return kind_of(state.log_action[entry]) if viewer == X_RAY else kind_seen(state, viewer, entry)
 
 
-def _place(state: Struct, lane: int, step: int | None = None) -> Point:
+def _place(state: StairsState, lane: int, step: int | None = None) -> Point:
     return staircase.place_of(
         lane, int(state.steps[lane] if step is None else step), int(state.top) + 1
     )
 
 
-def _colour(state: Struct, lane: int) -> int | None:
+def _colour(state: StairsState, lane: int) -> int | None:
     return None if is_neutral(state, state.figures[lane]) else int(state.figures[lane])
 
 
-def _figure(state: Struct, viewer: int, lane: int) -> str:
+def _figure(state: StairsState, viewer: int, lane: int) -> str:
     if is_shown(state, lane):
         return sprites.child(_colour(state, lane))
     return sprites.ghost_over(_colour(state, lane)) if viewer == X_RAY else sprites.ghost()
 
 
-def _seats_of(state: Struct, actor: int, pair: int) -> list[int]:
+def _seats_of(state: StairsState, actor: int, pair: int) -> list[int]:
     return [seat_after(state, actor, offset) for offset in pair_of(pair)]
 
 
@@ -87,7 +87,7 @@ def _handling_path(kind: int, own: Point, other: Point) -> list[Point]:
     return [own, middle, middle]
 
 
-def _animated(state: Struct, viewer: int, move: Move, pieces: dict[str, Piece]) -> list[Piece]:
+def _animated(state: StairsState, viewer: int, move: Move, pieces: dict[str, Piece]) -> list[Piece]:
     """Gives the pieces their paths. Returns those that are seen only during the move."""
     before, operand = move.before, operand_of(move.number)
     kind = _kind(state, viewer, before.logged % LOG_LENGTH)
@@ -121,7 +121,7 @@ def _animated(state: Struct, viewer: int, move: Move, pieces: dict[str, Piece]) 
     return []
 
 
-def _entry_text(state: Struct, viewer: int, entry: int) -> str:
+def _entry_text(state: StairsState, viewer: int, entry: int) -> str:
     kind, operand = _kind(state, viewer, entry), operand_of(state.log_action[entry])
     actor = int(state.log_seat[entry])
     if kind == MOVE:
@@ -135,7 +135,7 @@ def _entry_text(state: Struct, viewer: int, entry: int) -> str:
     return "seat {}: {}s lanes {}, {}".format(actor, _VERBS[kind], *pair_of(operand))
 
 
-def _link(state: Struct, viewer: int, entry: int) -> list[Piece]:
+def _link(state: StairsState, viewer: int, entry: int) -> list[Piece]:
     """Joins the two ghosts that were handled last, so that a still picture shows it."""
     kind = _kind(state, viewer, entry)
     if kind not in _VERBS:
@@ -147,7 +147,7 @@ def _link(state: Struct, viewer: int, entry: int) -> list[Piece]:
     return [Piece(line + "".join(rings))]
 
 
-def scene(state: Struct, viewer: int, move: Move | None = None) -> Scene:
+def scene(state: StairsState, viewer: int, move: Move | None = None) -> Scene:
     pieces: dict[str, Piece] = {}
     lanes = sorted(range(LANES), key=lambda lane: _place(state, lane)[1]) * is_lined_up(state)
     for lane in lanes:
@@ -182,7 +182,7 @@ def scene(state: Struct, viewer: int, move: Move | None = None) -> Scene:
     )
 
 
-def choices(state: Struct) -> list[Choice]:
+def choices(state: StairsState) -> list[Choice]:
     found = []
     for action in legal_list(state):
         kind, operand = kind_of(action), operand_of(action)

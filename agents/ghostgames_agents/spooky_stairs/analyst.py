@@ -1,0 +1,107 @@
+"""Spooky Stairs' exact chances of winning, each seat's beliefs, and which moves were bluffs."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from ghostgames_agents.analysis import Analyst, Annotation, DiceValues, register_analyst
+from ghostgames_agents.spooky_stairs.beliefs.inference import OBSERVERS, UNLIKELY
+from ghostgames_agents.spooky_stairs.beliefs.tracker import BeliefTracker
+from ghostgames_agents.spooky_stairs.solver import value_iteration
+from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play, solve
+from ghostgames_agents.spooky_stairs.solver.value_function import ValueFunction
+from ghostgames_env import Game, State, load
+from ghostgames_env.games.spooky_stairs.board import FEINT, LANES, MOVE, is_lined_up, kind_of
+from ghostgames_env.simulation.simulator import structs_of
+from ghostgames_env.utils.types import Doubles, Ints, Structs
+
+_MOST_QUICK_STEPS = 30
+# With nothing secret, such a move may be a slip, a ruse or good tactics.
+_STRAY = "not its own ghost"
+
+
+class StairsAnalyst(Analyst):
+    measures_luck_in = "two-player Spooky Stairs"
+
+    def measures_luck(self) -> bool:
+        return self.game.players == 2
+
+    def is_luck_quick(self, games: int) -> bool:
+        return self.measures_luck() and self.game.options["steps"] <= _MOST_QUICK_STEPS
+
+    def dice_values(self, threads: int = 1) -> DiceValues:
+        # The open game's values stand in for those of a game with secrets.
+        open_game = load(self.game.id, **self.game.options | {"secret_swaps": False})
+        return partial(_weigh_rolls, perfect_play(open_game))
+
+    def pricing(self) -> str | None:
+        return "exact" if self.is_luck_quick(1) and not self.game.options["secret_swaps"] else None
+
+    def win_chances(self, states: Sequence[State]) -> Doubles:
+        solution = solve(self.game)
+        values = (solution.value(_without_turn_limit(state), 0) for state in states)
+        return np.array([[value, 1 - value] for value in values])
+
+    def annotate(
+        self, states: Sequence[State], history: Sequence[int], observer: str
+    ) -> list[Annotation]:
+        shown, plain = _Observer(self.game, observer), _Observer(self.game, "coin_toss")
+        annotations, mark = [], None
+        for state, number in zip(states, [*history, None], strict=True):
+            is_set_up = is_lined_up(structs_of(state)[0])
+            annotations.append(Annotation(mark, shown.beliefs(state) if is_set_up else None))
+            is_action = state.current_player >= 0 and number is not None
+            mark = self._mark(state, number or 0, plain) if is_action else None
+        return annotations
+
+    def _mark(self, state: State, action: int, observer: "_Observer") -> str | None:
+        own = observer.owners(state, state.current_player)[:, 0]
+        if kind_of(action) == MOVE and own[action] < UNLIKELY:
+            return "decoy" if self.game.options["secret_swaps"] else _STRAY
+        return "feint" if kind_of(action) == FEINT else None
+
+
+def _weigh_rolls(solved: ValueFunction, states: Structs, rows: Ints) -> Doubles:
+    worth, scratch = np.empty((len(rows), value_iteration.ROLLS, 2)), np.zeros(3, states.dtype)
+    value_iteration.weigh_rolls(states, rows, solved.space, scratch, solved.values, worth)
+    return worth
+
+
+def _without_turn_limit(state: State) -> State:
+    unlimited = state.clone()
+    structs_of(unlimited)["turns"], structs_of(unlimited)["max_turns"] = 0, 2
+    return unlimited
+
+
+class _Observer:
+    """Every seat's belief, from that seat's own observations."""
+
+    def __init__(self, game: Game, model: str) -> None:
+        self._tracker = BeliefTracker(game, *OBSERVERS[model])
+        self._is_first = np.ones(game.players, np.bool_)
+
+    def owners(self, state: State, seat: int) -> Doubles:
+        """(lane, seats on from this one). Call it once for each seat in each state."""
+        observation, slot = state.observation(seat)[None], np.array([seat])
+        is_turn = state.current_player == seat
+        look = self._tracker.update if is_turn else self._tracker.peek
+        belief = look(observation, slot, self._is_first[slot])
+        self._is_first[seat] &= not is_turn
+        return self._tracker.owners(belief, observation)[0, :, : state.game.players]
+
+    def beliefs(self, state: State) -> list[list[list[float]] | None]:
+        truth, players = structs_of(state)[0], state.game.players
+        beliefs: list[list[list[float]] | None] = []
+        for seat in range(players):
+            if truth.places[seat] and truth.play_on:
+                beliefs.append(None)
+                continue
+            by_colour = np.zeros((LANES, players))
+            by_colour[:, np.roll(truth.disks[:players], -seat)] = self.owners(state, seat)
+            neutral = (1 - by_colour.sum(axis=1)).clip(0)
+            beliefs.append(np.c_[by_colour, neutral].round(3).tolist())
+        return beliefs
+
+
+register_analyst("spooky_stairs-v0", StairsAnalyst)

@@ -1,0 +1,29 @@
+"""The shipped networks of Spooky Stairs."""
+
+from ghostgames_agents.networks.checkpoint import opening
+from ghostgames_agents.networks.policy_agent import PolicyAgent
+from ghostgames_agents.networks.shipped import shipped_path
+from ghostgames_env import Game
+
+
+class _ShippedPolicy(PolicyAgent):
+    games = ("spooky_stairs-v0",)
+    options_relied_on = ("players",)
+    _name: str
+
+    def __init__(self, game: Game) -> None:
+        with opening(shipped_path(self._name, game, self)) as saved:
+            super().__init__(game, saved.policy(game), saved.recall, saved.deterministic)
+
+
+class Recurrent(_ShippedPolicy):
+    """A trained GRU that follows the ghosts from `recall="none"` observations."""
+
+    _name = "recurrent"
+
+
+class SelfPlay(_ShippedPolicy):
+    """A GRU that learnt `secret_swaps` against a pool of its past selves."""
+
+    _name = "selfplay"
+    usual_options = (("secret_swaps", True),)

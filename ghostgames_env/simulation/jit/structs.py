@@ -1,0 +1,39 @@
+"""Structs, declared as classes whose fields mypy can check.
+
+class Hand:
+    size: Int8
+    cards: Annotated[Int8s, 5]  # an array, with its shape
+"""
+
+from typing import Annotated, Any, TypeAlias, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+Flag: TypeAlias = Annotated[bool, np.bool_]
+Int8: TypeAlias = Annotated[int, np.int8]
+Int32: TypeAlias = Annotated[int, np.int32]
+Int64: TypeAlias = Annotated[int, np.int64]
+# Numba allows no array of booleans in a struct.
+Flags: TypeAlias = Annotated[NDArray[np.uint8], np.uint8]
+Int8s: TypeAlias = Annotated[NDArray[np.int8], np.int8]
+Int32s: TypeAlias = Annotated[NDArray[np.int32], np.int32]
+Float64s: TypeAlias = Annotated[NDArray[np.float64], np.float64]
+
+
+def struct_dtype(declaration: type | list[tuple[Any, ...]]) -> np.dtype[Any]:
+    """From a class, or NumPy's list of fields. Python too then reads the fields as attributes."""
+    if isinstance(declaration, type):
+        hints = get_type_hints(declaration, include_extras=True)
+        declaration = [_field(name, hint) for name, hint in hints.items()]
+    return np.dtype((np.record, np.dtype(declaration, align=True)))
+
+
+def _field(name: str, hint: Any) -> tuple[Any, ...]:
+    if not hasattr(hint, "__metadata__") or hasattr(np.record, name):
+        raise TypeError(
+            f"the field {name!r} needs a type such as Int8 or Annotated[Int8s, 4], "
+            "and a name that NumPy's records do not use"
+        )
+    kind, *shape = hint.__metadata__
+    return name, kind, tuple(shape)
