@@ -11,7 +11,7 @@ from scipy.stats import norm
 from ghostgames_agents.networks.checkpoint import opening
 from ghostgames_agents.networks.shipped import WEIGHTS
 from ghostgames_env import load
-from ghostgames_env.utils.files import atomic_file, write_atomically, write_json
+from ghostgames_env.engine import atomic_file, write_atomically, write_json
 from ghostgames_experiments import benchmark, match
 from ghostgames_experiments.benchmarks.suites import LEADERBOARD
 from ghostgames_experiments.reporting import terminal

@@ -14,8 +14,7 @@ import click
 import numpy as np
 
 import ghostgames_env as gg
-from ghostgames_env.api.batch import states_in
-from ghostgames_env.utils.types import Bools, Structs
+from ghostgames_env.engine import Bools, Structs, states_in
 
 TABLES = 2048
 SAMPLE_STEPS = 20

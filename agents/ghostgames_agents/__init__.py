@@ -9,7 +9,7 @@ from ghostgames_agents.spooky_stairs.solver.best_response import (
     exploitability,
 )
 from ghostgames_agents.spooky_stairs.solver.perfect_play import Solution, solve
-from ghostgames_env.play.agent_loading import load_agent as load
+from ghostgames_env.engine import load_agent as load
 
 __all__ = [
     "BeliefTracker",

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import ClassVar, NamedTuple
 
 from ghostgames_env import Game, State
-from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Doubles, Ints, Structs
+from ghostgames_env.engine import Doubles, InputError, Ints, Structs
 
 # From states and the rows that wait for the dice, to (rows, outcomes, players) chances of winning.
 DiceValues = Callable[[Structs, Ints], Doubles]

@@ -5,10 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ghostgames_env.simulation.ruleset import RULESETS
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.files import read_bytes
+from ghostgames_env.engine import RULESETS, InputError, checks, read_bytes
 
 MAX_CONFIG_BYTES = 1_000_000
 

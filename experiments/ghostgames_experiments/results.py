@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from ghostgames_env.utils import checks
+from ghostgames_env.engine import checks
 from ghostgames_experiments.reporting import summaries
 from ghostgames_experiments.reporting.plot_style import new_sheet
 from ghostgames_experiments.studies.plots import draw_study

@@ -9,9 +9,7 @@ from ghostgames_agents.analysis import Analyst, DiceValues, register_analyst
 from ghostgames_agents.casper.spins import weigh_positions, weigh_spins
 from ghostgames_agents.casper.value import shipped_judge
 from ghostgames_env import State
-from ghostgames_env.simulation.simulator import simulator_of, structs_of
-from ghostgames_env.simulation.state_struct import NOBODY
-from ghostgames_env.utils.types import Doubles
+from ghostgames_env.engine import NOBODY, Doubles, simulator_of, structs_of
 
 _MOST_QUICK_GAMES = {2: 6000, 3: 1200, 4: 1200}
 

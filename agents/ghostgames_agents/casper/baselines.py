@@ -4,9 +4,8 @@ import numpy as np
 
 from ghostgames_agents.casper.search import HUNCH, best_spins
 from ghostgames_env import Agent
+from ghostgames_env.engine import Bools, Floats, Ints, checked_rows
 from ghostgames_env.games.casper.board import ACTIONS, DISCS, TRACK_LENGTH
-from ghostgames_env.play.agent import checked_rows
-from ghostgames_env.utils.types import Bools, Floats, Ints
 
 _NO_HUNCH = np.zeros(1, HUNCH)
 

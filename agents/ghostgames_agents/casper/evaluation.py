@@ -14,11 +14,9 @@ from ghostgames_agents.casper.features import (
     side_of,
 )
 from ghostgames_agents.casper.search import CAPTOR_GAIN, WORTH
+from ghostgames_env import TERMINAL
+from ghostgames_env.engine import Doubles, Floats, Struct, Structs, compiled, inlined, struct_dtype
 from ghostgames_env.games.casper.board import HOME, SIDES, START, CasperState
-from ghostgames_env.simulation.jit.compiler import compiled, inlined
-from ghostgames_env.simulation.jit.structs import struct_dtype
-from ghostgames_env.simulation.state_struct import TERMINAL
-from ghostgames_env.utils.types import Doubles, Floats, Struct, Structs
 
 # Fixed, so that the compiler can unroll the loops.
 WIDE, NARROW = 64, 32

@@ -6,6 +6,15 @@ Shipped and stored value networks rest on this numbering, so it must not change.
 import numpy as np
 
 from ghostgames_agents.casper.search import REACH
+from ghostgames_env.engine import (
+    Struct,
+    as_int,
+    compiled,
+    has_bit,
+    inlined,
+    lowest_bit,
+    struct_dtype,
+)
 from ghostgames_env.games.casper.board import (
     DISCS,
     ENTRY_AMOUNT,
@@ -21,10 +30,6 @@ from ghostgames_env.games.casper.board import (
     sides_between,
     square_of,
 )
-from ghostgames_env.simulation.jit.bits import has_bit, lowest_bit
-from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined
-from ghostgames_env.simulation.jit.structs import struct_dtype
-from ghostgames_env.utils.types import Struct
 
 PLACES = HOME - START + 1
 # Each plane has one feature for each side and progress.

@@ -5,7 +5,25 @@ from itertools import product
 import numpy as np
 
 from ghostgames_agents.casper.view import OBSERVER, rebuild
-from ghostgames_env import Game
+from ghostgames_env import TERMINAL, Game
+from ghostgames_env.engine import (
+    MAX_PLAYERS,
+    Bools,
+    Floats,
+    Ints,
+    Struct,
+    Structs,
+    as_index,
+    as_int,
+    compiled,
+    count_bits,
+    inlined,
+    kernel,
+    lowest_bit,
+    simulator_of,
+    spread,
+    struct_dtype,
+)
 from ghostgames_env.games.casper.board import (
     DISCS,
     ENTRY_AMOUNT,
@@ -23,13 +41,6 @@ from ghostgames_env.games.casper.board import (
     square_of,
 )
 from ghostgames_env.games.casper.rules import apply_action
-from ghostgames_env.simulation.jit.bits import count_bits, lowest_bit
-from ghostgames_env.simulation.jit.compiler import as_index, as_int, compiled, inlined, kernel
-from ghostgames_env.simulation.jit.structs import struct_dtype
-from ghostgames_env.simulation.simulator import simulator_of
-from ghostgames_env.simulation.state_struct import MAX_PLAYERS, TERMINAL
-from ghostgames_env.simulation.threads import spread
-from ghostgames_env.utils.types import Bools, Floats, Ints, Struct, Structs
 
 # Moves looked ahead: any whole spin, and the first bonuses that it earns.
 _DEPTH = 7

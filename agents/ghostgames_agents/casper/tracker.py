@@ -13,6 +13,21 @@ from ghostgames_agents.casper.view import (
     zone_seen,
 )
 from ghostgames_env import Agent, Game
+from ghostgames_env.engine import (
+    Bools,
+    Doubles,
+    Floats,
+    Ints,
+    Struct,
+    Structs,
+    checked_rows,
+    checked_slots,
+    compiled,
+    inlined,
+    kernel,
+    slot_count,
+    struct_dtype,
+)
 from ghostgames_env.games.casper import observation as seen
 from ghostgames_env.games.casper.board import (
     BONUS_AMOUNT,
@@ -26,10 +41,6 @@ from ghostgames_env.games.casper.board import (
     is_star,
     square_of,
 )
-from ghostgames_env.play.agent import checked_rows, checked_slots, slot_count
-from ghostgames_env.simulation.jit.compiler import compiled, inlined, kernel
-from ghostgames_env.simulation.jit.structs import struct_dtype
-from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Struct, Structs
 
 _SQUARES = OWN_STAR + 1
 _UNSEEN = START - 1

@@ -9,8 +9,7 @@ from ghostgames_agents.networks.checkpoint import Checkpoint, opening, register_
 from ghostgames_agents.networks.inference import require_shapes
 from ghostgames_agents.networks.shipped import shipped_path
 from ghostgames_env import Game
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.types import Structs
+from ghostgames_env.engine import Structs, checks
 
 VALUE = "casper-value"
 

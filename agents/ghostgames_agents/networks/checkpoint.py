@@ -16,11 +16,16 @@ from ghostgames_agents.networks import inference
 from ghostgames_agents.networks.inference import Network, Weights
 from ghostgames_agents.networks.policy_agent import Policy, PolicyAgent, Stacked
 from ghostgames_env import Agent, Game
-from ghostgames_env.simulation.options import RECALLS
-from ghostgames_env.simulation.ruleset import find_ruleset
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.files import read_bytes, read_versioned_json, write_atomically, write_json
+from ghostgames_env.engine import (
+    RECALLS,
+    InputError,
+    checks,
+    find_ruleset,
+    read_bytes,
+    read_versioned_json,
+    write_atomically,
+    write_json,
+)
 
 FORMAT = 1
 MAX_FRAMES = 1000

@@ -6,8 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Floats
+from ghostgames_env.engine import Floats, InputError
 
 Weights: TypeAlias = Mapping[str, Floats]
 Shapes: TypeAlias = Mapping[str, tuple[int, ...]]

@@ -6,9 +6,16 @@ import numpy as np
 from scipy.special import softmax
 
 from ghostgames_env import Agent, Game
-from ghostgames_env.play.agent import checked_rows, checked_slots, slot_count
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
+from ghostgames_env.engine import (
+    Bools,
+    Doubles,
+    Floats,
+    Ints,
+    checked_rows,
+    checked_slots,
+    checks,
+    slot_count,
+)
 
 
 class Policy(Protocol):

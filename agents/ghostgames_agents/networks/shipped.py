@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ghostgames_env import Game
-from ghostgames_env.play.agent import require_game, require_playable
+from ghostgames_env.engine import require_game, require_playable
 
 WEIGHTS = Path(__file__).parent / "weights"
 

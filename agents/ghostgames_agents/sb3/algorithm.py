@@ -17,8 +17,7 @@ from torch import Tensor
 
 from ghostgames_agents.sb3.chunks import ChunkedRollout, Chunks
 from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy, Unrolled
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import InputError
+from ghostgames_env.engine import InputError, checks
 
 LABELS = "labels"
 _USUAL_CHUNK = 32

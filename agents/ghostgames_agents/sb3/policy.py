@@ -20,8 +20,7 @@ from torch import Tensor, nn
 
 from ghostgames_agents.sb3.categorical import QuickCategorical
 from ghostgames_agents.sb3.recurrence import run_cell
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import InputError
+from ghostgames_env.engine import InputError, checks
 
 Array: TypeAlias = NDArray[Any]
 _CELLS = {"gru": nn.GRUCell, "lstm": nn.LSTMCell}

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
 from ghostgames_agents.sb3 import cell_steps
-from ghostgames_env.utils.errors import InputError
+from ghostgames_env.engine import InputError
 
 
 def run_cell(cell: nn.RNNCellBase, inputs: Tensor, memory: Tensor, keeps: Tensor) -> Tensor:

@@ -12,8 +12,7 @@ from stable_baselines3.common.save_util import load_from_zip_file
 from ghostgames_agents.networks.policy_agent import PolicyAgent, Stacked
 from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy
 from ghostgames_env import Game
-from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Floats
+from ghostgames_env.engine import Floats, InputError
 
 
 def load_saved_model(game: Game, location: str) -> PolicyAgent:

@@ -12,9 +12,8 @@ from ghostgames_agents.spooky_stairs.solver import value_iteration
 from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play, solve
 from ghostgames_agents.spooky_stairs.solver.value_function import ValueFunction
 from ghostgames_env import Game, State, load
+from ghostgames_env.engine import Doubles, Ints, Structs, structs_of
 from ghostgames_env.games.spooky_stairs.board import FEINT, LANES, MOVE, is_lined_up, kind_of
-from ghostgames_env.simulation.simulator import structs_of
-from ghostgames_env.utils.types import Doubles, Ints, Structs
 
 _MOST_QUICK_STEPS = 30
 # With nothing secret, such a move may be a slip, a ruse or good tactics.

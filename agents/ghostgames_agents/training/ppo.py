@@ -17,10 +17,8 @@ from ghostgames_agents.training.opponent_pool import OpponentPool
 from ghostgames_agents.training.settings import PPOSettings, RecurrentSettings
 from ghostgames_agents.training.trainer import Trainer, copy_of, optimizer_of
 from ghostgames_env import Game
-from ghostgames_env.play.agent_loading import AgentLike, load_agent
+from ghostgames_env.engine import AgentLike, IllegalActionError, checks, load_agent
 from ghostgames_env.sb3 import make_vec_env
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import IllegalActionError
 
 _PASSED_ON = (
     "n_steps",

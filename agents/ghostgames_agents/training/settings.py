@@ -8,9 +8,7 @@ from typing import Any, ClassVar, TypeVar
 from ghostgames_agents.networks.checkpoint import MAX_FRAMES
 from ghostgames_agents.networks.inference import CELLS
 from ghostgames_env import Game
-from ghostgames_env.simulation.simulator import simulator_of
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import InputError
+from ghostgames_env.engine import InputError, checks, simulator_of
 
 Value = TypeVar("Value")
 MAX_STEPS = 10**12

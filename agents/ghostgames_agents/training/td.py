@@ -11,12 +11,9 @@ from ghostgames_agents.casper.value import VALUE
 from ghostgames_agents.networks.checkpoint import Checkpoint
 from ghostgames_agents.training.settings import TDSettings
 from ghostgames_agents.training.trainer import Trainer, copy_of, optimizer_of
-from ghostgames_env import Game
+from ghostgames_env import TERMINAL, Game
+from ghostgames_env.engine import Doubles, Structs, checks, simulator_of
 from ghostgames_env.games.casper.board import SIDES
-from ghostgames_env.simulation.simulator import simulator_of
-from ghostgames_env.simulation.state_struct import TERMINAL
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.types import Doubles, Structs
 
 _FIRST_SPREAD = {"wide_weight": 0.03, "narrow_weight": 0.15, "score_weight": 0.05}
 

@@ -9,8 +9,7 @@ from pytorch_optimizer import SOAP
 
 from ghostgames_agents.networks.checkpoint import Checkpoint
 from ghostgames_agents.training.settings import Settings
-from ghostgames_env.utils.errors import InputError, PlayError
-from ghostgames_env.utils.types import Floats
+from ghostgames_env.engine import Floats, InputError, PlayError
 
 _FALLING_SHARE = 2 / 3
 _LAST_RATE = 0.02

@@ -7,11 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from ghostgames_env import Game, load
-from ghostgames_env.play.agent_loading import AgentLike, name_of
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.files import read_versioned_json, write_json
-from ghostgames_env.utils.progress import Progress
+from ghostgames_env.engine import (
+    AgentLike,
+    InputError,
+    Progress,
+    checks,
+    name_of,
+    read_versioned_json,
+    write_json,
+)
 from ghostgames_experiments.matches.entrants import Entrant
 from ghostgames_experiments.tournaments.competition import Competition
 from ghostgames_experiments.tournaments.playing import Contest, Terms

@@ -35,7 +35,7 @@ class _Commands(click.Group):
         except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
             raise  # click's own to handle
         except Exception as error:
-            from ghostgames_env.utils.errors import GhostGamesError
+            from ghostgames_env.engine import GhostGamesError
 
             if isinstance(error, GhostGamesError | OSError):
                 raise click.ClickException(str(error)) from error

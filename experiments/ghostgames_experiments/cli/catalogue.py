@@ -6,8 +6,7 @@ from importlib.metadata import EntryPoint
 from typing import Any
 
 from ghostgames_agents.training.settings import ALGORITHMS
-from ghostgames_env.play.agent_loading import named_agents, settings_of
-from ghostgames_env.simulation.ruleset import RULESETS
+from ghostgames_env.engine import RULESETS, named_agents, settings_of
 
 
 def catalogue() -> dict[str, list[dict[str, Any]]]:

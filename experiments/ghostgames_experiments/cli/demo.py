@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from ghostgames_agents.training.settings import MAX_STEPS, PPOSettings
 from ghostgames_env import load
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.extras import require_extra
+from ghostgames_env.engine import checks, require_extra
 from ghostgames_experiments.matches.match import MAX_GAMES, match
 from ghostgames_experiments.reporting import terminal
 from ghostgames_experiments.training.config import RunConfig

@@ -74,8 +74,7 @@ def worker_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def parse_options(items: Sequence[str]) -> dict[str, Any]:
-    from ghostgames_env.simulation.ruleset import RULESETS
-    from ghostgames_env.utils.key_values import parse_settings
+    from ghostgames_env.engine import RULESETS, parse_settings
 
     options = parse_settings("option", items)
     for option in (option for ruleset in RULESETS.values() for option in ruleset.options):
@@ -89,7 +88,7 @@ def parse_options(items: Sequence[str]) -> dict[str, Any]:
 
 
 def load_game(name: str, items: Sequence[str], **defaults: Any) -> "Game":
-    from ghostgames_env.api.game import Game
-    from ghostgames_env.simulation.ruleset import find_ruleset
+    from ghostgames_env import Game
+    from ghostgames_env.engine import find_ruleset
 
     return Game(find_ruleset(name), defaults | parse_options(items))

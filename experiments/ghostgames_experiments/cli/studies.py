@@ -45,7 +45,7 @@ def study() -> None:
 def _run(
     name: str, measure: Callable[..., Any], games: int, seed: int, out: Path | None, as_json: bool
 ) -> None:
-    from ghostgames_env.utils.files import require_unused
+    from ghostgames_env.engine import require_unused
     from ghostgames_experiments.reporting import terminal
     from ghostgames_experiments.studies import reports
 

@@ -97,8 +97,7 @@ def train(
       ghostgames train casper --out runs/ppo --seeds 1,2,3,4 --jobs 2
     """
     from ghostgames_agents.networks.checkpoint import checkpoints_in_run
-    from ghostgames_env.utils.extras import require_extra
-    from ghostgames_env.utils.key_values import parse_settings
+    from ghostgames_env.engine import parse_settings, require_extra
     from ghostgames_experiments.reporting import terminal
     from ghostgames_experiments.training.config import RunConfig, checked_keys, merged, read_config
 
@@ -200,8 +199,7 @@ def exploit(
       ghostgames exploit selfplay
       ghostgames exploit greedy -o steps=6 --exact
     """
-    from ghostgames_env.simulation.ruleset import find_ruleset
-    from ghostgames_env.utils.key_values import parse_settings
+    from ghostgames_env.engine import find_ruleset, parse_settings
     from ghostgames_experiments.reporting import summaries
     from ghostgames_experiments.studies.exploit import measure
     from ghostgames_experiments.training.printing import training_bar

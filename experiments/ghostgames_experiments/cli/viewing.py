@@ -36,7 +36,7 @@ def replay(
       ghostgames match spooky_stairs forgetful optimal --record 0 --out runs/one
       ghostgames replay runs/one/game-0.json --out game.html
     """
-    from ghostgames_env.utils.key_values import parse_value
+    from ghostgames_env.engine import parse_value
     from ghostgames_experiments.viewing.replay import replay
 
     span = range(moves[0], moves[-1] + 1) if moves else None
@@ -74,7 +74,7 @@ def play(
       ghostgames play spooky_stairs --against bluffer reader -o secret_swaps=true
       ghostgames play casper --against value heuristic heuristic
     """
-    from ghostgames_env.simulation.chance import fresh_seed
+    from ghostgames_env.engine import fresh_seed
     from ghostgames_experiments.viewing.server import HOST, open_server
     from ghostgames_experiments.viewing.session import Session
 

@@ -12,14 +12,14 @@ import cloudpickle
 import numpy as np
 
 from ghostgames_env import Agent, Game
-from ghostgames_env.play.agent_loading import (
+from ghostgames_env.engine import (
     AgentLike,
+    InputError,
     is_read_from_a_file,
     load_agent,
     name_of,
     named_agents,
 )
-from ghostgames_env.utils.errors import InputError
 from ghostgames_experiments.workers.pool import PACKAGES, Workers
 
 

@@ -8,11 +8,7 @@ import numpy as np
 
 from ghostgames_agents.analysis import DiceValues, analyst_for
 from ghostgames_env import Game
-from ghostgames_env.simulation.simulator import simulator_of
-from ghostgames_env.simulation.state_batch import SteppedBatch
-from ghostgames_env.simulation.state_struct import DICE
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.types import Ints
+from ghostgames_env.engine import DICE, Ints, SteppedBatch, checks, simulator_of
 
 
 def measures_luck(game: Game, games: int, luck: object) -> bool:

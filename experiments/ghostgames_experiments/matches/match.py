@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from ghostgames_env import Game, load
-from ghostgames_env.play.agent_loading import AgentLike
-from ghostgames_env.simulation.state_struct import MAX_PLAYERS
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.files import require_unused
-from ghostgames_env.utils.progress import Progress
+from ghostgames_env.engine import (
+    MAX_PLAYERS,
+    AgentLike,
+    InputError,
+    Progress,
+    checks,
+    require_unused,
+)
 from ghostgames_experiments.matches.luck import measures_luck
 from ghostgames_experiments.matches.rounds import Rounds, checked_record, require_folder
 from ghostgames_experiments.matches.tally import EntryResult, Tally

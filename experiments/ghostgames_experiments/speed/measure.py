@@ -10,11 +10,14 @@ from typing import Any
 import psutil
 
 from ghostgames_env import Game, load
-from ghostgames_env.simulation.simulator import simulator_of
-from ghostgames_env.simulation.threads import thread_count
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.extras import missing_from, require_extra
-from ghostgames_env.utils.progress import Progress
+from ghostgames_env.engine import (
+    Progress,
+    checks,
+    missing_from,
+    require_extra,
+    simulator_of,
+    thread_count,
+)
 from ghostgames_experiments.speed import own_work, peers, scaling, start_up
 from ghostgames_experiments.speed.timing import PLAYERS, TABLES, Row, Work, rates_of, spread_of
 

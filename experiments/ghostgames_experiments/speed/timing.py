@@ -8,8 +8,7 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from ghostgames_env.utils.progress import Progress
-from ghostgames_env.utils.types import Doubles
+from ghostgames_env.engine import Doubles, Progress
 
 PLAYERS = 4
 TABLES = 1024

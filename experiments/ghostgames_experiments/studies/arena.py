@@ -6,16 +6,24 @@ from typing import Any
 import numpy as np
 
 from ghostgames_env import Agent, Game
-from ghostgames_env.play.agent import require_game
-from ghostgames_env.play.agent_loading import AgentLike, load_agent, name_of
-from ghostgames_env.play.agent_runner import AgentRunner
-from ghostgames_env.simulation.chance import derive_seed
-from ghostgames_env.simulation.simulator import simulator_of
-from ghostgames_env.simulation.state_batch import StateBatch
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.progress import Progress
-from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
+from ghostgames_env.engine import (
+    AgentLike,
+    AgentRunner,
+    Bools,
+    Doubles,
+    Floats,
+    InputError,
+    Ints,
+    Progress,
+    StateBatch,
+    Structs,
+    checks,
+    derive_seed,
+    load_agent,
+    name_of,
+    require_game,
+    simulator_of,
+)
 from ghostgames_experiments.matches.schedule import GAMES_PER_ROUND
 
 STUDY_FORMAT = 1

@@ -5,7 +5,7 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ghostgames_env.utils.types import Doubles, Ints
+from ghostgames_env.engine import Doubles, Ints
 from ghostgames_experiments.matches.intervals import mean_interval, win_rate_interval
 
 

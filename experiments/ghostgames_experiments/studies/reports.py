@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ghostgames_env.utils.files import atomic_file, require_unused, write_json
+from ghostgames_env.engine import atomic_file, require_unused, write_json
 from ghostgames_experiments.reporting.plot_style import sheet_saved_to
 from ghostgames_experiments.reporting.terminal import print_table, say
 from ghostgames_experiments.studies.plots import draw_study

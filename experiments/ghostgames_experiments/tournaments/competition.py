@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any
 
-from ghostgames_env.utils.progress import Progress
+from ghostgames_env.engine import Progress
 from ghostgames_experiments.tournaments.folder import Plan, folder_for
 from ghostgames_experiments.tournaments.playing import Contest
 from ghostgames_experiments.workers import check_workers, workers_for

@@ -7,7 +7,7 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from ghostgames_env.utils.files import write_atomically, write_json
+from ghostgames_env.engine import write_atomically, write_json
 from ghostgames_experiments.reporting.pages import render_page
 from ghostgames_experiments.tournaments import wording
 from ghostgames_experiments.tournaments.wording import Result

@@ -10,10 +10,7 @@ import warnings
 import numpy as np
 
 from ghostgames_env import Game
-from ghostgames_env.play.agent_runner import AgentRunner
-from ghostgames_env.simulation.state_batch import StateBatch
-from ghostgames_env.utils.errors import GhostGamesError
-from ghostgames_env.utils.types import Ints
+from ghostgames_env.engine import AgentRunner, GhostGamesError, Ints, StateBatch
 from ghostgames_experiments.matches.entrants import Entrant, global_randomness
 
 _TRIAL_GAMES = 24

@@ -8,11 +8,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.files import (
+from ghostgames_env.engine import (
     DRAFTS,
     LOCK,
+    InputError,
+    checks,
     locked,
     read_versioned_json,
     require_unused,

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from rich.cells import cell_len
 
-from ghostgames_env.utils.errors import InputError
+from ghostgames_env.engine import InputError
 from ghostgames_experiments.reporting.plot_style import COLOURS, sheet_saved_to
 from ghostgames_experiments.tournaments.wording import Result, best_rate, ranked_order
 

@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from ghostgames_env.utils.types import Doubles, Ints
+from ghostgames_env.engine import Doubles, Ints
 from ghostgames_experiments.matches.intervals import mean_interval, win_rate_interval
 from ghostgames_experiments.matches.tally import GROUPS
 

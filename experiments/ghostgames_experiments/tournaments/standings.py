@@ -7,7 +7,7 @@ import choix
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from ghostgames_env.utils.types import Doubles
+from ghostgames_env.engine import Doubles
 from ghostgames_experiments.matches.intervals import unseen_share
 from ghostgames_experiments.matches.tally import Tally
 from ghostgames_experiments.tournaments.playing import LineUp

@@ -16,12 +16,12 @@ from ghostgames_agents.networks.checkpoint import (
     opening,
     path_in_run,
 )
-from ghostgames_env.play.agent_loading import is_path
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.files import (
+from ghostgames_env.engine import (
     DRAFTS,
     LOCK,
+    InputError,
+    checks,
+    is_path,
     locked,
     read_bytes,
     read_versioned_json,

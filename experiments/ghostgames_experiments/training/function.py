@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ghostgames_env import Game
-from ghostgames_env.api.game import as_game
-from ghostgames_env.utils.extras import require_extra
+from ghostgames_env.engine import as_game, require_extra
 from ghostgames_experiments.training.config import RunConfig, checked_keys, merged
 
 

@@ -13,9 +13,7 @@ from ghostgames_agents.training.ppo import PPOTrainer
 from ghostgames_agents.training.settings import PPOSettings, TDSettings
 from ghostgames_agents.training.td import TDTrainer
 from ghostgames_agents.training.trainer import Trainer, usable_device
-from ghostgames_env.play.agent_loading import AgentLike, load_agent
-from ghostgames_env.simulation.chance import derive_seed
-from ghostgames_env.utils.errors import InputError
+from ghostgames_env.engine import AgentLike, InputError, derive_seed, load_agent
 from ghostgames_experiments.matches.match import match
 from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.folder import STATE, RunFolder

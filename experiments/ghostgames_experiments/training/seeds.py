@@ -7,10 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.files import DRAFTS, LOCK, require_unused
-from ghostgames_env.utils.progress import Progress
+from ghostgames_env.engine import DRAFTS, LOCK, InputError, Progress, checks, require_unused
 from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.folder import RUN_FILE, RunFolder
 from ghostgames_experiments.training.history import Row

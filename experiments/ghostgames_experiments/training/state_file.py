@@ -10,8 +10,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
-from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.files import write_atomically
+from ghostgames_env.engine import InputError, write_atomically
 
 FORMAT = 1
 _TENSOR = "__tensor__"

@@ -5,9 +5,7 @@ from dataclasses import dataclass, field
 from ghostgames_agents.analysis import analyst_for
 from ghostgames_agents.spooky_stairs.beliefs.inference import OBSERVERS
 from ghostgames_env import GameRecord, State
-from ghostgames_env.api.game_record import states_along
-from ghostgames_env.simulation.simulator import structs_of
-from ghostgames_env.utils import checks
+from ghostgames_env.engine import checks, states_along, structs_of
 
 # Below these, in chance of winning, a loss is rounding, or within the network's error.
 _LEAST_MISTAKE = {"exact": 0.0005, "estimated": 0.02}

@@ -4,11 +4,18 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ghostgames_env import Game, GameRecord
-from ghostgames_env.api.game_record import states_along
-from ghostgames_env.render.art import name_tags
-from ghostgames_env.render.scene import X_RAY, Move, Piece, Scene
-from ghostgames_env.simulation.simulator import simulator_of, structs_of
-from ghostgames_env.simulation.state_struct import NOBODY, StateStruct
+from ghostgames_env.engine import (
+    NOBODY,
+    X_RAY,
+    Move,
+    Piece,
+    Scene,
+    StateStruct,
+    art,
+    simulator_of,
+    states_along,
+    structs_of,
+)
 
 
 class Transition(NamedTuple):
@@ -41,7 +48,7 @@ def frame_of(game: Game, step: Transition, viewer: int, names: Sequence[str]) ->
     if step.move and viewer != X_RAY and not text.is_looking(step.move.before, step.state, viewer):
         return Frame(None, words)
     scene = simulator.require_picture().scene(step.state, viewer, step.move)
-    return Frame(scene._replace(pieces=[*scene.pieces, name_tags(names)]), words)
+    return Frame(scene._replace(pieces=[*scene.pieces, art.name_tags(names)]), words)
 
 
 def ending_of(record: GameRecord) -> str:

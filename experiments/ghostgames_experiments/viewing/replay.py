@@ -7,12 +7,20 @@ from itertools import islice
 from pathlib import Path
 
 from ghostgames_env import GameRecord
-from ghostgames_env.render.art import COLOURS, LETTER_COLOURS, LETTERS
-from ghostgames_env.render.scene import WIDTH, X_RAY, Scene, View, name_of_viewer, viewer_of
-from ghostgames_env.simulation.simulator import simulator_of
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.files import atomic_file, write_atomically
+from ghostgames_env.engine import (
+    WIDTH,
+    X_RAY,
+    InputError,
+    Scene,
+    View,
+    art,
+    atomic_file,
+    checks,
+    name_of_viewer,
+    simulator_of,
+    viewer_of,
+    write_atomically,
+)
 from ghostgames_experiments.reporting.pages import render_page
 from ghostgames_experiments.viewing.analysis import analyse, remark_on
 from ghostgames_experiments.viewing.frames import (
@@ -121,7 +129,7 @@ def replay_page(
         for each in viewers_of(game)
     }
     moments = [asdict(m) | {"remark": remark_on(m, analysis.pricing)} for m in analysis.moments]
-    colours = list(zip(LETTERS, COLOURS, LETTER_COLOURS, strict=True))[: game.players]
+    colours = list(zip(art.LETTERS, art.COLOURS, art.LETTER_COLOURS, strict=True))[: game.players]
     data = {"views": views, "moments": moments, "colours": colours}
     return render_page(
         "replay.html",

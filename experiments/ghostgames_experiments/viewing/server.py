@@ -11,8 +11,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from ghostgames_env import GameRecord
-from ghostgames_env.render.scene import X_RAY
-from ghostgames_env.utils.errors import InputError
+from ghostgames_env.engine import X_RAY, InputError
 from ghostgames_experiments.reporting.pages import render_page
 from ghostgames_experiments.viewing.replay import replay_page
 from ghostgames_experiments.viewing.session import Session

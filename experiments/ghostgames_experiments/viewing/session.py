@@ -5,17 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from ghostgames_env import Game, GameRecord
-from ghostgames_env.api.action_log import record_of
-from ghostgames_env.play.agent_loading import AgentLike, name_of
-from ghostgames_env.play.agent_runner import AgentRunner
-from ghostgames_env.simulation.chance import derive_seed
-from ghostgames_env.simulation.kernels import OUTSIDER
-from ghostgames_env.simulation.simulator import simulator_of
-from ghostgames_env.simulation.state_batch import StateBatch
-from ghostgames_env.simulation.state_struct import TERMINAL
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import GhostGamesError, InputError
+from ghostgames_env import TERMINAL, Game, GameRecord
+from ghostgames_env.engine import (
+    OUTSIDER,
+    AgentLike,
+    AgentRunner,
+    GhostGamesError,
+    InputError,
+    StateBatch,
+    checks,
+    derive_seed,
+    name_of,
+    record_of,
+    simulator_of,
+)
 from ghostgames_experiments.viewing.frames import (
     Album,
     Frame,

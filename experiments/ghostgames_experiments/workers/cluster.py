@@ -6,8 +6,7 @@ from concurrent.futures import Future
 from typing import Any
 from urllib.parse import urlsplit
 
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import InputError, PlayError
+from ghostgames_env.engine import InputError, PlayError, checks
 from ghostgames_experiments.workers.pool import SAME_INSTALL, WorkerPool, execute, release
 
 _CONNECT_SECONDS = 5

@@ -1,10 +1,8 @@
 """Casper the Friendly Ghost (1959). The rules and our rulings are in docs/casper.md."""
 
+from ghostgames_env.engine import Picture, Positions, Ruleset, register_game
 from ghostgames_env.games.casper import board, observation, options, position, rules, text
 from ghostgames_env.games.casper.render import picture
-from ghostgames_env.registry import register_game
-from ghostgames_env.render.scene import Picture
-from ghostgames_env.simulation.ruleset import Positions, Ruleset
 
 RULESET = Ruleset(
     name="casper",

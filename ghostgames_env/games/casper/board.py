@@ -4,9 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from ghostgames_env.simulation.jit.compiler import inlined
-from ghostgames_env.simulation.jit.structs import Flag, Int8, Int8s
-from ghostgames_env.simulation.state_struct import MAX_PLAYERS, StateStruct
+from ghostgames_env.engine import MAX_PLAYERS, Flag, Int8, Int8s, StateStruct, inlined
 
 DISCS = 4
 SIDES = 4

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from ghostgames_env.engine import MAX_PLAYERS, as_index, as_int, compiled, has_bit, inlined
 from ghostgames_env.games.casper.board import (
     DISCS,
     ENTRY_AMOUNT,
@@ -23,9 +24,6 @@ from ghostgames_env.games.casper.board import (
     sides_between,
     square_of,
 )
-from ghostgames_env.simulation.jit.bits import has_bit
-from ghostgames_env.simulation.jit.compiler import as_index, as_int, compiled, inlined
-from ghostgames_env.simulation.state_struct import MAX_PLAYERS
 
 Discs: TypeAlias = tuple[int, int, int, int]
 # For each disc, the set of amounts that it can move by.

@@ -2,6 +2,20 @@
 
 import numpy as np
 
+from ghostgames_env.engine import (
+    NOBODY,
+    Floats,
+    Layout,
+    as_index,
+    as_int,
+    compiled,
+    copy_into,
+    has_bit,
+    has_turn,
+    inlined,
+    local_zeros,
+    seat_after,
+)
 from ghostgames_env.games.casper.board import (
     DISCS,
     FULL_SIGHT,
@@ -22,12 +36,6 @@ from ghostgames_env.games.casper.board import (
     square_of,
 )
 from ghostgames_env.games.casper.moves import Discs, discs_of
-from ghostgames_env.simulation.jit.bits import has_bit
-from ghostgames_env.simulation.jit.compiler import as_index, as_int, compiled, inlined
-from ghostgames_env.simulation.jit.local_arrays import copy_into, local_zeros
-from ghostgames_env.simulation.layout import Layout
-from ghostgames_env.simulation.state_struct import NOBODY, has_turn, seat_after
-from ghostgames_env.utils.types import Floats
 
 ZONES = 6
 IN_START, ON_WHITE, ON_STAR, ON_HOME_PATH, AT_HOME, UNSEEN = range(ZONES)

@@ -3,6 +3,19 @@
 from collections.abc import Sequence
 from itertools import product
 
+from ghostgames_env.engine import (
+    DICE,
+    FIRST_PLAYER,
+    MAX_FACES,
+    PLAYERS,
+    Facts,
+    InputError,
+    Option,
+    Options,
+    checks,
+    flag_option,
+    max_turns_option,
+)
 from ghostgames_env.games.casper.board import (
     DISCS,
     ENTRY_AMOUNT,
@@ -13,19 +26,6 @@ from ghostgames_env.games.casper.board import (
     CasperState,
     spin_outcome,
 )
-from ghostgames_env.simulation.chance import MAX_FACES
-from ghostgames_env.simulation.options import (
-    FIRST_PLAYER,
-    PLAYERS,
-    Option,
-    Options,
-    flag_option,
-    max_turns_option,
-)
-from ghostgames_env.simulation.ruleset import Facts
-from ghostgames_env.simulation.state_struct import DICE
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import InputError
 
 MAX_SIGHT = TRACK_LENGTH // 2
 _ALL_PAIRS = tuple(product(range(1, HIGHEST_NUMBER + 1), repeat=2))

@@ -1,5 +1,6 @@
 """A spin is all or nothing: an action is legal only if the rest of the spin can follow it."""
 
+from ghostgames_env.engine import as_int, compiled, count_bits, has_bit, inlined, lowest_bit
 from ghostgames_env.games.casper.board import (
     BONUS,
     BONUS_AMOUNT,
@@ -23,8 +24,6 @@ from ghostgames_env.games.casper.moves import (
     rivals_of,
     with_room_for,
 )
-from ghostgames_env.simulation.jit.bits import count_bits, has_bit, lowest_bit
-from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined
 
 
 @inlined

@@ -3,6 +3,18 @@
 from collections import defaultdict
 from typing import Any
 
+from ghostgames_env.engine import (
+    NOBODY,
+    InputError,
+    Position,
+    Structs,
+    await_action,
+    await_dice_or_truncate,
+    checks,
+    end_with_winner,
+    has_bit,
+    kernel,
+)
 from ghostgames_env.games.casper.board import (
     DISCS,
     ENTRY_AMOUNT,
@@ -20,18 +32,6 @@ from ghostgames_env.games.casper.board import (
 )
 from ghostgames_env.games.casper.plans import legal_actions
 from ghostgames_env.games.casper.rules import has_won, open_spin
-from ghostgames_env.simulation.jit.bits import has_bit
-from ghostgames_env.simulation.jit.compiler import kernel
-from ghostgames_env.simulation.ruleset import Position
-from ghostgames_env.simulation.state_struct import (
-    NOBODY,
-    await_action,
-    await_dice_or_truncate,
-    end_with_winner,
-)
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Structs
 
 _PART_PLAYED = ("moves_left", "moved", "entry_due", "bonuses")
 KEYS = ("discs",), ("spin", *_PART_PLAYED, "doubles", "spins_since")

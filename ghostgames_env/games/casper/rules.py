@@ -1,5 +1,16 @@
 """The course of a turn: the spin, its moves, captures, bonuses and doubles."""
 
+from ghostgames_env.engine import (
+    DRAW_FIRST_PLAYER,
+    MAX_PLAYERS,
+    as_index,
+    await_action,
+    await_dice_or_truncate,
+    compiled,
+    end_with_winner,
+    inlined,
+    seat_after,
+)
 from ghostgames_env.games.casper.board import (
     BONUS,
     DISCS,
@@ -20,15 +31,6 @@ from ghostgames_env.games.casper.board import (
 )
 from ghostgames_env.games.casper.moves import destination, discs_of, in_start, only, rivals_of
 from ghostgames_env.games.casper.plans import amount_of, is_doubles, legal_among, spin_is_used_up
-from ghostgames_env.simulation.jit.compiler import as_index, compiled, inlined
-from ghostgames_env.simulation.state_struct import (
-    DRAW_FIRST_PLAYER,
-    MAX_PLAYERS,
-    await_action,
-    await_dice_or_truncate,
-    end_with_winner,
-    seat_after,
-)
 
 
 @compiled

@@ -1,5 +1,16 @@
 """The board as text, and moves in words."""
 
+from ghostgames_env.engine import (
+    CHANCE,
+    DRAW_FIRST_PLAYER,
+    NOBODY,
+    TERMINAL,
+    X_RAY,
+    Text,
+    art,
+    headline,
+    legal_list,
+)
 from ghostgames_env.games.casper.board import (
     BONUS,
     DISCS,
@@ -17,16 +28,6 @@ from ghostgames_env.games.casper.cells import TIP, TRACK_CELLS, cell_of
 from ghostgames_env.games.casper.moves import destination
 from ghostgames_env.games.casper.observation import sees_disc, sees_spin
 from ghostgames_env.games.casper.plans import amount_of
-from ghostgames_env.render.art import LETTERS
-from ghostgames_env.render.scene import X_RAY
-from ghostgames_env.render.text import Text, headline
-from ghostgames_env.simulation.state_struct import (
-    CHANCE,
-    DRAW_FIRST_PLAYER,
-    NOBODY,
-    TERMINAL,
-    legal_list,
-)
 
 
 class CasperText(Text[CasperState]):
@@ -54,9 +55,9 @@ class CasperText(Text[CasperState]):
                     # A lone disc shows its number; two discs show their colours.
                     other = standing.get(cell)
                     standing[cell] = (
-                        other[0] + LETTERS[owner] if other else f"{LETTERS[owner]}{disc}"
+                        other[0] + art.LETTERS[owner] if other else f"{art.LETTERS[owner]}{disc}"
                     )
-            legend.append(f"{LETTERS[owner]} = {_discs_text(state, viewer, owner)}")
+            legend.append(f"{art.LETTERS[owner]} = {_discs_text(state, viewer, owner)}")
         spin = "".join(f"; {note}" for note in spin_notes(state)) * sees_spin(state, viewer)
         return "\n".join([headline(state) + spin, *_board(standing), *legend])
 
@@ -81,7 +82,7 @@ class CasperText(Text[CasperState]):
         if viewer != X_RAY and before.mover != NOBODY and not sees_spin(before, viewer):
             return f"seat {before.mover} spins" * bool(before.player == CHANCE)
         sent_back = [
-            f"{LETTERS[seat]}{disc}"
+            f"{art.LETTERS[seat]}{disc}"
             for seat in range(before.players)
             for disc in range(DISCS)
             if after.discs[seat, disc] < before.discs[seat, disc]

@@ -1,10 +1,8 @@
 """Spooky Stairs. The rules and our rulings are in docs/spooky_stairs.md."""
 
+from ghostgames_env.engine import Picture, Positions, Ruleset, register_game
 from ghostgames_env.games.spooky_stairs import board, observation, options, position, rules, text
 from ghostgames_env.games.spooky_stairs.render import picture
-from ghostgames_env.registry import register_game
-from ghostgames_env.render.scene import Picture
-from ghostgames_env.simulation.ruleset import Positions, Ruleset
 
 RULESET = Ruleset(
     name="spooky_stairs",

@@ -6,6 +6,7 @@ that only the joint belief holds.
 
 import numpy as np
 
+from ghostgames_env.engine import compiled, inlined
 from ghostgames_env.games.spooky_stairs.board import (
     COLOURS,
     LANES,
@@ -15,7 +16,6 @@ from ghostgames_env.games.spooky_stairs.board import (
     StairsState,
     is_neutral,
 )
-from ghostgames_env.simulation.jit.compiler import compiled, inlined
 
 
 def _swapped(line_up: list[int], first: int, second: int) -> int:

@@ -5,13 +5,20 @@ from typing import Annotated
 
 import numpy as np
 
-from ghostgames_env.simulation.jit.compiler import as_index, as_int, inlined
-from ghostgames_env.simulation.jit.structs import Flag, Flags, Float64s, Int8, Int8s, Int32
-from ghostgames_env.simulation.state_struct import (
+from ghostgames_env.engine import (
     DRAW_FIRST_PLAYER,
     MAX_PLAYERS,
     NOBODY,
+    Flag,
+    Flags,
+    Float64s,
+    Int8,
+    Int8s,
+    Int32,
     StateStruct,
+    as_index,
+    as_int,
+    inlined,
 )
 
 LANES = 4

@@ -2,6 +2,21 @@
 
 import numpy as np
 
+from ghostgames_env.engine import (
+    MAX_PLAYERS,
+    NOBODY,
+    RECALL_BLOCK,
+    Floats,
+    Ints,
+    Layout,
+    Structs,
+    as_index,
+    as_int,
+    compiled,
+    has_turn,
+    inlined,
+    seat_after,
+)
 from ghostgames_env.games.spooky_stairs.beliefs import chance_of
 from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
@@ -24,11 +39,6 @@ from ghostgames_env.games.spooky_stairs.board import (
     pair_of,
     sees_through,
 )
-from ghostgames_env.simulation.jit.compiler import as_index, as_int, compiled, inlined
-from ghostgames_env.simulation.layout import Layout
-from ghostgames_env.simulation.options import RECALL_BLOCK
-from ghostgames_env.simulation.state_struct import MAX_PLAYERS, NOBODY, has_turn, seat_after
-from ghostgames_env.utils.types import Floats, Ints, Structs
 
 NEUTRAL = MAX_PLAYERS
 CODES = NEUTRAL + 1

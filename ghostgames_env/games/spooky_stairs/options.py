@@ -2,6 +2,22 @@
 
 from collections.abc import Sequence
 
+from ghostgames_env.engine import (
+    DICE,
+    FIRST_PLAYER,
+    MAX_PLAYERS,
+    NOBODY,
+    PLAYERS,
+    RECALLS,
+    Facts,
+    Option,
+    Options,
+    await_chance,
+    checks,
+    flag_option,
+    integer_option,
+    max_turns_option,
+)
 from ghostgames_env.games.spooky_stairs.board import (
     COLOURS,
     DIE,
@@ -10,19 +26,6 @@ from ghostgames_env.games.spooky_stairs.board import (
     NO_COLOUR,
     StairsState,
 )
-from ghostgames_env.simulation.options import (
-    FIRST_PLAYER,
-    PLAYERS,
-    RECALLS,
-    Option,
-    Options,
-    flag_option,
-    integer_option,
-    max_turns_option,
-)
-from ghostgames_env.simulation.ruleset import Facts
-from ghostgames_env.simulation.state_struct import DICE, MAX_PLAYERS, NOBODY, await_chance
-from ghostgames_env.utils import checks
 
 
 def _one_recall(name: str, value: object) -> str:

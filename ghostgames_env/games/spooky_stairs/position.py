@@ -4,6 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from ghostgames_env.engine import (
+    NOBODY,
+    InputError,
+    Position,
+    Structs,
+    await_action,
+    await_chance,
+    await_dice_or_truncate,
+    checks,
+)
 from ghostgames_env.games.spooky_stairs.beliefs import agrees_in_lane, keeps_belief, learn_line_up
 from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
@@ -31,16 +41,6 @@ from ghostgames_env.games.spooky_stairs.board import (
     pair_of,
 )
 from ghostgames_env.games.spooky_stairs.rules import end_if_decided, legal_actions
-from ghostgames_env.simulation.ruleset import Position
-from ghostgames_env.simulation.state_struct import (
-    NOBODY,
-    await_action,
-    await_chance,
-    await_dice_or_truncate,
-)
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Structs
 
 KEYS = ("steps", "covered", "figures"), ("disks", "places", "roll", "log", "beliefs")
 # Keeps the true line-up's chance far from underflow; real play never comes near it.

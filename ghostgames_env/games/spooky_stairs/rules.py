@@ -2,6 +2,22 @@
 
 import numpy as np
 
+from ghostgames_env.engine import (
+    DICE,
+    DRAW_FIRST_PLAYER,
+    NOBODY,
+    as_index,
+    as_int,
+    await_action,
+    await_chance,
+    await_dice_or_truncate,
+    compiled,
+    end_game,
+    end_with_winner,
+    has_bit,
+    inlined,
+    seat_after,
+)
 from ghostgames_env.games.spooky_stairs.beliefs import (
     keeps_belief,
     learn_lane,
@@ -32,19 +48,6 @@ from ghostgames_env.games.spooky_stairs.board import (
     owner_of,
     pair_of,
     sees_through,
-)
-from ghostgames_env.simulation.jit.bits import has_bit
-from ghostgames_env.simulation.jit.compiler import as_index, as_int, compiled, inlined
-from ghostgames_env.simulation.state_struct import (
-    DICE,
-    DRAW_FIRST_PLAYER,
-    NOBODY,
-    await_action,
-    await_chance,
-    await_dice_or_truncate,
-    end_game,
-    end_with_winner,
-    seat_after,
 )
 
 _COIN_TOSS = 0.5

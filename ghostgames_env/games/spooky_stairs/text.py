@@ -1,5 +1,16 @@
 """The staircase as text, and actions in words."""
 
+from ghostgames_env.engine import (
+    CHANCE,
+    DICE,
+    DRAW_FIRST_PLAYER,
+    NOBODY,
+    X_RAY,
+    Text,
+    art,
+    headline,
+    seat_after,
+)
 from ghostgames_env.games.spooky_stairs.board import (
     COVER,
     FEINT,
@@ -19,16 +30,6 @@ from ghostgames_env.games.spooky_stairs.board import (
     pair_of,
 )
 from ghostgames_env.games.spooky_stairs.observation import HANDLED, first_entry_seen, kind_seen
-from ghostgames_env.render.art import LETTERS
-from ghostgames_env.render.scene import X_RAY
-from ghostgames_env.render.text import Text, headline
-from ghostgames_env.simulation.state_struct import (
-    CHANCE,
-    DICE,
-    DRAW_FIRST_PLAYER,
-    NOBODY,
-    seat_after,
-)
 
 _VERBS = {SWAP: "swaps", FEINT: "feints with", HANDLED: "handles"}
 
@@ -83,7 +84,7 @@ def _roll_text(roll: int) -> str:
 
 
 def _letter(state: StairsState, colour: int) -> str:
-    return "n" if is_neutral(state, colour) else LETTERS[colour]
+    return "n" if is_neutral(state, colour) else art.LETTERS[colour]
 
 
 def _action_text(

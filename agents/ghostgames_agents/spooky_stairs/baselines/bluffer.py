@@ -17,10 +17,17 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
 )
 from ghostgames_agents.spooky_stairs.beliefs.inference import CREDULOUS, READER, Model
 from ghostgames_env import Agent, Game
+from ghostgames_env.engine import (
+    Bools,
+    Doubles,
+    Floats,
+    Ints,
+    checked_rows,
+    checked_slots,
+    checks,
+    slot_count,
+)
 from ghostgames_env.games.spooky_stairs.board import LANES, LINE_UP_COUNT, MOVE
-from ghostgames_env.play.agent import checked_rows, checked_slots, slot_count
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 
 class _Rivals(NamedTuple):

@@ -10,6 +10,17 @@ from ghostgames_agents.spooky_stairs.beliefs.line_up import (
     which,
 )
 from ghostgames_env import Game
+from ghostgames_env.engine import (
+    MAX_PLAYERS,
+    Bools,
+    Floats,
+    Ints,
+    as_int,
+    checks,
+    compiled,
+    inlined,
+    kernel,
+)
 from ghostgames_env.games.spooky_stairs import observation as seen
 from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
@@ -21,10 +32,6 @@ from ghostgames_env.games.spooky_stairs.board import (
     operand_of,
     pair_of,
 )
-from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined, kernel
-from ghostgames_env.simulation.state_struct import MAX_PLAYERS
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.types import Bools, Floats, Ints
 
 _SELF = 0
 

@@ -4,8 +4,7 @@ from ghostgames_agents.spooky_stairs.baselines.afterstates import Afterstates
 from ghostgames_agents.spooky_stairs.beliefs.inference import CREDULOUS, READER, Model
 from ghostgames_agents.spooky_stairs.beliefs.tracker import BeliefTracker
 from ghostgames_env import Agent, Game
-from ghostgames_env.play.agent import checked_rows
-from ghostgames_env.utils.types import Bools, Floats, Ints
+from ghostgames_env.engine import Bools, Floats, Ints, checked_rows
 
 
 class _Honest(Agent):

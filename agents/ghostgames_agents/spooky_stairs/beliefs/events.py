@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from ghostgames_env.engine import Bools, Floats, Ints
 from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
     GHOST,
@@ -19,7 +20,6 @@ from ghostgames_env.games.spooky_stairs.board import (
     operand_of,
 )
 from ghostgames_env.games.spooky_stairs.observation import LAYOUT
-from ghostgames_env.utils.types import Bools, Floats, Ints
 
 NONE = -1
 SELF = 0

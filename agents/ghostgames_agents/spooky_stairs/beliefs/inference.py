@@ -12,6 +12,7 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
     codes_in,
     select,
 )
+from ghostgames_env.engine import Bools, Doubles, Floats, Ints
 from ghostgames_env.games.spooky_stairs.beliefs import SWAPPED
 from ghostgames_env.games.spooky_stairs.board import (
     COLOURS,
@@ -25,7 +26,6 @@ from ghostgames_env.games.spooky_stairs.board import (
     SWAP,
 )
 from ghostgames_env.games.spooky_stairs.observation import HANDLED
-from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 # [colour, line-up]: its lane. [lane, colour, line-up]: whether it is there.
 LANE_OF = np.argsort(LINE_UPS, axis=1).T

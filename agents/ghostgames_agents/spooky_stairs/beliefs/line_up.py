@@ -4,12 +4,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ghostgames_env import Agent, Game
+from ghostgames_env.engine import (
+    MAX_PLAYERS,
+    Bools,
+    Floats,
+    Ints,
+    checked_rows,
+    checked_slots,
+    compiled,
+    inlined,
+    kernel,
+    slot_count,
+)
 from ghostgames_env.games.spooky_stairs import observation as seen
 from ghostgames_env.games.spooky_stairs.board import COVER, LANES, LOG_LENGTH, SWAP
-from ghostgames_env.play.agent import checked_rows, checked_slots, slot_count
-from ghostgames_env.simulation.jit.compiler import compiled, inlined, kernel
-from ghostgames_env.simulation.state_struct import MAX_PLAYERS
-from ghostgames_env.utils.types import Bools, Floats, Ints
 
 # By lane, the colour code that an agent takes to be there.
 Codes = NDArray[np.int8]

@@ -21,11 +21,7 @@ from ghostgames_agents.spooky_stairs.solver.value_function import (
     runs_of_cells,
 )
 from ghostgames_env import Agent, Game, load
-from ghostgames_env.play.agent_loading import AgentLike
-from ghostgames_env.simulation.simulator import simulator_of
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.progress import Progress
+from ghostgames_env.engine import AgentLike, InputError, Progress, checks, simulator_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,14 +18,17 @@ from ghostgames_agents.spooky_stairs.solver.value_function import (
     runs_of_cells,
 )
 from ghostgames_env import CHANCE, TERMINAL, Game, State, load
+from ghostgames_env.engine import (
+    Doubles,
+    InputError,
+    Progress,
+    atomic_file,
+    checks,
+    code_digest,
+    simulator_of,
+    structs_of,
+)
 from ghostgames_env.games.spooky_stairs.options import set_up
-from ghostgames_env.simulation.jit.digest import code_digest
-from ghostgames_env.simulation.simulator import simulator_of, structs_of
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.files import atomic_file
-from ghostgames_env.utils.progress import Progress
-from ghostgames_env.utils.types import Doubles
 
 _in_use: WeakValueDictionary[Path, ValueFunction] = WeakValueDictionary()
 

@@ -5,14 +5,20 @@ import numpy as np
 from ghostgames_agents.spooky_stairs.solver import value_iteration
 from ghostgames_agents.spooky_stairs.solver.value_function import POSITIONS_PER_RUN
 from ghostgames_env import Game, load
-from ghostgames_env.api.batch import states_in
+from ghostgames_env.engine import (
+    TURN_LIMIT,
+    AgentHandle,
+    AgentLike,
+    Bools,
+    Doubles,
+    Floats,
+    InputError,
+    Ints,
+    Structs,
+    checks,
+    states_in,
+)
 from ghostgames_env.games.spooky_stairs.board import FIRST_ACTION, PAIR_COUNT
-from ghostgames_env.play.agent_handle import AgentHandle
-from ghostgames_env.play.agent_loading import AgentLike
-from ghostgames_env.simulation.options import TURN_LIMIT
-from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 
 MOST_QUESTIONS = POSITIONS_PER_RUN * value_iteration.ROLLS
 _TRIAL_TABLES = 2048

@@ -3,6 +3,7 @@
 from functools import cache
 from math import pi
 
+from ghostgames_env.engine import Point, art, placed
 from ghostgames_env.games.casper.board import (
     DISCS,
     ENTRY_STAR,
@@ -14,26 +15,10 @@ from ghostgames_env.games.casper.board import (
     is_star,
 )
 from ghostgames_env.games.casper.cells import ARM, TRACK_CELLS, Cell, cell_of, turned
-from ghostgames_env.render.art import (
-    BOARD_WIDTH,
-    COLOURS,
-    INK,
-    SOFT_INK,
-    WHITE,
-    element,
-    outlined,
-    points,
-    polar,
-    sheet,
-    star,
-    text,
-    tint,
-)
-from ghostgames_env.render.scene import Point, placed
 
 # A square is wide enough for two discs.
 _LONG, _SHORT = 52, 27
-_MIDDLE = BOARD_WIDTH // 2
+_MIDDLE = art.BOARD_WIDTH // 2
 _HUB = 3 * _LONG // 2
 _CORNER = _HUB + ARM * _SHORT // 2
 _LINE, _UNUSED, _STAR = "#9794AE", "#C9C7D6", "#8B86AD"
@@ -73,24 +58,28 @@ def place_of(side: int, disc: int, progress: int) -> Point:
 def square(cell: Cell, fill: str, stroke: str = _LINE, weight: float = 1, **more: object) -> str:
     (x, width), (y, height) = map(_extent, cell)
     box = {"x": x - width / 2, "y": y - height / 2, "width": width, "height": height}
-    return outlined("rect", fill, stroke, weight, **box, **more)
+    return art.outlined("rect", fill, stroke, weight, **box, **more)
 
 
 def _side(side: int, colour: str) -> str:
     x, y = _on_page((_CORNER, _CORNER), side)
-    drawn = outlined("circle", tint(colour, 0.22), colour, 3, cx=x, cy=y, r=62)
+    drawn = art.outlined("circle", art.tint(colour, 0.22), colour, 3, cx=x, cy=y, r=62)
     for disc in range(DISCS):
         x, y = place_of(side, disc, START)
-        drawn += element("circle", cx=x, cy=y, r=DISC_RADIUS + 3, fill=WHITE)
-    arrow = points(_on_page((_HUB + dx, _CORNER - 13 + dy), side) for dx, dy in _ARROW)
-    drawn += element("polygon", points=arrow, fill=colour)
+        drawn += art.element("circle", cx=x, cy=y, r=DISC_RADIUS + 3, fill=art.WHITE)
+    arrow = art.points(_on_page((_HUB + dx, _CORNER - 13 + dy), side) for dx, dy in _ARROW)
+    drawn += art.element("polygon", points=arrow, fill=colour)
     for progress in range(OWN_STAR + 1, HOME):
-        drawn += square(cell_of(side, progress), tint(colour, 0.35))
+        drawn += square(cell_of(side, progress), art.tint(colour, 0.35))
     for progress in (ENTRY_STAR, OWN_STAR):
         cell = cell_of(side, progress)
-        drawn += square(cell, tint(colour, 0.8)) + placed(star(10, WHITE), middle_of(cell))
+        drawn += square(cell, art.tint(colour, 0.8)) + placed(
+            art.star(10, art.WHITE), middle_of(cell)
+        )
     corners = (_on_page(corner, side) for corner in ((0, 0), (-_HUB, _HUB), (_HUB, _HUB)))
-    return drawn + outlined("polygon", tint(colour, 0.5), _LINE, 1, points=points(corners))
+    return drawn + art.outlined(
+        "polygon", art.tint(colour, 0.5), _LINE, 1, points=art.points(corners)
+    )
 
 
 _ARROW = [(7, 0), (21, -9), (21, -3), (42, -3), (42, 3), (21, 3), (21, 9)]
@@ -99,32 +88,38 @@ _ARROW = [(7, 0), (21, -9), (21, -3), (42, -3), (42, 3), (21, 3), (21, 9)]
 @cache
 def backdrop(sides: tuple[int, ...]) -> str:
     """`sides`: by seat."""
-    drawn = sheet()
+    drawn = art.sheet()
     for number, cell in enumerate(TRACK_CELLS):
-        drawn += square(cell, WHITE) + placed(star(9, _STAR), middle_of(cell)) * is_star(number)
+        drawn += square(cell, art.WHITE) + placed(art.star(9, _STAR), middle_of(cell)) * is_star(
+            number
+        )
     for side in range(SIDES):
-        drawn += _side(side, COLOURS[sides.index(side)] if side in sides else _UNUSED)
+        drawn += _side(side, art.COLOURS[sides.index(side)] if side in sides else _UNUSED)
         # The way round, on the last square before each tip.
         x, y = middle_of(turned((8, 1), side))
         tips = (
             (x + dx, y + dy) for dx, dy in (turned(p, side) for p in ((-3, -7), (4, 0), (-3, 7)))
         )
-        drawn += outlined("polyline", "none", _UNUSED, 2.5, points=points(tips))
-    home = outlined("circle", WHITE, _LINE, 1, r=29) + text("Home", size=14, bold=True)
+        drawn += art.outlined("polyline", "none", _UNUSED, 2.5, points=art.points(tips))
+    home = art.outlined("circle", art.WHITE, _LINE, 1, r=29) + art.text("Home", size=14, bold=True)
     return drawn + placed(home, (_MIDDLE, _MIDDLE))
 
 
 def spinner(numbers: tuple[int, int] | None) -> str:
     """Two rings of numbers round the origin, with an arrow to each number that was spun."""
     drawn, arrows = "", ""
-    for ring, (radius, fill) in enumerate([(82, "#E2DEF2"), (54, WHITE)]):
-        drawn += outlined("circle", fill, r=radius)
+    for ring, (radius, fill) in enumerate([(82, "#E2DEF2"), (54, art.WHITE)]):
+        drawn += art.outlined("circle", fill, r=radius)
         for number in range(1, HIGHEST_NUMBER + 1):
             angle = 2 * pi * (number - 1 + ring / 2) / HIGHEST_NUMBER - pi / 2
-            at, is_spun = polar(radius - 14, angle), bool(numbers and numbers[ring] == number)
+            at, is_spun = art.polar(radius - 14, angle), bool(numbers and numbers[ring] == number)
             if is_spun:
-                drawn += element("circle", cx=at[0], cy=at[1], r=12, fill=INK)
-                tips = polar(5, angle - pi / 2), polar(radius - 27, angle), polar(5, angle + pi / 2)
-                arrows += element("polygon", points=points(tips), fill=INK)
-            drawn += text(number, at, 15, WHITE if is_spun else SOFT_INK, bold=is_spun)
-    return drawn + arrows + outlined("circle", WHITE, weight=3, r=6)
+                drawn += art.element("circle", cx=at[0], cy=at[1], r=12, fill=art.INK)
+                tips = (
+                    art.polar(5, angle - pi / 2),
+                    art.polar(radius - 27, angle),
+                    art.polar(5, angle + pi / 2),
+                )
+                arrows += art.element("polygon", points=art.points(tips), fill=art.INK)
+            drawn += art.text(number, at, 15, art.WHITE if is_spun else art.SOFT_INK, bold=is_spun)
+    return drawn + arrows + art.outlined("circle", art.WHITE, weight=3, r=6)

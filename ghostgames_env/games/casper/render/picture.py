@@ -3,6 +3,19 @@
 from collections import defaultdict
 from copy import copy
 
+from ghostgames_env.engine import (
+    CHANCE,
+    DICE,
+    NOBODY,
+    X_RAY,
+    Choice,
+    Move,
+    Piece,
+    Point,
+    Scene,
+    art,
+    legal_list,
+)
 from ghostgames_env.games.casper.board import (
     BONUS,
     DISCS,
@@ -22,22 +35,8 @@ from ghostgames_env.games.casper.observation import sees_disc, sees_spin
 from ghostgames_env.games.casper.plans import amount_of
 from ghostgames_env.games.casper.render import cross
 from ghostgames_env.games.casper.text import place_text, spin_notes
-from ghostgames_env.render.art import (
-    INK,
-    LETTERS,
-    PANEL_MIDDLE,
-    WHITE,
-    element,
-    outlined,
-    panel,
-    seat_place,
-    text,
-    token,
-)
-from ghostgames_env.render.scene import X_RAY, Choice, Move, Piece, Point, Scene
-from ghostgames_env.simulation.state_struct import CHANCE, DICE, NOBODY, legal_list
 
-_SPINNER = PANEL_MIDDLE, 340
+_SPINNER = art.PANEL_MIDDLE, 340
 _MARK = "#A1258F"
 
 # (seat, disc)
@@ -80,7 +79,7 @@ def _fog(state: CasperState, viewer: int) -> str:
         for gap in range(-sight, sight + 1)
     }
     dark = (c for number, c in enumerate(TRACK_CELLS) if number not in lit and not is_star(number))
-    return element("g", "".join(cross.square(cell, INK) for cell in dark), opacity=0.25)
+    return art.element("g", "".join(cross.square(cell, art.INK) for cell in dark), opacity=0.25)
 
 
 def _paths(state: CasperState, viewer: int, move: Move) -> dict[Disc, list[Point]]:
@@ -123,7 +122,7 @@ def scene(state: CasperState, viewer: int, move: Move | None = None) -> Scene:
         remarks.append(f"{unseen} unseen" if unseen else f"{home} Home" if home else "")
     discs = (
         Piece(
-            token(seat, f"{LETTERS[seat]}{disc}", cross.DISC_RADIUS, 11),
+            art.token(seat, f"{art.LETTERS[seat]}{disc}", cross.DISC_RADIUS, 11),
             places[seat, disc],
             f"disc {seat} {disc}",
             paths.get((seat, disc), ()),
@@ -133,11 +132,16 @@ def scene(state: CasperState, viewer: int, move: Move | None = None) -> Scene:
     return Scene(
         cross.backdrop(tuple(state.sides[: state.players].tolist())),
         [
-            *panel(state, shown_as, remarks, spin_notes(state) if sees_spin(state, viewer) else []),
-            *(Piece(token(seat, LETTERS[seat], 15, 15), seat_place(seat)) for seat in seats),
+            *art.panel(
+                state, shown_as, remarks, spin_notes(state) if sees_spin(state, viewer) else []
+            ),
+            *(
+                Piece(art.token(seat, art.LETTERS[seat], 15, 15), art.seat_place(seat))
+                for seat in seats
+            ),
             Piece(cross.spinner(_spin(state, viewer, move)), _SPINNER),
             Piece(_fog(state, viewer)),
-            *(Piece(cross.square(cell, INK, INK, 4, rx=3)) for cell in blockades),
+            *(Piece(cross.square(cell, art.INK, art.INK, 4, rx=3)) for cell in blockades),
             *discs,
         ],
     )
@@ -148,11 +152,11 @@ def choices(state: CasperState) -> list[Choice]:
     for action in legal_list(state):
         kind, disc = divmod(action, DISCS)
         origin, amount = int(state.discs[seat, disc]), int(amount_of(state, kind))
-        target, name = destination(origin, amount), f"{LETTERS[seat]}{disc}"
+        target, name = destination(origin, amount), f"{art.LETTERS[seat]}{disc}"
         label = f"{name} by {'the bonus of ' * (kind == BONUS)}{amount}, to {place_text(target)}"
-        ring = outlined("circle", WHITE, _MARK, 3, r=cross.DISC_RADIUS, fill_opacity=0.85)
+        ring = art.outlined("circle", art.WHITE, _MARK, 3, r=cross.DISC_RADIUS, fill_opacity=0.85)
         at = cross.place_of(int(state.sides[seat]), disc, target)
-        mark = Piece(ring + text(amount, size=11, fill=_MARK, bold=True), at, f"to {action}")
+        mark = Piece(ring + art.text(amount, size=11, fill=_MARK, bold=True), at, f"to {action}")
         clicks = [f"disc {seat} {disc}", mark.key]
         found.append(Choice(action, f"Enter {name}" if origin == START else label, clicks, mark))
     return found

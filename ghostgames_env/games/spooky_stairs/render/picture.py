@@ -1,5 +1,19 @@
 """The staircase as a viewer sees it, and how each action looks."""
 
+from ghostgames_env.engine import (
+    CHANCE,
+    NOBODY,
+    X_RAY,
+    Choice,
+    Move,
+    Piece,
+    Point,
+    Scene,
+    art,
+    between,
+    legal_list,
+    seat_after,
+)
 from ghostgames_env.games.spooky_stairs.board import (
     COVER,
     FEINT,
@@ -18,20 +32,6 @@ from ghostgames_env.games.spooky_stairs.board import (
 )
 from ghostgames_env.games.spooky_stairs.observation import HANDLED, first_entry_seen, kind_seen
 from ghostgames_env.games.spooky_stairs.render import sprites, staircase
-from ghostgames_env.render.art import (
-    LETTERS,
-    PANEL_LEFT,
-    SOFT_INK,
-    element,
-    outlined,
-    panel,
-    points,
-    seat_place,
-    text,
-    token,
-)
-from ghostgames_env.render.scene import X_RAY, Choice, Move, Piece, Point, Scene, between
-from ghostgames_env.simulation.state_struct import CHANCE, NOBODY, legal_list, seat_after
 
 _PLACES = ("", "first", "second", "third")
 _VERBS = {SWAP: "swap", FEINT: "feint", HANDLED: "handle"}
@@ -109,8 +109,8 @@ def _animated(state: StairsState, viewer: int, move: Move, pieces: dict[str, Pie
         return [Piece(sprites.child(_colour(state, operand)), (x, y), fleeting=True)]
     elif kind == SWAP_DISKS:
         one, other = _seats_of(state, int(before.mover), operand)
-        travel(f"disk {one}", _arc(seat_place(other), seat_place(one)))
-        travel(f"disk {other}", _arc(seat_place(one), seat_place(other)))
+        travel(f"disk {one}", _arc(art.seat_place(other), art.seat_place(one)))
+        travel(f"disk {other}", _arc(art.seat_place(one), art.seat_place(other)))
     else:
         one, other = pair_of(operand)
         here, there = _place(state, one), _place(state, other)
@@ -127,7 +127,7 @@ def _entry_text(state: StairsState, viewer: int, entry: int) -> str:
     if kind == MOVE:
         return f"seat {actor}: lane {operand} up {state.log_roll[entry]}"
     if kind == COVER:
-        return f"seat {actor}: covers {LETTERS[state.log_colour[entry]]}, lane {operand}"
+        return f"seat {actor}: covers {art.LETTERS[state.log_colour[entry]]}, lane {operand}"
     if kind == SWAP_DISKS:
         return "seat {}: swaps disks {}, {}".format(
             actor, *sorted(_seats_of(state, actor, operand))
@@ -142,8 +142,8 @@ def _link(state: StairsState, viewer: int, entry: int) -> list[Piece]:
         return []
     ends = [_place(state, lane) for lane in pair_of(operand_of(state.log_action[entry]))]
     dashes = {} if kind == SWAP else {"stroke_dasharray": "6 5"}
-    line = outlined("polyline", "none", _LINK, 2.5, points=points(ends), **dashes)
-    rings = (outlined("ellipse", "none", _LINK, 2.5, cx=x, cy=y, rx=21, ry=9) for x, y in ends)
+    line = art.outlined("polyline", "none", _LINK, 2.5, points=art.points(ends), **dashes)
+    rings = (art.outlined("ellipse", "none", _LINK, 2.5, cx=x, cy=y, rx=21, ry=9) for x, y in ends)
     return [Piece(line + "".join(rings))]
 
 
@@ -157,7 +157,9 @@ def scene(state: StairsState, viewer: int, move: Move | None = None) -> Scene:
         pieces[f"tag {lane}"] = Piece(sprites.lane_tag(lane, side), _place(state, lane))
     for seat in range(state.players):
         disk = int(state.disks[seat])
-        pieces[f"disk {seat}"] = Piece(token(disk, LETTERS[disk], 15, 15), seat_place(seat))
+        pieces[f"disk {seat}"] = Piece(
+            art.token(disk, art.LETTERS[disk], 15, 15), art.seat_place(seat)
+        )
     is_action = move is not None and move.before.player != CHANCE
     passing = _animated(state, viewer, move, pieces) if move and is_action else []
 
@@ -166,12 +168,14 @@ def scene(state: StairsState, viewer: int, move: Move | None = None) -> Scene:
     remarks = [_PLACES[place] for place in state.places[: state.players]]
     roll = int(state.roll or (state.log_roll[entries[-1]] if entries else 0))
     # The die lies pale once its roll has been played.
-    die = element("g", sprites.die(roll), opacity=1 if state.roll else 0.35)
-    heading = text("Last moves", (PANEL_LEFT, 556 - 19 * len(entries)), 12, SOFT_INK, "start", True)
+    die = art.element("g", sprites.die(roll), opacity=1 if state.roll else 0.35)
+    heading = art.text(
+        "Last moves", (art.PANEL_LEFT, 556 - 19 * len(entries)), 12, art.SOFT_INK, "start", True
+    )
     return Scene(
         staircase.backdrop(int(state.top) + 1),
         [
-            *panel(state, viewer, remarks, [_entry_text(state, viewer, e) for e in entries]),
+            *art.panel(state, viewer, remarks, [_entry_text(state, viewer, e) for e in entries]),
             *[Piece(heading)] * bool(entries),
             Piece(die, staircase.WELL),
             *(_link(state, viewer, entries[-1]) if entries else []),

@@ -1,18 +1,7 @@
 """The child, the ghost, the die and the cloud. Figures stand on the origin."""
 
+from ghostgames_env.engine import art, placed
 from ghostgames_env.games.spooky_stairs.board import GHOST, NO_ROLL
-from ghostgames_env.render.art import (
-    COLOURS,
-    INK,
-    LETTER_COLOURS,
-    LETTERS,
-    SOFT_INK,
-    WHITE,
-    element,
-    outlined,
-    text,
-)
-from ghostgames_env.render.scene import placed
 
 _NEUTRAL = "#B9B7C4"
 _SKINS = ("#F6D3B3", "#8D5A3B", "#E8B58A", "#C68A5E", "#DDDBE4")
@@ -23,55 +12,61 @@ _PIPS[4] = [*_PIPS[2], (1, 1), (-1, -1)]
 
 
 def _eyes(y: float, apart: float, rx: float, ry: float) -> str:
-    return "".join(element("ellipse", cx=x, cy=y, rx=rx, ry=ry, fill=INK) for x in (-apart, apart))
+    return "".join(
+        art.element("ellipse", cx=x, cy=y, rx=rx, ry=ry, fill=art.INK) for x in (-apart, apart)
+    )
 
 
 def child(colour: int | None) -> str:
     """None is a neutral."""
     if colour is None:
-        gown, skin, letter = _NEUTRAL, _SKINS[-1], text("n", (0, -10), 13, bold=True)
+        gown, skin, letter = _NEUTRAL, _SKINS[-1], art.text("n", (0, -10), 13, bold=True)
     else:
-        gown, skin = COLOURS[colour], _SKINS[colour]
-        letter = text(LETTERS[colour], (0, -8.5), 13, LETTER_COLOURS[colour], bold=True)
+        gown, skin = art.COLOURS[colour], _SKINS[colour]
+        letter = art.text(art.LETTERS[colour], (0, -8.5), 13, art.LETTER_COLOURS[colour], bold=True)
     return (
-        outlined("path", gown, d="M-13 0Q-12-17-5-23H5Q12-17 13 0Q0 4-13 0Z")
-        + outlined("circle", skin, cy=-29, r=8.5)
-        + element("path", d="M-8.5-29a8.5 8.5 0 0 1 17 0q-5-1-7-5q-4 4-10 5Z", fill=_HAIR)
+        art.outlined("path", gown, d="M-13 0Q-12-17-5-23H5Q12-17 13 0Q0 4-13 0Z")
+        + art.outlined("circle", skin, cy=-29, r=8.5)
+        + art.element("path", d="M-8.5-29a8.5 8.5 0 0 1 17 0q-5-1-7-5q-4 4-10 5Z", fill=_HAIR)
         + _eyes(-27, 3.2, 1.1, 1.3)
         + letter
     )
 
 
 def ghost() -> str:
-    mouth = element("ellipse", cy=-17, rx=2.4, ry=3.2, fill=INK)
-    return outlined("path", WHITE, d=_SHEET) + _eyes(-27, 5.5, 2.6, 3.8) + mouth
+    mouth = art.element("ellipse", cy=-17, rx=2.4, ry=3.2, fill=art.INK)
+    return art.outlined("path", art.WHITE, d=_SHEET) + _eyes(-27, 5.5, 2.6, 3.8) + mouth
 
 
 def ghost_over(colour: int | None) -> str:
     """For the x-ray."""
-    sheet = outlined("path", WHITE, d=_SHEET, stroke_dasharray="4 2.5", fill_opacity=0.75)
+    sheet = art.outlined("path", art.WHITE, d=_SHEET, stroke_dasharray="4 2.5", fill_opacity=0.75)
     return sheet + placed(child(colour), (0, -3), 0.92)
 
 
 def cloud() -> str:
     puffs = [(-30, -18, 24), (30, -18, 24), (-14, -38, 25), (16, -36, 24), (0, -12, 27)]
     rims, fills = (
-        "".join(element("circle", cx=x, cy=y, r=r + grow, fill=fill) for x, y, r in puffs)
-        for grow, fill in ((1.5, INK), (0, "#8B86AD"))
+        "".join(art.element("circle", cx=x, cy=y, r=r + grow, fill=fill) for x, y, r in puffs)
+        for grow, fill in ((1.5, art.INK), (0, "#8B86AD"))
     )
-    return rims + fills + text("?", (0, -24), 30, WHITE, bold=True)
+    return rims + fills + art.text("?", (0, -24), 30, art.WHITE, bold=True)
 
 
 def lane_tag(lane: int, side: int) -> str:
     """Beside a figure's feet. It stays in its lane when two ghosts trade places."""
-    tag = element("circle", r=7, fill=SOFT_INK) + text(lane, size=10, fill=WHITE, bold=True)
+    tag = art.element("circle", r=7, fill=art.SOFT_INK) + art.text(
+        lane, size=10, fill=art.WHITE, bold=True
+    )
     return placed(tag, (16 * side, 1))
 
 
 def die(roll: int) -> str:
     """Centred on the origin."""
-    face = outlined("rect", WHITE, weight=2, x=-34, y=-34, width=68, height=68, rx=13)
+    face = art.outlined("rect", art.WHITE, weight=2, x=-34, y=-34, width=68, height=68, rx=13)
     if roll == GHOST:
         return face + placed(ghost(), (0, 24), 1.12)
     pips = [] if roll == NO_ROLL else _PIPS[roll]
-    return face + "".join(element("circle", cx=16 * x, cy=16 * y, r=6.5, fill=INK) for x, y in pips)
+    return face + "".join(
+        art.element("circle", cx=16 * x, cy=16 * y, r=6.5, fill=art.INK) for x, y in pips
+    )

@@ -3,9 +3,8 @@
 from functools import cache
 from math import ceil, cos, radians, sin
 
+from ghostgames_env.engine import Point, art, placed
 from ghostgames_env.games.spooky_stairs.board import LANES
-from ghostgames_env.render.art import SOFT_INK, outlined, points, sheet, star, text, tint
-from ghostgames_env.render.scene import Point, placed
 
 _CENTRE = 304, 320
 _LANE_WIDTH = 41
@@ -75,14 +74,16 @@ def _step(step: int, steps: int) -> str:
     faces = [(outer, _SLAB), (inner, _SLAB), ([outer[-1], inner[-1]], _SLAB)]
     for edge, depth in [*faces, ([outer[0], inner[0]], riser if step else _SLAB)]:
         side = [*edge, *((x, y + depth) for x, y in edge[::-1])]
-        drawn += outlined("polygon", tint(colour, 0.95), _EDGE, 0.8, points=points(side))
-    tread = tint(colour, 0.4 if is_top else 0.24 + 0.12 * (step % 2))
-    drawn += outlined("polygon", tread, _EDGE, 0.8, points=points(rim))
+        drawn += art.outlined(
+            "polygon", art.tint(colour, 0.95), _EDGE, 0.8, points=art.points(side)
+        )
+    tread = art.tint(colour, 0.4 if is_top else 0.24 + 0.12 * (step % 2))
+    drawn += art.outlined("polygon", tread, _EDGE, 0.8, points=art.points(rim))
     for lane in range(1, LANES):
-        line = points(_arc(step, steps, lane))
-        drawn += outlined("polyline", "none", _EDGE, 0.6, points=line, opacity=0.3)
+        line = art.points(_arc(step, steps, lane))
+        drawn += art.outlined("polyline", "none", _EDGE, 0.6, points=line, opacity=0.3)
     if is_top:
-        drawn += "".join(placed(star(9, _GOLD), place_of(n, step, steps)) for n in range(LANES))
+        drawn += "".join(placed(art.star(9, _GOLD), place_of(n, step, steps)) for n in range(LANES))
     return drawn
 
 
@@ -92,10 +93,10 @@ def _numbers(steps: int) -> str:
     for step in [*range(0, steps - 1 - every // 2, every), steps - 1]:
         x, y = _middle(-0.3, step, steps)
         is_in_front = y > _CENTRE[1] - _height(step, steps)
-        labels.append(text(step, (x, y + _SLAB * is_in_front), 12, SOFT_INK))
+        labels.append(art.text(step, (x, y + _SLAB * is_in_front), 12, art.SOFT_INK))
     return "".join(labels)
 
 
 @cache
 def backdrop(steps: int) -> str:
-    return sheet() + "".join(_step(step, steps) for step in range(steps)) + _numbers(steps)
+    return art.sheet() + "".join(_step(step, steps) for step in range(steps)) + _numbers(steps)
