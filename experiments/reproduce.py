@@ -13,10 +13,10 @@ from ghostgames_agents.networks.shipped import WEIGHTS
 from ghostgames_env import load
 from ghostgames_env.engine import atomic_file, write_atomically, write_json
 from ghostgames_experiments import benchmark, match
+from ghostgames_experiments.benchmarks.report import leaderboard_table
 from ghostgames_experiments.benchmarks.suites import LEADERBOARD
 from ghostgames_experiments.reporting import terminal
 from ghostgames_experiments.reporting.plot_style import sheet_saved_to
-from ghostgames_experiments.tournaments.printing import leaderboard_table
 from ghostgames_experiments.tournaments.wording import TextTable
 from ghostgames_experiments.training.config import RunConfig, read_config
 from ghostgames_experiments.training.folder import RUN_FILE

@@ -116,6 +116,7 @@ from ghostgames_env.play.agent import (
 from ghostgames_env.play.agent_handle import AgentHandle
 from ghostgames_env.play.agent_loading import (
     AgentLike,
+    import_users_module,
     is_path,
     is_read_from_a_file,
     load_agent,

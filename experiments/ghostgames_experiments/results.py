@@ -6,10 +6,10 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from ghostgames_env.engine import checks
-from ghostgames_experiments.reporting import summaries
+from ghostgames_experiments.benchmarks.report import draw_benchmark, print_benchmark
+from ghostgames_experiments.matches.report import print_match
 from ghostgames_experiments.reporting.plot_style import new_sheet
-from ghostgames_experiments.studies.plots import draw_study
-from ghostgames_experiments.studies.reports import print_study
+from ghostgames_experiments.studies.reports import draw_study, print_study
 from ghostgames_experiments.tournaments import plots, printing
 from ghostgames_experiments.training.curves import draw_history
 
@@ -23,15 +23,15 @@ def _draw_run(result: Result, sheet: Figure) -> None:
 
 # By a key that only that kind of result has.
 _PRINTERS: dict[str, Callable[[Result], None]] = {
-    "blocks": summaries.print_match,
+    "blocks": print_match,
     "payoff": printing.print_tournament,
-    "suites": printing.print_benchmark,
+    "suites": print_benchmark,
     "study": print_study,
 }
 _PLOTTERS: dict[str, Callable[[Result, Figure], None]] = {
     "history": _draw_run,
     "payoff": plots.draw_payoff,
-    "suites": plots.draw_benchmark,
+    "suites": draw_benchmark,
     "study": draw_study,
 }
 

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from functools import cache, reduce
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
+from types import ModuleType
 from typing import Any, TypeAlias, cast
 
 from ghostgames_env.api.game import Game
@@ -128,16 +129,23 @@ def _from_path(path: str, game: Game) -> Agent:
     return cast(Agent, loader(game, path))
 
 
-def _import(module_name: str, member: str) -> object:
+def import_users_module(name: str) -> ModuleType:
     try:
-        module = import_module(module_name)
-    except Exception as error:
-        raise InputError(f"cannot import {module_name!r} for an agent: {error!r}") from error
+        return import_module(name)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"cannot import {name!r}: {error!r}") from error
+
+
+def _import(module_name: str, member: str) -> object:
+    module = import_users_module(module_name)
     try:
         return reduce(getattr, member.split("."), module)
     except AttributeError:
         public = [name for name, value in vars(module).items() if callable(value)]
-        raise checks.unknown(f"member of {module_name}", member, public) from None
+        # A file of the user's may have lost to a library of the same name, as test.py does.
+        found = f"; it was imported from {getattr(module, '__file__', 'Python itself')}"
+        kind = f"member of {module_name}"
+        raise checks.unknown(kind, member, public, found) from None
 
 
 def _from_object(agent: Any, game: Game, settings: str, name: str) -> Agent:

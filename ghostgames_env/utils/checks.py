@@ -36,8 +36,8 @@ def unknown(kind: str, name: object, known: Iterable[str], hint: str = "") -> In
     choices = list(known)
     nearest = difflib.get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)
     suggestion = f" Did you mean {nearest[0]!r}?" if nearest else ""
-    allowed = f"Choose from: {', '.join(choices)}{hint}" if choices else "There are none"
-    return InputError(f"unknown {kind} {shown(name)}.{suggestion} {allowed}.")
+    allowed = f"Choose from: {', '.join(choices)}" if choices else "There are none"
+    return InputError(f"unknown {kind} {shown(name)}.{suggestion} {allowed}{hint}.")
 
 
 def is_integer(value: Any) -> bool:

@@ -11,6 +11,7 @@ import spooky_helpers as stairs
 from casper_helpers import WAITING, H, S, spun
 from ghostgames_agents import load
 from helpers import GYM_IDS, Recorder, first_legal, pettingzoo_module, plain_match, sample
+from user_agents import Picky
 
 BASELINES = [
     ("spooky_stairs", "random"),
@@ -226,18 +227,9 @@ def test_baselines_check_their_input(name, agent):
             player.act(**good | change)
 
 
-class Picky(gg.Agent):
-    def __init__(self, game, word="", numbers=()):
-        super().__init__(game)
-        self.settings = word, numbers
-
-    def act(self, observation, mask, slot, first):
-        return mask.argmax(axis=1)
-
-
 def test_an_agent_can_be_named_by_its_import_path_with_settings():
     game = gg.load("casper")
-    assert load("test_agents:Picky:word=a/b,numbers=[1,2]", game).settings == ("a/b", [1, 2])
+    assert load("user_agents:Picky:word=a/b,numbers=[1,2]", game).settings == ("a/b", [1, 2])
     assert isinstance(load(Recorder, game), Recorder)
     step = game.batch(3).reset()
     for function in (first_legal, "helpers:first_legal"):

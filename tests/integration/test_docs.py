@@ -17,8 +17,7 @@ from werkzeug.serving import BaseWSGIServer
 import ghostgames_env as gg
 from ghostgames_experiments import match
 from ghostgames_experiments.cli import main
-from ghostgames_experiments.cli.catalogue import catalogue
-from ghostgames_experiments.reporting.summaries import _by_algorithm
+from ghostgames_experiments.cli.catalogue import _by_algorithm, catalogue
 from ghostgames_experiments.training.config import RunConfig
 from helpers import ROOT, command, every_game
 

@@ -1,12 +1,17 @@
 """What `ghostgames list` shows: the games, their options, the agents and the training settings."""
 
 import inspect
+from collections.abc import Mapping
 from dataclasses import fields
 from importlib.metadata import EntryPoint
 from typing import Any
 
 from ghostgames_agents.training.settings import ALGORITHMS
 from ghostgames_env.engine import RULESETS, named_agents, settings_of
+from ghostgames_experiments.reporting.terminal import (
+    print_table,
+    say,
+)
 
 
 def catalogue() -> dict[str, list[dict[str, Any]]]:
@@ -51,3 +56,34 @@ def _agent(entry: EntryPoint) -> dict[str, Any]:
         },
         "summary": (inspect.getdoc(factory) or "").partition("\n")[0],
     }
+
+
+def print_catalogue(catalogue: Mapping[str, Any]) -> None:
+    for game in catalogue["games"]:
+        say(f"{game['name']} ({game['id']}): {game['summary']}")
+        print_table(
+            ["option", "default", "allowed", "meaning"],
+            ([o["name"], repr(o["default"]), o["allowed"], o["meaning"]] for o in game["options"]),
+        )
+        say()
+    print_table(
+        ["agent", "games", "what it does"],
+        ([_with_settings(a), ", ".join(a["games"]), a["summary"]] for a in catalogue["agents"]),
+    )
+    say()
+    print_table(
+        ["training setting", "default", "meaning"],
+        ([s["name"], _by_algorithm(s["defaults"]), s["meaning"]] for s in catalogue["settings"]),
+    )
+
+
+def _by_algorithm(defaults: Mapping[str, Any]) -> str:
+    users: dict[str, list[str]] = {}
+    for algorithm, default in defaults.items():
+        users.setdefault(repr(default), []).append(algorithm)
+    return "; ".join(f"{default} ({', '.join(names)})" for default, names in users.items())
+
+
+def _with_settings(agent: Mapping[str, Any]) -> str:
+    settings = ",".join(f"{name}={default}" for name, default in agent["settings"].items())
+    return f"{agent['name']}:{settings}" if settings else str(agent["name"])

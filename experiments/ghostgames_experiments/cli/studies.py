@@ -1,4 +1,4 @@
-"""`ghostgames study`. As in `cli`, commands import what they need when run."""
+"""`ghostgames study`. Commands import what they need when run."""
 
 import json
 import sys

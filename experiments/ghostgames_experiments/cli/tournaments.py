@@ -1,4 +1,4 @@
-"""`ghostgames tournament` and `benchmark`. As in `cli`, commands import what they need when run."""
+"""`ghostgames tournament` and `benchmark`. Commands import what they need when run."""
 
 import json
 import sys
@@ -137,13 +137,13 @@ def benchmark(agent: str | None, suites: Sequence[str], games: int | None, **whe
     \b
       ghostgames benchmark my_module:policy --suite memory-v0
     """
+    from ghostgames_experiments.benchmarks import report
     from ghostgames_experiments.benchmarks.suites import Benchmark, leaderboard, suite_names
-    from ghostgames_experiments.tournaments import printing
 
     if agent is not None:
         with redirect_stdout(sys.stderr):
             competition = Benchmark(agent, suites or None, games)
-        result = _play(competition, printing.print_benchmark, **where)
+        result = _play(competition, report.print_benchmark, **where)
         _refuse_failures([failure for suite in result["suites"] for failure in suite["failures"]])
     elif (games, where["out"], where["jobs"], where["ray"]) != (None, None, 1, None):
         raise click.ClickException("name an AGENT; without one, there is only the leaderboard")
@@ -151,4 +151,4 @@ def benchmark(agent: str | None, suites: Sequence[str], games: int | None, **whe
         shown = {name: leaderboard()[name] for name in suite_names(suites or None)}
         click.echo(json.dumps({"format": 1, "suites": shown}, indent=2))
     else:
-        printing.print_leaderboard(suite_names(suites or None))
+        report.print_leaderboard(suite_names(suites or None))

@@ -1,4 +1,4 @@
-"""`ghostgames train` and `exploit`. As in `cli`, commands import what they need when run."""
+"""`ghostgames train` and `exploit`. Commands import what they need when run."""
 
 import json
 import shlex
@@ -200,8 +200,7 @@ def exploit(
       ghostgames exploit greedy -o steps=6 --exact
     """
     from ghostgames_env.engine import find_ruleset, parse_settings
-    from ghostgames_experiments.reporting import summaries
-    from ghostgames_experiments.studies.exploit import measure
+    from ghostgames_experiments.studies.exploit import measure, report
     from ghostgames_experiments.training.printing import training_bar
 
     home = measure.home_game(agent)
@@ -221,4 +220,4 @@ def exploit(
     if as_json:
         click.echo(json.dumps(result, indent=2))
     else:
-        summaries.print_exploit(result, repr(loaded))
+        report.print_exploit(result, repr(loaded))

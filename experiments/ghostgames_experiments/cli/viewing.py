@@ -1,4 +1,4 @@
-"""`ghostgames replay` and `play`. As in `cli`, commands import what they need when run."""
+"""`ghostgames replay` and `play`. Commands import what they need when run."""
 
 import threading
 import webbrowser

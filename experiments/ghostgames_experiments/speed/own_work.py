@@ -4,9 +4,9 @@ from itertools import count
 from typing import Any
 
 import numpy as np
+import pettingzoo
 
 from ghostgames_env import Batch, Game
-from ghostgames_env.adapters.pettingzoo.aec import AECGameEnv
 from ghostgames_experiments.speed.timing import TABLES, Burst, Work, timed
 
 _DECISIONS_PER_BURST = 2_000_000
@@ -81,4 +81,5 @@ def aec_games(env: Any) -> Burst:
 
 
 def aec_loop(game: Game) -> Work:
-    return Work(game.name, "AEC loop", 1, game.observation_size, aec_games(AECGameEnv(game)))
+    env = pettingzoo.make("aec", f"ghostgames/{game.id}", **game.options)
+    return Work(game.name, "AEC loop", 1, game.observation_size, aec_games(env))

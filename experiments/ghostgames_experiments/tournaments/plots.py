@@ -11,7 +11,7 @@ from matplotlib.ticker import PercentFormatter
 from rich.cells import cell_len
 
 from ghostgames_env.engine import InputError
-from ghostgames_experiments.reporting.plot_style import COLOURS, sheet_saved_to
+from ghostgames_experiments.reporting.plot_style import sheet_saved_to
 from ghostgames_experiments.tournaments.wording import Result, best_rate, ranked_order
 
 _LONGEST_LABEL = 36
@@ -25,14 +25,14 @@ def as_svg(draw: Callable[[Result, Figure], None], result: Result) -> bytes:
     return file.getvalue()
 
 
-def _label(name: str) -> str:
+def short_label(name: str) -> str:
     shown = "".join(filter(str.isprintable, name))
     half = _LONGEST_LABEL * len(shown) // max(cell_len(shown), 1) // 2  # some letters are wide
     return shown if cell_len(shown) <= _LONGEST_LABEL else f"{shown[: half - 1]}…{shown[-half:]}"
 
 
 def _by_agent(result: Result, sheet: Figure, row_inches: float) -> Any:
-    names = [_label(standing["name"]) for standing in result["standings"]]
+    names = [short_label(standing["name"]) for standing in result["standings"]]
     sheet.set_size_inches(7.5, 0.9 + row_inches * len(names))
     axes = sheet.subplots()
     axes.set_yticks(range(len(names)), names)
@@ -78,7 +78,9 @@ def draw_payoff(result: Result, sheet: Figure) -> None:
     axes = sheet.subplots()
     shade: Any = TwoSlopeNorm(fair, 0, 1)
     image = axes.imshow(rates, cmap="RdBu", norm=shade)
-    names = [f"{rank}. {_label(result['agents'][a]['name'])}" for rank, a in enumerate(order, 1)]
+    names = [
+        f"{rank}. {short_label(result['agents'][a]['name'])}" for rank, a in enumerate(order, 1)
+    ]
     axes.set_yticks(range(len(order)), names)
     axes.set_xticks(range(len(order)), map(str, range(1, len(order) + 1)))
     axes.set_xlabel("against")
@@ -89,20 +91,3 @@ def draw_payoff(result: Result, sheet: Figure) -> None:
         if len(order) <= _MOST_NUMBERED and np.isfinite(rate):
             colour = "white" if abs(float(shade(rate)) - 0.5) > 0.3 else "black"
             axes.text(column, row, f"{rate:z.0%}", ha="center", va="center", color=colour)
-
-
-def draw_benchmark(result: Result, sheet: Figure) -> None:
-    suites = result["suites"]
-    heights = [len(suite["shipped"]) + 4 for suite in suites]
-    sheet.set_size_inches(7.5, 0.3 * sum(heights))
-    grid = sheet.subplots(len(suites), squeeze=False, height_ratios=heights)[:, 0]
-    for axes, suite in zip(grid, suites, strict=True):
-        scored = (row for row in (*suite["shipped"], suite) if row["score"])
-        rows = sorted(scored, key=lambda row: row["score"]["win_rate"])
-        colours = [COLOURS[row is suite] for row in rows]
-        axes.barh(range(len(rows)), [row["score"]["win_rate"] for row in rows], color=colours)
-        ends = zip(*(row["score"]["ci95"] for row in rows), strict=True)
-        axes.hlines(range(len(rows)), *ends, color="black")
-        axes.set_yticks(range(len(rows)), [_label(row["name"]) for row in rows])
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
-        axes.set(title=suite["suite"] + ", a trial" * (not suite["standard"]), xlabel="score")

@@ -21,7 +21,7 @@ def _local_zeros(_: Any, length: Any) -> Any:
         array = context.make_array(vector)(context, builder)
         shape, strides = [cgutils.intp_t(count)], [cgutils.intp_t(size)]
         populate_array(array, data, shape, strides, size, meminfo=None)
-        return array._getvalue()
+        return array._getvalue()  # noqa: SLF001
 
     return vector(length), generate
 

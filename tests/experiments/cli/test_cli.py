@@ -176,7 +176,7 @@ def test_solve_prints_the_value():
     [
         "memory forgetful",
         "memory greedy -o players=4 -o max_turns=1",
-        "bluffing bluffer 'test_agents:Picky:word=$^{_$'",
+        "bluffing bluffer 'user_agents:Picky:word=$^{_$'",
         "sight --sight 2",
     ],
 )

@@ -10,6 +10,7 @@ from dice_oracle import SeededGame
 from ghostgames_experiments import match, print_result
 from ghostgames_experiments.matches.intervals import win_rate_interval
 from helpers import ROOT, Recorder, first_legal
+from user_agents import raising
 
 
 def last_legal(observation, mask):
@@ -113,10 +114,6 @@ def test_winning_every_game_is_no_certainty():
     assert win_rate_interval(1, 0, 0) == pytest.approx((0, 0.975))
 
 
-def raising(observation, mask):
-    raise KeyError("oops")
-
-
 @pytest.mark.parametrize(
     ("arguments", "error", "message"),
     [
@@ -136,7 +133,7 @@ def raising(observation, mask):
         (
             {"agents": ["random", raising]},
             RuntimeError,
-            r"'raising' raised KeyError.*test_match.py:\d+",
+            r"'raising' raised KeyError.*user_agents.py:\d+",
         ),
         ({"agents": ["random", lambda o, m: 0]}, ValueError, "one for each row it is given"),
         ({"agents": ["random", lambda o, m: m.argmax(1) / 1]}, ValueError, "whole numbers"),

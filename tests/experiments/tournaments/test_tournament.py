@@ -20,9 +20,9 @@ from rich.console import Console
 
 import ghostgames_env as gg
 from ghostgames_experiments import benchmark, match, plot, print_result, tournament
+from ghostgames_experiments.benchmarks.report import leaderboard_table
 from ghostgames_experiments.benchmarks.suites import SUITES, leaderboard
 from ghostgames_experiments.matches.tally import Tally
-from ghostgames_experiments.tournaments.printing import leaderboard_table
 from ghostgames_experiments.tournaments.standings import Standings
 from ghostgames_experiments.tournaments.wording import payoff_table, warnings_of
 from helpers import ROOT, Recorder, command, first_legal, run_python

@@ -64,7 +64,7 @@ def contents(folder):
 
 
 def test_a_run_shows_logs_and_records_what_it_did():
-    rival = "test_agents:Picky:word=$^{_$größer"
+    rival = "user_agents:Picky:word=$^{_$größer"
     result = command(f"{STAIRS} --steps 500 --seed 3 --evaluate-against '{rival}'")
     assert "Trained for 512 steps" in result.stdout
     assert result.stderr.count(f"against {rival}") == 2
@@ -283,7 +283,7 @@ CONFIG = """# größer
 game = "spooky_stairs"
 steps = 1
 seed = 4
-against = "test_agents:Picky:word=größer"
+against = "user_agents:Picky:word=größer"
 evaluations = 0
 [options]
 players = 3
@@ -301,7 +301,7 @@ def test_a_config_file_is_read_as_people_save_it_and_flags_override_it(
     Path("my.toml").write_text(CONFIG, encoding=encoding, newline=newline)
     command("train --config my.toml --out run --seed 5 -o players=2 -s n_steps=2")
     config = json.loads((RUN / "run.json").read_text())["config"]
-    assert (config["seed"], config["against"]) == (5, ["test_agents:Picky:word=größer"])
+    assert (config["seed"], config["against"]) == (5, ["user_agents:Picky:word=größer"])
     assert config["options"] == gg.load("spooky_stairs", players=2, steps=9).options
     assert [config["settings"][name] for name in ("tables", "n_steps", "hidden")] == [4, 2, [8]]
 
@@ -337,7 +337,7 @@ def test_a_config_file_is_read_as_people_save_it_and_flags_override_it(
         ("casper --device cuda:99", "", "torch cannot use the device 'cuda:99'"),
         ("casper --device gpu", "", "torch cannot use the device 'gpu'"),
         ("casper --out /dev/null/run", "", "Not a directory"),
-        ("spooky_stairs --against test_match:raising", "", "test_match:raising"),
+        ("spooky_stairs --against user_agents:raising", "", "user_agents:raising"),
     ],
 )
 def test_a_run_that_cannot_start_gets_one_message_and_leaves_its_folder_free(flags, text, message):

@@ -198,12 +198,12 @@ class _DeceptionWatcher(_DecoyWatcher):
         # What the top reveals is not the agent's doing, and a finished seat observes no more.
         arrived = (kinds == MOVE) & (states["steps"][rows, actions % LANES] == states["top"][rows])
         counts = ~arrived & (states["places"][rows, self._observers_seat[rows]] == 0)
-        for figure, which, values in (
+        for average, which, values in (
             (self.fall_per_feint, kinds == FEINT, before - after),
             (self.fall_per_decoy, decoys, before - after),
             (self.bits, chose_a_ghost, np.log2(after / before)),
         ):
-            figure.add(blocks[which & counts], values[which & counts])
+            average.add(blocks[which & counts], values[which & counts])
 
     def _belief_in_the_truth(self, rows: Ints) -> Doubles:
         seats, players = self._observers_seat[rows], self.tables.game.players

@@ -1,0 +1,67 @@
+"""A benchmark's result and the leaderboard, as tables and as a plot."""
+
+from collections.abc import Sequence
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from ghostgames_experiments.benchmarks.suites import SUITES, leaderboard
+from ghostgames_experiments.reporting.plot_style import COLOURS
+from ghostgames_experiments.reporting.terminal import interval_cell, say
+from ghostgames_experiments.tournaments import wording
+from ghostgames_experiments.tournaments.plots import short_label
+from ghostgames_experiments.tournaments.printing import print_text_table
+from ghostgames_experiments.tournaments.wording import Result, TextTable
+
+
+def leaderboard_table(suite: str, rows: Sequence[Result], own: Result | None = None) -> TextTable:
+    opponents, cells = SUITES[suite].opponents, []
+    for row in sorted([*rows, own] if own else rows, key=_by_score):
+        rates = {rival["name"]: wording.best_rate(rival) for rival in row["opponents"]}
+        name = (
+            "> " * (row is own) + row["name"] + " (perfect recall)" * (row["recall"] == "perfect")
+        )
+        figures = [row["score"], *map(rates.get, opponents)]
+        cells.append([name, *(interval_cell(rate) if rate else "failed" for rate in figures)])
+    title = f"{suite}: win rates corrected for luck, in {SUITES[suite].game!r}"
+    return TextTable(title, ["agent", "score ", *(f"{name} " for name in opponents)], cells)
+
+
+def _by_score(row: Result) -> float:
+    return -row["score"]["win_rate"] if row["score"] else 1
+
+
+def print_leaderboard(suites: Sequence[str]) -> None:
+    for suite in suites:
+        print_text_table(leaderboard_table(suite, leaderboard()[suite]))
+
+
+def print_benchmark(result: Result) -> None:
+    for suite in result["suites"]:
+        print_text_table(leaderboard_table(suite["suite"], suite["shipped"], suite))
+        if not suite["standard"]:
+            say(f"A trial of {suite['games']:,} games against each opponent: not for citing.")
+        if truncated := sum(opponent["truncated"] for opponent in suite["opponents"]):
+            say(f"Warning: {truncated:,} games were truncated, and are won by nobody.")
+        for note in wording.failure_notes(suite["failures"]):
+            say(f"Warning: {note}")
+    say()
+    for suite, why in result["skipped"].items():
+        say(f"Skipped {suite}: {why}")
+
+
+def draw_benchmark(result: Result, sheet: Figure) -> None:
+    suites = result["suites"]
+    heights = [len(suite["shipped"]) + 4 for suite in suites]
+    sheet.set_size_inches(7.5, 0.3 * sum(heights))
+    grid = sheet.subplots(len(suites), squeeze=False, height_ratios=heights)[:, 0]
+    for axes, suite in zip(grid, suites, strict=True):
+        scored = (row for row in (*suite["shipped"], suite) if row["score"])
+        rows = sorted(scored, key=lambda row: row["score"]["win_rate"])
+        colours = [COLOURS[row is suite] for row in rows]
+        axes.barh(range(len(rows)), [row["score"]["win_rate"] for row in rows], color=colours)
+        ends = zip(*(row["score"]["ci95"] for row in rows), strict=True)
+        axes.hlines(range(len(rows)), *ends, color="black")
+        axes.set_yticks(range(len(rows)), [short_label(row["name"]) for row in rows])
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.set(title=suite["suite"] + ", a trial" * (not suite["standard"]), xlabel="score")

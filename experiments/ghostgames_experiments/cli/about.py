@@ -1,0 +1,55 @@
+"""`ghostgames list` and `bench`. Commands import what they need when run."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+
+import click
+
+from ghostgames_experiments.cli.options import (
+    json_option,
+)
+
+
+@click.command("list")
+@json_option
+def list_(as_json: bool) -> None:
+    """Show the games, their options, the agents and the training settings."""
+    from ghostgames_experiments.cli import catalogue
+
+    if as_json:
+        click.echo(json.dumps(catalogue.catalogue(), indent=2, default=repr))
+    else:
+        catalogue.print_catalogue(catalogue.catalogue())
+
+
+@click.command()
+@click.option("--threads", default=1, help="Threads for playouts and batch steps.")
+@click.option("--repeats", default=5, help="Measurements of each kind, after one to warm up.")
+@click.option(
+    "--peers",
+    is_flag=True,
+    help="Also OpenSpiel, PettingZoo and, if installed, Pgx and sb3-contrib. Needs the "
+    "[openspiel] extra; [bench] has them all.",
+)
+@click.option("--scaling", is_flag=True, help="Also rate and memory from 1 to 1,000,000 tables.")
+@click.option("--start-up", is_flag=True, help="Also the time to a first game, cold and warm.")
+@json_option
+def bench(
+    threads: int, repeats: int, peers: bool, scaling: bool, start_up: bool, as_json: bool
+) -> None:
+    """Measure decisions a second on this machine.
+
+    With four players choosing at random: whole playouts, batch steps with observations and masks,
+    and PettingZoo's AEC loop.
+    """
+    from ghostgames_experiments.reporting import terminal
+    from ghostgames_experiments.speed.measure import measure_speed
+    from ghostgames_experiments.speed.printing import print_speed
+
+    with terminal.progress_bar("measuring") as update, redirect_stdout(sys.stderr):
+        report = measure_speed(threads, repeats, update, peers, scaling, start_up)
+    if as_json:
+        click.echo(json.dumps(report, indent=2))
+    else:
+        print_speed(report)

@@ -1,0 +1,93 @@
+"""`ghostgames match` and `demo`. Commands import what they need when run."""
+
+import json
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+
+import click
+
+from ghostgames_experiments.cli.options import (
+    AGENT_HELP,
+    PATH,
+    first_free,
+    game_options,
+    json_option,
+    load_game,
+    luck_option,
+    record_option,
+    seed_option,
+)
+
+
+@click.command(epilog=AGENT_HELP)
+@click.argument("game")
+@click.argument("agents", nargs=-1, required=True, metavar="AGENT AGENT...")
+@game_options
+@click.option("--games", default=1000, help="How many to play; rounded up to whole blocks.")
+@seed_option
+@luck_option
+@record_option
+@click.option("--out", type=PATH, metavar="DIR", help="For those games.  [default: runs/match-N]")
+@json_option
+def match(
+    game: str,
+    agents: Sequence[str],
+    options: Sequence[str],
+    games: int,
+    seed: int,
+    luck: bool | None,
+    record: list[int] | None,
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    """Play agents against each other and print their win rates.
+
+    Give 2 to 4 agents, one for each seat. Games come in blocks of every distinct seating with
+    the same dice, and the 95% intervals are over those blocks.
+
+    \b
+      ghostgames match casper heuristic random random random
+      ghostgames match spooky_stairs greedy forgetful:miss=0.2 -o steps=9
+    """
+    from ghostgames_agents.analysis import analyst_for
+    from ghostgames_experiments.matches.match import check_agent_count, match
+    from ghostgames_experiments.matches.report import print_match
+    from ghostgames_experiments.reporting import terminal
+
+    check_agent_count(agents)
+    loaded = load_game(game, options, players=len(agents))
+    if out and not record:
+        raise click.ClickException("--out is for the games of --record; give that too")
+    out = out or first_free("match")
+    # Whatever a user's agent prints must not end up in the JSON.
+    with terminal.progress_bar("playing") as update, redirect_stdout(sys.stderr):
+        result = match(
+            loaded, agents, games, seed, luck=luck, record=record or (), out=out, progress=update
+        )
+    if as_json:
+        click.echo(json.dumps(result, indent=2))
+    else:
+        print_match(result, analyst_for(loaded).measures_luck() and luck is None)
+    if record:
+        click.echo(f"The records are in {out}", err=as_json)
+
+
+@click.command()
+@click.option(
+    "--steps", type=int, help="Training steps for each game, for a shorter or longer run."
+)
+@click.option("--games", default=4000, help="Games against each baseline.")
+@seed_option
+@click.option(
+    "--out", type=click.Path(path_type=Path), metavar="DIR", help="Keep the agents in this folder."
+)
+def demo(steps: int | None, games: int, seed: int, out: Path | None) -> None:
+    """Train an agent on each game and play it against the baselines.
+
+    It takes about three minutes on two cores, and needs the [train] extra.
+    """
+    from ghostgames_experiments.cli.demo import run_demo
+
+    run_demo(steps, games, seed, out)

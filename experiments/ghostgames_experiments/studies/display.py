@@ -1,0 +1,53 @@
+"""Estimates as cells of a table, as curves and as bars."""
+
+from collections.abc import Mapping, Sequence
+from textwrap import fill
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ghostgames_experiments.reporting.plot_style import COLOURS
+
+Result = Mapping[str, Any]
+SCALES = {"%": 100, "points": 100, "bits": 1}
+_MARKERS = "os^"
+
+
+def cell(estimate: Result, unit: str, digits: int = 1) -> str:
+    if estimate["value"] is None:
+        return "-"
+    digits, scale = 3 if unit == "bits" else digits, SCALES[unit]
+    value, *ends = (
+        f"{scale * x:z.{digits}f}" for x in (estimate["value"], *(estimate["ci95"] or ()))
+    )
+    return value + "%" * (unit == "%") + (f" ({' to '.join(ends)})" if ends else "")
+
+
+def _values_and_errors(estimates: Sequence[Result], unit: str) -> tuple[Any, Any]:
+    values = np.array([estimate["value"] for estimate in estimates], float)
+    ends = np.array([estimate["ci95"] or [None, None] for estimate in estimates], float)
+    return SCALES[unit] * values, SCALES[unit] * abs(ends.T - values)
+
+
+def curves(axes: Axes, x: Sequence[Any], series: Mapping[str, Sequence[Result]], unit: str) -> None:
+    for (label, estimates), colour, marker in zip(series.items(), COLOURS, _MARKERS, strict=False):
+        values, errors = _values_and_errors(estimates, unit)
+        axes.errorbar(x, values, errors, label=label, color=colour, marker=marker, capsize=3)
+    axes.set_ylabel(unit)
+    axes.legend()
+
+
+def bars(
+    axes: Axes, names: Sequence[str], series: Mapping[str, Sequence[Result]], unit: str
+) -> None:
+    height = 0.8 / len(series)
+    for index, (label, estimates) in enumerate(series.items()):
+        values, errors = _values_and_errors(estimates, unit)
+        places = np.arange(len(names)) - 0.4 + height * (index + 0.5)
+        axes.barh(places, values, height, xerr=errors, label=label, color=COLOURS[index], capsize=2)
+    axes.set_yticks(range(len(names)), [fill(name, 22) for name in names])
+    axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=unit)
+    axes.axvline(0, color="black", linewidth=0.8)
+    if len(series) > 1:
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.22), fontsize="small")

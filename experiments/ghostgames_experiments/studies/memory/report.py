@@ -1,0 +1,88 @@
+"""The memory study's tables and plots."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from ghostgames_experiments.reporting.terminal import print_table, say
+from ghostgames_experiments.studies.display import Result, bars, cell, curves
+
+_BUCKETS = {"by_swaps": "times swapped", "by_turns": "own turns since seen"}
+
+
+def _bucket_label(bucket: Mapping[str, Any]) -> str:
+    low, high = bucket["from"], bucket["to"]
+    return f"{low}+" if high is None else str(low) if low == high else f"{low}-{high}"
+
+
+def print_tables(result: Result) -> None:
+    reference = result["reference"]
+    say(f"\n{result['agent']} against {reference}")
+    labels = {"agent": "as it is", "wiped": "memory wiped", "reference": f"{reference} instead"}
+    gaps = {who: cell(gap, "points") for who, gap in result["gap"].items()}
+    print_table(
+        ["agent", "win rate ", f"gap to {reference}, points "],
+        (
+            [labels[who], cell(won, "%"), gaps.get(who, "")]
+            for who, won in result["win_rate"].items()
+        ),
+    )
+    if result["regret"]:
+        say("\nExact regret, in points of win probability")
+        print_table(
+            ["decision", "count ", "per decision ", "per game "],
+            (
+                [
+                    kind,
+                    f"{row['per_decision']['count']:,}",
+                    *(cell(f, "points", 2) for f in row.values()),
+                ]
+                for kind, row in result["regret"].items()
+                if row["per_decision"]["count"]
+            ),
+        )
+    else:
+        say("\nExact regret needs perfect play, which is known for two players only.")
+    for key, label in _BUCKETS.items():
+        say("\nHow often it moves its own ghost")
+        rows = [(_bucket_label(b), b) for b in result["own_ghost"][key] if b["agent"]["count"]]
+        print_table(
+            [label, "moves ", "agent ", f"{reference} in its place "],
+            (
+                [
+                    name,
+                    f"{row['agent']['count']:,}",
+                    cell(row["agent"], "%"),
+                    cell(row["reference"], "%"),
+                ]
+                for name, row in [*rows, ("all", result["own_ghost"]["all"])]
+            ),
+        )
+
+
+def draw(result: Result, sheet: Figure) -> str:
+    """Returns the title."""
+    sheet.set_size_inches(10, 7)
+    (*by_history,), (wins, regrets) = sheet.subplots(2, 2)
+    reference = result["reference"]
+    for axes, (key, label) in zip(by_history, _BUCKETS.items(), strict=True):
+        buckets = [bucket for bucket in result["own_ghost"][key] if bucket["agent"]["count"]]
+        series = {
+            "the agent": [bucket["agent"] for bucket in buckets],
+            f"{reference} in its place": [bucket["reference"] for bucket in buckets],
+        }
+        curves(axes, [_bucket_label(bucket) for bucket in buckets], series, "%")
+        axes.set(title="How often it moves its own ghost", xlabel=label, ylim=(0, 104))
+    names = ["as it is", "memory wiped", f"{reference} instead"]
+    bars(wins, names, {"": list(result["win_rate"].values())}, "%")
+    wins.set_title(f"Win rate against {reference}")
+    if result["regret"]:
+        kinds = {
+            kind: row for kind, row in result["regret"].items() if row["per_decision"]["count"]
+        }
+        bars(regrets, list(kinds), {"": [row["per_game"] for row in kinds.values()]}, "points")
+        regrets.set_title("Exact regret per game, by kind of decision")
+    else:
+        regrets.remove()
+    return f"The memory of {result['agent']}"
