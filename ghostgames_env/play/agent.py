@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ghostgames_env.api.game import Game
+from ghostgames_env.play.info import InfoSource, source_of
+from ghostgames_env.play.memory import Memory
 from ghostgames_env.simulation.chance import fresh_seed
 from ghostgames_env.simulation.jit.compiler import kernel
 from ghostgames_env.simulation.options import RECALL_BLOCK
@@ -29,7 +31,9 @@ class Agent:
     games: tuple[str, ...] = ()
     """The games it plays, as `load` names them; empty for any."""
     options_relied_on: tuple[str, ...] = ()
-    usual_options: tuple[tuple[str, object], ...] = ()  # of the game that it was made for
+    """Once it is built, it is refused for a game in which any of these differ."""
+    usual_options: tuple[tuple[str, object], ...] = ()
+    """Those of the game that it was made for, where a command is told of no game."""
     _started = False
 
     def __init__(self, game: Game) -> None:
@@ -39,7 +43,10 @@ class Agent:
         self.rng = np.random.default_rng()
 
     def start(self, slots: int, seed: int) -> None:
-        """Get ready for slots 0 to `slots` - 1, and take all randomness from `seed`."""
+        """Get ready for slots 0 to `slots` - 1, and take all randomness from `seed`.
+
+        Whatever this assigns is the agent's memory: each environment and match has its own.
+        """
         self.rng = np.random.default_rng(checks.seed(seed))
         self._started = True
 
@@ -56,17 +63,16 @@ class Agent:
     def choose(self, observation: Any, info: Mapping[str, Any]) -> int:
         """One action, from the observation and info of a PettingZoo or Gymnasium environment.
 
-        One agent can take any of that environment's seats, game after game.
+        One agent can take any seats of any environments, game after game.
         """
+        source = source_of(info)
         if isinstance(observation, Mapping):
             info = {**info, "action_mask": observation["action_mask"]}
             observation = observation["observation"]
         for key in ("action_mask", "seat", "first"):
             if key not in info:
                 raise InputError(f"info lacks {key!r}: give choose() the environment's own info")
-        if not self._started:
-            self.start(MAX_PLAYERS, fresh_seed())
-            self._started = True  # in case a subclass's start() does not call ours
+        self._use_memory_for(source, bool(info["first"]))
         actions = self.act(
             self._own_view(np.array([observation], np.float32)),
             np.array([info["action_mask"]], np.bool_),
@@ -74,6 +80,29 @@ class Agent:
             np.array([info["first"]], np.bool_),
         )
         return int(actions[0])
+
+    def _use_memory_for(self, source: InfoSource | None, is_new_game: bool) -> None:
+        """Without a source, it goes on with the memory that it holds."""
+        if source is None:
+            if not self._started:
+                self._start_for_choosing()
+            return
+        if id(self) not in source.memories:
+            memory = Memory(self)
+            if not self._started or (memory.is_shared and is_new_game):
+                with memory.starting():
+                    self._start_for_choosing()
+            source.memories[id(self)] = memory
+        source.memories[id(self)].use()
+
+    def _start_for_choosing(self) -> None:
+        rng = getattr(self, "rng", None)
+        if self._started and isinstance(rng, np.random.Generator):
+            self.start(MAX_PLAYERS, int(rng.spawn(1)[0].integers(2**63)))
+            self.rng = rng  # the seed that it was given serves all tables
+        else:
+            self.start(MAX_PLAYERS, fresh_seed())
+        self._started = True  # in case a subclass's start() does not call ours
 
     def _own_view(self, observation: Floats) -> Floats:
         """What `recall` asks for, as far as the environment's observation can give it."""

@@ -30,6 +30,7 @@ from ghostgames_env.utils.key_values import parse_settings
 AgentLike: TypeAlias = str | os.PathLike[str] | Agent | Callable[..., Any]
 
 _IMPORT_PATH = re.compile(r"(?P<module>\w[\w.]*):(?P<member>\w[\w.]*)(?::(?P<settings>.*))?")
+_FILE_SUFFIXES = (".py", ".zip", ".json", ".safetensors")
 _BETWEEN_SETTINGS = re.compile(r",(?=\s*\w+\s*=)")
 
 
@@ -115,9 +116,9 @@ def _from_text(text: str, game: Game) -> Agent:
     if parts and not name.endswith(".py"):
         member = _import(parts["module"], parts["member"])
         return _from_object(member, game, parts["settings"] or "", text)
-    if "/" in name or os.sep in text or name.endswith(".py"):
+    if "/" in name or os.sep in text or name.lower().endswith(_FILE_SUFFIXES):
         raise InputError(
-            f"no training folder or checkpoint at {checks.shown(text)}; "
+            f"no such file: no training folder or checkpoint at {checks.shown(text)}; "
             "for a class in the file my_agent.py, write my_agent:Class"
         )
     hint = "; or give a training folder, a checkpoint or module:Class"

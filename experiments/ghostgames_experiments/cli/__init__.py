@@ -1,27 +1,13 @@
 """The `ghostgames` command. Commands import what they need when run, to keep --help quick."""
 
-import json
 import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
-from pathlib import Path
 from typing import Any
 
 import click
 
 from ghostgames_experiments.cli.about import bench, list_
 from ghostgames_experiments.cli.matches import demo, match
-from ghostgames_experiments.cli.options import (
-    AGENT_HELP,
-    PATH,
-    first_free,
-    game_options,
-    json_option,
-    load_game,
-    luck_option,
-    record_option,
-    seed_option,
-)
 from ghostgames_experiments.cli.solving import solve
 from ghostgames_experiments.cli.studies import study
 from ghostgames_experiments.cli.tournaments import benchmark, tournament

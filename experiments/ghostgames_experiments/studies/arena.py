@@ -7,6 +7,7 @@ import numpy as np
 
 from ghostgames_env import Agent, Game
 from ghostgames_env.engine import (
+    AgentHandle,
     AgentLike,
     AgentRunner,
     Bools,
@@ -19,7 +20,6 @@ from ghostgames_env.engine import (
     Structs,
     checks,
     derive_seed,
-    load_agent,
     name_of,
     require_game,
     simulator_of,
@@ -135,10 +135,11 @@ class Wiped(Agent):
 
     def __init__(self, game: Game, agent: AgentLike) -> None:
         super().__init__(game)
-        self._agent = load_agent(agent, game)
+        self._handle = AgentHandle(agent, game)
         self.__name__ = f"{name_of(agent)}, with its memory wiped and no belief block"
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
-        if hasattr(self._agent, "start"):
-            self._agent.start(len(slot), int(self.rng.integers(2**32)))
-        return self._agent.act(observation, mask, np.arange(len(slot)), np.ones_like(first))
+        self._handle.start(len(slot), int(self.rng.integers(2**32)))
+        turn = observation, mask, np.arange(len(slot)), np.ones_like(first)
+        actions: Ints = self._handle.call("act", *turn)
+        return actions

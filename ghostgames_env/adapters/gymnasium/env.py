@@ -15,6 +15,7 @@ from ghostgames_env.adapters.learner_methods import LearnerMethods
 from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.api.game import Game
 from ghostgames_env.api.game_record import GameRecord
+from ghostgames_env.play.info import InfoSource
 from ghostgames_env.render.scene import View
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.types import Bools, Floats
@@ -45,6 +46,7 @@ class LearnerEnv(LearnerMethods, gymnasium.Env[Floats, Any]):
         self.render_mode = render_mode
         self._learner = LearnerBatch(game, 1, opponents, seat, on_illegal, 1, keep_records)
         self._learner.tables.logged = (0,)
+        self._source = InfoSource()
         self.observation_space = unit_box(self.game.observation_size)
         self.action_space = gymnasium.spaces.Discrete(self.game.num_actions)
 
@@ -68,12 +70,13 @@ class LearnerEnv(LearnerMethods, gymnasium.Env[Floats, Any]):
     def _observe(self, illegal: bool) -> tuple[Floats, dict[str, Any]]:
         self._show()
         view = self._learner.view()
-        return view.observation[0], {
+        info = {
             "action_mask": view.mask[0].view(np.int8),
             "seat": int(self._learner.seats[0]),
             "first": bool(view.first[0]),
             "illegal_action": illegal,
         }
+        return view.observation[0], self._source.info(info)
 
     def action_masks(self) -> Bools:
         """(num_actions,) bool."""

@@ -18,6 +18,7 @@ from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.api.action_log import record_of
 from ghostgames_env.api.game import Game
 from ghostgames_env.api.game_record import GameRecord
+from ghostgames_env.play.info import InfoSource
 from ghostgames_env.render.scene import View
 from ghostgames_env.simulation.chance import fresh_seed
 from ghostgames_env.simulation.kernels import MAX_REDEALS
@@ -65,6 +66,7 @@ class AECGameEnv(AECEnv[str, Observation, Any]):
         self._tables = StateBatch(self.game, 1)
         self._tables.restart(fresh_seed())
         self._tables.logged = (0,)
+        self._source = InfoSource()
         self._ready = False
 
     def _new_space(self) -> spaces.Dict:
@@ -148,7 +150,8 @@ class AECGameEnv(AECEnv[str, Observation, Any]):
             for agent, seat in self._seats.items()
         }
         if player != TERMINAL:
-            self.agent_selection = self.possible_agents[player]
+            self.agent_selection = agent = self.possible_agents[player]
+            self.infos[agent] = self._source.info(self.infos[agent])
             return
         # Rewards come only now, so there are none to clear or add up on the way.
         truncated = bool(states["truncated"][0])

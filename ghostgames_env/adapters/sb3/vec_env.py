@@ -21,6 +21,7 @@ from ghostgames_env.adapters.common import (
 from ghostgames_env.adapters.learner import LearnerBatch, Outcome
 from ghostgames_env.adapters.learner_methods import LearnerMethods
 from ghostgames_env.adapters.rendering import Renderer, render_metadata
+from ghostgames_env.play.info import InfoSource
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError, PlayError
 from ghostgames_env.utils.types import Floats
@@ -46,6 +47,7 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
             gymnasium.spaces.Discrete(learner.game.num_actions),
         )
         self.metadata = render_metadata()
+        self._sources = [InfoSource() for _ in range(self.num_envs)]
         self._actions: Any = None
         self._lengths = np.zeros(self.num_envs, np.int64)
         self._start_time = time.time()
@@ -80,7 +82,7 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
         observation, infos = self._observe()
         for row, ending in endings.items():
             self.reset_infos[row] = infos[row]
-            infos[row] = infos[row] | ending
+            infos[row] = self._sources[row].info(infos[row] | ending)
         dones = outcome.terminated | outcome.truncated
         return observation, outcome.rewards.astype(np.float32), dones, infos
 
@@ -89,14 +91,16 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
         view = self._learner.view()
         columns = view.mask.view(np.int8), self._learner.seats.tolist(), view.first.tolist()
         return view.observation, [
-            {
-                "action_mask": mask,
-                "seat": seat,
-                "first": first,
-                "illegal_action": False,
-                "TimeLimit.truncated": False,
-            }
-            for mask, seat, first in zip(*columns, strict=True)
+            source.info(
+                {
+                    "action_mask": mask,
+                    "seat": seat,
+                    "first": first,
+                    "illegal_action": False,
+                    "TimeLimit.truncated": False,
+                }
+            )
+            for source, mask, seat, first in zip(self._sources, *columns, strict=True)
         ]
 
     def _endings(self, outcome: Outcome) -> dict[int, dict[str, Any]]:

@@ -76,16 +76,17 @@ class Bluffer(Agent):
         self._forget(slot_count(slots, 8 * (len(_PRIORS) * (2 * LINE_UP_COUNT + 1) + LANES)))
 
     def _forget(self, slots: int) -> None:
-        # For each kind of rivals: its chance, the bluffer's own belief, and theirs.
+        # By slot, for each kind of rivals: its chance, the bluffer's own belief, and theirs.
         self._odds = np.tile(_PRIORS, (slots, 1))
-        self._own = np.stack([inference.uniform(slots)] * len(_PRIORS))
+        self._own = np.stack([inference.uniform(slots)] * len(_PRIORS), axis=1)
         self._theirs = self._own.copy()
         self._steps = np.zeros((slots, LANES), np.int64)
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         rows = checked_rows(self.game, observation, mask)
         slots, fresh = checked_slots(slot, first, len(rows.mask), len(self._odds))
-        odds, own, theirs = self._odds[slots], self._own[:, slots], self._theirs[:, slots]
+        odds = self._odds[slots]
+        own, theirs = (kept.swapaxes(0, 1)[:, slots] for kept in (self._own, self._theirs))
         odds[fresh], own[:, fresh], theirs[:, fresh] = _PRIORS, 1 / LINE_UP_COUNT, 1 / LINE_UP_COUNT
         now = board_seen(rows.observation, self.game.players, self._top)
         log = history(rows.observation, now, self._steps[slots] * ~fresh[:, None], self._top)
@@ -94,7 +95,8 @@ class Bluffer(Agent):
         for belief in (*own, *theirs):
             belief[:] = inference.given(belief, shown)
         self._steps[slots] = now.steps
-        self._odds[slots], self._own[:, slots], self._theirs[:, slots] = odds, own, theirs
+        self._odds[slots] = odds
+        self._own[slots], self._theirs[slots] = own.swapaxes(0, 1), theirs.swapaxes(0, 1)
 
         afterstates = Afterstates(self.game, *rows)
         honest = afterstates.honest_choice(np.einsum("rk,krl->rl", odds, own))

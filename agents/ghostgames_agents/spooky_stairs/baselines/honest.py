@@ -15,12 +15,10 @@ class _Honest(Agent):
 
     def __init__(self, game: Game, model: Model) -> None:
         super().__init__(game)
-        self._model = model
         self._tracker = BeliefTracker(game, *model)
 
     def start(self, slots: int, seed: int) -> None:
         super().start(slots, seed)
-        self._tracker = BeliefTracker(self.game, *self._model)
         self._tracker.start(slots)
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
