@@ -8,7 +8,16 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ghostgames_env.engine import MAX_PLAYERS, as_index, as_int, compiled, has_bit, inlined
+from ghostgames_env.engine import (
+    MAX_PLAYERS,
+    as_index,
+    as_int,
+    bit,
+    bit_if,
+    compiled,
+    has_bit,
+    inlined,
+)
 from ghostgames_env.games.casper.board import (
     DISCS,
     ENTRY_AMOUNT,
@@ -28,7 +37,7 @@ from ghostgames_env.games.casper.board import (
 Discs: TypeAlias = tuple[int, int, int, int]
 # For each disc, the set of amounts that it can move by.
 Reach: TypeAlias = tuple[int, int, int, int]
-ALL_DISCS = (1 << DISCS) - 1
+NO_DISCS, ALL_DISCS = 0, (1 << DISCS) - 1
 _LONGEST_MOVE = DISCS * HIGHEST_NUMBER
 _PAST_HOME = HOME + 1
 
@@ -134,8 +143,8 @@ def _amounts_from(origin: int, own: tuple[int, int], blockades: int, full_stars:
     stop = min(own[0] if own[0] > origin else _PAST_HOME, own[1] if own[1] > origin else _PAST_HOME)
     if origin == START:
         is_blockaded = (stop == ENTRY_STAR) | has_bit(blockades, ENTRY_STAR)
-        return 0 if is_blockaded else 1 << ENTRY_AMOUNT
-    stops = _ahead_of(origin, blockades) | 1 << min(stop - origin, _LONGEST_MOVE + 1)
+        return 0 if is_blockaded else bit(ENTRY_AMOUNT)
+    stops = _ahead_of(origin, blockades) | bit(min(stop - origin, _LONGEST_MOVE + 1))
     return _short_of(stops) & ~_ahead_of(origin, full_stars)
 
 
@@ -158,7 +167,7 @@ def movable(reach: Reach, amount: int) -> int:
     """The set of discs that can move by `amount`."""
     found = 0
     for disc in range(DISCS):
-        found |= has_bit(reach[disc], amount) << disc
+        found |= bit_if(has_bit(reach[disc], amount), disc)
     return found
 
 
@@ -166,7 +175,7 @@ def movable(reach: Reach, amount: int) -> int:
 def in_start(discs: Discs) -> int:
     found = 0
     for disc in range(DISCS):
-        found |= (discs[disc] == START) << disc
+        found |= bit_if(discs[disc] == START, disc)
     return found
 
 
@@ -175,5 +184,5 @@ def with_room_for(discs: Discs, amount: int) -> int:
     """The set of discs on the board that are at least `amount` from Home."""
     found = 0
     for disc in range(DISCS):
-        found |= ((discs[disc] != START) & (discs[disc] + amount <= HOME)) << disc
+        found |= bit_if((discs[disc] != START) & (discs[disc] + amount <= HOME), disc)
     return found

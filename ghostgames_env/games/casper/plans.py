@@ -1,6 +1,15 @@
 """A spin is all or nothing: an action is legal only if the rest of the spin can follow it."""
 
-from ghostgames_env.engine import as_int, compiled, count_bits, has_bit, inlined, lowest_bit
+from ghostgames_env.engine import (
+    as_int,
+    bit,
+    bit_if,
+    compiled,
+    count_bits,
+    has_bit,
+    inlined,
+    lowest_bit,
+)
 from ghostgames_env.games.casper.board import (
     BONUS,
     BONUS_AMOUNT,
@@ -13,6 +22,7 @@ from ghostgames_env.games.casper.board import (
 )
 from ghostgames_env.games.casper.moves import (
     ALL_DISCS,
+    NO_DISCS,
     Discs,
     Reach,
     Rivals,
@@ -59,9 +69,9 @@ def _leaving_a_second(discs: Discs, rivals: Rivals, reach: Reach, first: int, se
     doubtful = found & ~movable(reach, first + second)
     while doubtful:
         disc = lowest_bit(doubtful)
-        doubtful ^= 1 << disc
+        doubtful ^= bit(disc)
         if not movable(reach_of(after_move(discs, disc, first), rivals), second):
-            found ^= 1 << disc
+            found ^= bit(disc)
     return found
 
 
@@ -93,7 +103,7 @@ def _plain_fives(discs: Discs, rivals: Rivals, found: int, fives: int) -> int:
             reach = reach_of(after_move(discs, disc, ENTRY_AMOUNT), rivals)
             seconds = ALL_DISCS if has_bit(waiting, disc) else waiting
             if not movable(reach, ENTRY_AMOUNT) & seconds:
-                found ^= 1 << disc
+                found ^= bit(disc)
     return found
 
 
@@ -101,7 +111,7 @@ def _plain_fives(discs: Discs, rivals: Rivals, found: int, fives: int) -> int:
 def _can_follow(discs: Discs, rivals: Rivals, amount: int, moves: int, unmoved: int) -> bool:
     """Whether `moves` different `unmoved` discs can each move by `amount`, in some order."""
     # The board depends on which discs have moved, not on their order: so try sets, not orders.
-    reached = 1
+    reached = bit(NO_DISCS)
     for group in range(ALL_DISCS + 1):
         if not has_bit(reached, group):
             continue
@@ -113,7 +123,7 @@ def _can_follow(discs: Discs, rivals: Rivals, amount: int, moves: int, unmoved: 
                 board = after_move(board, disc, amount)
         able = movable(reach_of(board, rivals), amount) & unmoved & ~group
         for disc in range(DISCS):
-            reached |= has_bit(able, disc) << (group | (1 << disc))
+            reached |= bit_if(has_bit(able, disc), group | bit(disc))
     return False
 
 
@@ -127,9 +137,9 @@ def _each_with_another_disc(
         return 0
     for disc in range(DISCS):
         if has_bit(found, disc):
-            after, others = after_move(discs, disc, amount), candidates ^ (1 << disc)
+            after, others = after_move(discs, disc, amount), candidates ^ bit(disc)
             if not _can_follow(after, rivals, amount, moves - 1, others):
-                found ^= 1 << disc
+                found ^= bit(disc)
     return found
 
 

@@ -6,6 +6,7 @@ from ghostgames_env.engine import (
     as_index,
     await_action,
     await_dice_or_truncate,
+    bit,
     compiled,
     end_with_winner,
     inlined,
@@ -31,6 +32,18 @@ from ghostgames_env.games.casper.board import (
 )
 from ghostgames_env.games.casper.moves import destination, discs_of, in_start, only, rivals_of
 from ghostgames_env.games.casper.plans import amount_of, is_doubles, legal_among, spin_is_used_up
+
+# What a spin offers: how many moves by its LOWER number, by its HIGHER, and by their TOTAL.
+# On doubles of n, those are moves by n, 2n and 4n.
+_EACH_NUMBER_OR_THE_TOTAL = (1, 1, 1)
+_DOUBLES_FOR_FOUR_TWO_OR_ONE_DISC = (4, 2, 1)
+_PLAIN_FIVES_OR_DOUBLES = (2, 2, 1)
+_EITHER_NUMBER = (1, 1, 0)
+_THE_LOWER_NUMBER = (1, 0, 0)
+_THE_HIGHER_NUMBER = (0, 1, 0)
+_NOTHING = (0, 0, 0)
+# Of two numbers, by the kind of move that is played first.
+_LEFT_AFTER = (_THE_HIGHER_NUMBER, _THE_LOWER_NUMBER, _NOTHING)
 
 
 @compiled
@@ -94,26 +107,24 @@ def open_spin(state: CasperState) -> int:
     """Lay out the moves that a fresh spin offers, and return the legal actions."""
     discs = discs_of(state, state.mover)
     if not is_doubles(state):
-        _offer(state, 1, 1, 1)
+        _offer(state, _EACH_NUMBER_OR_THE_TOTAL)
     elif state.lower == ENTRY_AMOUNT and in_start(discs):
-        _offer(state, 2, 2, 1)
+        _offer(state, _PLAIN_FIVES_OR_DOUBLES)
         state.entry_due = True
     else:
-        _offer(state, 4, 2, 1)
+        _offer(state, _DOUBLES_FOR_FOUR_TWO_OR_ONE_DISC)
     rivals = rivals_of(state, state.mover)
     legal = legal_among(state, rivals)
     if not legal and not state.strict_finish and min(discs) > OWN_STAR:
         # The finish: one single number is the whole spin.
-        _offer(state, 1, 0 if is_doubles(state) else 1, 0)
+        _offer(state, _THE_LOWER_NUMBER if is_doubles(state) else _EITHER_NUMBER)
         legal = legal_among(state, rivals)
     return legal
 
 
 @inlined
-def _offer(state: CasperState, lower: int, higher: int, total: int) -> None:
-    state.moves_left[LOWER] = lower
-    state.moves_left[HIGHER] = higher
-    state.moves_left[TOTAL] = total
+def _offer(state: CasperState, moves: tuple[int, int, int]) -> None:
+    state.moves_left[LOWER], state.moves_left[HIGHER], state.moves_left[TOTAL] = moves
 
 
 @inlined
@@ -123,14 +134,14 @@ def _use_up(state: CasperState, kind: int, disc: int, entered: bool) -> None:
     elif is_doubles(state):
         plain_five = kind == LOWER and state.entry_due
         left = state.moves_left[kind] - 1
-        _offer(state, 0, 0, 0)
+        _offer(state, _NOTHING)
         state.moves_left[kind] = left
-        state.moved = state.moved | (1 << disc) if left and not plain_five else 0
+        state.moved = state.moved | bit(disc) if left and not plain_five else 0
         state.entry_due = plain_five and not entered
     elif state.moves_left[TOTAL]:
-        _offer(state, int(kind == HIGHER), int(kind == LOWER), 0)
+        _offer(state, _LEFT_AFTER[kind])
     else:
-        _offer(state, 0, 0, 0)
+        _offer(state, _NOTHING)
 
 
 @inlined
@@ -168,7 +179,7 @@ def _count_spin(state: CasperState) -> None:
 def _clear_spin(state: CasperState) -> None:
     state.lower = state.higher = state.moved = state.bonuses = 0
     state.entry_due = False
-    _offer(state, 0, 0, 0)
+    _offer(state, _NOTHING)
 
 
 @inlined

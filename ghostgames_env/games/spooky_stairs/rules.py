@@ -11,6 +11,7 @@ from ghostgames_env.engine import (
     await_action,
     await_chance,
     await_dice_or_truncate,
+    bit_if,
     compiled,
     end_game,
     end_with_winner,
@@ -89,29 +90,61 @@ def _line_up(state: StairsState, line_up: int) -> None:
 
 @inlined
 def legal_actions(state: StairsState) -> int:
-    bare = ghosts = own = 0
-    for lane in range(LANES):
-        bare |= (in_play(state, lane) & (not state.covered[lane])) << lane
-        ghosts |= (in_play(state, lane) & bool(state.covered[lane])) << lane
-        own |= (state.figures[lane] == state.disks[as_index(state.mover)]) << lane
+    bare, ghosts = _bare_figures(state), _ghosts(state)
     if state.roll != GHOST:
-        return (own if own & bare else ghosts) << FIRST_ACTION[MOVE]
+        own_if_bare = _lane_of_own_figure(state) & bare
+        return _actions(MOVE, own_if_bare if own_if_bare else ghosts)
     if bare:
-        return bare << FIRST_ACTION[COVER]
-    pairs = as_int(_PAIRS_WITHIN[ghosts])
-    legal = pairs << FIRST_ACTION[SWAP]
+        return _actions(COVER, bare)
+    legal = _actions(SWAP, _pairs_among(ghosts))
     if state.disk_swap:
-        legal |= _PAIRS_WITHIN[_playing_from_mover(state)] << FIRST_ACTION[SWAP_DISKS]
+        legal |= _actions(SWAP_DISKS, _pairs_among(_seats_still_playing(state)))
     if state.secret_swaps:
-        legal |= pairs << FIRST_ACTION[FEINT]
+        legal |= _actions(FEINT, _pairs_among(ghosts))
     return legal
 
 
+# These give sets, as the bits of an integer.
 @inlined
-def _playing_from_mover(state: StairsState) -> int:
+def _actions(kind: int, lanes_or_pairs: int) -> int:
+    return lanes_or_pairs << FIRST_ACTION[kind]
+
+
+@inlined
+def _pairs_among(lanes_or_seats: int) -> int:
+    return as_int(_PAIRS_WITHIN[as_index(lanes_or_seats)])
+
+
+@inlined
+def _bare_figures(state: StairsState) -> int:
+    lanes = 0
+    for lane in range(LANES):
+        lanes |= bit_if(in_play(state, lane) & (not state.covered[lane]), lane)
+    return lanes
+
+
+@inlined
+def _ghosts(state: StairsState) -> int:
+    lanes = 0
+    for lane in range(LANES):
+        lanes |= bit_if(in_play(state, lane) & bool(state.covered[lane]), lane)
+    return lanes
+
+
+@inlined
+def _lane_of_own_figure(state: StairsState) -> int:
+    lanes = 0
+    for lane in range(LANES):
+        lanes |= bit_if(state.figures[lane] == state.disks[as_index(state.mover)], lane)
+    return lanes
+
+
+@inlined
+def _seats_still_playing(state: StairsState) -> int:
+    """Counted from the mover."""
     offsets = 0
     for offset in range(state.players):
-        offsets |= (state.places[seat_after(state, state.mover, offset)] == 0) << offset
+        offsets |= bit_if(state.places[seat_after(state, state.mover, offset)] == 0, offset)
     return offsets
 
 
