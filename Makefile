@@ -4,15 +4,18 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 ECOSYSTEM := .venv-ecosystem
 
-.PHONY: demo test test-ecosystem lint bench notebooks animations
+.PHONY: demo test test-slow test-ecosystem lint bench notebooks animations
 
 demo: .venv/.train
 	$(BIN)/ghostgames demo
 
-# The second run checks array bounds in compiled code, with a cache of its own.
 test: .venv/.dev
-	$(PYTEST)
-	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.boundscheck_cache $(PYTEST) -m boundscheck
+	$(PYTEST) -m "not slow"
+
+# The second run checks array bounds in compiled code.
+test-slow: .venv/.dev
+	$(PYTEST) -m slow
+	NUMBA_BOUNDSCHECK=1 $(PYTEST) -m boundscheck
 
 # Other libraries' trainers, in an environment of their own: their pins conflict with ours.
 test-ecosystem: $(ECOSYSTEM)/.installed

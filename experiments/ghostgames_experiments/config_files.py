@@ -25,7 +25,7 @@ def require_in_place(
     data: Config, keys: Sequence[str], sections: Mapping[str, Collection[str]]
 ) -> None:
     """Every key is known and where it belongs. `sections` has those besides the game's options."""
-    options = {option.name for ruleset in RULESETS.values() for option in ruleset.options}
+    options = {name for ruleset in RULESETS.values() for name in ruleset.option_names}
     sections = {**sections, "options": options}
     for key in data.keys() - keys:
         for section, own in sections.items():

@@ -31,7 +31,7 @@ def game_for(maker: Callable[..., object], game: Game | str, options: Options) -
     if isinstance(game, str):
         own = inspect.signature(maker).parameters.keys() - {"game", "options"}
         ruleset = find_ruleset(game)
-        known = [*(option.name for option in ruleset.options), *sorted(own)]
+        known = [*ruleset.option_names, *sorted(own)]
         for name in options:
             if name not in known:
                 raise checks.unknown(f"{ruleset.name} option", name, known)

@@ -1,6 +1,6 @@
 """A game's options: the ones that all games have, and how they are checked."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -51,16 +51,3 @@ FIRST_PLAYER = Option(
     "who starts; None draws a seat",
     lambda name, value, options: checks.optional_integer(name, value, 0, options["players"] - 1),
 )
-
-
-def resolve(game: str, declared: Sequence[Option], given: Options) -> dict[str, Any]:
-    """Every option of the game, checked, with defaults where none is given."""
-    names = [option.name for option in declared]
-    for name in given:
-        if name not in names:
-            raise checks.unknown(f"{game} option", name, names)
-    options: dict[str, Any] = {}
-    for option in declared:
-        value = given.get(option.name, option.default)
-        options[option.name] = option.check(option.name, value, options)
-    return options

@@ -64,6 +64,8 @@ class Ruleset(Generic[GameState]):
     observe: Callable[[GameState, int, Floats], None]
 
     # The rest is optional.
+    # Sets of options by name, as in `load(name, preset="tiny")`.
+    presets: Mapping[str, Options] = field(default_factory=dict)
     # Fills a new state's own fields; the engine has filled in the shared ones.
     set_up: Callable[[GameState, Options], None] = lambda state, options: None
     # Like `observe`, with nothing hidden: for critics.
@@ -80,14 +82,31 @@ class Ruleset(Generic[GameState]):
     def id(self) -> str:
         return f"{self.name}-v{self.version}"
 
+    @property
+    def option_names(self) -> list[str]:
+        return [option.name for option in self.options] + ["preset"] * bool(self.presets)
+
+    def resolve(self, given: Options) -> dict[str, Any]:
+        """Every option, checked. One that is not given comes from the preset, or is the default."""
+        for name in given:
+            if name not in self.option_names:
+                raise checks.unknown(f"{self.name} option", name, self.option_names)
+        if "preset" in given:
+            preset = checks.choice("preset", given["preset"], list(self.presets))
+            given = {**self.presets[preset], **given}
+        options: dict[str, Any] = {}
+        for option in self.options:
+            value = given.get(option.name, option.default)
+            options[option.name] = option.check(option.name, value, options)
+        return options
+
     def check(self) -> None:
         """Refuse what the engine would play wrongly."""
         if not self.name.isidentifier():
             raise checks.refuse("a game's name", "letters, digits and underscores", self.name)
         checks.integer(f"the version of {self.name}", self.version, 0, 1_000_000)
         checks.integer(f"the number of actions of {self.id}", self.actions, 1, MAX_ACTIONS)
-        names = {option.name for option in self.options}
-        for needed in {"players", "first_player", "max_turns"} - names:
+        for needed in {"players", "first_player", "max_turns"}.difference(self.option_names):
             raise InputError(f"{self.id} needs the option {needed!r}, as every game does")
         for name in ("apply_chance", "apply_action", "observe", "truth"):
             if not hasattr(getattr(self, name), "compiled_as"):

@@ -9,7 +9,7 @@ from ghostgames_env.render.scene import Picture
 from ghostgames_env.simulation.chance import pack_odds
 from ghostgames_env.simulation.jit.structs import struct_dtype
 from ghostgames_env.simulation.kernels import kernels_for
-from ghostgames_env.simulation.options import Options, resolve
+from ghostgames_env.simulation.options import Options
 from ghostgames_env.simulation.ruleset import Positions, Ruleset
 from ghostgames_env.simulation.state_struct import (
     DICE,
@@ -36,7 +36,7 @@ class Simulator:
 
     def __init__(self, ruleset: Ruleset[Any], options: Options) -> None:
         self.ruleset = ruleset
-        self.options = resolve(ruleset.name, ruleset.options, options)
+        self.options = ruleset.resolve(options)
         self.kernels = kernels_for(ruleset)
         players = checks.integer("players", self.options["players"], 1, MAX_PLAYERS)
         faces = {DRAW_FIRST_PLAYER: range(players), **ruleset.chance_faces(self.options)}

@@ -121,7 +121,8 @@ def traces_digest():
 
 
 def test_seeds_reproduce_in_another_process_under_another_hash_seed():
-    code = "import test_faults; print(test_faults.traces_digest())"
+    code = "import sys; sys.path.append('../support')\n"
+    code += "import test_faults; print(test_faults.traces_digest())"
     other = run_python(
         "-c", code, cwd=ROOT / "tests/integration", env=os.environ | {"PYTHONHASHSEED": "4321"}
     )

@@ -53,7 +53,7 @@ class Doomed(gg.Agent):
         if slots > 1000:
             with Path(self.log).open("a") as file:
                 file.write(".")
-                count = file.narrate()
+                count = file.tell()
             if str(count) in self.fatal:
                 os.kill(os.getpid(), signal.SIGKILL)
 

@@ -9,6 +9,7 @@ RULESET = Ruleset(
     version=0,
     summary="climb the stairs while ghosts cover the figures and change places",
     options=options.OPTIONS,
+    presets=options.PRESETS,
     state=board.StairsState,
     actions=board.ACTIONS,
     observation_layout=observation.LAYOUT,

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from ghostgames_env.engine import (
+    DICE,
     DRAW_FIRST_PLAYER,
     MAX_PLAYERS,
     NOBODY,
@@ -27,8 +28,18 @@ NO_COLOUR = -1
 LINE_UPS = np.array(list(permutations(range(COLOURS))), np.int8)
 PAIRS = np.array(list(combinations(range(LANES), 2)), np.int8)
 LINE_UP_COUNT, PAIR_COUNT = len(LINE_UPS), len(PAIRS)
+# [ghosts, outcome]: the line-up that is drawn, of those that keep the lanes left out as they are.
+_DRAWN = np.array(
+    [
+        np.resize(
+            np.flatnonzero(np.equal(LINE_UPS, range(LANES))[:, ghosts:].all(axis=1)), LINE_UP_COUNT
+        )
+        for ghosts in range(LANES + 1)
+    ]
+)
 
-DRAW_LINE_UP = DRAW_FIRST_PLAYER + 1
+# Chance events. Under `cover_first`, the last takes the die's place while a figure is bare.
+DRAW_LINE_UP, FORCED_GHOST = DRAW_FIRST_PLAYER + 1, DRAW_FIRST_PLAYER + 2
 
 # A roll is the die's outcome plus 1, so that a number is its own value.
 NO_ROLL = 0
@@ -48,6 +59,8 @@ LOG_LENGTH = MAX_PLAYERS
 
 class StairsState(StateStruct):
     top: Int8
+    ghosts: Int8  # the lanes from here on are left out: each holds a neutral at the top
+    cover_first: Flag
     disk_swap: Flag
     play_on: Flag
     secret_swaps: Flag
@@ -80,6 +93,16 @@ def operand_of(action: int) -> int:
 @inlined
 def pair_of(pair: int) -> tuple[int, int]:
     return as_int(PAIRS[pair, 0]), as_int(PAIRS[pair, 1])
+
+
+@inlined
+def line_up_drawn(state: StairsState, outcome: int) -> int:
+    return as_int(_DRAWN[as_index(state.ghosts), as_index(outcome)])
+
+
+@inlined
+def is_roll(event: int) -> bool:
+    return (event == DICE) | (event == FORCED_GHOST)
 
 
 @inlined

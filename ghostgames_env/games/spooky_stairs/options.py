@@ -1,6 +1,7 @@
 """Spooky Stairs' options, and what they do to a new game."""
 
 from collections.abc import Sequence
+from math import factorial
 
 from ghostgames_env.engine import (
     DICE,
@@ -19,10 +20,11 @@ from ghostgames_env.engine import (
     max_turns_option,
 )
 from ghostgames_env.games.spooky_stairs.board import (
-    COLOURS,
     DIE,
     DRAW_LINE_UP,
-    LINE_UP_COUNT,
+    FORCED_GHOST,
+    GHOST,
+    LANES,
     NO_COLOUR,
     StairsState,
 )
@@ -54,16 +56,36 @@ OPTIONS = (
     ),
     FIRST_PLAYER,
     max_turns_option(1000, "rolls"),
+    Option(
+        "ghosts",
+        LANES,
+        f"players to {LANES}",
+        "figures in play, the neutrals included",
+        lambda name, value, options: checks.integer(name, value, options["players"], LANES),
+    ),
+    flag_option("cover_first", "the die shows the ghost for as long as any figure is bare"),
 )
 
+# Small enough for an exact best response and an equilibrium.
+_BLUFFING = {"players": 2, "first_player": 0, "secret_swaps": True, "cover_first": True}
+PRESETS = {
+    "tiny": _BLUFFING | {"ghosts": 2, "steps": 5, "max_turns": 6},
+    "medium": _BLUFFING | {"ghosts": 2, "steps": 7, "max_turns": 9},
+    "large": _BLUFFING | {"ghosts": 4, "steps": 5, "max_turns": 7},
+}
 
-def chance_faces(_: Options) -> dict[int, Sequence[int]]:
-    return {DICE: [roll - 1 for roll in DIE], DRAW_LINE_UP: range(LINE_UP_COUNT)}
+
+def chance_faces(options: Options) -> dict[int, Sequence[int]]:
+    faces: dict[int, Sequence[int]] = {
+        DICE: [roll - 1 for roll in DIE],
+        DRAW_LINE_UP: range(factorial(options["ghosts"])),
+    }
+    return faces | {FORCED_GHOST: [GHOST - 1]} if options["cover_first"] else faces
 
 
 def facts(options: Options) -> Facts:
     players = options["players"]
-    neutrals_look_alike = COLOURS - players > 1
+    neutrals_look_alike = options["ghosts"] - players > 1
     return Facts(
         most_decisions_per_turn=1,
         lowest_return=-1.0 if options["play_on"] else -1 / (players - 1),
@@ -79,6 +101,8 @@ def set_up(state: StairsState, options: Options) -> None:
     state.disk_swap = options["disk_swap"]
     state.play_on = options["play_on"]
     state.secret_swaps = options["secret_swaps"]
+    state.ghosts, state.cover_first = options["ghosts"], options["cover_first"]
+    state.steps[state.ghosts :], state.covered[state.ghosts :] = state.top, True
     state.figures[:] = NO_COLOUR
     state.disks[:] = range(MAX_PLAYERS)
     if state.mover != NOBODY:

@@ -11,7 +11,6 @@ from ghostgames_env.engine import (
     Structs,
     await_action,
     await_chance,
-    await_dice_or_truncate,
     checks,
 )
 from ghostgames_env.games.spooky_stairs.beliefs import agrees_in_lane, keeps_belief, learn_line_up
@@ -40,7 +39,12 @@ from ghostgames_env.games.spooky_stairs.board import (
     owner_of,
     pair_of,
 )
-from ghostgames_env.games.spooky_stairs.rules import end_if_decided, legal_actions
+from ghostgames_env.games.spooky_stairs.rules import (
+    await_roll,
+    end_if_decided,
+    legal_actions,
+    must_roll_a_ghost,
+)
 
 KEYS = ("steps", "covered", "figures"), ("disks", "places", "roll", "log", "beliefs")
 # Keeps the true line-up's chance far from underflow; real play never comes near it.
@@ -97,7 +101,8 @@ def from_position(states: Structs, position: Position) -> None:
         _read_entry(state, f"log[{index}]", entry)
 
     if not is_lined_up(state):
-        if state.steps.any() or state.covered.any() or state.roll or log:
+        in_use = slice(state.ghosts)
+        if state.steps[in_use].any() or state.covered[in_use].any() or state.roll or log:
             raise InputError("impossible position: play has begun, but 'figures' is None")
         if state.mover != NOBODY:
             await_chance(state, DRAW_LINE_UP)
@@ -112,9 +117,11 @@ def from_position(states: Structs, position: Position) -> None:
     elif state.places[state.mover]:
         raise InputError(f"impossible position: the mover, seat {state.mover}, has finished")
     elif state.roll:
+        if state.roll != GHOST and must_roll_a_ghost(state):
+            raise InputError("impossible position: with cover_first, a bare figure means a ghost")
         await_action(state, legal_actions(state))
     else:
-        await_dice_or_truncate(state)
+        await_roll(state)
 
 
 def _permutation(name: str, value: object, count: int) -> list[int]:
@@ -132,6 +139,13 @@ def _read_pieces(state: StairsState, position: Position) -> None:
         state.disks[:players] = _permutation("disks", position["disks"], players)
     if position["figures"] is not None:
         state.figures[:] = _permutation("figures", position["figures"], COLOURS)
+    for lane in range(state.ghosts, LANES):
+        is_own_neutral = state.figures[lane] in (lane, NO_COLOUR)
+        if in_play(state, lane) or not (state.covered[lane] and is_own_neutral):
+            raise InputError(
+                f"impossible position: with {state.ghosts} ghosts, lane {lane} must hold "
+                f"figure {lane}, covered, at the top"
+            )
     for lane in range(LANES):
         if is_neutral(state, state.figures[lane]) and not state.covered[lane]:
             raise InputError(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ghostgames_env.engine import (
-    DICE,
+    CHANCE,
     DRAW_FIRST_PLAYER,
     NOBODY,
     as_index,
@@ -30,6 +30,7 @@ from ghostgames_env.games.spooky_stairs.board import (
     DRAW_LINE_UP,
     FEINT,
     FIRST_ACTION,
+    FORCED_GHOST,
     GHOST,
     LANES,
     LINE_UPS,
@@ -44,7 +45,9 @@ from ghostgames_env.games.spooky_stairs.board import (
     in_play,
     is_lined_up,
     is_neutral,
+    is_roll,
     kind_of,
+    line_up_drawn,
     operand_of,
     owner_of,
     pair_of,
@@ -63,7 +66,7 @@ _PAIRS_WITHIN = np.array(
 
 @compiled
 def apply_chance(state: StairsState, outcome: int) -> None:
-    if state.event == DICE:
+    if is_roll(state.event):
         state.turns += 1
         state.roll = outcome + 1
         await_action(state, legal_actions(state))
@@ -71,11 +74,23 @@ def apply_chance(state: StairsState, outcome: int) -> None:
     if state.event == DRAW_FIRST_PLAYER:
         state.mover = outcome
     else:
-        _line_up(state, outcome)
+        _line_up(state, line_up_drawn(state, outcome))
     if is_lined_up(state):
-        await_dice_or_truncate(state)
+        await_roll(state)
     else:
         await_chance(state, DRAW_LINE_UP)
+
+
+@inlined
+def await_roll(state: StairsState) -> None:
+    await_dice_or_truncate(state)
+    if must_roll_a_ghost(state) and state.player == CHANCE:
+        await_chance(state, FORCED_GHOST)
+
+
+@inlined
+def must_roll_a_ghost(state: StairsState) -> bool:
+    return bool(state.cover_first and _bare_figures(state))
 
 
 @compiled
@@ -238,4 +253,4 @@ def _pass_the_die(state: StairsState) -> None:
         state.mover = seat_after(state, state.mover, 1)
         if not state.places[as_index(state.mover)]:
             break
-    await_dice_or_truncate(state)
+    await_roll(state)

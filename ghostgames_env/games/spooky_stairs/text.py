@@ -2,7 +2,6 @@
 
 from ghostgames_env.engine import (
     CHANCE,
-    DICE,
     DRAW_FIRST_PLAYER,
     NOBODY,
     X_RAY,
@@ -15,7 +14,6 @@ from ghostgames_env.games.spooky_stairs.board import (
     COVER,
     FEINT,
     GHOST,
-    LANES,
     LINE_UPS,
     LOG_LENGTH,
     MOVE,
@@ -24,8 +22,10 @@ from ghostgames_env.games.spooky_stairs.board import (
     StairsState,
     in_play,
     is_neutral,
+    is_roll,
     is_shown,
     kind_of,
+    line_up_drawn,
     operand_of,
     pair_of,
 )
@@ -40,16 +40,17 @@ class StairsText(Text[StairsState]):
             kind, operand = kind_of(number), operand_of(number)
             colour = state.figures[operand] if kind == COVER else 0
             return _action_text(state, state.mover, kind, operand, state.roll, colour)
-        if state.event == DICE:
+        if is_roll(state.event):
             return f"seat {state.mover} rolls {_roll_text(number + 1)}"
         if state.event == DRAW_FIRST_PLAYER:
             return f"seat {number} starts"
-        return "the figures line up as " + " ".join(_letter(state, c) for c in LINE_UPS[number])
+        colours = LINE_UPS[line_up_drawn(state, number), : state.ghosts]
+        return "the figures line up as " + " ".join(_letter(state, colour) for colour in colours)
 
     def board(self, state: StairsState, seat: int | None) -> str:
         viewer = NOBODY if seat is None else seat
         lines = [headline(state) + (f"; rolled {_roll_text(state.roll)}" if state.roll else "")]
-        for lane in range(LANES):
+        for lane in range(state.ghosts):
             stairs = ["."] * int(state.top) + ["^"]
             stairs[state.steps[lane]] = (
                 _letter(state, state.figures[lane]) if is_shown(state, lane) else "?"

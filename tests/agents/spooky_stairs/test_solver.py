@@ -86,7 +86,7 @@ def test_the_cache_is_used_and_rebuilt_if_damaged(cache, tmp_path, damage):
 
 def test_the_cache_is_rebuilt_if_outdated(cache, monkeypatch):
     cache()
-    monkeypatch.setattr(solver, "source_digest", lambda package: "another release")
+    monkeypatch.setattr(solver, "code_digest", lambda *code: "another release")
     assert [cache(), cache()] == [True, False]
 
 

@@ -109,7 +109,7 @@ def test_every_option_trains_by_self_play(name, options):
         "memory_size": 8,
     }
     trainer = trained(trainer_for(game, "recurrent", (), True, pool_every=1, **settings), 256)
-    assert len(trainer.pool.handles) == 2
+    assert len(trainer.pool.members) == 2
     assert not trainer.has_diverged()
 
 
@@ -125,14 +125,14 @@ def test_a_memory_learns_spooky_stairs_where_no_memory_cannot():
 
 def test_self_play_meets_frozen_copies_of_the_learner():
     trainer = trained(trainer_for(STAIRS, "ppo", (), True, pool_every=256, pool_size=3), 128)
-    (first,) = (checkpoint for checkpoint, _ in trainer.pool.handles)
+    (first,) = (checkpoint for checkpoint, _ in trainer.pool.members)
     before = first.weights["actions.weight"].copy()
     trained(trainer, 128 * 20)
-    assert (trainer.pool.added, len(trainer.pool.handles)) == (10, 3)
+    assert (trainer.pool.added, len(trainer.pool.members)) == (10, 3)
     assert np.array_equal(first.weights["actions.weight"], before)
     runner = trainer.model.env._learner._runner
     playing = {runner._handles[number].agent for number in set(runner.occupants.flat) - {-1}}
-    assert playing & {agent for _, agent in trainer.pool.handles}
+    assert playing & {agent for _, agent in trainer.pool.members}
     assert all(type(agent).__name__ == "PolicyAgent" for agent in playing)
 
 
@@ -147,7 +147,7 @@ def test_the_pool_keeps_the_newest_and_an_even_sample_of_the_rest():
         pool = OpponentPool(STAIRS, 4, seed)
         for number in range(20):
             pool.add(Numbered(number))
-        kept[[agent for _, agent in pool.handles]] += 1 / 2000
+        kept[[agent for _, agent in pool.members]] += 1 / 2000
     assert kept == pytest.approx([3 / 19] * 19 + [1], abs=0.03)
     opponents = pool.opponents(["a", "b"])
     assert [opponents.count(one) / len(opponents) for one in ("a", "b", 19)] == [0.25] * 3

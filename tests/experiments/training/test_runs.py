@@ -109,8 +109,8 @@ def test_resuming_restores_the_network_the_optimiser_and_the_pool(line, monkeypa
             if "--self-play" in line:
                 runner = trainer.model.env._learner._runner
                 admitted = {handle.agent for handle in runner._handles.values()}
-                assert len(trainer.pool.handles) == 3
-                assert admitted > {agent for _, agent in trainer.pool.handles}
+                assert len(trainer.pool.members) == 3
+                assert admitted > {agent for _, agent in trainer.pool.members}
             restored.append(torch.utils._pytree.tree_leaves(trainer.state()))
             restored[0] = [leaf.clone() if torch.is_tensor(leaf) else leaf for leaf in restored[0]]
         return iterate(trainer, total)
