@@ -139,6 +139,7 @@ from ghostgames_env.utils.files import (
     read_bytes,
     read_versioned_json,
     require_unused,
+    user_path,
     write_atomically,
     write_json,
 )

@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from ghostgames_env.simulation.ruleset import Position
 from ghostgames_env.simulation.state_struct import TERMINAL, forfeit_returns
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.files import read_versioned_json, write_atomically
+from ghostgames_env.utils.files import read_versioned_json, user_path, write_atomically
 
 if TYPE_CHECKING:
     from ghostgames_env.api.game import Game
@@ -79,14 +78,16 @@ class GameRecord:
         return data | {key: getattr(self, key) for key in ("agents", *_OPTIONAL, "history")}
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        write_atomically(Path(path), self.to_json().encode())
+        write_atomically(user_path(path), self.to_json().encode())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "GameRecord":
         from ghostgames_env.api.game import as_game  # which imports this module
 
         try:
-            data = read_versioned_json(Path(path), "a game record", FORMAT, _REQUIRED, MAX_BYTES)
+            data = read_versioned_json(
+                user_path(path), "a game record", FORMAT, _REQUIRED, MAX_BYTES
+            )
             checks.mapping("record", data, ["format", *_REQUIRED], _OPTIONAL)
             game = as_game(data["game"], checks.dictionary("options", data["options"]))
             more = data.get("start"), data.get("forfeited", False)

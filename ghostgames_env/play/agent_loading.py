@@ -68,7 +68,9 @@ def load_agent(agent: AgentLike, game: Game) -> Agent:
                 f"not {game.options[option]}; give its name or class, so that it is built anew"
             )
     if getattr(found, "recall", None) is not None:
-        checks.choice(f"the recall of agent {name_of(agent)!r}", found.recall, RECALLS)
+        recall = checks.choice(f"the recall of agent {name_of(agent)!r}", found.recall, RECALLS)
+        if recall != found.recall:
+            found.recall = recall
     return found
 
 

@@ -8,14 +8,15 @@ from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
-import psutil
 
 from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.limits import free_memory
 from ghostgames_env.utils.types import Bools, Ints
 
 Item = TypeVar("Item")
 MAX_SEED = 2**64 - 1
 MAX_LABEL = 500
+_TOO_SMALL_TO_ASK = 1_000_000  # bytes: asking the system takes longer than making them
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 100
@@ -79,9 +80,11 @@ def flag(name: str, value: object) -> bool:
 
 
 def choice(name: str, value: object, choices: Sequence[str]) -> str:
-    if not isinstance(value, str) or value not in choices:
-        raise refuse(name, " or ".join(map(repr, choices)), value)
-    return str(value)
+    """In any letter case, so go on with the word that this returns."""
+    for word in choices:
+        if isinstance(value, str) and value.casefold() == word.casefold():
+            return word
+    raise refuse(name, " or ".join(map(repr, choices)), value)
 
 
 def listed(
@@ -169,7 +172,9 @@ def bool_array(name: str, value: object, length: int) -> Bools:
 
 
 def fits_in_memory(what: str, size: int) -> None:
-    free = psutil.virtual_memory().available
+    if size < _TOO_SMALL_TO_ASK:
+        return
+    free = free_memory()
     if size > free:
         raise InputError(
             f"{what} would need about {size / 1e9:,.1f} GB of memory; {free / 1e9:,.1f} GB is free"

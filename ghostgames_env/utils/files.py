@@ -8,11 +8,21 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 
 MAX_FILE_BYTES = 1_000_000_000
 DRAFTS = ".*.????????.tmp"  # the names that `atomic_file` writes under
 LOCK = ".lock"
+# What file managers leave in any folder that they show.
+_LITTER = (".DS_Store", "._*", "Thumbs.db", "desktop.ini", ".directory")
+
+
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """A path as a user gives it, in which ~ is the home folder."""
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+        raise checks.refuse("a path", "the name of a file or folder", path)
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises on an unknown user)
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -70,6 +80,7 @@ def write_json(path: Path, data: object) -> None:
 
 def require_unused(folder: Path, apart_from: Sequence[str] = ()) -> None:
     """`apart_from`: patterns of names that do not count."""
+    apart_from = (*apart_from, *_LITTER)
     if folder.exists() and (
         not folder.is_dir() or any(not any(map(f.match, apart_from)) for f in folder.iterdir())
     ):

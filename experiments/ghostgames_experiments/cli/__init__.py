@@ -28,6 +28,8 @@ class _Commands(click.Group):
 
             if isinstance(error, GhostGamesError | OSError):
                 raise click.ClickException(str(error)) from error
+            if isinstance(error, MemoryError):
+                raise click.ClickException(f"there is too little memory: {error}") from error
             raise
 
 

@@ -80,9 +80,7 @@ def match(
 )
 @click.option("--games", default=4000, help="Games against each baseline.")
 @seed_option
-@click.option(
-    "--out", type=click.Path(path_type=Path), metavar="DIR", help="Keep the agents in this folder."
-)
+@click.option("--out", type=PATH, metavar="DIR", help="Keep the agents in this folder.")
 def demo(steps: int | None, games: int, seed: int, out: Path | None) -> None:
     """Train an agent on each game and play it against the baselines.
 

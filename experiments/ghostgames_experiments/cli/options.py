@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from itertools import count
@@ -19,7 +20,14 @@ An AGENT is one of:
   your own class or function      my_module:MyAgent
 `ghostgames list` shows the games, their options and the names."""
 
-PATH = click.Path(path_type=Path)
+
+class _Path(click.Path):
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        """A shell leaves ~ as it is in --out=~/runs."""
+        return super().convert(os.path.expanduser(value), param, ctx)  # noqa: PTH111
+
+
+PATH = _Path(path_type=Path)
 
 game_options = click.option(
     "-o",

@@ -29,7 +29,7 @@ class Analysis:
 
 
 def analyse(record: GameRecord, observer: str = "coin_toss") -> Analysis:
-    checks.choice("observer", observer, list(OBSERVERS))
+    observer = checks.choice("observer", observer, list(OBSERVERS))
     analyst = analyst_for(record.game)
     states = [State(record.game, structs_of(state).copy()) for state in states_along(record)]
     actors = [None, *(s.current_player if s.current_player >= 0 else None for s in states[:-1])]
