@@ -55,9 +55,9 @@ $(BIN)/pip $(ECOSYSTEM)/bin/pip:
 	@touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[train,openspiel,dev]'
+	$(INSTALL) '.[train,openspiel,data,dev]'
 	@touch $@ .venv/.train
 
 $(ECOSYSTEM)/.installed: pyproject.toml tests/ecosystem/requirements.txt | $(ECOSYSTEM)/bin/pip
-	$(ECOSYSTEM)/bin/python -m pip install --quiet --requirement tests/ecosystem/requirements.txt --editable '.[train,openspiel,ray]'
+	$(ECOSYSTEM)/bin/python -m pip install --quiet --requirement tests/ecosystem/requirements.txt --editable '.[train,openspiel,data,ray]'
 	@touch $@

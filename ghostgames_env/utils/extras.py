@@ -7,6 +7,7 @@ from ghostgames_env.utils.errors import MissingExtraError
 _MODULES = {
     "train": ("torch", "stable_baselines3", "sb3_contrib", "pytorch_optimizer", "tensorboard"),
     "openspiel": ("pyspiel",),
+    "data": ("pyarrow",),
     "bench": ("pgx",),
     "ray": ("ray",),
 }

@@ -8,10 +8,10 @@ import click
 
 from ghostgames_experiments.cli.about import bench, list_
 from ghostgames_experiments.cli.matches import demo, match
-from ghostgames_experiments.cli.solving import solve
+from ghostgames_experiments.cli.solving import exploit, solve
 from ghostgames_experiments.cli.studies import study
 from ghostgames_experiments.cli.tournaments import benchmark, tournament
-from ghostgames_experiments.cli.training import exploit, train
+from ghostgames_experiments.cli.training import train
 from ghostgames_experiments.cli.viewing import play, replay
 
 

@@ -37,6 +37,14 @@ game_options = click.option(
     metavar="OPTION=VALUE",
     help="A game option, such as disk_swap=true, sight=6 or 'spinner=[[1,4],[5,5]]'. Repeatable.",
 )
+settings_option = click.option(
+    "-s",
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="SETTING=VALUE",
+    help="A setting of the algorithm, such as frames=3, cell=lstm or aux_coef=2. Repeatable.",
+)
 seed_option = click.option("--seed", default=0, help="The same seed gives the same result.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 luck_option = click.option(

@@ -1,11 +1,7 @@
-"""`ghostgames train` and `exploit`. Commands import what they need when run."""
+"""`ghostgames train`. Commands import what they need when run."""
 
-import json
 import shlex
-import sys
-import tempfile
 from collections.abc import Sequence
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,24 +12,13 @@ from ghostgames_experiments.cli.options import (
     PATH,
     Numbers,
     game_options,
-    json_option,
-    load_game,
     parse_options,
-    seed_option,
+    settings_option,
     worker_options,
 )
 
 if TYPE_CHECKING:
     from ghostgames_experiments.training.config import RunConfig
-
-_settings = click.option(
-    "-s",
-    "--set",
-    "settings",
-    multiple=True,
-    metavar="SETTING=VALUE",
-    help="A setting of the algorithm, such as frames=3, cell=lstm or aux_coef=2. Repeatable.",
-)
 
 
 @click.command(epilog=AGENT_HELP)
@@ -48,7 +33,7 @@ _settings = click.option(
     help="ppo (MaskablePPO), recurrent (the same with a memory), or td (a value network for "
     "Casper, by self-play).  [default: ppo]",
 )
-@_settings
+@settings_option
 @click.option(
     "--against",
     multiple=True,
@@ -165,59 +150,3 @@ def _train_seeds(
             raise
     print_seeds(rows)
     terminal.say(f"The agents are in {out}")
-
-
-@click.command(epilog=AGENT_HELP)
-@click.argument("agent")
-@click.option("--game", help="Needed only if the agent does not tell which game it plays.")
-@game_options
-@click.option("--steps", default=2_000_000, help="The budget: the best response's decisions.")
-@click.option("--games", default=20_000, help="Fresh games to measure it on.")
-@_settings
-@click.option("--exact", is_flag=True, help="Also solve for the exact gain, where possible.")
-@seed_option
-@click.option("--device", default="cpu", help="A torch device, such as cuda, or auto.")
-@click.option("--out", type=PATH, metavar="DIR", help="Keep the best response in this folder.")
-@json_option
-def exploit(
-    agent: str,
-    game: str | None,
-    options: Sequence[str],
-    settings: Sequence[str],
-    out: Path | None,
-    games: int,
-    exact: bool,
-    as_json: bool,
-    **run: Any,
-) -> None:
-    """Train a best response to a frozen agent. Needs the [train] extra.
-
-    Its gain over a fair share of the wins is a lower bound on how exploitable the agent is. A
-    checkpoint is played under the options that it was trained with, and others by two players.
-
-    \b
-      ghostgames exploit selfplay
-      ghostgames exploit greedy -o steps=6 --exact
-    """
-    from ghostgames_env.engine import find_ruleset, parse_settings
-    from ghostgames_experiments.studies.exploit import measure, report
-    from ghostgames_experiments.training.printing import training_bar
-
-    home = measure.home_game(agent)
-    if home and (game is None or find_ruleset(game).id == home.id):
-        loaded = load_game(home.id, options, **home.options)
-    elif game:
-        loaded = load_game(game, options, players=2)
-    else:
-        raise click.ClickException(f"cannot tell which game {agent!r} plays; give --game")
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        training_bar("training") as watch,
-        redirect_stdout(sys.stderr),
-    ):
-        run["settings"] = parse_settings("setting", settings)
-        result = measure.exploit(loaded, agent, out or Path(scratch), run, games, exact, watch)
-    if as_json:
-        click.echo(json.dumps(result, indent=2))
-    else:
-        report.print_exploit(result, repr(loaded))

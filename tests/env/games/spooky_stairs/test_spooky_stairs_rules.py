@@ -21,6 +21,8 @@ def test_default_options():
         "recall": "none",
         "first_player": None,
         "max_turns": 1000,
+        "ghosts": 4,
+        "cover_first": False,
     }
 
 
