@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Generic
 
 from ghostgames_env.render.scene import X_RAY
+from ghostgames_env.simulation.options import Options
 from ghostgames_env.simulation.state_struct import NOBODY, TERMINAL, GameState, StateStruct
 
 
@@ -20,6 +21,10 @@ class Text(ABC, Generic[GameState]):
     @abstractmethod
     def board(self, state: GameState, seat: int | None) -> str:
         """What a seat sees now, or the spectators (None)."""
+
+    def rules(self, options: Options) -> list[str]:
+        """The goal and the rules under these options, in short paragraphs for a newcomer."""
+        return []
 
     def perceive(self, before: GameState, number: int, after: GameState, seat: int) -> list[str]:
         """All that a seat learns from a step: the lines that it adds to its information state."""

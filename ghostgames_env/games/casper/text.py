@@ -6,6 +6,7 @@ from ghostgames_env.engine import (
     NOBODY,
     TERMINAL,
     X_RAY,
+    Options,
     Text,
     art,
     headline,
@@ -25,6 +26,7 @@ from ghostgames_env.games.casper.board import (
     spin_numbers,
 )
 from ghostgames_env.games.casper.cells import TIP, TRACK_CELLS, cell_of
+from ghostgames_env.games.casper.how_to_play import how_to_play
 from ghostgames_env.games.casper.moves import destination
 from ghostgames_env.games.casper.observation import sees_disc, sees_spin
 from ghostgames_env.games.casper.plans import amount_of
@@ -60,6 +62,9 @@ class CasperText(Text[CasperState]):
             legend.append(f"{art.LETTERS[owner]} = {_discs_text(state, viewer, owner)}")
         spin = "".join(f"; {note}" for note in spin_notes(state)) * sees_spin(state, viewer)
         return "\n".join([headline(state) + spin, *_board(standing), *legend])
+
+    def rules(self, options: Options) -> list[str]:
+        return how_to_play(options)
 
     def perceive(
         self, before: CasperState, number: int, after: CasperState, seat: int

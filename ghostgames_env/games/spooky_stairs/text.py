@@ -5,6 +5,7 @@ from ghostgames_env.engine import (
     DRAW_FIRST_PLAYER,
     NOBODY,
     X_RAY,
+    Options,
     Text,
     art,
     headline,
@@ -29,6 +30,7 @@ from ghostgames_env.games.spooky_stairs.board import (
     operand_of,
     pair_of,
 )
+from ghostgames_env.games.spooky_stairs.how_to_play import how_to_play
 from ghostgames_env.games.spooky_stairs.observation import HANDLED, first_entry_seen, kind_seen
 
 _VERBS = {SWAP: "swaps", FEINT: "feints with", HANDLED: "handles"}
@@ -60,6 +62,9 @@ class StairsText(Text[StairsState]):
         for number in range(first_entry_seen(state, viewer), state.logged):
             lines.append("- " + _entry_text(state, viewer, number % LOG_LENGTH))
         return "\n".join(lines)
+
+    def rules(self, options: Options) -> list[str]:
+        return how_to_play(options)
 
     def perceive(
         self, before: StairsState, number: int, after: StairsState, seat: int
