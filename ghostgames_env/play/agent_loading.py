@@ -7,12 +7,13 @@ packages can add their own.
 import inspect
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, reduce
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeAlias, cast
+from typing import Any, Protocol, TypeAlias, cast
 
 from ghostgames_env.api.game import Game
 from ghostgames_env.play.agent import (
@@ -25,13 +26,20 @@ from ghostgames_env.play.agent import (
 from ghostgames_env.simulation.options import RECALLS
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import GhostGamesError, InputError
+from ghostgames_env.utils.files import user_path
 from ghostgames_env.utils.key_values import parse_settings
 
-AgentLike: TypeAlias = str | os.PathLike[str] | Agent | Callable[..., Any]
+
+class _Model(Protocol):
+    def predict(self, observation: Any) -> Any: ...
+
+
+AgentLike: TypeAlias = str | os.PathLike[str] | Agent | _Model | Callable[..., Any]
 
 _IMPORT_PATH = re.compile(r"(?P<module>\w[\w.]*):(?P<member>\w[\w.]*)(?::(?P<settings>.*))?")
-_FILE_SUFFIXES = (".py", ".zip", ".json", ".safetensors")
+_FILE_SUFFIXES = (".zip", ".json", ".safetensors")
 _BETWEEN_SETTINGS = re.compile(r",(?=\s*\w+\s*=)")
+_BEFORE_SETTINGS = re.compile(r":(?=\s*\w+\s*=)")
 
 
 @cache
@@ -46,13 +54,15 @@ def load_agent(agent: AgentLike, game: Game) -> Agent:
     """An agent for `game`, from any of these:
 
     - a name, with optional settings: "greedy", "forgetful:miss=0.1";
-    - the path of a training folder, a checkpoint, or a Stable-Baselines3 .zip (runs pickle);
+    - the path of a training folder, a checkpoint, or a Stable-Baselines3 .zip (runs pickle),
+      with optional settings: "model.zip:recall=perfect";
+    - a Stable-Baselines3 model or policy, which plays with whatever weights it has at the time;
     - "module:Class", "module:Class:setting=1" or "module:function";
     - a class, an object with `act`, or a function `f(observation, mask)` of whole batches.
     """
     require_game(game)
     if isinstance(agent, os.PathLike):
-        found = _from_path(os.fspath(agent), game)
+        found = _from_model(os.fspath(agent), game, {})
     elif isinstance(agent, str):
         found = _from_text(agent, game)
     else:
@@ -87,10 +97,31 @@ def settings_of(factory: Callable[..., object]) -> dict[str, inspect.Parameter]:
     return dict(list(inspect.signature(factory).parameters.items())[1:])
 
 
+def require_settings(name: str, settings: Iterable[str], factory: Callable[..., object]) -> None:
+    known = settings_of(factory)
+    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in known.values()):
+        for setting in settings:
+            if setting not in known:
+                raise checks.unknown(f"{name} setting", setting, known)
+
+
+def _exists(text: str) -> bool:
+    # Path.exists raises on a name that is too long.
+    return bool(text) and os.path.exists(user_path(text))  # noqa: PTH110
+
+
+def split_path(text: str) -> tuple[Path, str]:
+    """The path and the settings in "model.zip:recall=perfect". A file's name may hold a colon."""
+    for colon in _BEFORE_SETTINGS.finditer(text):
+        if _exists(text[: colon.start()]) and not _exists(text):
+            return user_path(text[: colon.start()]), text[colon.end() :]
+    return user_path(text), ""
+
+
 def is_path(text: str) -> bool:
-    """Names come before files."""
-    exists = os.path.exists(text)  # noqa: PTH110 (Path.exists raises on a name that is too long)
-    return exists and text.partition(":")[0] not in named_agents()
+    """Whether it is one that exists, with or without settings. Names come before files."""
+    is_name = text.partition(":")[0] in named_agents()
+    return bool(text) and not is_name and _exists(str(split_path(text)[0]))
 
 
 def is_read_from_a_file(agent: AgentLike) -> bool:
@@ -101,7 +132,7 @@ def is_read_from_a_file(agent: AgentLike) -> bool:
     if name not in named_agents():
         return is_path(agent)
     values = _parsed_settings(name, settings).values()
-    return any(isinstance(value, str) and os.path.exists(value) for value in values)  # noqa: PTH110
+    return any(isinstance(value, str) and _exists(value) for value in values)
 
 
 def _parsed_settings(name: str, text: str) -> dict[str, Any]:
@@ -113,23 +144,30 @@ def _from_text(text: str, game: Game) -> Agent:
     if name in named_agents():
         return _build(named_agents()[name].load(), game, settings, name)
     if is_path(text):
-        return _from_path(text, game)
+        path, settings = split_path(text)
+        return _from_model(str(path), game, _parsed_settings(path.name, settings))
     parts = _IMPORT_PATH.fullmatch(text)
     if parts and not name.endswith(".py"):
         member = _import(parts["module"], parts["member"])
         return _from_object(member, game, parts["settings"] or "", text)
-    if "/" in name or os.sep in text or name.lower().endswith(_FILE_SUFFIXES):
+    if name.endswith(".py"):
         raise InputError(
-            f"no such file: no training folder or checkpoint at {checks.shown(text)}; "
+            f"no training folder or checkpoint at {checks.shown(text)}; "
             "for a class in the file my_agent.py, write my_agent:Class"
+        )
+    location = _BEFORE_SETTINGS.split(text)[0]
+    if "/" in location or os.sep in location or location.lower().endswith(_FILE_SUFFIXES):
+        raise InputError(
+            f"no such file: no training folder or checkpoint at {checks.shown(location)}"
         )
     hint = "; or give a training folder, a checkpoint or module:Class"
     raise checks.unknown("agent", name, named_agents(), hint)
 
 
-def _from_path(path: str, game: Game) -> Agent:
+def _from_model(model: object, game: Game, settings: dict[str, Any]) -> Agent:
+    """`model` is a path, or one of Stable-Baselines3's objects."""
     loader = entry_points(group="ghostgames.loaders")["checkpoint"].load()
-    return cast(Agent, loader(game, path))
+    return cast(Agent, loader(game, model, settings))
 
 
 def import_users_module(name: str) -> ModuleType:
@@ -158,29 +196,25 @@ def _from_object(agent: Any, game: Game, settings: str, name: str) -> Agent:
         raise InputError(f"agent {name!r} is not a class, so it takes no settings")
     if callable(getattr(agent, "act", None)):
         return cast(Agent, agent)
+    if any(kind.__module__.startswith("stable_baselines3.") for kind in type(agent).__mro__):
+        return _from_model(agent, game, {})
     if callable(agent):
         return FunctionAgent(game, agent)
-    if hasattr(agent, "predict"):
-        raise InputError(
-            f"{name} is no agent as it is; for a Stable-Baselines3 model, "
-            "call model.save('model.zip') and give that path"
-        )
-    allowed = "a name, a path, an object with act(), or a function f(observation, mask)"
+    allowed = (
+        "a name, a path, a Stable-Baselines3 model, an object with act(), "
+        "or a function f(observation, mask)"
+    )
     raise checks.refuse("an agent", allowed, agent)
 
 
 def _build(factory: Callable[..., Any], game: Game, text: str, name: str) -> Agent:
     settings = _parsed_settings(name, text)
     try:
-        known = settings_of(factory)
-        takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in known.values())
-        for setting in settings:
-            if setting not in known and not takes_any:
-                raise checks.unknown(f"{name} setting", setting, known)
+        require_settings(name, settings, factory)
         agent = factory(game, **settings)
     except GhostGamesError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(
             f"cannot build agent {name!r} from (game, **settings): {error!r}"
         ) from error

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from safetensors.numpy import load, save
 
 from ghostgames_agents.networks import inference
 from ghostgames_agents.networks.inference import Network, Weights
-from ghostgames_agents.networks.policy_agent import Policy, PolicyAgent, Stacked
+from ghostgames_agents.networks.policy_agent import Policy, PolicyAgent, Stacked, checked_recall
 from ghostgames_env import Agent, Game
 from ghostgames_env.engine import (
     RECALLS,
@@ -23,9 +24,11 @@ from ghostgames_env.engine import (
     find_ruleset,
     read_bytes,
     read_versioned_json,
+    user_path,
     write_atomically,
     write_json,
 )
+from ghostgames_env.play.agent_loading import require_settings
 
 FORMAT = 1
 MAX_FRAMES = 1000
@@ -43,10 +46,10 @@ class Checkpoint:
     deterministic: bool = False
     training: Mapping[str, Any] = field(default_factory=dict)  # only a record of how it came about
 
-    def agent(self, game: Game) -> Agent:
-        if self.network in _GAMES_OWN:
-            return _GAMES_OWN[self.network](self, game)
-        return PolicyAgent(game, self.policy(game), self.recall, self.deterministic)
+    def agent(self, game: Game, /, **settings: Any) -> Agent:
+        build = partial(_GAMES_OWN.get(self.network, _policy_agent), self)
+        require_settings("checkpoint", settings, build)
+        return build(game, **settings)
 
     def policy(self, game: Game) -> Policy:
         self.require_game(game)
@@ -83,11 +86,22 @@ class Checkpoint:
         write_json(path.with_suffix(".json"), description)
 
 
-_GAMES_OWN: dict[str, Callable[[Checkpoint, Game], Agent]] = {}
+def _policy_agent(
+    saved: Checkpoint, game: Game, recall: str | None = None, deterministic: bool | None = None
+) -> Agent:
+    return PolicyAgent(
+        game,
+        saved.policy(game),
+        saved.recall if recall is None else checked_recall(game, recall),
+        saved.deterministic if deterministic is None else deterministic,
+    )
 
 
-def register_network(kind: str, agent: Callable[[Checkpoint, Game], Agent]) -> None:
-    """For a kind of network that only one game has: how a checkpoint of it plays."""
+_GAMES_OWN: dict[str, Callable[..., Agent]] = {}
+
+
+def register_network(kind: str, agent: Callable[..., Agent]) -> None:
+    """For a network that only one game has: `agent(checkpoint, game, **settings)` plays it."""
     _GAMES_OWN[kind] = agent
 
 
@@ -100,25 +114,30 @@ def checkpoints_in_run(folder: Path) -> list[Path]:
     return sorted((folder / IN_A_RUN).glob(f"step-{'[0-9]' * 13}.json"))
 
 
-def is_saved_model(location: str) -> bool:
-    return Path(location).suffix.lower() == ".zip" and not Path(location).is_dir()
+def is_saved_model(location: str | Path) -> bool:
+    path = user_path(location)
+    return path.suffix.lower() == ".zip" and not path.is_dir()
 
 
-def load_path(game: Game, location: str) -> Agent:
-    """From a training folder, either file of a checkpoint, or a Stable-Baselines3 .zip."""
-    if is_saved_model(location):
-        from ghostgames_agents.sb3.saved_model import load_saved_model
+def load_path(game: Game, source: Any, settings: Mapping[str, Any]) -> Agent:
+    """From a training folder, either file of a checkpoint, or an SB3 .zip, model or policy."""
+    if isinstance(source, str) and not is_saved_model(source):
+        with opening(source) as checkpoint:
+            return checkpoint.agent(game, **settings)
+    from ghostgames_agents.sb3.model_agent import live_agent, saved_agent
 
-        return load_saved_model(game, location)
-    with opening(location) as checkpoint:
-        return checkpoint.agent(game)
+    if not isinstance(source, str):
+        return live_agent(source, game)
+    build = partial(saved_agent, source)
+    require_settings("SB3 model", settings, build)
+    return build(game, **settings)
 
 
 @contextmanager
 def opening(location: str | Path) -> Iterator[Checkpoint]:
     """Whatever is found wrong with it, within the block too, is reported under its name."""
     try:
-        yield _read(Path(location))
+        yield _read(user_path(location))
     except (InputError, OSError, SafetensorError) as error:
         raise InputError(f"cannot load the checkpoint {str(location)!r}: {error}") from error
 

@@ -7,9 +7,12 @@ from scipy.special import softmax
 
 from ghostgames_env import Agent, Game
 from ghostgames_env.engine import (
+    RECALL_BLOCK,
+    RECALLS,
     Bools,
     Doubles,
     Floats,
+    InputError,
     Ints,
     checked_rows,
     checked_slots,
@@ -36,6 +39,13 @@ class Stacked:
         frames = np.hstack([memory[:, : self._kept], observation])
         logits, inner = self._policy(frames, memory[:, self._kept :])
         return logits, np.hstack([frames[:, observation.shape[1] :], inner])
+
+
+def checked_recall(game: Game, recall: object) -> str:
+    word = checks.choice("recall", recall, RECALLS)
+    if word == "perfect" and RECALL_BLOCK not in game.observation_layout:
+        raise InputError(f"{game.id} has no view with recall='perfect'")
+    return word
 
 
 class PolicyAgent(Agent):

@@ -1,5 +1,6 @@
 """An actor and a critic on one shared memory."""
 
+import copy
 from collections.abc import Sequence
 from functools import partial
 from math import prod
@@ -115,11 +116,12 @@ class MaskableRecurrentPolicy(MaskableActorCriticPolicy):
         return latent
 
     def _distribution(self, latent: Tensor, masks: Any) -> MaskableDistribution:
-        distribution = self.action_dist
+        # A copy, since a policy that held on to its gradients' graph could not be deep-copied.
+        distribution = copy.copy(self.action_dist)
         if isinstance(distribution, MaskableCategoricalDistribution):
             distribution.distribution = QuickCategorical(self.action_net(latent), masks)
         else:
-            self._get_action_dist_from_latent(latent).apply_masking(masks)
+            distribution.proba_distribution(self.action_net(latent)).apply_masking(masks)
         return distribution
 
     def label_logits(self, remembered: Tensor) -> Tensor:
