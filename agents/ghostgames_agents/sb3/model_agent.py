@@ -47,8 +47,8 @@ def saved_agent(
     except Exception as error:  # pickle may raise anything
         cause = error if isinstance(error, InputError) else repr(error)
         raise InputError(f"cannot load the SB3 model {location!r}: {cause}") from error
-    unscaled = data.get("_last_original_obs")  # DQN keeps these even without VecNormalize
-    is_scaled = unscaled is not None and not np.array_equal(unscaled, data["_last_obs"])
+    last = data.get("_last_obs")
+    is_scaled = last is not None and not ((last >= 0) & (last <= 1)).all()
     _warn_if_scaled(location, policy, game, is_scaled)
     if not recall and _saw_beliefs(data, game) and "perfect" not in str(game.options["recall"]):
         warnings.warn(
@@ -97,7 +97,7 @@ def _saw_beliefs(attributes: Mapping[str, Any], game: Game) -> bool:
 def _warn_if_scaled(name: str, policy: Any, game: Game, under_vec_normalize: bool) -> None:
     seen = policy.observation_space
     if under_vec_normalize:
-        cause = "under VecNormalize, whose statistics it does not hold"
+        cause = "on scaled observations, as under VecNormalize, whose statistics it does not hold"
     elif seen.low.any() or (seen.high != 1).any():
         cause = f"on observations in {seen}, as under NormalizeObservation, not from 0 to 1"
     else:
