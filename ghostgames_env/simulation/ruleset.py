@@ -6,6 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeAlias
 
 from ghostgames_env.render.scene import Picture
 from ghostgames_env.render.text import Text
+from ghostgames_env.simulation.information_sets import InformationSets
 from ghostgames_env.simulation.jit.bits import SET_SIZE
 from ghostgames_env.simulation.jit.compiler import inlined
 from ghostgames_env.simulation.layout import Layout
@@ -75,6 +76,8 @@ class Ruleset(Generic[GameState]):
     picture: Picture[GameState] | None = None
     # What a seat has to remember, as (states, targets, classes) for an auxiliary loss.
     labels: Callable[[Structs, Ints], Floats] | None = None
+    # For OpenSpiel's algorithms for hidden information. It is built from a new game's state.
+    information_sets: Callable[[GameState], InformationSets[Any]] | None = None
     # The agent that a training run is evaluated against, where the user names none.
     default_rival: str = "random"
 
