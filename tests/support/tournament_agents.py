@@ -59,3 +59,17 @@ class Doomed(gg.Agent):
 
     def act(self, observation, mask, slot, first):
         return np.where(mask, self.rng.random(mask.shape), -1).argmax(axis=1)
+
+
+class Mumbling(gg.Agent):
+    """Counts every move as one for which it gave no valid reply."""
+
+    identity = "mumbling"
+
+    def __init__(self, game):
+        super().__init__(game)
+        self.invalid_replies = 1000
+
+    def act(self, observation, mask, slot, first):
+        self.invalid_replies += len(slot)
+        return mask.argmax(axis=1)

@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ghostgames_experiments.benchmarks.suites import SUITES, leaderboard
+from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.reporting.plot_style import COLOURS
 from ghostgames_experiments.reporting.terminal import interval_cell, say
 from ghostgames_experiments.tournaments import wording
@@ -43,6 +44,8 @@ def print_benchmark(result: Result) -> None:
             say(f"A trial of {suite['games']:,} games against each opponent: not for citing.")
         if truncated := sum(opponent["truncated"] for opponent in suite["opponents"]):
             say(f"Warning: {truncated:,} games were truncated, and are won by nobody.")
+        for note in invalid_reply_notes([suite]):
+            say(note)
         for note in wording.failure_notes(suite["failures"]):
             say(f"Warning: {note}")
     say()

@@ -147,11 +147,13 @@ class Benchmark(Competition):
 
 
 def _suite_result(name: str, contest: Contest) -> Mapping[str, Any]:
-    entrant, wins, opponents = contest.entrants[0], Pooled(), []
+    entrant, wins = contest.entrants[0], Pooled()
+    opponents: list[dict[str, Any]] = []
     for lineup, tally in contest.tallies():
         result = tally.result(0, contest.schedules[lineup].block_size, luck=True)
         opponents.append({"name": contest.entrants[lineup[1]].name, **result})
         wins.add((), tally.corrected_wins()[:, 0], tally.blocks)
+    counts = [each["invalid_replies"] for each in opponents if "invalid_replies" in each]
     return {
         "suite": name,
         "game": contest.terms.game.id,
@@ -162,6 +164,7 @@ def _suite_result(name: str, contest: Contest) -> Mapping[str, Any]:
         "name": entrant.name,
         "recall": entrant.recall,
         "score": None if contest.failures else wins.rate(lambda won: float(won / contest.games)),
+        **({"invalid_replies": sum(counts)} if counts else {}),
         "opponents": opponents,
         "failures": contest.failures,
         "shipped": leaderboard().get(name, []),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.reporting.terminal import (
     interval_cell,
     print_wide_table,
@@ -26,5 +27,7 @@ def print_match(result: Mapping[str, Any], could_correct: bool = False) -> None:
         rows[-1] += [interval_cell(agent["corrected"])] if corrected else []
     headers = ["agent", "win rate ", "95% interval ", "mean return "]
     print_wide_table(headers + ["corrected for luck "] * bool(corrected), rows)
+    for note in invalid_reply_notes(result["agents"]):
+        say(note)
     if could_correct and not corrected:
         say(NO_LUCK)

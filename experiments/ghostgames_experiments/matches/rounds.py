@@ -19,6 +19,7 @@ from ghostgames_env.engine import (
     derive_seed,
     record_of,
 )
+from ghostgames_experiments.matches.invalid_replies import counting_invalid_replies
 from ghostgames_experiments.matches.luck import LuckBatch
 from ghostgames_experiments.matches.schedule import GAMES_PER_ROUND, Schedule
 from ghostgames_experiments.matches.tally import Tally
@@ -86,11 +87,12 @@ class Rounds:
         tables.logs = {}
         tables.logged = {number - numbers.start for number in record if number in numbers}
         self._runner.start(derive_seed(self._seed, round_))
-        self._runner.deal(rows, blocks, np.take(self._numbers, entries))
+        with counting_invalid_replies(self.handles) as invalid_replies:
+            self._runner.deal(rows, blocks, np.take(self._numbers, entries))
 
         truncated = int(tables.states["truncated"][rows].sum())
         tally = Tally.of_games(blocks, entries, tables.returns()[rows], self._luck[rows], truncated)
-        records = {}
+        tally.invalid_replies, records = invalid_replies, {}
         for row, log in tables.logs.items():
             names = [self.handles[entry].name for entry in entries[row]]
             records[numbers[row]] = record_of(tables.game, log, names)

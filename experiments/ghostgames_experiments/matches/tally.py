@@ -1,8 +1,8 @@
 """Sums over a match's blocks, whose size does not grow with the number of games."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any, TypedDict
+from dataclasses import dataclass, field
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
@@ -15,6 +15,7 @@ GROUPS = 100
 _HALVES = np.arange(GROUPS) % 2
 # A variance below this is rounding.
 _NO_VARIANCE = 1e-12
+_SUMS = ("blocks", "truncated", "wins", "luck", "returns", "products")
 
 
 class Corrected(TypedDict):
@@ -30,6 +31,7 @@ class EntryResult(TypedDict):
     corrected: Corrected | None
     mean_return: float
     truncated: int
+    invalid_replies: NotRequired[int]
 
 
 @dataclass(eq=False)
@@ -40,6 +42,8 @@ class Tally:
     luck: Doubles  # (groups, entries)
     returns: Doubles  # (entries,)
     products: Doubles  # (halves, entries, 3): a block's wins², wins times luck, and luck²
+    # By entry, for agents that count them. Each entry of one agent has its whole count.
+    invalid_replies: dict[int, int] = field(default_factory=dict)
 
     @classmethod
     def empty(cls, players: int) -> "Tally":
@@ -67,17 +71,22 @@ class Tally:
         return tally
 
     def add(self, other: "Tally") -> None:
-        for field in fields(self):
-            getattr(self, field.name)[...] += getattr(other, field.name)
+        for name in _SUMS:
+            getattr(self, name)[...] += getattr(other, name)
+        for entry, count in other.invalid_replies.items():
+            self.invalid_replies[entry] = self.invalid_replies.get(entry, 0) + count
 
     def to_data(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name).tolist() for field in fields(self)}
+        sums = {name: getattr(self, name).tolist() for name in _SUMS}
+        return sums | {"invalid_replies": list(self.invalid_replies.items())}
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any], players: int) -> "Tally":
         tally = cls.empty(players)
-        checks.mapping("a tally", data, [field.name for field in fields(cls)])
-        for name, sums in vars(tally).items():
+        checks.mapping("a tally", data, _SUMS, ["invalid_replies"])
+        tally.invalid_replies = dict(data.get("invalid_replies", ()))
+        for name in _SUMS:
+            sums = getattr(tally, name)
             sums[...] = checks.array(name, data[name], sums.shape, "i" + sums.dtype.kind, "numbers")
         return tally
 
@@ -122,7 +131,7 @@ class Tally:
                 "ci95": list(win_rate_interval(blocks, total / games, left)),
                 "variance_ratio": variance / left if min(variance, left) > _NO_VARIANCE else None,
             }
-        return {
+        result: EntryResult = {
             "wins": wins,
             "win_rate": wins / games,
             "ci95": list(win_rate_interval(blocks, wins / games, variance)),
@@ -130,3 +139,6 @@ class Tally:
             "mean_return": float(self.returns[entry]) / games,
             "truncated": int(self.truncated),
         }
+        if entry in self.invalid_replies:
+            result["invalid_replies"] = self.invalid_replies[entry]
+        return result

@@ -1,5 +1,6 @@
 """One agent, the subject, takes each seat in turn on the same dice, while a study watches."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -24,6 +25,7 @@ from ghostgames_env.engine import (
     require_game,
     simulator_of,
 )
+from ghostgames_experiments.matches.invalid_replies import counting_invalid_replies
 from ghostgames_experiments.matches.schedule import GAMES_PER_ROUND
 
 STUDY_FORMAT = 1
@@ -66,6 +68,7 @@ class Arena:
         self.seed = checks.seed(seed)
         self._progress, self._total = progress, conditions * self.games
         self._played = self.truncated = 0
+        self.invalid_replies = Counter[str]()  # by name, for agents that count them
 
     def wins(
         self,
@@ -92,6 +95,7 @@ class Arena:
         tables.restart(self.seed)
         runner = _Watched(tables, watcher)
         own, other = runner.admit([subject, rival])
+        handles = [runner.handle(number) for number in dict.fromkeys([own, other])]
         returns = np.zeros(self.games)
         for round_, start in enumerate(range(0, self.games, GAMES_PER_ROUND)):
             numbers = np.arange(start, min(start + GAMES_PER_ROUND, self.games))
@@ -102,7 +106,10 @@ class Arena:
             watcher.begin(tables, seats, blocks)
             runner.start(derive_seed(self.seed, round_))
             occupants = np.where(np.arange(game.players) == seats[:, None], own, other)
-            runner.deal(rows, blocks, occupants, starts)
+            with counting_invalid_replies(handles) as invalid_replies:
+                runner.deal(rows, blocks, occupants, starts)
+            for place, count in invalid_replies.items():
+                self.invalid_replies[handles[place].name] += count
             returns[numbers] = tables.returns()[rows, seats]
             self.truncated += int(tables.states["truncated"][rows].sum())
             self._played += len(rows)
@@ -119,6 +126,7 @@ class Arena:
             "seed": self.seed,
             "games": self.games,
             "truncated": self.truncated,
+            **({"invalid_replies": dict(self.invalid_replies)} if self.invalid_replies else {}),
         }
 
 
@@ -137,6 +145,10 @@ class Wiped(Agent):
         super().__init__(game)
         self._handle = AgentHandle(agent, game)
         self.__name__ = f"{name_of(agent)}, with its memory wiped and no belief block"
+
+    @property
+    def invalid_replies(self) -> int | None:
+        return getattr(self._handle.agent, "invalid_replies", None)
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         self._handle.start(len(slot), int(self.rng.integers(2**32)))

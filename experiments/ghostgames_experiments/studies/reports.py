@@ -6,6 +6,7 @@ from textwrap import fill
 from matplotlib.figure import Figure
 
 from ghostgames_env.engine import atomic_file, require_unused, write_json
+from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.reporting.plot_style import sheet_saved_to
 from ghostgames_experiments.reporting.terminal import say
 from ghostgames_experiments.studies.bluffing import report as bluffing
@@ -33,6 +34,9 @@ def print_study(result: Result) -> None:
     )
     if result["truncated"]:
         say("A truncated game is won by nobody, so win rates and their gaps are understated.")
+    counts = result.get("invalid_replies", {}).items()
+    for note in invalid_reply_notes({"name": name, "invalid_replies": n} for name, n in counts):
+        say(note)
     _REPORTS[result["study"]].print_tables(result)
     say()
 

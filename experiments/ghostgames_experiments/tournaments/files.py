@@ -57,6 +57,8 @@ def _standings(result: Result) -> Iterator[Row]:
         row |= _with_ends("rating", standing["rating"], standing["rating_ci95"]) | _rates(standing)
         for seat, rate in enumerate(standing["seats"]):
             row |= _rate(f"seat_{seat}", rate)
+        if any("invalid_replies" in other for other in result["standings"]):
+            row["invalid_replies"] = standing.get("invalid_replies")
         yield row
 
 

@@ -1,7 +1,9 @@
 """Each agent's results over all its line-ups, its rating, and who beats whom."""
 
+from collections import Counter
 from graphlib import CycleError, TopologicalSorter
 from itertools import permutations
+from typing import NotRequired
 
 import choix
 import numpy as np
@@ -25,6 +27,7 @@ class Standing(Rate):
     rating_ci95: list[float] | None
     corrected: Rate | None
     seats: list[Rate]
+    invalid_replies: NotRequired[int]
 
 
 class Standings:
@@ -37,10 +40,12 @@ class Standings:
         # [winner, loser]: a win counts once against each other seat.
         self._beaten = Pooled(len(names), len(names))
         self._plainly_beaten = np.zeros((len(names), len(names)))
+        self._invalid_replies = Counter[int]()
 
     def add(self, lineup: LineUp, tally: Tally, games: int) -> None:
         corrected = tally.corrected_wins()
         self._all_by_seat.add((), tally.wins.sum(axis=1), tally.blocks)
+        self._invalid_replies.update({lineup[e]: n for e, n in tally.invalid_replies.items()})
         for entry, agent in enumerate(lineup):
             self._games[agent] += games
             self._by_seat[agent].add((), tally.wins[:, entry], tally.blocks)
@@ -89,15 +94,20 @@ class Standings:
         def per_game(wins: Doubles) -> float:
             return float(wins.sum() / games)
 
-        return {
+        plain = self._by_seat[agent].rate(per_game)
+        standing: Standing = {
             "name": self._names[agent],
             "games": games,
             "rating": _rounded(rating),
             "rating_ci95": None if margin is None else self._rating_interval(agent, rating, margin),
-            **self._by_seat[agent].rate(per_game),
+            "win_rate": plain["win_rate"],
+            "ci95": plain["ci95"],
             "corrected": self._corrected[agent].rate(per_game) if self._luck else None,
             "seats": self._seat_rates(self._by_seat[agent], games // self._players),
         }
+        if agent in self._invalid_replies:
+            standing["invalid_replies"] = self._invalid_replies[agent]
+        return standing
 
     def cycle(self) -> list[str] | None:
         """Agents of whom each beats the next, and the last the first, all beyond doubt."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.reporting.terminal import interval_cell
 
 Result = Mapping[str, Any]
@@ -41,6 +42,7 @@ def failure_notes(failures: list[Result]) -> Iterator[str]:
 
 def warnings_of(result: Result) -> Iterator[str]:
     yield from failure_notes(result["failures"])
+    yield from invalid_reply_notes(s for s in result["standings"] if s.get("invalid_replies"))
     if cycle := result["cycle"]:
         yield (
             f"The results are not transitive: {' beats '.join([*cycle, cycle[0]])}. "
