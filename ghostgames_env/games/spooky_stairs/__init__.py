@@ -2,6 +2,7 @@
 
 from ghostgames_env.engine import Picture, Positions, Ruleset, register_game
 from ghostgames_env.games.spooky_stairs import board, observation, options, position, rules, text
+from ghostgames_env.games.spooky_stairs.information_sets import StairsInformationSets
 from ghostgames_env.games.spooky_stairs.render import picture
 
 RULESET = Ruleset(
@@ -24,6 +25,7 @@ RULESET = Ruleset(
     positions=Positions(*position.KEYS, position.to_position, position.from_position),
     text=text.StairsText(),
     picture=Picture(picture.scene, picture.choices),
+    information_sets=StairsInformationSets,
     default_rival="greedy",
     labels=observation.owners_by_lane,
 )
