@@ -35,6 +35,8 @@ def make_vec_env(
     opponents: one agent, or a list that is shuffled for each game and dealt to the other seats.
     seat: the learner's seat; None rotates it.
     on_illegal: "lose" ends the game with a loss and a warning; "raise" raises ValueError.
+
+    When a game ends, its info's "seat" is already the next game's: log "terminal_seat".
     """
     require_extra("train")
     from ghostgames_env.adapters.sb3.vec_env import LearnerVecEnv

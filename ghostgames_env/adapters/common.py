@@ -2,18 +2,20 @@
 
 import inspect
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, cast
 
 import numpy as np
 from gymnasium import spaces
 
 from ghostgames_env.api.game import Game, as_game
 from ghostgames_env.simulation.options import Options
-from ghostgames_env.simulation.ruleset import find_ruleset
-from ghostgames_env.simulation.state_batch import StateBatch
+from ghostgames_env.simulation.ruleset import Position, find_ruleset
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.simulation.state_batch import StateBatch, starting_state
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Structs
 
 
 def unit_box(size: int) -> spaces.Space[Any]:
@@ -38,24 +40,46 @@ def game_for(maker: Callable[..., object], game: Game | str, options: Options) -
     return as_game(game, options)
 
 
-def reset_options(options: object, unsupported: Sequence[str] = ()) -> Mapping[str, Any]:
-    if options is not None and not isinstance(options, Mapping):
+def position_in(options: object) -> Any:
+    """From the options of a `reset`, which by PettingZoo's rules cannot refuse a key."""
+    if options is None:
+        return None
+    if not isinstance(options, Mapping):
         raise checks.refuse("options", "a dict or None", options)
-    for key in unsupported:
-        if options and key in options:
-            raise InputError(f"this environment's reset does not take the option {key!r}")
-    return options or {}
+    unknown = [key for key in options if key != "position"]
+    if unknown and not (unknown == ["options"] and options["options"] == 1):  # its own tests' dummy
+        warnings.warn(
+            f"reset() ignores the options {checks.shown(unknown)}. Its only one is "
+            "options={'position': ...}; a game's options are given when the environment is made",
+            stacklevel=3,
+        )
+    return options.get("position")
+
+
+def starting_states(game: Game, positions: object, tables: int) -> Structs | None:
+    """From one position for all tables, or a list with a position or None for each."""
+    if not isinstance(positions, list | tuple):
+        return None if positions is None else starting_state(game, cast(Position, positions))
+    blank = simulator_of(game).blank
+    starts = checks.listed(
+        "position", positions, tables, lambda _, p: blank if p is None else starting_state(game, p)
+    )
+    is_any_given = any(start is not blank for start in starts)
+    return np.concatenate(starts, dtype=blank.dtype) if is_any_given else None
 
 
 class IllegalActions:
     """`on_illegal` covers actions that the mask forbids; what is no action at all always raises."""
 
     def __init__(self, on_illegal: object) -> None:
-        self._lose = checks.choice("on_illegal", on_illegal, ("raise", "lose")) == "lose"
+        self.choose(on_illegal)
         self._warned = False
 
+    def choose(self, on_illegal: object) -> None:
+        self.outcome = checks.choice("on_illegal", on_illegal, ("raise", "lose"))
+
     def raise_or_warn(self, tables: StateBatch, row: int, action: int) -> None:
-        if not self._lose:
+        if self.outcome == "raise":
             tables.check(np.array([row]), np.array([action]))
         # Later warnings are all alike, so that Python shows only one of them.
         cause = "another illegal action" if self._warned else tables.why_illegal(row, action)

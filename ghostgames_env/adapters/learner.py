@@ -20,7 +20,7 @@ from ghostgames_env.simulation.state_batch import ActionLog, Observed, StateBatc
 from ghostgames_env.simulation.state_struct import TERMINAL
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError, PlayError
-from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 
 Opponents: TypeAlias = AgentLike | Sequence[AgentLike]
 MAX_RECORDS = 1_000_000
@@ -48,8 +48,8 @@ class LearnerBatch:
         keep_records: int = 0,
     ) -> None:
         self.game = game
-        self._fixed_seat = checks.optional_integer("seat", seat, 0, game.players - 1)
-        self._illegal_actions = IllegalActions(on_illegal)
+        self.set_seat(seat)
+        self.illegal_actions = IllegalActions(on_illegal)
         self.tables = StateBatch(game, count, threads)
         self.seats = np.zeros(len(self.tables), np.int64)
         self._runner = AgentRunner(self.tables)
@@ -60,6 +60,9 @@ class LearnerBatch:
         self._ready = False
         self.set_opponents(opponents)
 
+    def set_seat(self, seat: int | None) -> None:
+        self.fixed_seat = checks.optional_integer("seat", seat, 0, self.game.players - 1)
+
     def set_opponents(self, opponents: Opponents) -> None:
         agents = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
         if not agents:
@@ -67,8 +70,14 @@ class LearnerBatch:
         self._pool = self._runner.admit(agents)  # type: ignore[arg-type]
         seated = np.setdiff1d(self._runner.occupants, OUTSIDER).tolist()
         self._runner.keep_only([*self._pool, *seated])
+        self.opponents = opponents
 
-    def reset(self, seed: int | None) -> None:
+    @property
+    def is_seeded(self) -> bool:
+        return self._rng is not None
+
+    def reset(self, seed: int | None, starts: Structs | None = None) -> None:
+        """`starts`: one for all tables, or one each."""
         if seed is not None or self._rng is None:
             seed = fresh_seed() if seed is None else checks.seed(seed)
             self._ready = False
@@ -77,9 +86,9 @@ class LearnerBatch:
             self._runner.occupants[:] = OUTSIDER
             self._runner.keep_only(self._pool)
             self._runner.start(seed)
-        self.deal(self.tables.rows)
+        self.deal(self.tables.rows, starts)
 
-    def deal(self, rows: Ints) -> None:
+    def deal(self, rows: Ints, starts: Structs | None = None) -> None:
         """Start these tables' next games, passing over any that end before the learner decides."""
         tables = self.tables
         self._ready = False
@@ -87,17 +96,20 @@ class LearnerBatch:
             if len(rows):
                 game_ids = tables.next_game_ids(rows)
                 self.seats[rows] = self._learner_seats(rows, game_ids)
-                self._runner.deal(rows, game_ids, self._draw_occupants(self.seats[rows]))
+                own = starts if starts is None or len(starts) == 1 else starts[rows]
+                self._runner.deal(rows, game_ids, self._draw_occupants(self.seats[rows]), own)
                 rows = rows[tables.states["player"][rows] == TERMINAL]
                 tables.dice["redealt"][rows] += 1
             if not len(rows):
                 self._ready = True
                 return
+        if starts is not None:
+            raise PlayError("from this position the game ends before the learner has a decision")
         raise no_decision_error(self.game, "the learner")
 
     def _learner_seats(self, rows: Ints, game_ids: Ints) -> Ints | int:
-        if self._fixed_seat is not None:
-            return self._fixed_seat
+        if self.fixed_seat is not None:
+            return self.fixed_seat
         # The seed counts too, so that the seat also rotates for those who seed every game.
         players = self.game.players
         return (int(self.tables.seed) % players + rows + game_ids // len(self.tables)) % players
@@ -122,7 +134,7 @@ class LearnerBatch:
         illegal = states["legal"] >> chosen & 1 == 0
         offenders = illegal.nonzero()[0]
         if len(offenders):
-            self._illegal_actions.raise_or_warn(tables, offenders[0], chosen[offenders[0]])
+            self.illegal_actions.raise_or_warn(tables, offenders[0], chosen[offenders[0]])
 
         self._ready = False  # stays so if an opponent fails part-way
         tables.forfeit(offenders)

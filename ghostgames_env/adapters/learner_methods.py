@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ghostgames_env.adapters.attributes import Attributes
 from ghostgames_env.adapters.learner import LearnerBatch, Opponents
 from ghostgames_env.adapters.rendering import Renderer
 from ghostgames_env.api.game import Game
@@ -9,10 +10,12 @@ from ghostgames_env.api.game_record import GameRecord
 from ghostgames_env.utils.types import Bools, Floats
 
 
-class LearnerMethods:
-    _learner: LearnerBatch
-    _renderer: Renderer
+class LearnerMethods(Attributes):
     metadata: dict[str, Any]
+
+    def _use(self, learner: LearnerBatch, renderer: Renderer) -> None:
+        self._learner, self._renderer = learner, renderer
+        self._illegal_actions = learner.illegal_actions
 
     def _show(self) -> None:
         learner = self._learner
@@ -40,6 +43,23 @@ class LearnerMethods:
     def redealt(self) -> int:
         """How many games ended before the learner had a decision, and were passed over."""
         return self._learner.tables.redealt
+
+    @property
+    def seat(self) -> int | None:
+        """The learner's from each table's next game on; None rotates it."""
+        return self._learner.fixed_seat
+
+    @seat.setter
+    def seat(self, seat: int | None) -> None:
+        self._learner.set_seat(seat)
+
+    @property
+    def opponents(self) -> Opponents:
+        return self._learner.opponents
+
+    @opponents.setter
+    def opponents(self, opponents: Opponents) -> None:
+        self.set_opponents(opponents)
 
     def set_opponents(self, opponents: Opponents) -> None:
         """Change the opponents from each table's next game on.

@@ -23,20 +23,23 @@ def render_metadata() -> dict[str, Any]:
 
 class Renderer:
     def __init__(self, game: Game, mode: str | None, view: View) -> None:
+        self._game = game
+        self._window: _Window | None = None
+        self.choose(mode, view)
+
+    def choose(self, mode: str | None, view: View) -> None:
         modes = render_metadata()["render_modes"]
-        self.mode = None if mode is None else checks.choice("render_mode", mode, modes)
-        viewer = viewer_of(view, game.players, "render_view")
-        if viewer == X_RAY and mode == "ansi":
+        mode = None if mode is None else checks.choice("render_mode", mode, modes)
+        if viewer_of(view, self._game.players, "render_view") == X_RAY and mode == "ansi":
             raise InputError("the x-ray is a picture; use render_mode='rgb_array' or 'human'")
         if mode in ("human", "rgb_array"):
-            simulator_of(game).require_picture()
-        self._view = view
-        self._window: _Window | None = None
+            simulator_of(self._game).require_picture()
+        self.mode, self.view = mode, view
 
     def frame(self, tables: StateBatch, row: int, own_seat: int | None = None) -> str | Pixels:
         """`own_seat` is whose view it is, unless another was asked for."""
         state = State(tables.game, tables.states[[row]])
-        view = own_seat if self._view is None else self._view
+        view = own_seat if self.view is None else self.view
         if self.mode != "ansi":
             return state.to_image(view)
         viewer = viewer_of(view, tables.game.players)

@@ -57,6 +57,7 @@ def load_agent(agent: AgentLike, game: Game) -> Agent:
     - the path of a training folder, a checkpoint, or a Stable-Baselines3 .zip (runs pickle),
       with optional settings: "model.zip:recall=perfect";
     - a Stable-Baselines3 model or policy, which plays with whatever weights it has at the time;
+    - an OpenSpiel `Policy` or `Bot`;
     - "module:Class", "module:Class:setting=1" or "module:function";
     - a class, an object with `act`, or a function `f(observation, mask)` of whole batches.
     """
@@ -198,6 +199,10 @@ def _from_object(agent: Any, game: Game, settings: str, name: str) -> Agent:
         return cast(Agent, agent)
     if any(kind.__module__.startswith("stable_baselines3.") for kind in type(agent).__mro__):
         return _from_model(agent, game, {})
+    if hasattr(agent, "action_probabilities") or hasattr(agent, "step_with_policy"):
+        # OpenSpiel's Policy or Bot. Imported by name, since it rests on this layer.
+        adapter = import_module("ghostgames_env.adapters.openspiel.agent")
+        return cast(Agent, adapter.agent_for(game, agent))
     if callable(agent):
         return FunctionAgent(game, agent)
     allowed = (

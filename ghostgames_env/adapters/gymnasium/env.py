@@ -5,13 +5,9 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from ghostgames_env.adapters.common import (
-    game_for,
-    reset_options,
-    unit_box,
-)
+from ghostgames_env.adapters.common import game_for, position_in, starting_states, unit_box
+from ghostgames_env.adapters.gymnasium.seeding import SeededLearner
 from ghostgames_env.adapters.learner import LearnerBatch, Opponents
-from ghostgames_env.adapters.learner_methods import LearnerMethods
 from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.api.game import Game
 from ghostgames_env.api.game_record import GameRecord
@@ -21,7 +17,7 @@ from ghostgames_env.utils import checks
 from ghostgames_env.utils.types import Bools, Floats
 
 
-class LearnerEnv(LearnerMethods, gymnasium.Env[Floats, Any]):
+class LearnerEnv(SeededLearner, gymnasium.Env[Floats, Any]):
     """A step runs to the learner's next decision, or to the end of the game.
 
     Each info has "action_mask" (int8), "seat", "first" and "illegal_action".
@@ -42,20 +38,19 @@ class LearnerEnv(LearnerMethods, gymnasium.Env[Floats, Any]):
         **options: Any,
     ) -> None:
         game = game_for(LearnerEnv, game, options)
-        self._renderer = Renderer(game, render_mode, render_view)
-        self.render_mode = render_mode
-        self._learner = LearnerBatch(game, 1, opponents, seat, on_illegal, 1, keep_records)
+        renderer = Renderer(game, render_mode, render_view)
+        self._use(LearnerBatch(game, 1, opponents, seat, on_illegal, 1, keep_records), renderer)
         self._learner.tables.logged = (0,)
         self._source = InfoSource()
         self.observation_space = unit_box(self.game.observation_size)
         self.action_space = gymnasium.spaces.Discrete(self.game.num_actions)
+        self._fix_arguments(game)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
-        reset_options(options, unsupported=("position",))
-        self._learner.reset(seed)
-        super().reset(seed=None if seed is None else int(seed))
+        """`options={"position": ...}` starts the game from a position."""
+        self._reset_tables(seed, starting_states(self.game, position_in(options), 1))
         return self._observe(illegal=False)
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:

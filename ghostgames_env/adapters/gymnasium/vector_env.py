@@ -1,5 +1,6 @@
 """A Gymnasium vector environment on the batch engine."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,20 +9,17 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
-from ghostgames_env.adapters.common import (
-    game_for,
-    reset_options,
-    unit_box,
-)
+from ghostgames_env.adapters.common import game_for, position_in, starting_states, unit_box
+from ghostgames_env.adapters.gymnasium.seeding import SeededLearner
 from ghostgames_env.adapters.learner import LearnerBatch, Opponents, Outcome
-from ghostgames_env.adapters.learner_methods import LearnerMethods
 from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.api.game import Game
 from ghostgames_env.render.scene import View
+from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.types import Bools, Doubles, Floats
 
 
-class LearnerVectorEnv(LearnerMethods, VectorEnv[Floats, Any, Any]):
+class LearnerVectorEnv(SeededLearner, VectorEnv[Floats, Any, Any]):
     """One learner at each table. A finished table starts its next game in the same step.
 
     Infos hold the single environment's keys as arrays, and "final_obs" and "final_info" for the
@@ -46,23 +44,23 @@ class LearnerVectorEnv(LearnerMethods, VectorEnv[Floats, Any, Any]):
         **options: Any,
     ) -> None:
         game = game_for(LearnerVectorEnv, game, options)
-        self._renderer = Renderer(game, render_mode, render_view)
-        self.render_mode = render_mode
-        self._learner = LearnerBatch(
-            game, num_envs, opponents, seat, on_illegal, threads, keep_records
-        )
-        self.num_envs = len(self._learner.tables)
+        renderer = Renderer(game, render_mode, render_view)
+        learner = LearnerBatch(game, num_envs, opponents, seat, on_illegal, threads, keep_records)
+        self._use(learner, renderer)
+        self.num_envs = len(learner.tables)
         self.single_observation_space = unit_box(game.observation_size)
         self.single_action_space = spaces.Discrete(game.num_actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._fix_arguments(game)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
-        reset_options(options, unsupported=("position", "reset_mask"))
-        self._learner.reset(seed)
-        super().reset(seed=None if seed is None else int(seed))
+        """`options={"position": ...}` starts these games from a position, or from one each."""
+        if isinstance(options, Mapping) and "reset_mask" in options:
+            raise InputError("this environment's reset does not take the option 'reset_mask'")
+        self._reset_tables(seed, starting_states(self.game, position_in(options), self.num_envs))
         return self._observe(illegal=np.zeros(self.num_envs, np.bool_))
 
     def step(self, actions: ArrayLike) -> tuple[Floats, Doubles, Bools, Bools, dict[str, Any]]:

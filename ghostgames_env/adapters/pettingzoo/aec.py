@@ -8,12 +8,8 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.env import AECIterable
 
-from ghostgames_env.adapters.common import (
-    IllegalActions,
-    game_for,
-    reset_options,
-    unit_box,
-)
+from ghostgames_env.adapters.attributes import Attributes
+from ghostgames_env.adapters.common import IllegalActions, game_for, position_in, unit_box
 from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.api.action_log import record_of
 from ghostgames_env.api.game import Game
@@ -32,7 +28,7 @@ from ghostgames_env.utils.types import Floats, Structs
 Observation = dict[str, Any]
 
 
-class AECGameEnv(AECEnv[str, Observation, Any]):
+class AECGameEnv(Attributes, AECEnv[str, Observation, Any]):
     """Agents `player_0`... observe {"observation", "action_mask"}.
 
     Each info has "seat", "to_move" (a seat, or TERMINAL), "first" (the agent has not decided yet
@@ -50,7 +46,6 @@ class AECGameEnv(AECEnv[str, Observation, Any]):
     ) -> None:
         self.game = game_for(AECGameEnv, game, options)
         self._renderer = Renderer(self.game, render_mode, render_view)
-        self.render_mode = render_mode
         self.metadata = {
             "name": self.game.id.replace("-", "_"),
             "is_parallelizable": False,
@@ -68,6 +63,7 @@ class AECGameEnv(AECEnv[str, Observation, Any]):
         self._tables.logged = (0,)
         self._source = InfoSource()
         self._ready = False
+        self._fix_arguments(self.game)
 
     def _new_space(self) -> spaces.Dict:
         mask = spaces.Box(0, 1, (self.game.num_actions,), np.int8)
@@ -89,9 +85,9 @@ class AECGameEnv(AECEnv[str, Observation, Any]):
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Start the next game or, with a seed, that seed's first.
 
-        `options={"position": ...}` starts it from a position. Other keys are ignored.
+        `options={"position": ...}` starts it from a position. Any other key gets a warning.
         """
-        position = reset_options(options).get("position")
+        position = position_in(options)
         start = None if position is None else starting_state(self.game, position)
         if seed is not None:
             self._tables.restart(checks.seed(seed))
@@ -135,7 +131,7 @@ class AECGameEnv(AECEnv[str, Observation, Any]):
             self._announce(offender=self._seats[agent])
 
     def _announce(self, offender: int) -> None:
-        if self.render_mode == "human":
+        if self._renderer.mode == "human":
             self.render()
         states = self._tables.states
         player = int(states["player"][0])

@@ -6,6 +6,7 @@ from typing import Any
 from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
+from ghostgames_env.adapters.attributes import Attributes
 from ghostgames_env.adapters.pettingzoo.aec import AECGameEnv, Observation
 from ghostgames_env.api.game import Game
 from ghostgames_env.api.game_record import GameRecord
@@ -15,7 +16,7 @@ from ghostgames_env.utils.types import Floats
 Infos = dict[str, dict[str, Any]]
 
 
-class ParallelGameEnv(ParallelEnv[str, Observation, Any]):
+class ParallelGameEnv(Attributes, ParallelEnv[str, Observation, Any]):
     """Takes the arguments of the AEC environment, and gives its observations and infos.
 
     Only the agent to move has a mask that is not all zero. The others observe at every step too,
@@ -26,12 +27,13 @@ class ParallelGameEnv(ParallelEnv[str, Observation, Any]):
         self._turns = turns = AECGameEnv(game, **arguments)
         self.game = turns.game
         self.metadata = turns.metadata
-        self.render_mode = turns.render_mode
+        self._renderer, self._illegal_actions = turns._renderer, turns._illegal_actions
         self.possible_agents = turns.possible_agents
         self.observation_spaces = turns.observation_spaces
         self.action_spaces = turns.action_spaces
         self.state_space = turns.state_space
         self.agents = []
+        self._fix_arguments(self.game)
 
     def observation_space(self, agent: str) -> spaces.Space[Observation]:
         return self._turns.observation_space(agent)

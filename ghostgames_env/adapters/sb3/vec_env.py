@@ -1,6 +1,7 @@
 """A Stable-Baselines3 VecEnv on the batch engine."""
 
 import time
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,10 +15,8 @@ from stable_baselines3.common.vec_env.base_vec_env import (
     tile_images,
 )
 
-from ghostgames_env.adapters.common import (
-    reset_options,
-    unit_box,
-)
+from ghostgames_env.adapters.attributes import cannot_change
+from ghostgames_env.adapters.common import position_in, starting_states, unit_box
 from ghostgames_env.adapters.learner import LearnerBatch, Outcome
 from ghostgames_env.adapters.learner_methods import LearnerMethods
 from ghostgames_env.adapters.rendering import Renderer, render_metadata
@@ -32,12 +31,11 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
 
     Infos hold the Gymnasium environment's keys, for the observation that comes with them. A game
     that just ended adds "terminal_observation", "terminal_seat" and, as `Monitor` would, "episode".
+    So give `VecMonitor` the keyword "terminal_seat": at a game's end, "seat" is the next game's.
     """
 
     def __init__(self, learner: LearnerBatch, renderer: Renderer) -> None:
-        self._learner = learner
-        self._renderer = renderer
-        self.render_mode = renderer.mode
+        self._use(learner, renderer)
         observation_space = unit_box(learner.game.observation_size)
         self.num_envs = len(learner.tables)
         VecEnv.__init__(
@@ -51,6 +49,7 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
         self._actions: Any = None
         self._lengths = np.zeros(self.num_envs, np.int64)
         self._start_time = time.time()
+        self._fix_arguments(learner.game)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """Seed the next reset. One seed serves all tables, and no two of them share dice."""
@@ -59,9 +58,8 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
     def reset(self) -> Floats:
         by_table = self._options
         self._reset_options()
-        for options in by_table:
-            reset_options(options, unsupported=("position",))
-        self._learner.reset(self._seeds[0])
+        positions = [position_in(options) for options in by_table]
+        self._learner.reset(self._seeds[0], starting_states(self.game, positions, self.num_envs))
         self._reset_seeds()
         self._lengths[:] = 0
         observation, self.reset_infos = self._observe()
@@ -123,6 +121,12 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
 
     def render(self, mode: str | None = None) -> Any:
         """Pictures come tiled into one, as from SB3's own; text comes by table."""
+        if mode not in (None, self.render_mode):
+            warnings.warn(
+                f"render() ignores mode={mode!r} and goes by render_mode={self.render_mode!r}, "
+                "which you can set",
+                stacklevel=2,
+            )
         frames = self._frames()
         return tile_images(frames) if frames and self.render_mode == "rgb_array" else frames
 
@@ -140,6 +144,13 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         self._require_all(attr_name, indices)
+        if attr_name in self._fixed:
+            raise InputError(cannot_change(attr_name))
+        if not hasattr(self, attr_name):
+            warnings.warn(
+                f"the environment has no attribute {attr_name!r}, so this changes no game",
+                stacklevel=2,
+            )
         setattr(self, attr_name, value)
 
     def env_method(

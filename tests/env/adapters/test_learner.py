@@ -199,19 +199,6 @@ def test_sb3_can_make_the_environment_from_its_id():
     assert MaskablePPO("MlpPolicy", STAIRS, n_steps=64, n_epochs=1).learn(64).num_timesteps == 64
 
 
-def test_a_start_position_is_refused_rather_than_ignored():
-    options = {"position": gg.load("spooky_stairs").new_state().position()}
-    sb3_env = gg.sb3.make_vec_env("spooky_stairs", 2)
-    sb3_env.set_options(options)
-    for reset in (
-        lambda: gymnasium.make(STAIRS).reset(options=options),
-        lambda: gymnasium.make_vec(STAIRS, 2).reset(options=options),
-        sb3_env.reset,
-    ):
-        with pytest.raises(ValueError, match="does not take the option 'position'"):
-            reset()
-
-
 @every_learner
 def test_games_that_end_before_the_learner_decides_are_dealt_again(driver):
     adapter = driver("spooky_stairs", steps=3, seat=1, first_player=0)

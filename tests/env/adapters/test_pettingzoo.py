@@ -139,7 +139,8 @@ def test_games_without_a_decision_are_dealt_again_and_counted():
 def test_the_picture_is_the_spectators(name):
     env = pettingzoo_module(name).env(render_mode="ansi")
     position = gg.load(name).new_state().position()
-    env.reset(seed=0, options={"position": position, "unknown": 1})
+    with pytest.warns(UserWarning, match="'unknown'"):
+        env.reset(seed=0, options={"position": position, "unknown": 1})
     assert env.render().startswith(f"Seat {env.infos['player_0']['to_move']}'s turn")
     env = pettingzoo_module(name).env()
     env.reset()
