@@ -3,11 +3,8 @@
 from importlib import import_module as _import_module
 
 from ghostgames_agents.spooky_stairs.beliefs.tracker import BeliefTracker
-from ghostgames_agents.spooky_stairs.solver.best_response import (
-    BestResponse,
-    best_response,
-    exploitability,
-)
+from ghostgames_agents.spooky_stairs.responses import best_response, exploitability
+from ghostgames_agents.spooky_stairs.solver.best_response import BestResponse
 from ghostgames_agents.spooky_stairs.solver.perfect_play import Solution, solve
 from ghostgames_env.engine import load_agent as load
 

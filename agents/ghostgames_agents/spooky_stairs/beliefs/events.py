@@ -89,16 +89,11 @@ def after(board: Board, entry: LogEntry, direction: int = 1) -> Board:
     return Board(steps, disks)
 
 
-def history(
-    observation: Floats, now: Board, last_steps: Ints, top: int
-) -> Iterator[tuple[Board, LogEntry]]:
-    """The log, oldest first, each with the board before it. A missing entry has kind NONE.
-
-    A move may overshoot the top, so undoing it needs `last_steps`, from the seat's previous turn.
-    """
+def log_entries(observation: Floats, players: int) -> list[LogEntry]:
+    """Oldest first. Where a view has fewer than others, the missing ones have kind NONE."""
     targets = block(observation, "log_targets")
     columns: Any = (
-        block(observation, "log_seat")[:, :, : now.disks.shape[1]].argmax(axis=2),
+        block(observation, "log_seat")[:, :, :players].argmax(axis=2),
         codes_in(observation, "log_kind"),
         targets.argmax(axis=2),
         LANES - 1 - targets[:, :, ::-1].argmax(axis=2),
@@ -106,7 +101,17 @@ def history(
         codes_in(observation, "log_colour"),
     )
     log = [LogEntry(*(column[:, index] for column in columns)) for index in range(LOG_LENGTH)]
-    log = [entry for entry in log if (entry.kind != NONE).any()]
+    return [entry for entry in log if (entry.kind != NONE).any()]
+
+
+def history(
+    observation: Floats, now: Board, last_steps: Ints, top: int
+) -> Iterator[tuple[Board, LogEntry]]:
+    """The `log_entries`, each with the board before it.
+
+    A move may overshoot the top, so undoing it needs `last_steps`, from the seat's previous turn.
+    """
+    log = log_entries(observation, now.disks.shape[1])
     board = now
     for entry in reversed(log):
         board = after(board, entry, direction=-1)

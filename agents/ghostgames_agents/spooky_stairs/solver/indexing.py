@@ -12,12 +12,10 @@ import numpy as np
 
 from ghostgames_env import TERMINAL
 from ghostgames_env.engine import (
-    DICE,
     MAX_PLAYERS,
     NOBODY,
     Doubles,
     as_int,
-    await_chance,
     compiled,
     has_bit,
     inlined,
@@ -33,7 +31,7 @@ from ghostgames_env.games.spooky_stairs.board import (
     is_neutral,
     owner_of,
 )
-from ghostgames_env.games.spooky_stairs.rules import return_for_place
+from ghostgames_env.games.spooky_stairs.rules import await_roll, return_for_place
 
 # The seat whose values a table holds, in the states that fill it.
 HERO = 0
@@ -149,7 +147,7 @@ def set_position(state: StairsState, covers: int, within: int, space: Space) -> 
     finished = set_places(state)
     state.roll = NO_ROLL
     state.turns, state.max_turns = 0, NO_TURN_LIMIT
-    await_chance(state, DICE)
+    await_roll(state)
     over = finished >= (state.players - 1 if state.play_on else 1)
     return not (over or state.places[HERO] or state.places[state.mover])
 

@@ -40,7 +40,7 @@ TIE = 1e-13
 class ValueFunctionAgent(TrackingAgent):
     """Takes the best action by its table; of equally good moves, that of its own figure."""
 
-    options_relied_on = ("players", "steps", "disk_swap", "play_on", "secret_swaps")
+    options_relied_on = ("players", "steps", "disk_swap", "play_on", "secret_swaps", "cover_first")
 
     def __init__(self, game: Game, value_function: ValueFunction) -> None:
         super().__init__(game)

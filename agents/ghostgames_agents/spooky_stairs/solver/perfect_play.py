@@ -1,15 +1,13 @@
 """Two-player Spooky Stairs with perfect recall, solved exactly."""
 
-import os
-import warnings
 from functools import cached_property
 from pathlib import Path
 from weakref import WeakValueDictionary
 
 import numpy as np
-import platformdirs
 
 from ghostgames_agents.spooky_stairs.solver import value_iteration
+from ghostgames_agents.spooky_stairs.solver.disk_cache import cache_folder, cached
 from ghostgames_agents.spooky_stairs.solver.indexing import Space, position_count
 from ghostgames_agents.spooky_stairs.solver.value_function import (
     ValueFunction,
@@ -22,14 +20,16 @@ from ghostgames_env.engine import (
     Doubles,
     InputError,
     Progress,
-    atomic_file,
+    Structs,
     checks,
     code_digest,
     simulator_of,
     structs_of,
 )
-from ghostgames_env.games.spooky_stairs.options import set_up
+from ghostgames_env.games.spooky_stairs.board import ACTIONS
 
+# With fewer `ghosts`, a position is one of the full game's with neutrals at the top.
+_OPTIONS_THAT_COUNT = ("players", "steps", "disk_swap", "cover_first")
 _in_use: WeakValueDictionary[Path, ValueFunction] = WeakValueDictionary()
 
 
@@ -71,9 +71,7 @@ class Solution:
         if not isinstance(state, State):
             raise checks.refuse("state", "a State", state)
         require_open_stairs(state.game, "a solution")
-        if any(
-            state.game.options[name] != self.game.options[name] for name in ("players", "steps")
-        ):
+        if any(state.game.options[n] != self.game.options[n] for n in _OPTIONS_THAT_COUNT):
             raise InputError(f"this is the solution of {self.game!r}, not of {state.game!r}")
 
 
@@ -89,54 +87,22 @@ def perfect_play(game: Game, progress: Progress | None = None) -> ValueFunction:
             f"perfect play is known for 2 players, not {game.players}: with more, no one policy is "
             "optimal. ghostgames_agents.best_response gives the best reply to fixed opponents"
         )
-    steps, disk_swap = game.options["steps"], game.options["disk_swap"]
-    space = Space(players=2, steps=steps, sorted_lanes=True, movers=1)
-    path = cache_folder() / f"{game.id}-{steps}-steps{'-disk-swap' * disk_swap}.npz"
-    value_function = _in_use.get(path)
-    if value_function is None:
+    options = {name: game.options[name] for name in _OPTIONS_THAT_COUNT}
+    space = Space(players=2, steps=options["steps"], sorted_lanes=True, movers=1)
+    path = cache_folder() / f"{game.id}-{'-'.join(map(str, options.values()))}.npz"
+    solved = _in_use.get(path)
+    if solved is None:
         require_room(space)
-        values = _read_cache(path, space)
-        if values is None:
-            values = _compute(
-                load(game.id, players=2, steps=steps, disk_swap=disk_swap), space, progress
-            )
-            _write_cache(path, values)
-        value_function = _in_use[path] = ValueFunction(space, values)
-    return value_function
+        blank = simulator_of(load(game.id, **options)).blank
+        stamp = code_digest(value_iteration.solve_cells, blank, space)
+        values = cached(path, stamp, lambda: _compute(blank, space, progress))["values"]
+        solved = _in_use[path] = ValueFunction(space, values)
+    return solved
 
 
-def _compute(game: Game, space: Space, progress: Progress | None) -> Doubles:
-    values, no_answers = np.zeros(position_count(space)), np.empty((0, game.num_actions))
-    scratch, nodes = value_iteration.workspace(simulator_of(game).blank)
+def _compute(blank: Structs, space: Space, progress: Progress | None) -> dict[str, Doubles]:
+    values, no_answers = np.zeros(position_count(space)), np.empty((0, ACTIONS))
+    scratch, nodes = value_iteration.workspace(blank)
     for low, high in runs_of_cells(space, progress):
         value_iteration.solve_cells(low, high, space, scratch, nodes, no_answers, values)
-    return values
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("GHOSTGAMES_CACHE") or platformdirs.user_cache_dir("ghostgames"))
-
-
-def _stamp() -> str:
-    """Any change to the rules or the solver outdates the cache."""
-    return code_digest(value_iteration.solve_cells, set_up)
-
-
-def _read_cache(path: Path, space: Space) -> Doubles | None:
-    try:
-        # The archive's own checksums notice damage.
-        with path.open("rb") as file, np.load(file) as archive:
-            values: Doubles | None = archive["values"] if archive["stamp"] == _stamp() else None
-    except Exception:  # whatever is wrong with it, solving again puts it right
-        return None
-    expected = (position_count(space),), np.dtype(np.float64)
-    return values if values is not None and (values.shape, values.dtype) == expected else None
-
-
-def _write_cache(path: Path, values: Doubles) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_file(path) as file:
-            np.savez(file, stamp=_stamp(), values=values)
-    except OSError as error:
-        warnings.warn(f"the solution could not be cached: {error}", stacklevel=2)
+    return {"values": values}

@@ -18,23 +18,53 @@ from ghostgames_env.engine import (
     checks,
     states_in,
 )
-from ghostgames_env.games.spooky_stairs.board import FIRST_ACTION, PAIR_COUNT
+from ghostgames_env.games.spooky_stairs.board import (
+    ACTIONS,
+    FEINT,
+    FIRST_ACTION,
+    LINE_UPS,
+    PAIRS,
+    SWAP,
+    SWAP_DISKS,
+    kind_of,
+    operand_of,
+)
 
 MOST_QUESTIONS = POSITIONS_PER_RUN * value_iteration.ROLLS
 _TRIAL_TABLES = 2048
 _TOLERANCE = 1e-5
-# Each action, with the lanes numbered the other way round.
-_MIRRORED_PAIRS = [5, 4, 2, 3, 1, 0]
-_MIRRORED = np.concatenate(
-    [
-        first + np.array(operands)
-        for first, operands in zip(
-            FIRST_ACTION,
-            ([3, 2, 1, 0], [3, 2, 1, 0], _MIRRORED_PAIRS, range(PAIR_COUNT), _MIRRORED_PAIRS),
-            strict=True,
-        )
-    ]
+
+
+def _renumbered(action: int, lanes: Ints) -> int:
+    kind, operand = kind_of(action), operand_of(action)
+    if kind in (SWAP, FEINT):
+        return FIRST_ACTION[kind] + int(PAIRS.tolist().index(sorted(lanes[PAIRS[operand]])))
+    return action if kind == SWAP_DISKS else FIRST_ACTION[kind] + int(lanes[operand])
+
+
+# [row of LINE_UPS, action]: the same action, once each lane has the number that the row gives it.
+RENUMBERED = np.array(
+    [[_renumbered(action, lanes) for action in range(ACTIONS)] for lanes in LINE_UPS]
 )
+_MIRRORED = RENUMBERED[-1]
+
+
+def ask_for_chances(
+    handle: AgentHandle, observation: Floats, mask: Bools, slot: Ints, first: Bools
+) -> Doubles:
+    """By `probabilities` if the agent has that, and otherwise by `act`."""
+    name, forbidden = f"the answer of agent {handle.name!r}", ~mask
+    if hasattr(handle.agent, "probabilities"):
+        answer = handle.call("probabilities", observation, mask, slot, first)
+        chances = np.array(checks.array(name, answer, mask.shape, "f", "chances"), np.float64)
+    else:
+        answer = handle.call("act", observation, mask, slot, first)
+        chances = np.eye(mask.shape[1])[checks.index_array(name, answer, *mask.shape)]
+    totals = chances.sum(axis=1, keepdims=True)
+    if chances[forbidden].any() or not (chances.min() >= 0 and abs(totals - 1).max() < _TOLERANCE):
+        raise InputError(f"{name} must give legal actions only, with chances that add up to 1")
+    chances /= totals
+    return chances
 
 
 class PolicyProbe:
@@ -47,23 +77,9 @@ class PolicyProbe:
     def about_position(self, observation: Floats, mask: Bools) -> Doubles:
         """Its chances for each action, with nothing in its memory."""
         rows = len(mask)
-        return self._chances(observation, mask, np.arange(rows), np.ones(rows, np.bool_))
-
-    def _chances(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Doubles:
-        name, forbidden = f"the answer of agent {self._handle.name!r}", ~mask
-        if self._gives_chances:
-            answer = self._handle.call("probabilities", observation, mask, slot, first)
-            chances = np.array(checks.array(name, answer, mask.shape, "f", "chances"), np.float64)
-        else:
-            answer = self._handle.call("act", observation, mask, slot, first)
-            chances = np.eye(mask.shape[1])[checks.index_array(name, answer, *mask.shape)]
-        totals = chances.sum(axis=1, keepdims=True)
-        if chances[forbidden].any() or not (
-            chances.min() >= 0 and abs(totals - 1).max() < _TOLERANCE
-        ):
-            raise InputError(f"{name} must give legal actions only, with chances that add up to 1")
-        chances /= totals
-        return chances
+        return ask_for_chances(
+            self._handle, observation, mask, np.arange(rows), np.ones(rows, np.bool_)
+        )
 
     def _about_states(self, states: Structs) -> Doubles:
         observation = np.zeros((len(states), self._game.observation_size), np.float32)
@@ -87,7 +103,7 @@ class PolicyProbe:
         for _ in range(2 * game.players * game.options["steps"]):
             slots = MOST_QUESTIONS + np.arange(_TRIAL_TABLES) * game.players + step.seat
             turn = step.observation, step.action_mask, slots, step.first
-            in_play = self._chances(*turn)
+            in_play = ask_for_chances(self._handle, *turn)
             if abs(in_play - self._about_states(states)).max() > _TOLERANCE:
                 raise InputError(
                     f"agent {self._handle.name!r} is not a function of the perfect-recall "

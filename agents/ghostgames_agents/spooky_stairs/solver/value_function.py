@@ -36,7 +36,8 @@ def require_open_stairs(game: Game, what: str) -> None:
     if game.options["secret_swaps"]:
         raise InputError(
             f"{what} needs a game that hides nothing from perfect recall, "
-            "so it cannot take secret_swaps"
+            "so it cannot take secret_swaps; in a small game, such as preset='tiny', "
+            "the agent 'equilibrium' can"
         )
 
 

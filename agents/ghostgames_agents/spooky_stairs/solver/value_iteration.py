@@ -37,6 +37,7 @@ from ghostgames_env.games.spooky_stairs.board import (
     COVER,
     DIE,
     FIRST_ACTION,
+    FORCED_GHOST,
     GHOST,
     LANES,
     LINE_UP_COUNT,
@@ -49,7 +50,6 @@ from ghostgames_env.games.spooky_stairs.rules import apply_action, apply_chance
 
 ROLLS = GHOST
 _ROLL_CHANCES = np.bincount(DIE)[1:] / len(DIE)
-_GHOST_CHANCE = _ROLL_CHANCES[GHOST - 1]
 # Each sweep over a group cuts its error by the chance of a ghost, so this many leave none.
 _MAX_SWEEPS = 40
 _SETTLED = 1e-16
@@ -58,6 +58,7 @@ _SETTLED = 1e-16
 _NODE = struct_dtype(
     [
         ("after_number", np.float64),
+        ("ghost_chance", np.float64),
         ("links", np.int64),
         ("is_free", np.bool_),  # the best link is taken, rather than each with its weight
         ("target", np.int64, (ACTIONS,)),
@@ -69,6 +70,11 @@ _NODE = struct_dtype(
 def workspace(blank: Structs) -> tuple[Structs, Structs]:
     """Three states (a position, after its roll, after its action) and a group's nodes."""
     return blank.repeat(3), np.zeros(MAX_PLAYERS * LINE_UP_COUNT, _NODE)
+
+
+@inlined
+def _first_roll(state: StairsState) -> int:
+    return GHOST - 1 if state.event == FORCED_GHOST else 0
 
 
 @inlined
@@ -96,7 +102,8 @@ def _expand(
     scratch: Structs, node: Struct, space: Space, values: Doubles, answers: Doubles, answered: int
 ) -> int:
     """Fill in the node of `scratch[0]`, and return how many answers have been used by now."""
-    for outcome in range(ROLLS):
+    node.ghost_chance = 1.0 if _first_roll(scratch[0]) else _ROLL_CHANCES[GHOST - 1]
+    for outcome in range(_first_roll(scratch[0]), ROLLS):
         rolled = _roll(scratch, outcome)
         node.is_free = not _is_question(rolled)
         legal, worth = as_int(rolled.legal), -np.inf if node.is_free else 0.0
@@ -133,7 +140,7 @@ def _settle(nodes: Structs, first: int, count: int, values: Doubles) -> None:
             for link in range(node.links):
                 value = node.weight[link] * values[node.target[link]]
                 worth = max(worth, value) if node.is_free else worth + value
-            value = node.after_number + _GHOST_CHANCE * worth
+            value = node.after_number + node.ghost_chance * worth
             change = max(change, abs(value - values[first + within]))
             values[first + within] = value
         if change < _SETTLED:
@@ -215,7 +222,7 @@ def list_questions(
             for within in range(group_size(space)):
                 if not set_position(scratch[0], covers, within, space):
                     continue
-                for outcome in range(ROLLS):
+                for outcome in range(_first_roll(scratch[0]), ROLLS):
                     rolled = _roll(scratch, outcome)
                     if _is_question(rolled):
                         seat[asked] = rolled.mover
@@ -228,6 +235,11 @@ def list_questions(
 def _action_return(scratch: Structs, action: int, space: Space, values: Doubles) -> float:
     scratch[1].max_turns = NO_TURN_LIMIT
     return value_of(_try(scratch, action), as_int(scratch[1].mover), space, values)
+
+
+@kernel
+def hero_return(states: Structs, space: Space, values: Doubles) -> float:
+    return value_of(states[0], as_int(HERO), space, values)
 
 
 @kernel

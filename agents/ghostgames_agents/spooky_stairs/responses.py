@@ -1,0 +1,67 @@
+"""Exact best responses in Spooky Stairs: by positions in the open game, or else by its tree."""
+
+from collections.abc import Sequence
+
+from ghostgames_agents.spooky_stairs.solver.best_response import BestResponse, open_game_response
+from ghostgames_agents.spooky_stairs.solver.value_function import require_open_stairs
+from ghostgames_agents.spooky_stairs.tree_solver.best_response import TreeResponse
+from ghostgames_agents.spooky_stairs.tree_solver.size import has_secrets
+from ghostgames_env import Game
+from ghostgames_env.engine import AgentLike, InputError, Progress, checks
+
+
+def best_response(
+    game: Game,
+    opponents: AgentLike | Sequence[AgentLike],
+    *,
+    sorted_lanes: bool = False,
+    check: bool = True,
+    progress: Progress | None = None,
+) -> BestResponse:
+    """Solve Spooky Stairs for one seat, against one agent or a list of the next seats' agents.
+
+    An opponent is asked through `probabilities` if it has that, and otherwise through `act`, as a
+    deterministic agent. Without `secret_swaps` it is asked about every position, and `max_turns`
+    is ignored. With them it is asked about every history, so it may have a memory; but the game
+    must be small and for two players.
+
+    sorted_lanes: without `secret_swaps`, ask only about lanes in order of their steps. That is up
+        to 24 times less work, and exact if lane numbers make no difference to the opponents.
+    check: refuse an opponent that is random without offering `probabilities`. Without
+        `secret_swaps`, also one that plays differently in trial games than when it is asked about
+        the position alone or, with `sorted_lanes`, in a mirror.
+    """
+    _check_flags(game, sorted_lanes, check, "a best response")
+    given = opponents if isinstance(opponents, list | tuple) else [opponents] * (game.players - 1)
+    rivals = checks.listed("opponents", given, game.players - 1, lambda _, rival: rival)
+    if has_secrets(game):
+        return TreeResponse(game, rivals[0], check).with_agent(progress)
+    return open_game_response(game, rivals, bool(sorted_lanes), check, progress)
+
+
+def exploitability(
+    game: Game,
+    agent: AgentLike,
+    *,
+    sorted_lanes: bool = False,
+    check: bool = True,
+    progress: Progress | None = None,
+) -> float:
+    """Half the expected return of the `best_response` to `agent`, as a mean over two seats.
+
+    That is how far above one half it wins, if a draw counts as half a win.
+    """
+    _check_flags(game, sorted_lanes, check, "exploitability")
+    if game.players != 2:
+        raise InputError(f"exploitability is for 2 players, not {game.players}; use best_response")
+    if has_secrets(game):
+        return TreeResponse(game, agent, check).mean_return(progress) / 2
+    return open_game_response(game, [agent], bool(sorted_lanes), check, progress).mean_return / 2
+
+
+def _check_flags(game: Game, sorted_lanes: object, check: object, what: str) -> None:
+    checks.flag("check", check)
+    if not has_secrets(game):
+        require_open_stairs(game, what)
+    if checks.flag("sorted_lanes", sorted_lanes) and has_secrets(game):
+        raise InputError("sorted_lanes is only for games without secret_swaps")

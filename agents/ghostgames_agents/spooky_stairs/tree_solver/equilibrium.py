@@ -1,0 +1,93 @@
+"""An equilibrium of a small game, and the agent that plays it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from scipy.sparse import csr_array
+
+from ghostgames_agents.spooky_stairs.solver.disk_cache import Arrays, cache_folder, cached
+from ghostgames_agents.spooky_stairs.tree_solver import cfr
+from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import SequenceForm, build
+from ghostgames_agents.spooky_stairs.tree_solver.size import has_secrets, require_small
+from ghostgames_agents.spooky_stairs.tree_solver.tabular import (
+    PolicyTable,
+    TabularAgent,
+    joined,
+    tabulate,
+)
+from ghostgames_agents.spooky_stairs.tree_solver.treeplex import policy_of
+from ghostgames_env import Game, load
+from ghostgames_env.engine import InputError, Progress, code_digest, simulator_of
+
+TARGET = 1e-4  # the exploitability to reach: a hundredth of a point
+_VERSION = 1  # of the cached table. Raise it with any change to `tabular`
+
+
+@dataclass(frozen=True, eq=False)
+class Solved:
+    first_player_return: float
+    exploitability: float
+    iterations: int
+    table: PolicyTable
+
+
+def folded_tree(game: Game, what: str, counts_ends: bool = False) -> tuple[Game, SequenceForm]:
+    """The game with seat 0 first, and its tree for one line-up: the others are the same game."""
+    game = _standard(game, what)
+    return game, build(game, [0], game.options["cover_first"], counts_ends)
+
+
+def _standard(game: Game, what: str) -> Game:
+    if not has_secrets(game):
+        raise InputError(f"{what} is for Spooky Stairs with secret_swaps, as in preset='tiny'")
+    require_small(game, what)
+    return load(game.id, **game.options | {"first_player": 0, "recall": "none", "play_on": False})
+
+
+def solve_equilibrium(game: Game, progress: Progress | None = None) -> Solved:
+    """By predictive CFR+, or from the user's cache folder."""
+    game = _standard(game, "an equilibrium")
+    blank = simulator_of(game).blank
+    path = cache_folder() / f"{game.id}-equilibrium-{code_digest(blank)[:8]}.npz"
+    stamp = code_digest(blank, *cfr.KERNELS, TARGET, _VERSION)
+    arrays = cached(path, stamp, lambda: _compute(game, progress))
+    chances = csr_array(
+        tuple(arrays[name] for name in _SPARSE), (len(arrays["keys"]), game.num_actions)
+    )
+    table = PolicyTable(arrays["keys"], chances, True, game.options["cover_first"])
+    return Solved(float(arrays["value"]), float(arrays["gap"]), int(arrays["iterations"]), table)
+
+
+_SPARSE = "data", "indices", "indptr"
+
+
+def _compute(game: Game, progress: Progress | None) -> Arrays:
+    _, form = folded_tree(game, "an equilibrium")
+    profile, tables = cfr.solve_tree(form, TARGET, _reporter(progress)), []
+    for tree, plan in zip(form.seats, profile.plans, strict=True):
+        tables += tabulate(game, tree, policy_of(tree, plan), True, game.options["cover_first"])
+    table = joined(tables)
+    figures = {
+        "value": profile.value,
+        "gap": profile.exploitability,
+        "iterations": profile.iterations,
+    }
+    return figures | {"keys": table.keys} | {name: getattr(table.chances, name) for name in _SPARSE}
+
+
+def _reporter(progress: Progress | None) -> Callable[[float], None]:
+    def report(exploitability: float) -> None:
+        if progress:  # in digits of accuracy
+            progress(int(100 * math.log(max(exploitability, TARGET), TARGET)), 100)
+
+    return report
+
+
+class Equilibrium(TabularAgent):
+    """Plays an equilibrium of a small two-player game with `secret_swaps`."""
+
+    usual_options = (("preset", "tiny"),)
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game, solve_equilibrium(game).table)

@@ -1,0 +1,303 @@
+"""A small game's whole tree in sequence form. Every step is played by the engine's own rules.
+
+A *sequence* is a seat's own actions so far, named by the last; 0 is the empty one. The walk is over
+the public tree. Each of its nodes holds a *world* for each way in which the two seats may have
+swapped or feinted, and the worlds in which a seat chose alike are one information state.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ghostgames_env import CHANCE, TERMINAL, Game, load
+from ghostgames_env.engine import (
+    Bools,
+    Doubles,
+    Flag,
+    Floats,
+    Int8,
+    Int8s,
+    Int32,
+    Int32s,
+    Ints,
+    Structs,
+    as_int,
+    bit,
+    compiled,
+    count_bits,
+    has_bit,
+    inlined,
+    kernel,
+    lowest_bit,
+    simulator_of,
+    struct_dtype,
+)
+from ghostgames_env.games.spooky_stairs.board import (
+    ACTIONS,
+    COVER,
+    FEINT,
+    FIRST_ACTION,
+    FORCED_GHOST,
+    GHOST,
+    SWAP,
+    StairsState,
+    kind_of,
+)
+from ghostgames_env.games.spooky_stairs.observation import observe
+from ghostgames_env.games.spooky_stairs.rules import apply_action, apply_chance
+
+MOST_TURNS = 15
+_MOST_STEPS = 2 + 2 * MOST_TURNS  # the set-up, then a roll and an action for each turn
+_MOST_CHILDREN = 32  # of a world, over all rolls and actions
+_WORLDS_PER_RUN = 20_000
+_FEINT_FOR_SWAP = FIRST_ACTION[FEINT] - FIRST_ACTION[SWAP]
+
+
+class _History:
+    length: Int8
+    steps: Annotated[Int8s, _MOST_STEPS]
+
+
+class _World(_History):
+    """Before a roll."""
+
+    opens_node: Flag  # the worlds of one public node lie together
+    choices: Annotated[Int32s, 2]  # by seat: a bit for each of its handlings, set for a feint
+    sequences: Annotated[Int32s, 2]
+    chance: Annotated[float, np.float64]
+
+
+class _InformationState(_History):
+    """The history is that of one of its worlds."""
+
+    parent: Int32  # the sequence that leads here
+    start: Int32  # that of its lowest action; the others follow
+    legal: Int32
+
+
+_WORLD, _INFORMATION_STATE = struct_dtype(_World), struct_dtype(_InformationState)
+_PAYOFF = struct_dtype([("sequences", np.int32, 2), ("value", np.float64)])
+
+
+class Treeplex(NamedTuple):
+    """One seat's decisions. An information state comes after those that lead to it."""
+
+    states: Structs
+    parents: Ints  # by information state, the sequence that leads to it
+    starts: Ints  # by information state, its first sequence; and then the number of sequences
+
+
+class SequenceForm(NamedTuple):
+    seats: tuple[Treeplex, Treeplex]
+    payoffs: csr_array  # seat 0's return times the dice's chance, by the two seats' sequences
+
+
+_WORLDS, _STATES, _PAYOFFS, _SEQUENCES = range(4)
+
+
+class _Output(NamedTuple):
+    worlds: Structs
+    states: Structs
+    payoffs: Structs
+    counts: Ints  # of those three, and of the mover's sequences
+    counts_ends: bool
+
+
+def build(
+    game: Game, set_up: Sequence[int], fold_covers: bool = False, counts_ends: bool = False
+) -> SequenceForm:
+    """The game after the chance steps of `set_up`.
+
+    fold_covers: leave only one order of covering.
+    counts_ends: let every end pay 1, so that payoffs add up to the chance of getting somewhere.
+    """
+    simulator = simulator_of(load(game.id, **game.options | {"recall": "none"}))
+    chances = np.zeros((FORCED_GHOST + 1, ACTIONS))
+    for event, outcomes in simulator.outcomes.items():
+        chances[event, list(outcomes)] = list(outcomes.values())
+    worlds = np.zeros(1, _WORLD)
+    worlds["length"], worlds["steps"][0, : len(set_up)] = len(set_up), set_up
+    worlds["opens_node"], worlds["chance"] = True, 1
+    scratch = np.zeros((2, 2 ** game.options["max_turns"] + 1), simulator.blank.dtype)
+    starts = np.zeros(2 ** game.options["max_turns"], np.int64)
+    mover = set_up[0] if game.options["first_player"] is None else game.options["first_player"]
+
+    states = [[np.zeros(0, _INFORMATION_STATE)] for _ in range(2)]
+    sequences = [1, 1]
+    payoffs: list[Structs] = []
+    while len(worlds):
+        children: list[Structs] = []
+        for low, high in _runs_of_nodes(worlds):
+            room, counts = _MOST_CHILDREN * (high - low), np.array([0, 0, 0, sequences[mover]])
+            arrays = (
+                np.empty(room, _WORLD),
+                np.empty(room, _INFORMATION_STATE),
+                np.empty(room, _PAYOFF),
+            )
+            output = _Output(*arrays, counts, counts_ends)
+            expand(worlds[low:high], simulator.blank, chances, fold_covers, scratch, starts, output)
+            for found, array, count in zip(
+                (children, states[mover], payoffs), arrays, counts, strict=False
+            ):
+                found.append(array[:count].copy())
+            sequences[mover] = int(counts[_SEQUENCES])
+        worlds, mover = np.concatenate(children, dtype=_WORLD), 1 - mover
+
+    one, other = map(_treeplex, states, sequences)
+    ends = np.concatenate(payoffs, dtype=_PAYOFF)
+    return SequenceForm(
+        (one, other),
+        csr_array((ends["value"], tuple(ends["sequences"].T)), (sequences[0], sequences[1])),
+    )
+
+
+def _runs_of_nodes(worlds: Structs) -> Iterator[tuple[int, int]]:
+    bounds = np.append(np.flatnonzero(worlds["opens_node"]), len(worlds))
+    wanted = [*range(0, len(worlds), _WORLDS_PER_RUN), len(worlds)]
+    return pairwise(np.unique(bounds[bounds.searchsorted(wanted)]).tolist())
+
+
+def _treeplex(parts: list[Structs], sequences: int) -> Treeplex:
+    states = np.concatenate(parts, dtype=_INFORMATION_STATE)
+    return Treeplex(
+        states,
+        states["parent"].astype(np.int64),
+        np.r_[states["start"], sequences].astype(np.int64),
+    )
+
+
+@compiled
+def _replay(history: _History, state: StairsState) -> None:
+    for index in range(history.length):
+        if state.player == CHANCE:
+            apply_chance(state, as_int(history.steps[index]))
+        else:
+            apply_action(state, as_int(history.steps[index]))
+
+
+@inlined
+def _extend(history: _History, origin: _History, number: int) -> None:
+    for index in range(origin.length):
+        history.steps[index] = origin.steps[index]
+    history.steps[origin.length], history.length = number, origin.length + 1
+
+
+@kernel
+def expand(
+    worlds: Structs,
+    blank: Structs,
+    chances: Doubles,
+    fold_covers: bool,
+    scratch: Structs,
+    starts: Ints,
+    output: _Output,
+) -> None:
+    """Play one turn from each public node."""
+    low = 0
+    for high in range(1, len(worlds) + 1):
+        if high < len(worlds) and not worlds[high].opens_node:
+            continue
+        node, before, rolled = worlds[low:high], scratch[0], scratch[1]
+        for world in range(len(node)):
+            before[world] = blank[0]
+            _replay(node[world], before[world])
+        for outcome in range(GHOST):
+            chance = chances[before[0].event, outcome]
+            if not chance:
+                continue
+            for world in range(len(node)):
+                rolled[world] = before[world]
+                apply_chance(rolled[world], outcome)
+            legal = as_int(rolled[0].legal)
+            if fold_covers and kind_of(lowest_bit(legal)) == COVER:
+                legal = bit(lowest_bit(legal))
+            _add_information_states(node, rolled[0].mover, outcome, legal, starts, output)
+            for action in range(FIRST_ACTION[FEINT]):
+                if has_bit(legal, action):
+                    _add_child(node, rolled, outcome, chance, legal, action, starts, output)
+        low = high
+
+
+@compiled
+def _add_information_states(
+    node: Structs, mover: int, outcome: int, legal: int, starts: Ints, output: _Output
+) -> None:
+    """Leaves the first sequence of each in `starts`, by the mover's choices so far."""
+    for world in node:
+        starts[world.choices[mover]] = 0
+    for world in node:
+        if not starts[world.choices[mover]]:
+            state: _InformationState = output.states[output.counts[_STATES]]
+            _extend(state, world, outcome)
+            state.parent, state.legal = world.sequences[mover], legal
+            state.start = starts[world.choices[mover]] = output.counts[_SEQUENCES]
+            output.counts[_STATES] += 1
+            output.counts[_SEQUENCES] += count_bits(legal)
+
+
+@compiled
+def _add_child(
+    node: Structs,
+    rolled: Structs,
+    outcome: int,
+    chance: float,
+    legal: int,
+    seen: int,
+    starts: Ints,
+    output: _Output,
+) -> None:
+    """The public node after the action `seen`, which may be a feint if it is a swap."""
+    mover, opens_node, ways = rolled[0].mover, True, 2 if kind_of(seen) == SWAP else 1
+    for index, world in enumerate(node):
+        for feints in range(ways):
+            action = seen + feints * _FEINT_FOR_SWAP
+            rolled[-1] = rolled[index]
+            after: StairsState = rolled[-1]
+            apply_action(after, action)
+            if after.player != TERMINAL:
+                end = output.worlds[output.counts[_WORLDS]]
+                _extend(end, world, outcome)
+                _extend(end, end, action)
+                end.opens_node, end.chance, opens_node = opens_node, world.chance * chance, False
+                end.choices[1 - mover] = world.choices[1 - mover]
+                end.choices[mover] = ways * world.choices[mover] + feints
+                _follow(end.sequences, world, mover, starts, legal, action)
+                output.counts[_WORLDS] += 1
+            elif after.returns[0] or output.counts_ends:
+                payoff = output.payoffs[output.counts[_PAYOFFS]]
+                payoff.value = (
+                    world.chance * chance * (1 if output.counts_ends else after.returns[0])
+                )
+                _follow(payoff.sequences, world, mover, starts, legal, action)
+                output.counts[_PAYOFFS] += 1
+
+
+@inlined
+def _follow(
+    sequences: Int32s, world: _World, mover: int, starts: Ints, legal: int, action: int
+) -> None:
+    sequences[mover] = starts[world.choices[mover]] + count_bits(legal & (bit(action) - 1))
+    sequences[1 - mover] = world.sequences[1 - mover]
+
+
+def observations(game: Game, states: Structs) -> tuple[Floats, Bools]:
+    """What the mover observes in these information states, and its mask."""
+    observation = np.zeros((len(states), game.observation_size), np.float32)
+    mask, blank = np.empty((len(states), ACTIONS), np.bool_), simulator_of(game).blank
+    _observe(states, blank, blank.copy(), observation, mask)
+    return observation, mask
+
+
+@kernel
+def _observe(
+    states: Structs, blank: Structs, scratch: Structs, observation: Floats, mask: Bools
+) -> None:
+    for row in range(len(states)):
+        scratch[0] = blank[0]
+        _replay(states[row], scratch[0])
+        observe(scratch[0], as_int(scratch[0].mover), observation[row])
+        for action in range(ACTIONS):
+            mask[row, action] = has_bit(states[row].legal, action)

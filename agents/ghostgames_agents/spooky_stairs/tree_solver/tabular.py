@@ -1,0 +1,154 @@
+"""An agent that looks its policy up by a hash of all that it has seen."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, vstack
+
+from ghostgames_agents.spooky_stairs.beliefs.events import NONE, SELF, block, codes_in, log_entries
+from ghostgames_agents.spooky_stairs.solver.policy_probe import RENUMBERED
+from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import Treeplex, observations
+from ghostgames_agents.spooky_stairs.tree_solver.treeplex import Children, sequences_at
+from ghostgames_env import Agent, Game
+from ghostgames_env.engine import (
+    Bools,
+    Doubles,
+    Floats,
+    InputError,
+    Ints,
+    checked_rows,
+    checked_slots,
+    slot_count,
+)
+from ghostgames_env.games.spooky_stairs.board import COVER, FEINT, LANES, LINE_UPS, SWAP, SWAP_DISKS
+from ghostgames_env.games.spooky_stairs.observation import HANDLED
+
+Keys = NDArray[np.uint64]
+
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_ROWS = 65_536
+_DIGITS = LANES ** np.arange(LANES)[::-1]
+
+
+class Memory(NamedTuple):
+    """Lanes are renumbered as the line-up shows: its own figure's, its rival's, the neutrals'."""
+
+    key: Keys
+    renumbering: Ints  # a row of LINE_UPS
+
+
+class PolicyTable(NamedTuple):
+    keys: Keys  # ascending
+    chances: csr_array  # by key and renumbered action
+    folds_line_ups: bool
+    folds_covers: bool
+
+
+def remember(
+    memory: Memory, observation: Floats, first: Bools, folds_line_ups: bool, folds_covers: bool
+) -> Memory:
+    """The memory once it has seen this turn's log and roll."""
+    log, rows = log_entries(observation, players=2), np.arange(len(observation))
+    codes = codes_in(observation, "colours")
+    for entry in log:
+        covers = entry.kind == COVER
+        codes[rows[covers], entry.one[covers]] = entry.colour[covers]
+    lanes = np.where(codes == NONE, LANES, codes).argsort(axis=1, kind="stable").argsort(axis=1)
+    seen = (LINE_UPS @ _DIGITS).searchsorted(lanes @ _DIGITS)
+    renumbering = np.where(first, seen, memory.renumbering)
+    key = np.where(first, (1 + seen * (not folds_line_ups)).astype(np.uint64), memory.key)
+    for entry in log:
+        one, other = (LINE_UPS[renumbering, lane] for lane in (entry.one, entry.other))
+        has_lanes = (entry.kind != SWAP_DISKS) & ~((entry.kind == COVER) & folds_covers)
+        # A study may show it the rival's feints, which its table knows nothing of.
+        kind = np.where(
+            (entry.actor != SELF) & np.isin(entry.kind, (SWAP, FEINT)), HANDLED, entry.kind
+        )
+        code = has_lanes * (1 << one | 1 << other) + 16 * (entry.number + 5 * (kind + 1))
+        key = np.where(entry.kind == NONE, key, _mixed(key, code))
+    return Memory(_mixed(key, block(observation, "roll").argmax(axis=1)), renumbering)
+
+
+def _mixed(key: Keys, code: Ints) -> Keys:
+    product = (key ^ code.astype(np.uint64)) * _MULTIPLIER
+    mixed: Keys = product ^ (product >> np.uint64(29))
+    return mixed
+
+
+def tabulate(
+    game: Game, tree: Treeplex, policy: Doubles, folds_line_ups: bool, folds_covers: bool
+) -> list[PolicyTable]:
+    """In parts, to be joined. It leaves out what follows an action that is never played."""
+    children, parts = Children(tree), []
+
+    def visit(sequences: Ints, before: Memory, is_first: bool) -> None:
+        all_states, origins = children.of(sequences)
+        for low in range(0, len(all_states), _ROWS):
+            states, origin = all_states[low : low + _ROWS], origins[low : low + _ROWS]
+            observation, mask = observations(game, tree.states[states])
+            earlier = Memory(before.key[origin], before.renumbering[origin])
+            first = np.full(len(states), is_first)
+            memory = remember(earlier, observation, first, folds_line_ups, folds_covers)
+            own, (rows, actions) = sequences_at(tree, states), mask.nonzero()
+            own, rows, actions = (each[policy[own] > 0] for each in (own, rows, actions))
+            places = rows, RENUMBERED[memory.renumbering[rows], actions]
+            chances = csr_array((policy[own], places), mask.shape)
+            parts.append(PolicyTable(memory.key, chances, folds_line_ups, folds_covers))
+            visit(own, Memory(memory.key[rows], memory.renumbering[rows]), is_first=False)
+
+    visit(np.zeros(1, np.int64), Memory(np.zeros(1, np.uint64), np.zeros(1, np.int64)), True)
+    return parts
+
+
+def joined(parts: list[PolicyTable]) -> PolicyTable:
+    keys = np.concatenate([part.keys for part in parts])
+    order = keys.argsort()
+    chances = csr_array(vstack([part.chances for part in parts]))
+    return parts[0]._replace(keys=keys[order], chances=chances[order])
+
+
+class TabularAgent(Agent):
+    recall = "none"
+    games = ("spooky_stairs-v0",)
+    options_relied_on = (
+        *("players", "steps", "max_turns", "ghosts"),
+        *("disk_swap", "secret_swaps", "cover_first"),
+    )
+
+    def __init__(self, game: Game, table: PolicyTable) -> None:
+        super().__init__(game)
+        self._table = table
+        self._forget(game.players)
+
+    def start(self, slots: int, seed: int) -> None:
+        super().start(slots, seed)
+        self._forget(slot_count(slots, 16))
+
+    def _forget(self, slots: int) -> None:
+        self._keys, self._renumberings = np.zeros(slots, np.uint64), np.zeros(slots, np.int64)
+
+    def _look_up(
+        self, observation: Floats, mask: Bools, slot: Ints, first: Bools
+    ) -> tuple[Doubles, Ints, Memory]:
+        table, rows = self._table, checked_rows(self.game, observation, mask)
+        slots, fresh = checked_slots(slot, first, len(rows.mask), len(self._keys))
+        before = Memory(self._keys[slots], self._renumberings[slots])
+        memory = remember(before, rows.observation, fresh, table.folds_line_ups, table.folds_covers)
+        found = table.keys.searchsorted(memory.key) % len(table.keys)
+        if (table.keys[found] != memory.key).any():
+            raise InputError("it plays only whole games, from their start and by its own choices")
+        renumbered = table.chances[found].toarray()
+        chances = rows.mask * np.take_along_axis(renumbered, RENUMBERED[memory.renumbering], axis=1)
+        # Where covers are folded, the table may name the figure that is covered already.
+        chances = np.where(chances.any(axis=1, keepdims=True), chances, rows.mask)
+        return chances / chances.sum(axis=1, keepdims=True), slots, memory
+
+    def probabilities(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Doubles:
+        return self._look_up(observation, mask, slot, first)[0]
+
+    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
+        chances, slots, memory = self._look_up(observation, mask, slot, first)
+        self._keys[slots], self._renumberings[slots] = memory
+        actions: Ints = (chances / self.rng.exponential(size=chances.shape)).argmax(axis=1)
+        return actions
