@@ -101,7 +101,7 @@ from ghostgames_env.api.game_record import states_along
 from ghostgames_env.simulation.chance import MAX_FACES, derive_seed, fresh_seed
 from ghostgames_env.simulation.kernels import OUTSIDER
 from ghostgames_env.simulation.simulator import simulator_of, structs_of
-from ghostgames_env.simulation.state_batch import StateBatch, SteppedBatch
+from ghostgames_env.simulation.state_batch import ActionLog, StateBatch, SteppedBatch
 
 # isort: split
 # Agents.
@@ -122,7 +122,9 @@ from ghostgames_env.play.agent_loading import (
     load_agent,
     name_of,
     named_agents,
+    require_settings,
     settings_of,
+    split_path,
 )
 from ghostgames_env.play.agent_runner import AgentRunner
 

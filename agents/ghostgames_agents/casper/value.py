@@ -44,4 +44,8 @@ class Value(Searcher):
         super().__init__(game, judge, depth, width)
 
 
-register_network(VALUE, lambda checkpoint, game: Searcher(game, judge_of(checkpoint, game)))
+def _searcher(checkpoint: Checkpoint, game: Game, depth: int = 0, width: int = WIDTH) -> Searcher:
+    return Searcher(game, judge_of(checkpoint, game), depth, width)
+
+
+register_network(VALUE, _searcher)

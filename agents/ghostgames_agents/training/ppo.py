@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv, VecFrameStack
 
@@ -107,28 +108,8 @@ class PPOTrainer(Trainer):
         self._env.set_opponents(self.pool.opponents(self._fixed))
 
     def checkpoint(self) -> Checkpoint:
-        policy, settings = self.model.policy, self._settings
-        layers: dict[str, tuple[Any, Any]] = {
-            "actions": (policy.action_net.weight, policy.action_net.bias)
-        }
-        if isinstance(policy, MaskableRecurrentPolicy):
-            kind, cell = policy.cell_kind, policy.cell
-            layers |= _dense_layers("encoder", policy.encoder)
-            layers |= _dense_layers("trunk", policy.trunk)
-            layers["cell.input"] = cell.weight_ih, cell.bias_ih
-            layers["cell.hidden"] = cell.weight_hh, cell.bias_hh
-        else:
-            kind = DENSE
-            layers |= _dense_layers("encoder", policy.mlp_extractor.policy_net)
-        weights = {
-            f"{name}.{part}": copy_of(values)
-            for name, layer in layers.items()
-            for part, values in zip(("weight", "bias"), layer, strict=True)
-        }
-        recall = _recall_of(self._game)
-        return Checkpoint(
-            self._game, recall, kind, weights, settings.frames, settings.deterministic
-        )
+        settings = self._settings
+        return checkpoint_of(self.model.policy, self._game, settings.frames, settings.deterministic)
 
     def state(self) -> dict[str, Any]:
         if not self.pool:
@@ -148,6 +129,29 @@ class PPOTrainer(Trainer):
                 weights = {name: copy_of(values) for name, values in member.items()}
                 self._add_to_pool(replace(current, weights=weights))
             self.pool.added, self._pooled_at = state["pool"]["added"], state["pool"]["last_at"]
+
+
+def checkpoint_of(
+    policy: MaskableActorCriticPolicy, game: Game, frames: int, deterministic: bool
+) -> Checkpoint:
+    layers: dict[str, tuple[Any, Any]] = {
+        "actions": (policy.action_net.weight, policy.action_net.bias)
+    }
+    if isinstance(policy, MaskableRecurrentPolicy):
+        kind, cell = policy.cell_kind, policy.cell
+        layers |= _dense_layers("encoder", policy.encoder)
+        layers |= _dense_layers("trunk", policy.trunk)
+        layers["cell.input"] = cell.weight_ih, cell.bias_ih
+        layers["cell.hidden"] = cell.weight_hh, cell.bias_hh
+    else:
+        kind = DENSE
+        layers |= _dense_layers("encoder", policy.mlp_extractor.policy_net)
+    weights = {
+        f"{name}.{part}": copy_of(values)
+        for name, layer in layers.items()
+        for part, values in zip(("weight", "bias"), layer, strict=True)
+    }
+    return Checkpoint(game, _recall_of(game), kind, weights, frames, deterministic)
 
 
 def _dense_layers(part: str, modules: torch.nn.Sequential) -> dict[str, tuple[Any, Any]]:

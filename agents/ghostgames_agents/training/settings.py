@@ -15,6 +15,8 @@ MAX_STEPS = 10**12
 _MAX_WIDTH = 4096
 _RATE = "held for a third of the run, then falling to almost 0"
 _HIDDEN = "widths of the first dense layers"
+_LAMBDA = "how far advantages look ahead"
+_ENTROPY = "the weight of the entropy bonus"
 
 _count = partial(checks.integer, low=1, high=1_000_000)
 _weight = partial(checks.number, low=0, high=1000)
@@ -59,21 +61,25 @@ class Settings(Checked):
 
 
 @dataclass(frozen=True)
-class PPOSettings(Settings):
+class PolicySettings(Settings):
     hidden: tuple[int, ...] = setting((128, 64), _widths, _HIDDEN)
-    frames: int = setting(
-        1, partial(_count, high=MAX_FRAMES), "its last observations that the network sees"
-    )
     n_epochs: int = setting(1, _count, "passes over each rollout")
     gamma: float = setting(1.0, checks.probability, "the discount")
     # Low, since the dice make a game's result far noisier than the critic's next estimate.
-    gae_lambda: float = setting(0.4, checks.probability, "how far advantages look ahead")
+    gae_lambda: float = setting(0.4, checks.probability, _LAMBDA)
     clip_range: float = setting(0.2, _weight, "PPO's limit on each update")
     # SB3's default of 0 lets a policy settle too early when rewards are this noisy.
-    ent_coef: float = setting(0.01, _weight, "the weight of the entropy bonus")
+    ent_coef: float = setting(0.01, _weight, _ENTROPY)
     vf_coef: float = setting(2.0, _weight, "the weight of the critic's loss")
     deterministic: bool = setting(
         False, checks.flag, "the saved agent plays its likeliest action, and does not sample"
+    )
+
+
+@dataclass(frozen=True)
+class PPOSettings(PolicySettings):
+    frames: int = setting(
+        1, partial(_count, high=MAX_FRAMES), "its last observations that the network sees"
     )
     pool_size: int = setting(8, partial(_count, high=100), "past selves kept for self-play")
     pool_every: int = setting(
@@ -88,7 +94,7 @@ class PPOSettings(Settings):
 
 
 @dataclass(frozen=True)
-class RecurrentSettings(PPOSettings):
+class MemorySettings(PolicySettings):
     hidden: tuple[int, ...] = setting((128,), _widths, _HIDDEN)
     cell: str = setting("gru", partial(checks.choice, choices=CELLS), "'gru' or 'lstm'")
     memory_size: int = setting(64, partial(_count, high=_MAX_WIDTH), "the cell's units")
@@ -100,6 +106,25 @@ class RecurrentSettings(PPOSettings):
     def require_fit(self, game: Game, against: Sequence[str]) -> None:
         if self.aux_coef and not simulator_of(game).ruleset.labels:
             raise InputError(f"{game.id} has no labels for an auxiliary loss; drop aux_coef")
+
+
+@dataclass(frozen=True)
+class RecurrentSettings(MemorySettings, PPOSettings):
+    """PPO's, with a memory."""
+
+
+@dataclass(frozen=True)
+class MMDSettings(MemorySettings):
+    has_opponents = False
+
+    gae_lambda: float = setting(0.6, checks.probability, _LAMBDA)
+    ent_coef: float = setting(0.1, _weight, _ENTROPY)
+    kl_coef: float = setting(0.1, _weight, "the pull towards the policy of the last rollout")
+
+    def require_fit(self, game: Game, against: Sequence[str]) -> None:
+        super().require_fit(game, against)
+        if against:
+            raise InputError("algorithm 'mmd' plays only itself; did you mean evaluate_against?")
 
 
 @dataclass(frozen=True)
@@ -126,6 +151,7 @@ class TDSettings(Settings):
 ALGORITHMS: dict[str, type[Settings]] = {
     "ppo": PPOSettings,
     "recurrent": RecurrentSettings,
+    "mmd": MMDSettings,
     "td": TDSettings,
 }
 

@@ -30,8 +30,8 @@ if TYPE_CHECKING:
 @click.option(
     "--algorithm",
     metavar="NAME",
-    help="ppo (MaskablePPO), recurrent (the same with a memory), or td (a value network for "
-    "Casper, by self-play).  [default: ppo]",
+    help="ppo (MaskablePPO), recurrent (the same with a memory), mmd (regularised self-play on "
+    "every seat), or td (a value network for Casper, by self-play).  [default: ppo]",
 )
 @settings_option
 @click.option(
@@ -53,6 +53,10 @@ if TYPE_CHECKING:
 )
 @click.option("--evaluations", type=int, help="How many times to do so.  [default: 10]")
 @click.option("--evaluation-games", type=int, help="Games each time.  [default: 1000]")
+@click.option(
+    "--measures", multiple=True, metavar="NAME", help="Also log exploitability or feint_rate then."
+)
+@click.option("--keep-evaluated", is_flag=True, default=None, help="Keep those agents too.")
 @click.option("--checkpoint-seconds", type=float, help="Time between checkpoints.  [default: 60]")
 @click.option("--keep-checkpoints", type=int, help="How many to keep.  [default: 5]")
 @click.option("--device", help="A torch device, such as cuda, or auto.  [default: cpu]")

@@ -18,6 +18,7 @@ from ghostgames_env import Game
 from ghostgames_env.engine import MAX_THREADS, InputError, checks, find_ruleset, simulator_of
 from ghostgames_experiments.config_files import read_toml, require_in_place
 from ghostgames_experiments.matches.match import MAX_GAMES
+from ghostgames_experiments.training.measures import MEASURES, require_measurable
 
 _MAX_AGENTS = 20
 _SECTIONS = ("options", "settings")
@@ -27,6 +28,8 @@ _ADJUSTABLE = (
     "evaluate_against",
     "evaluations",
     "evaluation_games",
+    "measures",
+    "keep_evaluated",
     "checkpoint_seconds",
     "keep_checkpoints",
     "device",
@@ -39,6 +42,10 @@ def _agents(name: str, value: object) -> tuple[str, ...]:
     return tuple(checks.listed(name, names, range(_MAX_AGENTS + 1), checks.text))
 
 
+def _measures(name: str, value: object) -> tuple[str, ...]:
+    return tuple(checks.choice(name, each, list(MEASURES)) for each in _agents(name, value))
+
+
 def _up_to(high: int, low: int = 1) -> Any:
     return partial(checks.integer, low=low, high=high)
 
@@ -47,7 +54,7 @@ def _up_to(high: int, low: int = 1) -> Any:
 class RunConfig(Checked):
     game: Game
     algorithm: str = setting(
-        "ppo", partial(checks.choice, choices=list(ALGORITHMS)), "'ppo', 'recurrent' or 'td'"
+        "ppo", partial(checks.choice, choices=list(ALGORITHMS)), "'ppo', 'recurrent', 'mmd' or 'td'"
     )
     steps: int = setting(1_000_000, _up_to(MAX_STEPS), "the learner's decisions; for 'td', spins")
     seed: int = setting(0, _up_to(checks.MAX_SEED, 0), "all of the run's randomness")
@@ -58,6 +65,10 @@ class RunConfig(Checked):
     )
     evaluations: int = setting(10, _up_to(10_000, 0), "how many, evenly spaced")
     evaluation_games: int = setting(1000, _up_to(MAX_GAMES), "games against each agent, each time")
+    measures: tuple[str, ...] = setting(
+        (), _measures, "also logged each time: 'exploitability' (exact), 'feint_rate'"
+    )
+    keep_evaluated: bool = setting(False, checks.flag, "keep each agent that is evaluated")
     checkpoint_seconds: float = setting(
         60.0, partial(checks.number, low=0, high=86_400), "time between checkpoints"
     )
@@ -71,6 +82,10 @@ class RunConfig(Checked):
         self.settings.require_fit(self.game, self.against)
         if self.settings.has_opponents and not (self.against or self.self_play):
             object.__setattr__(self, "against", ("random",))
+        for measure in self.measures:
+            require_measurable(self.game, measure)
+        if (self.measures or self.keep_evaluated) and not self.evaluations:
+            raise InputError("measures and keep_evaluated need at least one of the evaluations")
         if not self.evaluate_against:
             rivals = self.against or (simulator_of(self.game).ruleset.default_rival,)
             object.__setattr__(self, "evaluate_against", tuple(dict.fromkeys(rivals)))

@@ -13,6 +13,7 @@ from ghostgames_experiments.training.history import (
     HIGH,
     LOW,
     MEAN_RETURN,
+    MEASURE,
     WIN_RATE,
     Row,
     column,
@@ -21,6 +22,8 @@ from ghostgames_experiments.training.history import (
 )
 
 _PANELS = {
+    MEASURE + "exploitability": "Exact exploitability",
+    MEASURE + "feint_rate": "Feint rate against itself",
     MEAN_RETURN: "Mean return in training",
     "train/value_loss": "Value loss",
     "train/entropy_loss": "Entropy loss",

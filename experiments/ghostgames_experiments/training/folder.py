@@ -128,6 +128,10 @@ class RunFolder:
     def save_state(self, state: Mapping[str, Any]) -> None:
         write_state(self.path / STATE, state)
 
+    def keep_evaluated(self, checkpoint: Checkpoint, steps: int) -> None:
+        (self.path / "evaluated").mkdir(exist_ok=True)
+        checkpoint.save(self.path / "evaluated" / path_in_run(self.path, steps).name)
+
     def save_agent(self, checkpoint: Checkpoint, steps: int, keep: int) -> None:
         """After the state, so that no checkpoint is ever ahead of it and has to be replaced."""
         path = path_in_run(self.path, steps)

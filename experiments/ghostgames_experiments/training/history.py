@@ -9,6 +9,7 @@ Row: TypeAlias = dict[str, float]
 Watch: TypeAlias = Callable[[Row, int], None]
 
 MEAN_RETURN = "rollout/mean_return"
+MEASURE = "measure/"  # followed by its name
 # Each is followed by a rival's name.
 WIN_RATE, LOW, HIGH = "win_rate/", "win_rate_low/", "win_rate_high/"
 

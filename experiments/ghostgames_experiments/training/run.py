@@ -9,16 +9,19 @@ from typing import Any
 
 import torch
 
+from ghostgames_agents.networks.checkpoint import Checkpoint
+from ghostgames_agents.training.mmd import MMDTrainer
 from ghostgames_agents.training.ppo import PPOTrainer
-from ghostgames_agents.training.settings import PPOSettings, TDSettings
+from ghostgames_agents.training.settings import MMDSettings, PPOSettings, TDSettings
 from ghostgames_agents.training.td import TDTrainer
 from ghostgames_agents.training.trainer import Trainer, usable_device
 from ghostgames_env.engine import AgentLike, InputError, derive_seed, load_agent
 from ghostgames_experiments.matches.match import match
 from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.folder import STATE, RunFolder
-from ghostgames_experiments.training.history import HIGH, LOW, WIN_RATE, Row, Watch
+from ghostgames_experiments.training.history import HIGH, LOW, MEASURE, WIN_RATE, Row, Watch
 from ghostgames_experiments.training.logs import Logs
+from ghostgames_experiments.training.measures import MEASURES
 
 _ROWS = 200
 # Purposes of derived seeds, so that a match with the run's own seed meets none of its dice.
@@ -74,6 +77,8 @@ def _new_trainer(config: RunConfig, opponents: list[AgentLike], steps: int) -> T
     torch.distributions.Distribution.set_default_validate_args(False)
     if isinstance(config.settings, TDSettings):
         return TDTrainer(config.game, config.settings, seed, device)
+    if isinstance(config.settings, MMDSettings):
+        return MMDTrainer(config.game, config.settings, seed, device)
     assert isinstance(config.settings, PPOSettings)
     return PPOTrainer(config.game, config.settings, seed, device, opponents, config.self_play)
 
@@ -148,7 +153,16 @@ class _Run:
             result = played["agents"][0]
             figures = result["win_rate"], *result["ci95"]
             row |= {n + name: x for n, x in zip((WIN_RATE, LOW, HIGH), figures, strict=True)}
+        for name in config.measures:
+            value = MEASURES[name](config.game, agent, config.evaluation_games, seed)
+            row |= {MEASURE + name: value} if math.isfinite(value) else {}
+        if config.keep_evaluated:
+            self._folder.keep_evaluated(self._checkpoint(), self.trainer.steps)
         return row
+
+    def _checkpoint(self) -> Checkpoint:
+        training = self._clock() | {"config": self._config.to_data()}
+        return replace(self.trainer.checkpoint(), training=training)
 
     def _save(self) -> None:
         """The state goes first. Whatever a kill leaves out after it is made from it on resuming."""
@@ -157,8 +171,7 @@ class _Run:
             state = {"trainer": trainer.state(), "history": self._logs.rows}
             self._folder.save_state(state | {"seconds": clock["seconds"]})
             self._saved_steps = trainer.steps
-        checkpoint = replace(trainer.checkpoint(), training=clock | {"config": config.to_data()})
-        self._folder.save_agent(checkpoint, trainer.steps, config.keep_checkpoints)
+        self._folder.save_agent(self._checkpoint(), trainer.steps, config.keep_checkpoints)
         self._logs.write_table()
         self._logs.draw()
         self._saved_at = time.monotonic()
