@@ -30,6 +30,6 @@ _import_module(f"{__name__}.games.casper")
 
 def __getattr__(name: str) -> _ModuleType:
     # Imported on first use, since `sb3` brings in torch and `openspiel` needs its extra.
-    if name in ("sb3", "openspiel", "casper_v0", "spooky_stairs_v0"):
+    if name in ("sb3", "openspiel", "transitions", "casper_v0", "spooky_stairs_v0"):
         return _import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

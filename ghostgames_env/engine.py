@@ -91,6 +91,7 @@ from ghostgames_env.render.scene import (
     viewer_of,
 )
 from ghostgames_env.render.text import Text, headline
+from ghostgames_env.render.voice import Voice
 
 # isort: split
 # Running games.

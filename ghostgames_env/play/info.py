@@ -1,39 +1,37 @@
-"""Infos that know where they come from, so that `Agent.choose` keeps each table's memory apart."""
+"""Which table an info comes from, so that `Agent.choose` keeps each table's memory apart.
 
-from copy import deepcopy
+Infos stay plain dicts of numbers, as other libraries need, so a table knows its own by identity.
+"""
+
 from typing import Any
+from weakref import ReferenceType, ref
 
 from ghostgames_env.play.memory import Memory
+
+_by_id_of_info: dict[int, ReferenceType["InfoSource"]] = {}
 
 
 class InfoSource:
     """One table of one environment. A copy of it is another table."""
 
-    def __init__(self) -> None:
+    def __init__(self, latest: dict[str, Any] | None = None) -> None:
         self.memories: dict[int, Memory] = {}  # by the id of an agent that has chosen here
+        self._latest: object = None
+        self.info({} if latest is None else latest)
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return InfoSource, ()
-
-    def info(self, items: dict[str, Any]) -> dict[str, Any]:
-        info = _Info(items)
-        info.source = self
+    def info(self, info: dict[str, Any]) -> dict[str, Any]:
+        """Note that this is the info for the next decision, and return it."""
+        _by_id_of_info.pop(id(self._latest), None)
+        self._latest, _by_id_of_info[id(info)] = info, ref(self)
         return info
 
-
-class _Info(dict[str, Any]):
-    """Its source is no key, since libraries compare infos and need their values to be numbers."""
-
-    __slots__ = ("source",)
-    source: InfoSource
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> dict[str, Any]:
-        source: InfoSource = memo.get(id(self.source), self.source)
-        return source.info(deepcopy(dict(self), memo))
-
     def __reduce__(self) -> tuple[object, ...]:
-        return dict, (dict(self),)
+        return InfoSource, (self._latest,)
+
+    def __del__(self, known: dict[int, Any] = _by_id_of_info) -> None:  # globals may be gone
+        known.pop(id(self._latest), None)
 
 
 def source_of(info: object) -> InfoSource | None:
-    return info.source if isinstance(info, _Info) else None
+    source = _by_id_of_info.get(id(info))
+    return source() if source else None

@@ -89,14 +89,23 @@ class Ruleset(Generic[GameState]):
     def option_names(self) -> list[str]:
         return [option.name for option in self.options] + ["preset"] * bool(self.presets)
 
+    def expand(self, *layers: Options) -> dict[str, Any]:
+        """The layers as one, each above those before it, and with its preset written out."""
+        merged: dict[str, Any] = {}
+        for layer in map(dict, layers):
+            if self.presets and "preset" in layer:
+                merged |= self.presets[
+                    checks.choice("preset", layer.pop("preset"), list(self.presets))
+                ]
+            merged |= layer
+        return merged
+
     def resolve(self, given: Options) -> dict[str, Any]:
         """Every option, checked. One that is not given comes from the preset, or is the default."""
         for name in given:
             if name not in self.option_names:
                 raise checks.unknown(f"{self.name} option", name, self.option_names)
-        if "preset" in given:
-            preset = checks.choice("preset", given["preset"], list(self.presets))
-            given = {**self.presets[preset], **given}
+        given = self.expand(given)
         options: dict[str, Any] = {}
         for option in self.options:
             value = given.get(option.name, option.default)

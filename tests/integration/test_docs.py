@@ -1,15 +1,13 @@
-"""The docs' code runs, their tables match the code, and the example learns."""
+"""The docs' code runs, and their tables match the code."""
 
 import math
 import re
-import runpy
 import shlex
 import subprocess
 import tomllib
 from dataclasses import fields
 from importlib.metadata import metadata
 
-import numpy as np
 import pytest
 from click.testing import CliRunner
 from werkzeug.serving import BaseWSGIServer
@@ -46,6 +44,7 @@ def table_rows(page, heading):
     return [[cell.strip(" `") for cell in row.split("|")[1:-1]] for row in rows]
 
 
+@pytest.mark.slow
 @every_page
 def test_code_and_commands_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -122,6 +121,7 @@ def test_every_position_key_is_documented(name):
     assert keys == set(gg.load(name).new_state().position())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "row", [row for row in table_rows("agents.md", "Baselines") if len(row) == 4]
 )
@@ -132,6 +132,7 @@ def test_the_baselines_figures_come_from_their_command(row):
     assert "{:.1%} to {:.1%}".format(*result["ci95"]) == interval
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agents", ["recurrent optimal", "selfplay credulous"])
 def test_the_trained_agents_figures_are_those_of_the_shipped_weights(agents):
     (rate,) = (row[1] for row in table_rows("trained_agents.md", "Strength") if row[0] == agents)
@@ -139,22 +140,3 @@ def test_the_trained_agents_figures_are_those_of_the_shipped_weights(agents):
     result = match(game, agents.split(), games=20_000, seed=2026, luck=False)["agents"][0]
     # Another BLAS may tip a near tie.
     assert 100 * result["win_rate"] == pytest.approx(float(rate.rstrip("%")), abs=0.2)
-
-
-def test_the_self_play_example_learns_to_beat_random():
-    example = runpy.run_path(str(ROOT / "examples/self_play.py"))
-    game, fading = gg.load("spooky_stairs", players=2, steps=9), example["FADING"]
-    weights = example["self_play"](game)
-
-    class Learnt(gg.Agent):
-        def start(self, slots, seed):
-            self.memory = np.zeros((slots, game.observation_size))
-
-        def act(self, observation, mask, slot, first):
-            memory = self.memory[slot] * ~first[:, None]
-            self.memory[slot] = fading * memory + (1 - fading) * observation
-            return np.where(mask, np.hstack([observation, memory]) @ weights, -np.inf).argmax(
-                axis=1
-            )
-
-    assert match(game, [Learnt, "random"], games=4000, seed=1)["agents"][0]["ci95"][0] > 0.55

@@ -1,5 +1,6 @@
 """The `ghostgames` command. Commands import what they need when run, to keep --help quick."""
 
+import io
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -19,6 +20,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # As `python -m` would, but last, so that a user's file cannot shadow a library.
         sys.path.append("")
+        if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a name's letters
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, BrokenPipeError):

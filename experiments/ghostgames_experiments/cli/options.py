@@ -107,4 +107,5 @@ def load_game(name: str, items: Sequence[str], **defaults: Any) -> "Game":
     from ghostgames_env import Game
     from ghostgames_env.engine import find_ruleset
 
-    return Game(find_ruleset(name), defaults | parse_options(items))
+    ruleset = find_ruleset(name)
+    return Game(ruleset, ruleset.expand(defaults, parse_options(items)))

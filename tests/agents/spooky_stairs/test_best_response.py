@@ -131,7 +131,7 @@ class Careless:
     [
         (lambda: best_response(stairs(3, steps=4), ["greedy"]), "opponents must be a list of 2"),
         (lambda: best_response(stairs(steps=100), "greedy"), "GB of memory"),
-        (lambda: best_response(stairs(secret_swaps=True), "greedy"), "cannot take secret_swaps"),
+        (lambda: best_response(stairs(secret_swaps=True), "greedy"), "is for 2 players, not 4"),
         (lambda: best_response(stairs(2, steps=4), Careless()), "chances that add up to 1"),
         (lambda: best_response(stairs(2, steps=4), lambda o, m: m.argmin(1)), "legal actions only"),
         (lambda: exploitability(stairs(3), "greedy"), "for 2 players, not 3"),

@@ -1,7 +1,5 @@
 """One agent object in several places plays as separate objects would."""
 
-import copy
-import pickle
 from types import SimpleNamespace
 
 import gymnasium
@@ -90,17 +88,17 @@ def test_all_but_its_memory_is_the_users_own_and_its_class_is_left_as_it_was():
     assert dict(vars(Counting)) == attributes
 
 
-def gymnasium_turns(agent, seed, passed_on):
+def gymnasium_turns(agent, seed):
     env = gymnasium.make(GYM_IDS[GAME.name], opponents="greedy", **GAME.options)
     observation, info = env.reset(seed=seed)
     while True:
-        yield (action := agent.choose(observation, passed_on(info)))
+        yield (action := agent.choose(observation, info))
         observation, _, terminated, _, info = env.step(action)
         if terminated:
             observation, info = env.reset()
 
 
-def pettingzoo_turns(agent, seed, passed_on):
+def pettingzoo_turns(agent, seed):
     env = gg.spooky_stairs_v0.env(**GAME.options)
     env.reset(seed=seed)
     while True:
@@ -108,20 +106,17 @@ def pettingzoo_turns(agent, seed, passed_on):
         if terminated:
             env.reset()
             continue
-        yield (action := agent.choose(observation, passed_on(info)))
+        yield (action := agent.choose(observation, info))
         env.step(action)
 
 
-@pytest.mark.parametrize("passed_on", [lambda info: info, copy.deepcopy])
 @pytest.mark.parametrize("turns", [gymnasium_turns, pettingzoo_turns])
 @pytest.mark.parametrize("is_started", [False, True])
-def test_choosing_in_two_environments_in_turn_keeps_their_memories_apart(
-    turns, passed_on, is_started
-):
+def test_choosing_in_two_environments_in_turn_keeps_their_memories_apart(turns, is_started):
     def actions(agents):
         for agent in agents * is_started:
             agent.start(2, 0)
-        loops = [turns(agent, seed, passed_on) for seed, agent in enumerate(agents)]
+        loops = [turns(agent, seed) for seed, agent in enumerate(agents)]
         return [next(loop) for _ in range(300) for loop in loops]
 
     shared, *own = (ghostgames_agents.load("greedy", GAME) for _ in range(3))
@@ -140,16 +135,16 @@ def test_choosing_at_each_table_of_a_vec_env_plays_as_the_same_agent_on_the_batc
         observations, _, _, infos = env.step(actions)
 
 
-def test_a_seed_given_to_start_makes_choosing_repeatable_and_infos_pickle_as_plain_dicts():
+def test_a_seed_given_to_start_makes_choosing_repeatable_and_infos_are_plain_dicts():
     def actions():
         agent = ghostgames_agents.load("random", GAME)
         agent.start(2, 7)
-        loops = [gymnasium_turns(agent, seed, lambda info: info) for seed in range(2)]
+        loops = [gymnasium_turns(agent, seed) for seed in range(2)]
         return [next(loop) for _ in range(50) for loop in loops]
 
     assert actions() == actions()
     _, info = gymnasium.make(GYM_IDS[GAME.name]).reset()
-    assert type(pickle.loads(pickle.dumps(info))) is dict
+    assert type(info) is dict
 
 
 class ByDict:
