@@ -14,3 +14,7 @@ class Picky(gg.Agent):
 
 def raising(observation, mask):
     raise KeyError("oops")
+
+
+def highest(observation, mask):
+    return mask.shape[1] - 1 - mask[:, ::-1].argmax(axis=1)

@@ -170,7 +170,8 @@ class MMDTrainer(Trainer):
             "entropy_loss": (chances * new).sum(dim=1).mean(),
             "kl_loss": (chances * (new - old)).sum(dim=1).mean(),
         }
-        weights = [1, settings.vf_coef, settings.ent_coef, settings.kl_coef, settings.aux_coef]
+        ent_coef = np.interp(self.annealing, (0, 1), (settings.last_ent_coef, settings.ent_coef))
+        weights = [1, settings.vf_coef, float(ent_coef), settings.kl_coef, settings.aux_coef]
         if settings.aux_coef:
             # Classes go second: softmax over a short last axis is slow.
             logits = self.network.label_logits(output.remembered[kept]).permute(1, 2, 0)

@@ -117,9 +117,10 @@ class RecurrentSettings(MemorySettings, PPOSettings):
 class MMDSettings(MemorySettings):
     has_opponents = False
 
-    gae_lambda: float = setting(0.6, checks.probability, _LAMBDA)
-    ent_coef: float = setting(0.1, _weight, _ENTROPY)
-    kl_coef: float = setting(0.1, _weight, "the pull towards the policy of the last rollout")
+    gae_lambda: float = setting(0.8, checks.probability, _LAMBDA)
+    ent_coef: float = setting(0.2, _weight, _ENTROPY)
+    last_ent_coef: float = setting(0.05, _weight, "what that falls to, with the learning rate")
+    kl_coef: float = setting(1.0, _weight, "the pull towards the policy of the last rollout")
 
     def require_fit(self, game: Game, against: Sequence[str]) -> None:
         super().require_fit(game, against)

@@ -21,6 +21,7 @@ class Trainer(ABC):
     """Its randomness comes from the seed that it is built with."""
 
     steps = 0
+    annealing = 1.0  # held for a third of the run, then falling to almost 0
     network: torch.nn.Module
     optimizer: torch.optim.Optimizer
 
@@ -30,7 +31,8 @@ class Trainer(ABC):
     def iterate(self, total_steps: int) -> dict[str, float]:
         """Play one rollout and learn from it. Returns figures to log."""
         share = (1 - self.steps / total_steps) / _FALLING_SHARE
-        self.learning_rate = self._full_rate * min(max(share, _LAST_RATE), 1)
+        self.annealing = min(max(share, _LAST_RATE), 1)
+        self.learning_rate = self._full_rate * self.annealing
         try:
             return self._iterate() | {"train/learning_rate": self.learning_rate}
         finally:

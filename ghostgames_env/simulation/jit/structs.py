@@ -8,6 +8,7 @@ class Hand:
 from typing import Annotated, Any, TypeAlias, get_type_hints
 
 import numpy as np
+from numba import config
 from numpy.typing import NDArray
 
 Flag: TypeAlias = Annotated[bool, np.bool_]
@@ -36,4 +37,6 @@ def _field(name: str, hint: Any) -> tuple[Any, ...]:
             "and a name that NumPy's records do not use"
         )
     kind, *shape = hint.__metadata__
+    if config.DISABLE_JIT and np.can_cast(kind, np.int64) and kind is not np.bool_:
+        kind = np.int64  # compiled sums are this wide too, but NumPy's would overflow
     return name, kind, tuple(shape)

@@ -10,7 +10,9 @@ import numpy as np
 import pytest
 
 import ghostgames_env as gg
+from ghostgames_env.simulation import kernels
 from ghostgames_env.simulation.jit.compiler import compiled, kernel
+from ghostgames_env.simulation.jit.digest import code_digest
 from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_experiments import match
 from helpers import ROOT, every_game, run_python
@@ -56,25 +58,41 @@ def play_in(install, **variables):
     return *done.stdout.split(), done.stderr.count("is compiling")
 
 
-def test_two_processes_compile_at_once_and_an_edit_to_a_callee_is_not_hidden_by_the_cache(install):
+@pytest.mark.slow
+def test_processes_compile_at_once_and_only_damage_or_an_edit_to_a_callee_does_so_again(install):
     with ThreadPoolExecutor() as pool:
         assert list(pool.map(play_in, [install] * 2)) == [("1.0", "0", 1)] * 2
     assert play_in(install) == ("1.0", "1", 0)
     callee = install / "simulation/state_struct.py"
+    rules = install / "games/spooky_stairs/rules.py"
+    rules.write_bytes(b"# A comment.\n" + rules.read_bytes().replace(b"\n", b"\r\n"))
+    callee.write_text(callee.read_text().replace("How many seats", "Just how many seats"))
+    (install / "games/casper/rules.py").write_text(
+        (install / "games/casper/rules.py").read_text().replace("(4, 2, 1)", "(4, 2, 0)")
+    )
+    (install / ".#game.py").symlink_to("nowhere")
+    assert play_in(install) == ("1.0", "1", 0)
+    (cached,) = install.rglob("*.nbc")
+    for damaged in (b"", cached.read_bytes()[:-9] + bytes(9)):
+        cached.write_bytes(damaged)
+        assert play_in(install) == ("1.0", "0", 1)
+    assert play_in(install) == ("1.0", "1", 0)
     callee.write_text(callee.read_text().replace("1.0 if seat == winner", "77.0 if seat == winner"))
     assert play_in(install) == ("77.0", "0", 1)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="it sets the user's cache folder as on Linux")
 def test_a_read_only_install_caches_in_the_users_folder_or_does_without(install, tmp_path):
     # A file in its place stops even root from making a cache folder.
-    for folder in [install, *(path for path in install.iterdir() if path.is_dir())]:
+    for folder in [install, *(path for path in install.rglob("*") if path.is_dir())]:
         (folder / "__pycache__").touch()
     writable = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
     assert [play_in(install, **writable)[:2] for _ in range(2)] == [("1.0", "0"), ("1.0", "1")]
     assert play_in(install, XDG_CACHE_HOME=str(install / "__pycache__")) == ("1.0", "0", 1)
 
 
+@pytest.mark.slow
 def test_games_compiled_in_separate_processes_load_together(tmp_path):
     code = (
         "import sys, ghostgames_env as gg\n"
@@ -103,6 +121,10 @@ def test_each_kernel_compiles_once_whatever_the_options_and_input_types(name):
         state.apply(np.int8(1))
         state.observation(np.uint8(1))
         match(game, ["random"] * players, games=players, luck=False)
+    shared = kernels.deal, kernels.first_illegal, kernels.keep_agents_turns, kernels.random_actions
+    assert all(
+        len({str(types[0]) for types in loop.signatures}) == len(loop.signatures) for loop in shared
+    )
     counts = {key: len(loop.signatures) for key, loop in vars(simulator_of(game).kernels).items()}
     assert counts == dict.fromkeys(counts, 1)
 
@@ -112,3 +134,111 @@ def test_importing_the_games_brings_in_no_agents_torch_or_display():
     modules = {name.partition(".")[0] for name in run_python("-c", code).stdout.split()}
     assert "numba" in modules
     assert not modules & {"torch", "pygame", "matplotlib", "PIL", "flask", "ghostgames_agents"}
+
+
+SOURCE = """
+import numpy as np
+from types import ModuleType
+from typing import NamedTuple
+
+class Pair(NamedTuple):
+    one: int
+    other: int
+
+LIMIT, TABLE, library = 3, np.array([1, 2]), ModuleType("library")
+library.SIZE, library.UNUSED = 4, 5
+
+def helper(x, by=1):
+    return round(x + by, ndigits=2) + TABLE[0] + library.SIZE + Pair(1, 2).one
+
+def enclosing(step):
+    def entry(x):
+        return helper(x) if x < LIMIT else step
+    return entry
+
+def bystander():
+    return 6
+
+entry = enclosing(7)
+"""
+
+
+def digest_after(old, new):
+    assert old in SOURCE
+    exec(SOURCE.replace(old, new), scope := {"__name__": "edited"})
+    return code_digest(scope["entry"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("= 3,", "= 4,"),
+        ("[1, 2]", "[1, 3]"),
+        ("[1, 2]", "[1.0, 2.0]"),
+        ("= 4, 5", "= 8, 5"),
+        ("by=1", "by=2"),
+        ("x + by", "x - by"),
+        ("ndigits=2", "number=2"),
+        ("x < LIMIT", "x <= LIMIT"),
+        ("enclosing(7)", "enclosing(8)"),
+        ("one: int\n    other: int", "other: int\n    one: int"),
+    ],
+)
+def test_whatever_a_kernel_reaches_is_in_its_digest(old, new):
+    assert digest_after(old, new) != digest_after("", "")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("return 6", "return 9"),
+        ("= 4, 5", "= 4, 9"),
+        ("by=1):", 'by=1):\n    """A docstring."""\n\n    # A comment.'),
+    ],
+)
+def test_nothing_else_is(old, new):
+    assert digest_after(old, new) == digest_after("", "")
+
+
+def test_a_cache_that_fills_up_is_no_error(monkeypatch):
+    def full(path, data):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr("ghostgames_env.simulation.jit.cache.write_atomically", full)
+    assert kernel(lambda number: number + 1)(1) == 2
+
+
+PLAIN_PYTHON = """
+import hashlib, warnings
+import ghostgames_env as gg
+from ghostgames_experiments import match
+
+warnings.simplefilter("error")
+secrets = {"secret_swaps": True, "disk_swap": True, "play_on": True, "recall": "perfect"}
+for name, options in [("spooky_stairs", secrets), ("spooky_stairs", {"steps": 100}), ("casper", {"sight": 6})]:
+    game = gg.load(name, **options)
+    print(game.playouts(2, seed=2**63).decisions)
+    batch, digest = game.batch(2), hashlib.sha256()
+    batch.reset()
+    for _ in range(150):
+        step = batch.step(batch.random_actions())
+        digest.update(step.observation.round(5).tobytes() + step.action_mask.tobytes())
+    print(digest.hexdigest())
+for name, options, agents in [
+    ("spooky_stairs", {"steps": 4}, ["optimal", "greedy"]),
+    ("casper", {"sight": 4, "max_turns": 40}, ["tracker", "value"]),
+]:
+    game = gg.load(name, players=2, **options)
+    match(game, agents, games=2, luck=False, record=[0], out=name)
+    print(gg.GameRecord.load(name + "/game-0.json").history)
+"""
+
+
+@pytest.mark.slow
+def test_without_the_compiler_the_rules_and_the_agents_play_the_same_games(tmp_path):
+    def printed(setting):
+        (tmp_path / setting).mkdir()
+        env = os.environ | {"NUMBA_DISABLE_JIT": setting, "GHOSTGAMES_CACHE": setting}
+        return run_python("-c", PLAIN_PYTHON, cwd=tmp_path / setting, env=env).stdout
+
+    assert printed("1") == printed("0")
