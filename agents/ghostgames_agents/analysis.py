@@ -1,6 +1,6 @@
 """What a game's solver or network can tell about its states. This reads the truth: no agent may."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from ghostgames_env import Game, State
@@ -14,14 +14,25 @@ class Annotation(NamedTuple):
     """What a replay shows beside a state."""
 
     mark: str | None = None  # on the move that led to it, such as "feint"
-    # [seat][lane][colour], with neutrals together in a last column; None for a seat that has left.
+    # By seat, the chances in a `BeliefTable`; None for a seat that has left.
     beliefs: list[list[list[float]] | None] | None = None
+
+
+class BeliefTable(NamedTuple):
+    """The words round a seat's beliefs."""
+
+    caption: str
+    rows: Sequence[str]
+    columns: Sequence[str]
 
 
 class Analyst:
     """Knows nothing. A game registers a subclass, for the correction for luck and for replays."""
 
     measures_luck_in: ClassVar[str] = ""  # for the refusal that other games get
+    priced_in: ClassVar[str] = ""  # for the replay of a game that has no `pricing`
+    marks: ClassVar[Mapping[str, str]] = {}  # what each mark of an `Annotation` means
+    observers: ClassVar[Sequence[str]] = ()  # the models behind its beliefs, the default first
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -50,8 +61,12 @@ class Analyst:
         """(states, players), at any kind of step."""
         raise NotImplementedError
 
+    def belief_table(self) -> BeliefTable:
+        """Only if it has `observers`."""
+        raise NotImplementedError
+
     def annotate(
-        self, states: Sequence[State], history: Sequence[int], observer: str
+        self, states: Sequence[State], history: Sequence[int], observer: str | None
     ) -> list[Annotation]:
         """One for each of a game's `states`: the first, and that after each step of `history`."""
         return [Annotation()] * len(states)

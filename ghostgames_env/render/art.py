@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
-from math import cos, pi, sin
+from math import atan2, cos, pi, sin
 
-from ghostgames_env.render.scene import HEIGHT, WIDTH, Piece, Point, name_of_viewer, placed
+from ghostgames_env.render.scene import HEIGHT, WIDTH, Move, Piece, Point, name_of_viewer, placed
 from ghostgames_env.simulation.state_struct import NOBODY, TERMINAL, StateStruct
 
 # They differ in lightness too, so colour-blind eyes tell them apart; and each piece has a letter.
 COLOURS = ("#0B5FA5", "#FFC933", "#C9400A", "#7FD6C2")
+COLOUR_NAMES = ("Blue", "Yellow", "Red", "Mint")
 LETTERS = "ABCD"
 LETTER_COLOURS = ("#FFFFFF", "#23213A", "#FFFFFF", "#23213A")
 INK, SOFT_INK, PAPER, PANEL, WHITE = "#23213A", "#5D5A75", "#FFFFFF", "#F3F1F9", "#FFFFFF"
@@ -69,6 +70,18 @@ def token(colour: int, label: str, radius: float, size: float) -> str:
     return outlined("circle", COLOURS[colour], r=radius) + letters
 
 
+def arrow(way: Sequence[Point], colour: str) -> str:
+    """Through these points, of which the last two differ. A white rim sets it off from a board."""
+    (from_x, from_y), (x, y) = way[-2:]
+    back = atan2(from_y - y, from_x - x)
+    left, right = ((x + dx, y + dy) for dx, dy in (polar(15, back + a) for a in (-0.55, 0.55)))
+    line = points([*way, left, (x, y), right])
+    return "".join(
+        outlined("polyline", "none", stroke, weight, points=line, stroke_linecap="round")
+        for stroke, weight in ((WHITE, 7), (colour, 4))
+    )
+
+
 def sheet() -> str:
     return element("rect", width=WIDTH, height=HEIGHT, fill=PAPER) + element(
         "rect", x=BOARD_WIDTH, width=WIDTH - BOARD_WIDTH, height=HEIGHT, fill=PANEL
@@ -80,27 +93,40 @@ def seat_place(seat: int) -> Point:
     return PANEL_LEFT + 20, 82 + _ROW_HEIGHT * seat
 
 
-def _headline(state: StateStruct) -> str:
+def mover_shown(state: StateStruct, move: Move | None) -> int:
+    """The seat that a picture is about: the one that has just moved, or else the one to move."""
+    if move and move.before.mover != NOBODY:
+        return int(move.before.mover)
+    return int(state.mover) if state.player != TERMINAL else NOBODY
+
+
+def _headline(state: StateStruct, mover: int, names: Sequence[str]) -> str:
     if state.player != TERMINAL:
-        return "Setting up" if state.mover == NOBODY else f"Seat {state.mover}'s turn"
+        return "Setting up" if mover == NOBODY else f"{names[mover]}'s turn"
     if state.truncated:
         return "Out of turns"
     winners = [seat for seat in range(state.players) if state.returns[seat] == 1]
-    return f"Seat {winners[0]} wins" if winners else "Game over"
+    return f"{names[winners[0]]} wins" if winners else "Game over"
 
 
 def panel(
-    state: StateStruct, viewer: int, remarks: Sequence[str], notes: Sequence[str]
+    state: StateStruct,
+    viewer: int,
+    move: Move | None,
+    seats: Sequence[tuple[int, str]],
+    notes: Sequence[str],
 ) -> list[Piece]:
-    """Whose turn it is, a remark beside each seat, and notes at the foot. Not the seats' tokens."""
-    pieces = [Piece(text(_headline(state), (PANEL_LEFT, 32), 19, anchor="start", bold=True))]
-    if state.mover != NOBODY and state.player != TERMINAL:
-        x, y = seat_place(int(state.mover))
-        frame = outlined("rect", WHITE, x=-24, y=-20, width=200, height=40, rx=9)
-        pieces.append(Piece(frame, (x, y)))
-    for seat, remark in enumerate(remarks):
-        label = text(f"seat {seat}", (24, -4), anchor="start", bold=True)
-        label += text(remark, (168, -4), 12, SOFT_INK, "end") if remark else ""
+    """Whose turn it is, each seat's (colour, remark), and notes at the foot. Not the tokens."""
+    mover, names = mover_shown(state, move), [COLOUR_NAMES[colour] for colour, _ in seats]
+    headline = text(_headline(state, mover, names), (PANEL_LEFT, 32), 19, anchor="start", bold=True)
+    pieces = [Piece(headline)]
+    if mover != NOBODY:
+        frame = outlined("rect", WHITE, x=-24, y=-20, width=206, height=40, rx=9)
+        pieces.append(Piece(frame, seat_place(mover)))
+    for seat, (_, remark) in enumerate(seats):
+        label = text(names[seat], (24, -6), anchor="start", bold=True)
+        label += text(f"seat {seat}", (78, -5), 11, SOFT_INK, "start")
+        label += text(remark, (176, -5), 12, INK, "end") if remark else ""
         pieces.append(Piece(label, seat_place(seat)))
     for line, note in enumerate(notes):
         at = PANEL_LEFT, HEIGHT - 50 - _NOTE_HEIGHT * (len(notes) - 1 - line)
@@ -110,10 +136,10 @@ def panel(
 
 
 def name_tags(names: Sequence[str]) -> Piece:
-    """Goes under the seats' numbers in the panel."""
+    """Goes under the seats' colours in the panel."""
     tags = []
     for seat, name in enumerate(names):
         shown = "".join(filter(str.isprintable, name))
         shown = shown if len(shown) <= _NAME_LENGTH else f"…{shown[1 - _NAME_LENGTH :]}"
-        tags.append(placed(text(shown or " ", (24, 11), 11, SOFT_INK, "start"), seat_place(seat)))
+        tags.append(placed(text(shown or " ", (24, 10), 11, SOFT_INK, "start"), seat_place(seat)))
     return Piece("".join(tags))

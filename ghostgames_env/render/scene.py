@@ -45,27 +45,30 @@ class Choice(NamedTuple):
     """A legal action, as a person plays it."""
 
     action: int
-    label: str
     clicks: Sequence[str]  # keys of pieces, in any order
+    group: str = ""  # where there are many choices, a page first offers their groups
     mark: Piece | None = None  # the last of them, shown once the others are chosen
 
 
 @dataclass(frozen=True)
 class Picture(Generic[GameState]):
-    """How a game looks."""
+    """How a game looks. On a phone, the pages show only the square on its left."""
 
     # The board for a viewer, with the move that led to it.
     scene: Callable[[GameState, int, Move | None], Scene]
     # The mover's legal actions as clicks.
     choices: Callable[[GameState], list[Choice]]
+    # How to read it, for a newcomer.
+    legend: str = ""
 
 
 def viewer_of(view: Any, players: int, name: str = "view") -> int:
     named = {None: NOBODY, "spectators": NOBODY, "x-ray": X_RAY}
     if checks.is_integer(view) and 0 <= int(view) < players:
         return int(view)
-    if (view is None or isinstance(view, str)) and view in named:
-        return named[view]
+    word = view.lower() if isinstance(view, str) else view
+    if (word is None or isinstance(word, str)) and word in named:
+        return named[word]
     raise checks.refuse(name, f"a seat from 0 to {players - 1}, 'spectators' or 'x-ray'", view)
 
 

@@ -1,9 +1,12 @@
 """A game in words."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Generic
 
+from ghostgames_env.render.art import COLOUR_NAMES
 from ghostgames_env.render.scene import X_RAY
+from ghostgames_env.render.voice import Voice
 from ghostgames_env.simulation.options import Options
 from ghostgames_env.simulation.state_struct import NOBODY, TERMINAL, GameState, StateStruct
 
@@ -30,11 +33,29 @@ class Text(ABC, Generic[GameState]):
         """All that a seat learns from a step: the lines that it adds to its information state."""
         return [self.describe(before, number)]
 
-    def narrate(self, before: GameState, number: int, after: GameState, viewer: int) -> str:
-        """A step in a sentence for people. It is empty if that viewer sees nothing."""
+    def colours(self, state: GameState) -> Sequence[int]:
+        """The colour of `art` that each seat plays now. With none, seats go by their numbers."""
+        return ()
+
+    def voice(self, state: GameState, you: int = NOBODY) -> Voice:
+        names = [COLOUR_NAMES[colour] for colour in self.colours(state)]
+        return Voice(names or [f"Seat {seat}" for seat in range(state.players)], you)
+
+    def narrate(
+        self, before: GameState, number: int, after: GameState, viewer: int, you: int = NOBODY
+    ) -> str:
+        """A step for people, one of whom may sit at `you`. Empty if the viewer sees nothing."""
         if viewer == X_RAY:
             return self.describe(before, number)
         return "; ".join(self.perceive(before, number, after, viewer))
+
+    def prompt(self, state: GameState) -> str:
+        """What the person who is to move may do now, from what their seat sees."""
+        return "Your move."
+
+    def label(self, state: GameState, action: int, viewer: int) -> str:
+        """A legal action, as a button offers it to the mover, or a replay to the x-ray."""
+        return self.describe(state, action)
 
     def is_looking(self, before: GameState, after: GameState, viewer: int) -> bool:
         """Whether a seat, or NOBODY, may see the board after a step."""

@@ -13,8 +13,11 @@ class Voice(NamedTuple):
     def name(self, seat: int) -> str:
         return "you" if seat == self.you else self.names[seat]
 
-    def whose(self, seat: int) -> str:
-        return "your" if seat == self.you else f"{self.names[seat]}'s"
+    def whose(self, seat: int, subject: int = NOBODY) -> str:
+        """`subject`: the seat that the sentence is about."""
+        if seat == self.you:
+            return "your"
+        return "its own" if seat == subject else f"{self.names[seat]}'s"
 
     def does(self, seat: int, verb: str) -> str:
         """The start of a sentence: "You roll", or "Blue rolls"."""

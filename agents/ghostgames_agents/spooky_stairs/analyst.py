@@ -1,27 +1,41 @@
 """Spooky Stairs' exact chances of winning, each seat's beliefs, and which moves were bluffs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 
-from ghostgames_agents.analysis import Analyst, Annotation, DiceValues, register_analyst
+from ghostgames_agents.analysis import (
+    Analyst,
+    Annotation,
+    BeliefTable,
+    DiceValues,
+    register_analyst,
+)
 from ghostgames_agents.spooky_stairs.beliefs.inference import OBSERVERS, UNLIKELY
 from ghostgames_agents.spooky_stairs.beliefs.tracker import BeliefTracker
 from ghostgames_agents.spooky_stairs.solver import value_iteration
 from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play, solve
 from ghostgames_agents.spooky_stairs.solver.value_function import ValueFunction
 from ghostgames_env import Game, State, load
-from ghostgames_env.engine import Doubles, Ints, Structs, structs_of
-from ghostgames_env.games.spooky_stairs.board import FEINT, LANES, MOVE, is_lined_up, kind_of
+from ghostgames_env.engine import Doubles, Ints, Structs, art, structs_of
+from ghostgames_env.games.spooky_stairs.board import FEINT, MOVE, is_lined_up, kind_of
+from ghostgames_env.games.spooky_stairs.narration import NEUTRAL_LETTER
 
 _MOST_QUICK_STEPS = 30
-# With nothing secret, such a move may be a slip, a ruse or good tactics.
-_STRAY = "not its own ghost"
+_PLAIN_OBSERVER = "coin_toss"
 
 
 class StairsAnalyst(Analyst):
     measures_luck_in = "two-player Spooky Stairs"
+    priced_in = f"games of two players, without secret swaps, on up to {_MOST_QUICK_STEPS} steps"
+    marks: ClassVar[Mapping[str, str]] = {
+        "feint": "two ghosts were handled, and left as they were",
+        "decoy": "the mover had good reason to think that this ghost was another's",
+        "other ghost": "the mover's own was elsewhere, which may be good tactics or a slip",
+    }
+    observers = (_PLAIN_OBSERVER, *(name for name in OBSERVERS if name != _PLAIN_OBSERVER))
 
     def measures_luck(self) -> bool:
         return self.game.players == 2
@@ -42,10 +56,21 @@ class StairsAnalyst(Analyst):
         values = (solution.value(_without_turn_limit(state), 0) for state in states)
         return np.array([[value, 1 - value] for value in values])
 
+    def belief_table(self) -> BeliefTable:
+        ghosts, players = self.game.options["ghosts"], self.game.players
+        has_neutrals = ghosts > players
+        return BeliefTable(
+            "The chance, in percent, that each lane holds each figure"
+            + f"; {NEUTRAL_LETTER} is a neutral" * has_neutrals,
+            [f"lane {lane}" for lane in range(ghosts)],
+            [*art.LETTERS[:players], *[NEUTRAL_LETTER] * has_neutrals],
+        )
+
     def annotate(
-        self, states: Sequence[State], history: Sequence[int], observer: str
+        self, states: Sequence[State], history: Sequence[int], observer: str | None
     ) -> list[Annotation]:
-        shown, plain = _Observer(self.game, observer), _Observer(self.game, "coin_toss")
+        shown = _Observer(self.game, observer or _PLAIN_OBSERVER)
+        plain = _Observer(self.game, _PLAIN_OBSERVER)
         annotations, mark = [], None
         for state, number in zip(states, [*history, None], strict=True):
             is_set_up = is_lined_up(structs_of(state)[0])
@@ -57,7 +82,10 @@ class StairsAnalyst(Analyst):
     def _mark(self, state: State, action: int, observer: "_Observer") -> str | None:
         own = observer.owners(state, state.current_player)[:, 0]
         if kind_of(action) == MOVE and own[action] < UNLIKELY:
-            return "decoy" if self.game.options["secret_swaps"] else _STRAY
+            if self.game.options["secret_swaps"]:
+                return "decoy"
+            # Where moves have a price, that tells a slip from good tactics.
+            return None if self.pricing() else "other ghost"
         return "feint" if kind_of(action) == FEINT else None
 
 
@@ -96,10 +124,11 @@ class _Observer:
             if truth.places[seat] and truth.play_on:
                 beliefs.append(None)
                 continue
-            by_colour = np.zeros((LANES, players))
-            by_colour[:, np.roll(truth.disks[:players], -seat)] = self.owners(state, seat)
-            neutral = (1 - by_colour.sum(axis=1)).clip(0)
-            beliefs.append(np.c_[by_colour, neutral].round(3).tolist())
+            holders = np.roll(truth.disks[:players], -seat).argsort()
+            chances = self.owners(state, seat)[: truth.ghosts, holders]
+            if truth.ghosts > players:
+                chances = np.c_[chances, (1 - chances.sum(axis=1)).clip(0)]
+            beliefs.append(chances.round(3).tolist())
         return beliefs
 
 

@@ -16,21 +16,21 @@ from ghostgames_experiments.cli.options import AGENT_HELP, PATH, Numbers, game_o
 @click.option("--out", type=PATH, metavar="FILE", help="Write a .gif, or an .html page.")
 @click.option(
     "--view",
-    help="A seat, spectators or x-ray.  [default: x-ray for words, spectators for pictures]",
+    help="A seat, spectators or x-ray.  [default: x-ray for words, spectators for most pictures]",
 )
 @click.option("--moves", type=Numbers(), metavar="A-B", help="Only these, in words or a GIF.")
 @click.option(
     "--observer",
-    default="coin_toss",
-    help="The model behind the page's beliefs: coin_toss, reader or credulous.",
+    help="The model behind a page's beliefs. In Spooky Stairs: coin_toss (the default), reader "
+    "or credulous.",
 )
-@click.option("--width", default=832, help="Of a GIF, in pixels.")
+@click.option("--width", type=int, help="Of a GIF, in pixels.  [default: 832]")
 def replay(
     file: Path, out: Path | None, view: str | None, moves: list[int] | None, **more: Any
 ) -> None:
     """Tell a recorded game in words, or draw it.
 
-    The page has every view, each seat's beliefs, feints and decoys, and the cost of mistakes.
+    The page has every view, each seat's beliefs, feints and decoys, and each mistake's better move.
 
     \b
       ghostgames match spooky_stairs forgetful optimal --record 0 --out runs/one

@@ -1,14 +1,27 @@
 """What a replay tells beyond the moves: beliefs, bluffs, chances of winning and mistakes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from ghostgames_agents.analysis import analyst_for
-from ghostgames_agents.spooky_stairs.beliefs.inference import OBSERVERS
+from ghostgames_agents.analysis import Analyst, analyst_for
 from ghostgames_env import GameRecord, State
-from ghostgames_env.engine import checks, states_along, structs_of
+from ghostgames_env.engine import Move, StateStruct, states_along, structs_of
 
+FORFEIT = "forfeit"
+MOST_ANALYSED = 20_000  # moves
 # Below these, in chance of winning, a loss is rounding, or within the network's error.
 _LEAST_MISTAKE = {"exact": 0.0005, "estimated": 0.02}
+
+
+class Mistake(NamedTuple):
+    chance: float  # that its actor wins, after it
+    best_chance: float  # after the best move
+    best_move: Move
+    best_state: StateStruct
+
+    @property
+    def cost(self) -> float:
+        return self.best_chance - self.chance
 
 
 @dataclass
@@ -17,37 +30,44 @@ class Moment:
 
     actor: int | None = None  # None for chance
     mark: str | None = None  # see Annotation, for this and for `beliefs`
-    cost: float | None = None  # of a mistake, in its actor's chance of winning
-    chances: list[float] | None = None  # of winning, by seat
     beliefs: list[list[list[float]] | None] | None = None
+    chances: list[float] | None = None  # of winning, by seat
+    mistake: Mistake | None = None
 
 
-@dataclass
-class Analysis:
-    moments: list[Moment] = field(default_factory=list)  # the first is the start
-    pricing: str | None = None  # "exact" or "estimated"
-
-
-def analyse(record: GameRecord, observer: str = "coin_toss") -> Analysis:
-    observer = checks.choice("observer", observer, list(OBSERVERS))
+def analyse(record: GameRecord, observer: str | None = None) -> list[Moment]:
+    """One for each of `steps_of` the record."""
     analyst = analyst_for(record.game)
     states = [State(record.game, structs_of(state).copy()) for state in states_along(record)]
     actors = [None, *(s.current_player if s.current_player >= 0 else None for s in states[:-1])]
     notes = analyst.annotate(states, record.history, observer)
-    moments = [Moment(actor, **note._asdict()) for actor, note in zip(actors, notes, strict=True)]
+    moments = [Moment(actor, *note) for actor, note in zip(actors, notes, strict=True)]
     if pricing := analyst.pricing():
-        before = None
-        for moment, state, now in zip(moments, states, analyst.win_chances(states), strict=True):
-            # A game that is cut short has no chances at its end: no move is to blame for that.
-            moment.chances = None if state.truncated else now.tolist()
-            if before and moment.chances and moment.actor is not None:
-                lost = before[moment.actor] - moment.chances[moment.actor]
-                moment.cost = lost if lost >= _LEAST_MISTAKE[pricing] else None
-            before = moment.chances
-    return Analysis(moments, pricing)
+        _price(analyst, states, moments, _LEAST_MISTAKE[pricing])
+    if record.forfeited:
+        loser, rivals = states[-1].current_player, record.game.players - 1
+        shares = [(seat != loser) / rivals for seat in range(record.game.players)]
+        moments.append(Moment(loser, FORFEIT, moments[-1].beliefs, shares if pricing else None))
+    return moments
 
 
-def remark_on(moment: Moment, pricing: str | None) -> str:
-    about = "about " * (pricing == "estimated")
-    mistake = f"costs {about}{100 * moment.cost:.1f} points" if moment.cost else None
-    return ", ".join(filter(None, [moment.mark, mistake]))
+def _price(analyst: Analyst, states: list[State], moments: list[Moment], least: float) -> None:
+    chances = analyst.win_chances(states).tolist()
+    for number, (state, moment) in enumerate(zip(states, moments, strict=True)):
+        # A game that is cut short has no chances at its end: no move is to blame for that.
+        if state.truncated:
+            return
+        moment.chances, actor = chances[number], moment.actor
+        if actor is not None and chances[number - 1][actor] - chances[number][actor] >= least:
+            mistake = _against_the_best(analyst, states[number - 1], chances[number][actor])
+            moment.mistake = mistake if mistake.cost >= least else None
+
+
+def _against_the_best(analyst: Analyst, state: State, chance: float) -> Mistake:
+    afters = {action: state.clone() for action in state.legal_actions()}
+    for action, after in afters.items():
+        after.apply(action)
+    actions = [action for action, after in afters.items() if not after.truncated]
+    chances = analyst.win_chances([afters[action] for action in actions])[:, state.current_player]
+    move = Move(structs_of(state)[0], actions[chances.argmax()])
+    return Mistake(chance, float(chances.max()), move, structs_of(afters[move.number])[0])

@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 from ghostgames_env import Game, GameRecord
 from ghostgames_env.engine import (
     NOBODY,
+    TERMINAL,
     X_RAY,
     Move,
     Piece,
     Scene,
     StateStruct,
+    Voice,
     art,
     simulator_of,
     states_along,
@@ -19,81 +21,112 @@ from ghostgames_env.engine import (
 
 
 class Transition(NamedTuple):
-    move: Move | None  # None at the start
+    move: Move | None  # None at the start, and for a forfeit
     state: StateStruct
+    forfeiter: int = NOBODY
 
 
 class Frame(NamedTuple):
-    scene: Scene | None  # None while the viewer may not look, and the last one stays
     words: str
+    scene: Scene | None = None  # None while the viewer may not look, and the last one stays
+    # Each seat's (name, colour, whether the scene is about it), for a page to show by itself.
+    seats: tuple[tuple[str, int, bool], ...] = ()
 
 
 def steps_of(record: GameRecord) -> Iterator[Transition]:
+    """The start, each move and, since the history ends before it, a forfeit."""
     before = None
     for state, number in zip(states_along(record), (0, *record.history), strict=True):
         now = structs_of(state).copy()[0]
         yield Transition(None if before is None else Move(before, number), now)
         before = now
+    if record.forfeited:
+        end = structs_of(state).copy()[0]
+        end.player, end.legal, end.returns[: end.players] = TERMINAL, 0, record.returns
+        yield Transition(None, end, state.current_player)
 
 
-def words_for(game: Game, step: Transition, viewer: int) -> str:
-    return (
-        simulator_of(game).ruleset.text.narrate(*step.move, step.state, viewer) if step.move else ""
-    )
+def words_for(game: Game, step: Transition, viewer: int, you: int = NOBODY) -> str:
+    text = simulator_of(game).ruleset.text
+    if step.forfeiter != NOBODY:
+        return f"{text.voice(step.state, you).does(step.forfeiter, 'choose')} an illegal action."
+    return text.narrate(*step.move, step.state, viewer, you) if step.move else ""
 
 
-def frame_of(game: Game, step: Transition, viewer: int, names: Sequence[str]) -> Frame:
-    simulator, words = simulator_of(game), words_for(game, step, viewer)
+def frame_of(
+    game: Game, step: Transition, viewer: int, names: Sequence[str], you: int = NOBODY
+) -> Frame:
+    simulator, words = simulator_of(game), words_for(game, step, viewer, you)
     text = simulator.ruleset.text
     if step.move and viewer != X_RAY and not text.is_looking(step.move.before, step.state, viewer):
-        return Frame(None, words)
+        return Frame(words)
     scene = simulator.require_picture().scene(step.state, viewer, step.move)
-    return Frame(scene._replace(pieces=[*scene.pieces, art.name_tags(names)]), words)
+    is_mover = (seat == art.mover_shown(step.state, step.move) for seat in range(game.players))
+    colours = text.colours(step.state) or range(game.players)
+    seats = tuple(zip(text.voice(step.state).names, colours, is_mover, strict=True))
+    return Frame(words, scene._replace(pieces=[*scene.pieces, art.name_tags(names)]), seats)
 
 
-def ending_of(record: GameRecord) -> str:
-    end = record.state()
-    if record.returns is None:
+def introduced(record: GameRecord, voice: Voice, seat: int) -> str:
+    return f"{voice.names[seat]} ({record.agents[seat]})"
+
+
+def ending_of(record: GameRecord, you: int = NOBODY) -> str:
+    end, returns = record.state(), record.returns
+    if returns is None:
         return "The game is not over."
+    plain = simulator_of(record.game).ruleset.text.voice(structs_of(end)[0])
+    seats = range(record.game.players)
+    voice = Voice([introduced(record, plain, seat) for seat in seats], you)
     if record.forfeited:
-        loser = end.current_player
-        return f"Seat {loser} ({record.agents[loser]}) loses by an illegal action."
+        return f"{voice.does(end.current_player, 'lose')} by an illegal action."
     if end.truncated:
         return "The game is out of turns, and nobody wins."
-    if 1 not in record.returns:
+    if 1 not in returns:
         return "The game is over, and nobody wins."
-    winner = record.returns.index(1)
-    return f"Seat {winner} ({record.agents[winner]}) wins."
+    winner, *others = sorted(seats, key=lambda seat: -returns[seat])
+    sentences = [f"{voice.does(winner, 'win')}."]
+    if len(set(returns)) == len(returns) > 2:
+        sentences += [f"{voice.does(s, 'come')} {voice.place(n)}." for n, s in enumerate(others, 2)]
+    return " ".join(sentences)
 
 
 def viewers_of(game: Game) -> list[int]:
     return [NOBODY, *range(game.players), X_RAY]
 
 
+def _number(numbers: dict[Any, int], item: object) -> int:
+    return numbers.setdefault(item, len(numbers))
+
+
 class Album:
-    """Frames as data for the pages. Pieces and their art recur, so each is listed once."""
+    """Frames as data for the pages. Pieces, their art and the seats recur: each is listed once."""
 
     def __init__(self) -> None:
         self._art: dict[str, int] = {}
         self._pieces: dict[tuple[Any, ...], int] = {}
-
-    def _art_number(self, art: str) -> int:
-        return self._art.setdefault(art, len(self._art))
+        self._seats: dict[tuple[Any, ...], int] = {}
 
     def piece(self, piece: Piece) -> int:
         way = tuple((round(x, 1), round(y, 1)) for x, y in (*piece.path, piece.at))
-        entry = self._art_number(piece.art), way, piece.key, piece.fleeting
-        return self._pieces.setdefault(entry, len(self._pieces))
+        entry = _number(self._art, piece.art), way, piece.key, piece.fleeting
+        return _number(self._pieces, entry)
 
     def frame(self, frame: Frame) -> dict[str, Any]:
         if frame.scene is None:
             return {"words": frame.words}
         return {
             "words": frame.words,
-            "backdrop": self._art_number(frame.scene.backdrop),
+            "backdrop": _number(self._art, frame.scene.backdrop),
             "pieces": [self.piece(piece) for piece in frame.scene.pieces],
+            "seats": _number(self._seats, frame.seats),
             "slow": bool(frame.scene.must_be_watched),
         }
 
     def contents(self) -> dict[str, Any]:
-        return {"art": list(self._art), "pieces": list(self._pieces)}
+        return {
+            "art": list(self._art),
+            "pieces": list(self._pieces),
+            "seats": list(self._seats),
+            "colours": list(zip(art.LETTERS, art.COLOURS, art.LETTER_COLOURS, strict=True)),
+        }

@@ -1,38 +1,43 @@
 """A record in words, as a GIF, or as a page."""
 
 import os
+import warnings
 from collections.abc import Iterator
-from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 
-from ghostgames_env import GameRecord
+from ghostgames_agents.analysis import analyst_for
+from ghostgames_env import Game, GameRecord
 from ghostgames_env.engine import (
+    NOBODY,
     WIDTH,
     X_RAY,
     InputError,
     Scene,
     View,
-    art,
     atomic_file,
     checks,
     name_of_viewer,
     simulator_of,
+    structs_of,
+    user_path,
     viewer_of,
     write_atomically,
 )
-from ghostgames_experiments.reporting.pages import render_page
-from ghostgames_experiments.viewing.analysis import analyse, remark_on
+from ghostgames_experiments.viewing.analysis import MOST_ANALYSED, analyse
+from ghostgames_experiments.viewing.coach import remark_on, verdicts
 from ghostgames_experiments.viewing.frames import (
-    Album,
     ending_of,
     frame_of,
+    introduced,
     steps_of,
-    viewers_of,
     words_for,
 )
+from ghostgames_experiments.viewing.replay_page import replay_page
 
-MOST_ANALYSED, MOST_IN_A_GIF = 20_000, 3000
+MOST_IN_A_GIF = 3000
+# Released programs may pass these with any kind of replay, so they get a warning and no refusal.
+_TOLERATED = {"observer": "coin_toss", "width": WIDTH}
 
 
 def replay(
@@ -41,29 +46,32 @@ def replay(
     *,
     view: View = None,
     moves: range | None = None,
-    observer: str = "coin_toss",
-    width: int = WIDTH,
+    observer: str | None = None,
+    width: int | None = None,
 ) -> str | None:
     """Return a record in words or, given `out`, write it as a .gif or an .html page.
 
     view: a seat, "spectators" or "x-ray". By default words tell the whole truth, and pictures
-        show what the spectators see.
+        show what the spectators see; a page opens on the x-ray if they would miss moves.
     moves: those to show in words or a GIF, counted from 1.
-    observer: the model behind the page's beliefs: "coin_toss", "reader" or "credulous".
-    width: of a GIF, in pixels.
+    observer: the model behind a page's beliefs, in a game that has them. In Spooky Stairs it is
+        "coin_toss" (the default), "reader" or "credulous".
+    width: of a GIF, in pixels; 832 by default.
     """
     record = record if isinstance(record, GameRecord) else GameRecord.load(record)
-    viewer = X_RAY if view is None and out is None else viewer_of(view, record.game.players)
+    game, path = record.game, None if out is None else user_path(out)
+    kind = path and checks.choice("the suffix of out", path.suffix, [".gif", ".html"])
+    prefers_truth = path is None or (kind == ".html" and _hides_steps(game))
+    viewer = X_RAY if view is None and prefers_truth else viewer_of(view, game.players)
     shown = _checked_moves(record, moves)
-    suffix = "" if out is None else Path(out).suffix.lower()
-    if (observer != "coin_toss" and suffix != ".html") or (width != WIDTH and suffix != ".gif"):
-        raise InputError("observer is for an .html page, and width for a .gif")
-    if out is None:
+    if kind != ".gif":
+        _require_unset("width", width, "width is for a .gif")
+    observer = _checked_observer(game, observer, is_for_a_page=kind == ".html")
+    if path is None:
         return "\n".join(_lines(record, viewer, shown))
-    path = Path(out)
-    kind = checks.choice("the suffix of out", suffix, [".gif", ".html"])
     if kind == ".gif":
-        _write_gif(record, viewer, shown, checks.integer("width", width, 104, 2 * WIDTH), path)
+        pixels = checks.optional_integer("width", width, 104, 2 * WIDTH) or WIDTH
+        _write_gif(record, viewer, shown, pixels, path)
     elif moves is not None:
         raise InputError("a page always has the whole game, so it takes no moves")
     else:
@@ -71,9 +79,30 @@ def replay(
     return None
 
 
+def _hides_steps(game: Game) -> bool:
+    simulator = simulator_of(game)
+    return simulator.ruleset.text.hides_steps(simulator.blank[0])
+
+
+def _require_unset(name: str, value: object, why: str) -> None:
+    if value == _TOLERATED[name]:
+        warnings.warn(f"{why}, so it has no effect here", stacklevel=3)
+    elif value is not None:
+        raise InputError(why)
+
+
+def _checked_observer(game: Game, observer: str | None, is_for_a_page: bool) -> str | None:
+    observers = analyst_for(game).observers
+    if is_for_a_page and observers:
+        return None if observer is None else checks.choice("observer", observer, observers)
+    use = "an .html page" if observers else f"a game with beliefs, which {game.id} is not"
+    _require_unset("observer", observer, f"observer is for {use}")
+    return None
+
+
 def _checked_moves(record: GameRecord, moves: object) -> range:
     """As places in `steps_of`, where 0 is the start."""
-    count = len(record.history)
+    count = len(record.history) + record.forfeited
     if moves is None:
         return range(count + 1)
     if not isinstance(moves, range) or moves.step != 1 or not 0 <= moves.start < moves.stop:
@@ -84,18 +113,19 @@ def _checked_moves(record: GameRecord, moves: object) -> range:
 
 
 def _lines(record: GameRecord, viewer: int, shown: range) -> Iterator[str]:
-    seats = (f"seat {seat} is {name}" for seat, name in enumerate(record.agents))
-    yield f"{record.game!r}, {name_of_viewer(viewer)}: {', '.join(seats)}"
-    is_analysed = viewer == X_RAY and len(record.history) <= MOST_ANALYSED
-    analysis = analyse(record) if is_analysed else None
+    game = record.game
+    voice = simulator_of(game).ruleset.text.voice(structs_of(record.state(0))[0])
+    seats = (f"seat {seat} is {introduced(record, voice, seat)}" for seat in range(game.players))
+    yield f"{game!r}, {name_of_viewer(viewer)}: {', '.join(seats)}"
+    moments = analyse(record) if viewer == X_RAY and len(record.history) <= MOST_ANALYSED else []
     # Gaps in the numbers would tell how many moves went unseen.
-    simulator = simulator_of(record.game)
-    is_numbered = viewer == X_RAY or not simulator.ruleset.text.hides_steps(simulator.blank[0])
+    is_numbered = viewer == X_RAY or not _hides_steps(game)
     for number, step in islice(enumerate(steps_of(record)), shown.start, shown.stop):
-        if words := words_for(record.game, step, viewer):
-            remark = analysis and remark_on(analysis.moments[number], analysis.pricing)
-            yield f"{number:>4}. " * is_numbered + words + (f"  [{remark}]" if remark else "")
+        if words := words_for(game, step, viewer):
+            remark = remark_on(game, moments[number]) if moments else ""
+            yield f"{number:>4}. " * is_numbered + words + f"  [{remark}]" * bool(remark)
     if len(record.history) in shown:
+        yield from verdicts(record, moments, NOBODY) if moments else []
         yield ending_of(record)
 
 
@@ -114,31 +144,3 @@ def _write_gif(record: GameRecord, viewer: int, shown: range, width: int, path: 
         raise InputError(f"{name_of_viewer(viewer)} shows nothing during those moves")
     with atomic_file(path) as file:
         write_gif(scenes, width, file)
-
-
-def replay_page(
-    record: GameRecord, viewer: int, observer: str = "coin_toss", person: int | None = None
-) -> str:
-    """`person`: the seat of one who has just played this game."""
-    if len(record.history) > MOST_ANALYSED:
-        raise InputError(f"a page takes at most {MOST_ANALYSED:,} moves, and this has more")
-    game, album, steps = record.game, Album(), list(steps_of(record))
-    analysis = analyse(record, observer)
-    views = {
-        name_of_viewer(each): [album.frame(frame_of(game, s, each, record.agents)) for s in steps]
-        for each in viewers_of(game)
-    }
-    moments = [asdict(m) | {"remark": remark_on(m, analysis.pricing)} for m in analysis.moments]
-    colours = list(zip(art.LETTERS, art.COLOURS, art.LETTER_COLOURS, strict=True))[: game.players]
-    data = {"views": views, "moments": moments, "colours": colours}
-    return render_page(
-        "replay.html",
-        record=record,
-        ending=ending_of(record),
-        view=name_of_viewer(viewer),
-        pricing=analysis.pricing,
-        observer=observer,
-        person=person,
-        costs=[m.cost for m in analysis.moments if m.cost and m.actor == person],
-        data=data | album.contents(),
-    )

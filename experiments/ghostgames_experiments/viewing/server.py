@@ -1,6 +1,7 @@
 """The local page for playing. It answers only this machine's browser, and only our own page."""
 
 import logging
+import secrets
 import socket
 from collections.abc import Callable
 from threading import Lock
@@ -11,9 +12,9 @@ from flask.typing import ResponseReturnValue
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from ghostgames_env import GameRecord
-from ghostgames_env.engine import X_RAY, InputError
+from ghostgames_env.engine import X_RAY, GhostGamesError, InputError, simulator_of
 from ghostgames_experiments.reporting.pages import render_page
-from ghostgames_experiments.viewing.replay import replay_page
+from ghostgames_experiments.viewing.replay_page import replay_page
 from ghostgames_experiments.viewing.session import Session
 
 HOST = "127.0.0.1"
@@ -37,11 +38,26 @@ def _refuse_other_sites() -> None:
         abort(403, "This game answers only its own page.")
 
 
+def _json_body() -> Any:
+    try:
+        return request.get_json()
+    except RecursionError:
+        abort(400, "The request is nested too deeply.")
+
+
 def make_app(session: Session) -> Flask:
     app, lock = Flask(__name__, static_folder=None), Lock()
     # Another host's name that leads here is refused, against DNS rebinding.
     app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=1000)
     app.before_request(_refuse_other_sites)
+
+    # The page sends it back, so that a tab left from another server on this port is told apart.
+    server_id = secrets.token_hex(8)
+
+    @app.before_request
+    def refuse_old_tabs() -> None:
+        if request.args.get("server", server_id) != server_id:
+            abort(410, "This tab is from a server that has stopped. Reload the game's page.")
 
     @app.after_request
     def guard(response: Response) -> Response:
@@ -49,20 +65,30 @@ def make_app(session: Session) -> Flask:
         return response
 
     def click(change: Callable[..., None], *keys: str) -> ResponseReturnValue:
-        body: Any = request.get_json()
+        body = _json_body()
         with lock:
             try:
                 change(*(body.get(key) if isinstance(body, dict) else None for key in keys))
-            except InputError as error:
+            except GhostGamesError as error:
                 return session.view() | {"refusal": str(error)}, 409
             return session.view()
 
     def finished() -> GameRecord:
-        return session.finished or abort(409, "The game is not over yet.")
+        """The game that the request names, counted from 1, or else the latest."""
+        records = {str(number): record for number, record in enumerate(session.finished, 1)}
+        number = request.args.get("game", str(len(records)))
+        return records.get(number) or abort(409, "The game is not over yet.")
 
     @app.get("/")
     def page() -> str:
-        return render_page("play.html", game=session.game, seat=session.seat)
+        game, simulator = session.game, simulator_of(session.game)
+        return render_page(
+            "play.html",
+            game=game,
+            rules=simulator.ruleset.text.rules(game.options),
+            legend=simulator.require_picture().legend,
+            table={"server": server_id, "seat": session.seat, "names": session.names},
+        )
 
     @app.get("/state")
     def state() -> ResponseReturnValue:
@@ -80,7 +106,7 @@ def make_app(session: Session) -> Flask:
     @app.get("/replay")
     def replay() -> str:
         try:
-            return replay_page(finished(), X_RAY, person=session.seat)
+            return replay_page(finished(), X_RAY, you=session.seat)
         except InputError as error:
             abort(409, str(error))
 

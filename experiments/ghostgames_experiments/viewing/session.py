@@ -13,6 +13,7 @@ from ghostgames_env.engine import (
     GhostGamesError,
     InputError,
     StateBatch,
+    StateStruct,
     checks,
     derive_seed,
     name_of,
@@ -40,35 +41,37 @@ class Session:
             )
         self.game, self.seat = game, checks.integer("seat", seat, 0, game.players - 1)
         self._picture = simulator_of(game).require_picture()
+        self._text = simulator_of(game).ruleset.text
         self._seed = checks.seed(seed)
         self._tables = StateBatch(game, 1)
         self._tables.restart(self._seed)
         self._tables.logged = (0,)
         self._runner = AgentRunner(self._tables)
         self._occupants = np.insert(self._runner.admit(against), seat, OUTSIDER)[None]
-        self._names = [checks.label("an agent's name", name_of(agent)) for agent in against]
-        self._names.insert(seat, "you")
-        self.finished: GameRecord | None = None  # the latest game that is over
-        self._games = 0
+        self.names = [checks.label("an agent's name", name_of(agent)) for agent in against]
+        self.names.insert(seat, "you")
+        self.finished: list[GameRecord] = []
+        self._endings: list[str] = []
         # Counts only the person's own clicks, since the number of rivals' moves may be a secret.
         self.turn = 0
         self._deal()
 
     def _deal(self) -> None:
+        """An agent that fails to start leaves the last game on the table."""
+        game_id = len(self.finished)
+        self._runner.start(derive_seed(self._seed, game_id))
         self._seen, self._fault = 0, ""
-        self._runner.start(derive_seed(self._seed, self._games))
-        self._games += 1
-        game_ids = np.array([self._games - 1])
-        self._letting_agents_play(self._runner.deal, game_ids, self._occupants)
+        self._letting_agents_play(self._runner.deal, np.array([game_id]), self._occupants)
 
     def _letting_agents_play(self, play: Any, *arguments: object) -> None:
         try:
             play(self._tables.rows, *arguments)
         except GhostGamesError as error:
             self._fault = f"The game cannot go on: {error}"
-        self._record = record_of(self.game, self._tables.logs[0], self._names)
+        self._record = record_of(self.game, self._tables.logs[0], self.names)
         if self._is_over:
-            self.finished = self._record
+            self.finished.append(self._record)
+            self._endings.append(self._fault or ending_of(self._record, self.seat))
 
     @property
     def _is_over(self) -> bool:
@@ -93,29 +96,37 @@ class Session:
         self._require_current(turn)
         if not self._is_over:
             raise InputError("This game is not over yet.")
-        self.turn += 1
         self._deal()
+        self.turn += 1
 
     def _frames(self, step: Transition) -> list[Frame]:
-        frame = frame_of(self.game, step, self.seat, self._names)
-        before = step.move.before if step.move else None
-        if before is None or simulator_of(self.game).ruleset.text.is_looking(
-            before, before, self.seat
-        ):
+        frame = frame_of(self.game, step, self.seat, self.names, you=self.seat)
+        if not step.move or self._text.is_looking(step.move.before, step.move.before, self.seat):
             return [frame]
         # Words and table in one frame would tell that an unseen turn ended without a move.
-        return [Frame(None, frame.words), Frame(frame.scene, "")]
+        return [Frame(frame.words), frame._replace(words="")]
+
+    def _choices(self, state: StateStruct, album: Album) -> list[dict[str, Any]]:
+        return [
+            choice._asdict()
+            | {
+                "label": self._text.label(state, choice.action, self.seat),
+                "mark": choice.mark and album.piece(choice.mark),
+            }
+            for choice in self._picture.choices(state)
+        ]
 
     def view(self) -> dict[str, Any]:
         """All that has happened from the person's last action on, and what they may do now."""
         album, steps = Album(), list(steps_of(self._record))[self._seen :]
         frames = (frame for step in steps for frame in self._frames(step))
         seen = [frame for frame in frames if frame.scene or frame.words][-_MOST_FRAMES:]
-        choices = [] if self._is_over else self._picture.choices(steps[-1].state)
         return {
             "turn": self.turn,
             "frames": [album.frame(frame) for frame in seen],
-            "choices": [c._asdict() | {"mark": c.mark and album.piece(c.mark)} for c in choices],
-            "ending": (self._fault or ending_of(self._record)) if self._is_over else None,
+            "prompt": None if self._is_over else self._text.prompt(steps[-1].state),
+            "choices": [] if self._is_over else self._choices(steps[-1].state, album),
+            "ending": self._endings[-1] if self._is_over else None,
+            "finished": list(self._endings),
             **album.contents(),
         }

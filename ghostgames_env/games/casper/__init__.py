@@ -22,7 +22,7 @@ RULESET = Ruleset(
     truth=observation.truth,
     positions=Positions(*position.KEYS, position.to_position, position.from_position),
     text=text.CasperText(),
-    picture=Picture(picture.scene, picture.choices),
+    picture=Picture(picture.scene, picture.choices, picture.LEGEND),
     default_rival="heuristic",
 )
 register_game(RULESET)

@@ -5,13 +5,14 @@ from ghostgames_env.engine import (
     DRAW_FIRST_PLAYER,
     NOBODY,
     TERMINAL,
-    X_RAY,
     Options,
     Text,
     art,
+    has_bit,
     headline,
     legal_list,
 )
+from ghostgames_env.games.casper import narration
 from ghostgames_env.games.casper.board import (
     BONUS,
     DISCS,
@@ -19,6 +20,7 @@ from ghostgames_env.games.casper.board import (
     HOME,
     OWN_STAR,
     SIDES,
+    SPIN_KINDS,
     START,
     TRACK_LENGTH,
     CasperState,
@@ -43,7 +45,7 @@ class CasperText(Text[CasperState]):
         origin, amount = int(state.discs[state.mover, disc]), int(amount_of(state, kind))
         return (
             f"seat {state.mover} moves disc {disc} by {'a bonus of ' * (kind == BONUS)}{amount}, "
-            f"from {place_text(origin)} to {place_text(destination(origin, amount))}"
+            f"from {_place_text(origin)} to {_place_text(destination(origin, amount))}"
         )
 
     def board(self, state: CasperState, seat: int | None) -> str:
@@ -57,11 +59,12 @@ class CasperText(Text[CasperState]):
                     # A lone disc shows its number; two discs show their colours.
                     other = standing.get(cell)
                     standing[cell] = (
-                        other[0] + art.LETTERS[owner] if other else f"{art.LETTERS[owner]}{disc}"
+                        other[0] + art.LETTERS[owner] if other else narration.disc_name(owner, disc)
                     )
             legend.append(f"{art.LETTERS[owner]} = {_discs_text(state, viewer, owner)}")
         spin = "".join(f"; {note}" for note in spin_notes(state)) * sees_spin(state, viewer)
-        return "\n".join([headline(state) + spin, *_board(standing), *legend])
+        notes = [] if seat is None else _seat_notes(state, seat)
+        return "\n".join([headline(state) + spin, *_board(standing), *legend, *notes])
 
     def rules(self, options: Options) -> list[str]:
         return how_to_play(options)
@@ -83,23 +86,19 @@ class CasperText(Text[CasperState]):
             )
         return lines
 
-    def narrate(self, before: CasperState, number: int, after: CasperState, viewer: int) -> str:
-        if viewer != X_RAY and before.mover != NOBODY and not sees_spin(before, viewer):
-            return f"seat {before.mover} spins" * bool(before.player == CHANCE)
-        sent_back = [
-            f"{art.LETTERS[seat]}{disc}"
-            for seat in range(before.players)
-            for disc in range(DISCS)
-            if after.discs[seat, disc] < before.discs[seat, disc]
-        ]
-        words = self.describe(before, number)
-        if before.player != CHANCE:
-            return words + f", and captures {' and '.join(sent_back)}" * bool(sent_back)
-        if before.mover == NOBODY or after.legal:
-            return words
-        if sent_back:
-            return f"{words}, its third doubles: {sent_back[0]} goes back to start"
-        return f"{words}, and cannot move"
+    def colours(self, state: CasperState) -> range:
+        return range(state.players)
+
+    def narrate(
+        self, before: CasperState, number: int, after: CasperState, viewer: int, you: int = NOBODY
+    ) -> str:
+        return narration.narrate(before, number, after, viewer, self.voice(before, you))
+
+    def prompt(self, state: CasperState) -> str:
+        return narration.prompt(state)
+
+    def label(self, state: CasperState, action: int, viewer: int) -> str:
+        return narration.label(state, action, viewer)
 
     def is_looking(self, before: CasperState, after: CasperState, seat: int) -> bool:
         """With limited sight, watching a rival move by move would give away its spin."""
@@ -115,16 +114,36 @@ class CasperText(Text[CasperState]):
         return bool(state.sight[0] != FULL_SIGHT)
 
 
-def place_text(progress: int) -> str:
+def _place_text(progress: int) -> str:
     return {START: "start", HOME: "Home"}.get(progress, str(progress))
 
 
 def _discs_text(state: CasperState, viewer: int, owner: int) -> str:
     places = (
-        place_text(progress) if sees_disc(state, viewer, owner, disc) else "unseen"
+        _place_text(progress) if sees_disc(state, viewer, owner, disc) else "unseen"
         for disc, progress in enumerate(state.discs[owner].tolist())
     )
     return f"seat {owner}: {', '.join(places)}"
+
+
+def _seat_notes(state: CasperState, seat: int) -> list[str]:
+    """What a seat's observation holds, beyond what the spectators are shown."""
+    counts = enumerate(state.spins_since[seat, : state.players].tolist())
+    notes = {
+        f"spins since seat {seat} last moved": [f"{n} by seat {rival}" for rival, n in counts if n]
+    }
+    if sees_spin(state, seat):
+        playable = {action // DISCS for action in legal_list(state)}
+        waiting = (k for k in range(SPIN_KINDS) if state.moves_left[k] and k not in playable)
+        notes["in the spin, but not playable now"] = [_offer(state, kind) for kind in waiting]
+        moved = (disc for disc in range(DISCS) if has_bit(state.moved, disc))
+        notes["moved on these doubles"] = [narration.disc_name(state.mover, d) for d in moved]
+        notes["due"] = ["a plain five must enter a disc"] * bool(state.entry_due)
+    return [f"{topic}: {', '.join(facts)}" for topic, facts in notes.items() if facts]
+
+
+def _offer(state: CasperState, kind: int) -> str:
+    return f"{state.moves_left[kind]} x {amount_of(state, kind)}"
 
 
 def _board(standing: dict[tuple[int, int], str]) -> list[str]:
@@ -144,8 +163,7 @@ def spin_notes(state: CasperState) -> list[str]:
         parts.append(f"spun {state.lower} and {state.higher}")
         kinds = sorted({action // DISCS for action in legal_list(state)} - {BONUS})
         if kinds:
-            offers = (f"{state.moves_left[kind]} x {amount_of(state, kind)}" for kind in kinds)
-            parts.append(f"can play: {', '.join(offers)}")
+            parts.append(f"can play: {', '.join(_offer(state, kind) for kind in kinds)}")
     if state.bonuses:
         parts.append(f"bonuses due: {state.bonuses}")
     if state.doubles:

@@ -8,7 +8,8 @@ def how_to_play(options: Options) -> list[str]:
     paragraphs = [
         "Get your figure to the top of the stairs first: it starts on step 0, and the top is "
         f"step {options['steps'] - 1}. Your figure is the one with the colour and letter of your "
-        "disk. Whoever owns a figure wins when it arrives, no matter who moved it there.",
+        "disk. Ghosts will cover the figures and trade places, so remember which one hides yours. "
+        "Whoever owns a figure wins when it arrives, no matter who moved it there.",
         f"Each of the {options['ghosts']} figures climbs in a lane of its own, numbered from 0. "
         "On your turn you roll a die with the faces 1, 2, 3, 4, ghost and ghost. You cannot pass.",
         "On a number, move up that many steps; a roll that overshoots still reaches the top. "

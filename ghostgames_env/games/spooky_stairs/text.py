@@ -4,13 +4,12 @@ from ghostgames_env.engine import (
     CHANCE,
     DRAW_FIRST_PLAYER,
     NOBODY,
-    X_RAY,
     Options,
     Text,
-    art,
     headline,
     seat_after,
 )
+from ghostgames_env.games.spooky_stairs import narration
 from ghostgames_env.games.spooky_stairs.board import (
     COVER,
     FEINT,
@@ -22,7 +21,6 @@ from ghostgames_env.games.spooky_stairs.board import (
     SWAP_DISKS,
     StairsState,
     in_play,
-    is_neutral,
     is_roll,
     is_shown,
     kind_of,
@@ -31,6 +29,7 @@ from ghostgames_env.games.spooky_stairs.board import (
     pair_of,
 )
 from ghostgames_env.games.spooky_stairs.how_to_play import how_to_play
+from ghostgames_env.games.spooky_stairs.narration import letter_of
 from ghostgames_env.games.spooky_stairs.observation import HANDLED, first_entry_seen, kind_seen
 
 _VERBS = {SWAP: "swaps", FEINT: "feints with", HANDLED: "handles"}
@@ -47,7 +46,7 @@ class StairsText(Text[StairsState]):
         if state.event == DRAW_FIRST_PLAYER:
             return f"seat {number} starts"
         colours = LINE_UPS[line_up_drawn(state, number), : state.ghosts]
-        return "the figures line up as " + " ".join(_letter(state, colour) for colour in colours)
+        return "the figures line up as " + " ".join(letter_of(state, colour) for colour in colours)
 
     def board(self, state: StairsState, seat: int | None) -> str:
         viewer = NOBODY if seat is None else seat
@@ -55,9 +54,10 @@ class StairsText(Text[StairsState]):
         for lane in range(state.ghosts):
             stairs = ["."] * int(state.top) + ["^"]
             stairs[state.steps[lane]] = (
-                _letter(state, state.figures[lane]) if is_shown(state, lane) else "?"
+                letter_of(state, state.figures[lane]) if is_shown(state, lane) else "?"
             )
-            lines.append(f"lane {lane}  {' '.join(stairs)}  step {state.steps[lane]}")
+            notes = "" if seat is None else _lane_notes(state, seat, lane)
+            lines.append(f"lane {lane}  {' '.join(stairs)}  step {state.steps[lane]}{notes}")
         lines.append("disks: " + ", ".join(_seat_text(state, s) for s in range(state.players)))
         for number in range(first_entry_seen(state, viewer), state.logged):
             lines.append("- " + _entry_text(state, viewer, number % LOG_LENGTH))
@@ -75,22 +75,35 @@ class StairsText(Text[StairsState]):
         lines = [_entry_text(after, seat, before.logged % LOG_LENGTH)]
         lane = operand_of(number)
         if kind_of(number) == MOVE and not in_play(after, lane):
-            lines.append(f"{_letter(after, after.figures[lane])} is at the top")
+            lines.append(f"{letter_of(after, after.figures[lane])} is at the top")
         return lines
 
-    def narrate(self, before: StairsState, number: int, after: StairsState, viewer: int) -> str:
-        # The mover sees all that the x-ray shows of its own action.
-        return "; ".join(
-            self.perceive(before, number, after, before.mover if viewer == X_RAY else viewer)
-        )
+    def colours(self, state: StairsState) -> list[int]:
+        return list(state.disks[: state.players].tolist())
+
+    def narrate(
+        self, before: StairsState, number: int, after: StairsState, viewer: int, you: int = NOBODY
+    ) -> str:
+        return narration.narrate(before, number, after, viewer, self.voice(before, you))
+
+    def prompt(self, state: StairsState) -> str:
+        return narration.prompt(state)
+
+    def label(self, state: StairsState, action: int, viewer: int) -> str:
+        return narration.label(state, action, viewer)
+
+
+def _lane_notes(state: StairsState, viewer: int, lane: int) -> str:
+    """What a seat's observation holds of a lane, beyond what the spectators are shown."""
+    if is_shown(state, lane):
+        return "  (arrived covered)" * bool(state.covered[lane])
+    chances = narration.remembered(state, viewer, lane).items()
+    held = ", ".join(f"{letter} {100 * chance:.4g}%" for letter, chance in chances)
+    return f"  holds {held}" * bool(held)
 
 
 def _roll_text(roll: int) -> str:
     return "a ghost" if roll == GHOST else str(roll)
-
-
-def _letter(state: StairsState, colour: int) -> str:
-    return "n" if is_neutral(state, colour) else art.LETTERS[colour]
 
 
 def _action_text(
@@ -99,7 +112,7 @@ def _action_text(
     if kind == MOVE:
         return f"seat {seat} moves lane {operand} up by {roll}"
     if kind == COVER:
-        return f"seat {seat} covers {_letter(state, colour)} in lane {operand}"
+        return f"seat {seat} covers {letter_of(state, colour)} in lane {operand}"
     one, other = pair_of(operand)
     if kind == SWAP_DISKS:
         one, other = sorted([seat_after(state, seat, one), seat_after(state, seat, other)])
@@ -115,4 +128,4 @@ def _entry_text(state: StairsState, viewer: int, entry: int) -> str:
 
 def _seat_text(state: StairsState, seat: int) -> str:
     place = f" (place {state.places[seat]})" if state.places[seat] else ""
-    return f"seat {seat} has {_letter(state, state.disks[seat])}{place}"
+    return f"seat {seat} has {letter_of(state, state.disks[seat])}{place}"

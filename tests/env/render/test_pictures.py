@@ -12,7 +12,9 @@ import pytest
 from pettingzoo.test import render_test
 
 import ghostgames_env as gg
+from ghostgames_env.engine import Move, find_ruleset, structs_of
 from ghostgames_env.render.art import COLOURS
+from ghostgames_env.render.scene import document, pieces_at
 from helpers import GYM_IDS, every_game, every_option_set, pettingzoo_module, played, walk
 from spooky_helpers import ALL, FEINT, GHOST, SWAP, at, stairs
 
@@ -45,6 +47,15 @@ def test_every_view_is_well_formed_all_through_a_game(name, options):
             assert f"seat {game.players - 1}" in words_in(svg)
             assert not re.search(r"\b(nan|inf|None|np\.)", svg.replace('"none"', ""))
     assert state._repr_svg_() == state.to_svg("spectators")
+
+
+def test_a_move_is_shown_as_its_movers_turn():
+    state = played(at(stairs(3)), 0)
+    before = structs_of(state).copy()[0]
+    state.apply(0)
+    scene = find_ruleset("spooky_stairs").picture.scene(structs_of(state)[0], 0, Move(before, 0))
+    assert "Blue's turn" in words_in(document(pieces_at(scene)))
+    assert "Yellow's turn" in words_in(state.to_svg())
 
 
 def test_only_the_x_ray_shows_who_is_under_the_ghosts():

@@ -1,5 +1,4 @@
 // Shows frames that the Python side has drawn. It knows nothing of any game.
-const SVG = "http://www.w3.org/2000/svg";
 const $ = (id) => document.getElementById(id);
 
 function make(tag, properties = {}, ...children) {
@@ -8,15 +7,21 @@ function make(tag, properties = {}, ...children) {
   return node;
 }
 
-function drawPiece(album, number, milliseconds = 0) {
+function draw(parent, tag, attributes = {}, ...children) {
+  const node = parent.appendChild(document.createElementNS("http://www.w3.org/2000/svg", tag));
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+function drawPiece(layer, album, number, milliseconds = 0) {
   const [art, way, key, fleeting] = album.pieces[number];
-  const node = document.createElementNS(SVG, "g");
+  const node = draw(layer, "g");
   const places = way.map(([x, y]) => ({ transform: `translate(${x}px, ${y}px)` }));
-  node.innerHTML = album.art[art];
+  draw(node, "g").innerHTML = album.art[art];
   node.style.transform = places.at(-1).transform;
   if (key) node.dataset.key = key;
   if (fleeting) node.style.visibility = "hidden";
-  $("pieces").append(node);
   if (milliseconds && fleeting) node.animate({ visibility: ["visible", "visible"] }, milliseconds);
   if (milliseconds && way.length > 1) node.animate(places, { duration: milliseconds, easing: "ease-in-out" });
   return node;
@@ -25,10 +30,27 @@ function drawPiece(album, number, milliseconds = 0) {
 // Returns how long its move takes, at this pace; a pace of 0 shows only the result.
 function drawFrame(album, frame, pace) {
   const milliseconds = pace * (frame.slow ? 1500 : 550);
+  $("overlay").replaceChildren();
+  $("stale").hidden = Boolean(frame.pieces);
   if (frame.pieces) {
     if (!$("backdrop").hasChildNodes()) $("backdrop").innerHTML = album.art[frame.backdrop];
     $("pieces").replaceChildren();
-    for (const number of frame.pieces) drawPiece(album, number, milliseconds);
+    for (const number of frame.pieces) drawPiece($("pieces"), album, number, milliseconds);
   }
   return milliseconds;
+}
+
+function tokenOf(album, colour) {
+  const [letter, background, color] = album.colours[colour];
+  const token = make("span", { className: "token" }, letter);
+  Object.assign(token.style, { background, color });
+  return token;
+}
+
+// A line for each seat: its token, its name, and who plays it.
+function seatsOf(album, frame, agents) {
+  return album.seats[frame.seats].map(([name, colour, isMover], seat) => {
+    const agent = make("span", { className: "agent", title: agents[seat] }, agents[seat]);
+    return make("div", { className: isMover ? "seat mover" : "seat" }, tokenOf(album, colour), make("b", {}, name), agent);
+  });
 }

@@ -1,68 +1,176 @@
-let view, chosen = [];
+// More buttons than this are first offered by group.
+const MOST_BUTTONS = 6;
+// A click this near to a piece, in CSS pixels, counts for it: a finger is wider than a small piece.
+const REACH = 32;
+let view;
+// The half-made choice: the keys of the pieces clicked so far, and the group.
+let clicked = [], group = null;
+let isUsingKeys = false;
+
 const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+const addressOf = (path, more) => `${path}?${new URLSearchParams({ server: TABLE.server, ...more })}`;
+const nodesOf = (selector) => [...document.querySelectorAll(selector)];
+
+function withdrawOffer() {
+  // Otherwise the focus would fall back to the top of the page, with the button that had it.
+  if ($("turn").contains(document.activeElement)) $("turn").focus({ preventScroll: true });
+  $("choices").replaceChildren();
+  $("overlay").replaceChildren();
+  $("refusal").hidden = $("after").hidden = $("cancel").hidden = true;
+  for (const node of $("pieces").children) node.removeAttribute("class");
+}
+
+function takeFocus(node) {
+  const holder = document.activeElement;
+  if (holder === document.body || $("turn").contains(holder)) node.focus({ preventScroll: true });
+}
 
 async function ask(path, body) {
-  $("choices").replaceChildren();
+  withdrawOffer();
   $("status").textContent = "…";
-  $("refusal").hidden = $("after").hidden = $("replay").hidden = true;
-  for (const node of $("pieces").children) node.onclick = null;
   const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   try {
-    view = await (await fetch(path, body && post)).json();
+    const response = await fetch(addressOf(path), body && post);
+    if (response.status === 410) {
+      $("status").textContent = "This game has been closed, and another is served here. Your click was not played. Reload the page to join it.";
+      return;
+    }
+    view = await response.json();
   } catch {
     $("status").textContent = "The game does not answer. If it is still running, reload this page.";
     return;
   }
   $("refusal").textContent = view.refusal ?? "";
   $("refusal").hidden = !view.refusal;
+  document.body.classList.toggle("begun", view.turn > 0);
+  listEarlierGames();
+  await playFrames();
+  view.ending ? finish() : offer([], null);
+}
+
+async function playFrames() {
   $("words").replaceChildren();
   for (const frame of view.frames) {
     const milliseconds = drawFrame(view, frame, Number($("pace").value));
-    if (frame.words) $("words").append(make("li", { textContent: frame.words }));
-    if (milliseconds) await pause(1.3 * milliseconds);
+    if (frame.pieces) {
+      const [name, colour] = view.seats[frame.seats][TABLE.seat];
+      $("you").replaceChildren("You are", tokenOf(view, colour), make("b", {}, name));
+      $("seats").replaceChildren(...seatsOf(view, frame, TABLE.names));
+    }
+    if (frame.words) $("words").append(make("li", {}, frame.words));
+    $("words").scrollTop = $("words").scrollHeight;
+    if (milliseconds) {
+      if (frame.words) $("status").textContent = frame.words;
+      await pause(1.3 * milliseconds);
+    }
   }
-  chosen = [];
-  view.ending ? finish() : offer();
 }
 
 const act = (choice) => ask("act", { turn: view.turn, action: choice.action });
-const fitting = () => view.choices.filter((choice) => chosen.every((key) => choice.clicks.includes(key)));
+const fitting = (keys, within) =>
+  view.choices.filter((choice) => [null, choice.group].includes(within) && keys.every((key) => choice.clicks.includes(key)));
 
 function pick(key) {
-  const fits = fitting().some((choice) => choice.clicks.includes(key));
-  chosen = chosen.includes(key) ? chosen.filter((other) => other !== key) : fits ? [...chosen, key] : [key];
-  const [only, another] = fitting();
-  !another && only.clicks.length === chosen.length ? act(only) : offer();
+  if (clicked.includes(key)) return offer(clicked.filter((other) => other !== key), group);
+  const keys = fitting([...clicked, key], group).length ? [...clicked, key] : [key];
+  const [only, another] = fitting(keys, group);
+  !another && (group !== null || only.clicks.length === keys.length) ? act(only) : offer(keys, group);
 }
 
-function offer() {
-  const choices = fitting();
-  drawFrame(view, view.frames.at(-1), 0);
-  const marks = choices.filter((choice) => chosen.length && choice.mark !== null);
-  for (const choice of marks) drawPiece(view, choice.mark);
-  for (const node of $("pieces").children) {
+// Shows on the board what a button would do, or with no choice takes that back.
+function pointOut(choice) {
+  const shown = clicked.length || group !== null ? fitting(clicked, group) : [choice].filter(Boolean);
+  $("overlay").replaceChildren();
+  for (const { mark } of shown) if (mark !== null) drawPiece($("overlay"), view, mark);
+  const clickable = new Set(fitting([], group).flatMap((each) => each.clicks));
+  for (const node of nodesOf("#board [data-key]")) {
     const key = node.dataset.key;
-    if (view.choices.some((choice) => choice.clicks.includes(key))) {
-      node.classList.add(chosen.includes(key) ? "chosen" : "legal");
-      node.onclick = () => pick(key);
-    }
+    node.classList.toggle("legal", clickable.has(key) && !clicked.includes(key));
+    node.classList.toggle("chosen", clicked.includes(key));
+    node.classList.toggle("pointed", Boolean(choice?.clicks.includes(key)));
   }
-  const isComplete = choices[0].clicks.length === chosen.length;
-  $("status").textContent = isComplete ? "Choose below." : "Your move: click what glows, or choose below.";
-  $("choices").replaceChildren(
-    ...choices.map((choice) => make("button", { textContent: choice.label, onclick: () => act(choice) })),
-  );
+}
+
+function buttonFor(choice) {
+  const button = make("button", { onclick: () => act(choice) }, choice.label);
+  button.onpointermove = () => pointOut(choice);
+  button.onpointerleave = () => button.isConnected && pointOut();
+  button.onfocus = () => isUsingKeys && pointOut(choice);
+  return button;
+}
+
+function buttonsFor(choices) {
+  const names = [...new Set(choices.map((choice) => choice.group))];
+  if (choices.length <= MOST_BUTTONS || names.length === 1) return choices.map(buttonFor);
+  return names.flatMap((name) => {
+    const members = choices.filter((choice) => choice.group === name);
+    if (!name || members.length === 1) return members.map(buttonFor);
+    return make("button", { onclick: () => offer(clicked, name), onfocus: () => pointOut() }, `${name}…`);
+  });
+}
+
+function offer(keys, within) {
+  [clicked, group] = [keys, within];
+  $("status").textContent = view.prompt;
+  $("choices").replaceChildren(...buttonsFor(fitting(clicked, group)));
+  $("cancel").hidden = !clicked.length && group === null;
+  pointOut();
+  takeFocus($("choices").firstChild);
+}
+
+function cancel() {
+  if (!$("cancel").hidden) offer([], null);
 }
 
 function finish() {
-  $("status").textContent = `${view.ending} The replay is below.`;
-  $("after").hidden = $("replay").hidden = false;
-  $("replay").src = "replay";
+  const game = view.finished.length;
+  $("status").textContent = view.ending;
+  $("replay").href = addressOf("replay", { game });
+  $("record").href = addressOf("record.json", { game });
+  $("after").hidden = false;
+  takeFocus($("replay"));
 }
 
-$("replay").onload = () => {
-  $("replay").style.height = `${$("replay").contentDocument.body.scrollHeight + 60}px`;
+function listEarlierGames() {
+  const items = view.finished.slice(0, view.ending ? -1 : undefined).map((ending, index) => {
+    const game = index + 1;
+    const replay = make("a", { href: addressOf("replay", { game }), target: "_blank" }, "Replay");
+    return make("li", {}, `${ending} `, replay, " ", make("a", { href: addressOf("record.json", { game }) }, "Save"));
+  });
+  $("finished").replaceChildren(...items);
+  $("earlier").hidden = !items.length;
+}
+
+$("board").onclick = ({ clientX, clientY }) => {
+  const near = nodesOf(".legal, .chosen").map((node) => {
+    const { x, y, width, height } = node.getBoundingClientRect();
+    return { key: node.dataset.key, gap: Math.hypot(x + width / 2 - clientX, y + height / 2 - clientY) };
+  });
+  const [nearest] = near.filter(({ gap }) => gap <= REACH).sort((one, other) => one.gap - other.gap);
+  nearest ? pick(nearest.key) : cancel();
 };
+
+// The second click of a double click, like a key that is held, would land on the next turn.
+function ignoreRepeats(event) {
+  if (event.detail > 1 || (event.repeat && event.key === "Enter")) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}
+for (const type of ["click", "keydown"]) for (const id of ["board", "turn"]) $(id).addEventListener(type, ignoreRepeats, true);
+
+document.onpointerdown = () => (isUsingKeys = false);
+document.onkeydown = (event) => {
+  isUsingKeys = true;
+  if (event.key === "Escape") cancel();
+  const step = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 }[event.key];
+  const buttons = nodesOf("#choices button"), index = buttons.indexOf(event.target);
+  if (step && index >= 0 && !event.altKey) {
+    event.preventDefault();
+    buttons.at((index + step) % buttons.length).focus();
+  }
+};
+$("cancel").onclick = cancel;
 $("again").onclick = () => ask("again", { turn: view.turn });
 $("pace").value = sessionStorage.pace ?? "1";
 $("pace").onchange = () => (sessionStorage.pace = $("pace").value);

@@ -1,40 +1,71 @@
 const data = JSON.parse($("data").textContent);
-const last = data.moments.length - 1;
-const marked = [...data.moments.keys()].filter((number) => data.moments[number].remark);
-const NEUTRAL = ["n", "#d5d3de", "#23213a"];
-const LEAST_LABELLED = 0.17;
+const { moments } = data, truth = data.views["x-ray"], last = moments.length - 1;
+const seatsAt = (number) => data.seats[truth[number].seats];
+const timeline = new Timeline(data, seatsAt, (number) => go(number));
 let now = 0, timer = null;
 
-function bar(shares, label) {
-  const parts = shares.map((share, index) => {
-    const [letter, background, color] = data.colours[index] ?? NEUTRAL;
-    const part = make("span", { title: `${label(index, letter)} ${(100 * share).toFixed(1)}%` });
-    part.textContent = share > 2 * LEAST_LABELLED ? `${label(index, letter)} ${Math.round(100 * share)}%` : share > LEAST_LABELLED / 2 ? label(index, letter) : "";
-    Object.assign(part.style, { width: `${100 * share}%`, background, color });
-    return part;
-  });
-  return make("div", { className: "bar" }, ...parts);
+const framesShown = () => data.views[$("view").value];
+const filledTo = (share, colour, rest) => `linear-gradient(90deg, ${colour} ${100 * share}%, ${rest} 0)`;
+
+function showChances({ chances }) {
+  const rows = seatsOf(data, truth[now], data.names);
+  for (const [seat, chance] of (chances ?? []).entries()) {
+    const gauge = make("span", { className: "gauge" });
+    gauge.style.background = filledTo(chance, data.colours[seatsAt(now)[seat][1]][1], "#f3f1f9");
+    rows[seat].append(gauge, make("span", { className: "number" }, `${(100 * chance).toFixed(1)}%`));
+  }
+  $("chances").replaceChildren(...rows);
 }
 
-function beliefsOf(lanes, seat) {
-  const rows = (lanes ?? []).flatMap((shares, lane) => [make("span", { textContent: `lane ${lane}` }), bar(shares, (_, letter) => letter)]);
-  const heading = make("b", { textContent: `Seat ${seat} ${lanes ? "thinks" : "has finished"}` });
-  return make("div", { className: "belief" }, heading, ...rows);
+function beliefCell(chance, earlier = chance) {
+  const [was, is] = [earlier, chance].map((share) => Math.round(100 * share));
+  const cell = make("td", { className: was === is ? "" : "changed" }, was === is ? is : `${was}→${is}`);
+  cell.style.background = `rgb(127 118 184 / ${0.45 * chance})`;
+  return cell;
+}
+
+function beliefTable(chances, seat) {
+  const { rows, columns } = data.beliefTable, earlier = moments[now - 1]?.beliefs?.[seat];
+  const caption = make("caption", {}, make("b", {}, seatsAt(now)[seat][0]), chances ? " thinks" : " has finished");
+  if (!chances) return make("table", {}, caption);
+  const lines = chances.map((line, row) =>
+    make("tr", {}, make("th", {}, rows[row]), ...line.map((chance, column) => beliefCell(chance, earlier?.[row][column]))),
+  );
+  return make("table", {}, caption, make("tr", {}, ...["", ...columns].map((name) => make("th", {}, name))), ...lines);
+}
+
+function followInList() {
+  const list = $("marks");
+  for (const button of list.children) button.classList.toggle("current", Number(button.value) === now);
+  const current = list.querySelector(".current");
+  if (!current) return;
+  // Only the list scrolls, and no further than it must.
+  const lowest = current.offsetTop + current.offsetHeight - list.clientHeight;
+  list.scrollTop = Math.min(current.offsetTop, Math.max(list.scrollTop, lowest));
 }
 
 function show(number, pace = 0) {
   now = Math.max(0, Math.min(last, number));
-  const frames = data.views[$("view").value], moment = data.moments[now];
-  const held = frames.findLast((frame, index) => index <= now && frame.pieces);
-  const milliseconds = drawFrame(data, held, held === frames[now] ? pace : 0);
-  const remark = $("view").value === "x-ray" && moment.remark ? ` (${moment.remark})` : "";
-  $("caption").textContent = `${now} of ${last}: ${frames[now].words || (now ? "out of sight" : "the start")}${remark}`;
+  const frames = framesShown(), frame = frames[now], moment = moments[now];
+  if (!frame.pieces) drawFrame(data, frames.findLast((earlier, index) => index < now && earlier.pieces), 0);
+  const milliseconds = drawFrame(data, frame, pace);
+  if (moment.better !== null && frame.pieces) drawPiece($("overlay"), data, moment.better);
+  $("caption").textContent = `${now} of ${last}: ${frame.words || (now ? "Out of sight." : "The start.")}`;
+  $("remark").textContent = moment.remark && `${moment.remark}.`;
   $("slider").value = now;
-  $("cursor").setAttribute("transform", `translate(${placeOf(now)})`);
-  $("chances")?.replaceChildren(bar(moment.chances ?? [], (seat) => `seat ${seat}`));
-  $("beliefs")?.replaceChildren(...(moment.beliefs ?? []).map(beliefsOf));
-  for (const button of $("marks").children) button.classList.toggle("current", Number(button.value) === now);
+  timeline.point(now);
+  showChances(moment);
+  $("beliefs")?.replaceChildren(...(moment.beliefs ?? []).map(beliefTable));
+  followInList();
   return milliseconds;
+}
+
+// The next move in this direction of which the view shows anything.
+function neighbour(direction) {
+  const frames = framesShown();
+  let number = now + direction;
+  while (frames[number] && !frames[number].pieces && !frames[number].words) number += direction;
+  return number;
 }
 
 function stop() {
@@ -51,38 +82,42 @@ function go(number, pace) {
 function run() {
   if (now === last) return stop();
   $("run").textContent = "Pause";
-  timer = setTimeout(run, 150 + 1.3 * show(now + 1, 1));
+  timer = setTimeout(run, 150 + 1.3 * show(neighbour(1), 1));
+  keepPlace();
 }
 
-const placeOf = (number) => 8 + (816 * number) / Math.max(last, 1);
-
-function drawTimeline() {
-  const add = (tag, attributes) => {
-    const node = $("timeline").appendChild(document.createElementNS(SVG, tag));
-    for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-    return node;
-  };
-  data.colours.forEach(([, stroke], seat) => {
-    const points = data.moments.flatMap((m, number) => (m.chances ? [placeOf(number), 64 - 60 * m.chances[seat]] : []));
-    add("polyline", { points: points.join(" "), fill: "none", stroke, "stroke-width": 2 });
-  });
-  if (!data.moments[0].chances) $("timeline").setAttribute("viewBox", "0 62 832 22");
-  for (const number of marked) {
-    const { actor, mark, remark } = data.moments[number];
-    const shape = { feint: "M0-6L6 0L0 6L-6 0Z", decoy: "M0-6L6 5H-6Z" }[mark] ?? "M-4-4H4V4H-4Z";
-    const style = { fill: data.colours[actor][1], stroke: "#23213a", transform: `translate(${placeOf(number)} 74)` };
-    add("path", { d: shape, ...style }).appendChild(document.createElementNS(SVG, "title")).textContent = remark;
-  }
-  add("path", { id: "cursor", d: "M0 0V84", stroke: "#23213a" });
+function playOrPause() {
+  if (timer) return stop();
+  if (now === last) show(0);
+  run();
 }
 
 function listMarks() {
-  const buttons = marked.map((number) => {
-    const { actor, remark } = data.moments[number];
-    const who = actor === PERSON ? "you" : `seat ${actor}`;
-    return make("button", { value: number, textContent: `${number}. ${who}: ${remark}`, onclick: () => go(number, 1) });
+  const numbers = [...timeline.marked].sort((one, other) => moments[other].cost - moments[one].cost);
+  const buttons = numbers.map((number) => {
+    const { actor, mark, cost } = moments[number];
+    const verdict = make("b", {}, cost ? `${(100 * cost).toFixed(1)} points` : mark);
+    if (cost) verdict.style.background = filledTo(cost / moments[numbers[0]].cost, "#f6b9a6", "transparent");
+    const onclick = () => {
+      go(number, 1);
+      $("window").scrollIntoView({ block: "nearest" });
+    };
+    const token = tokenOf(data, seatsAt(number - 1)[actor][1]);
+    return make("button", { value: number, onclick }, token, verdict, `${number}. ${truth[number].words}`);
   });
-  $("marks").append(...(buttons.length ? buttons : [make("span", { className: "aside", textContent: "None." })]));
+  $("marks").append(...(buttons.length ? buttons : [make("span", { className: "aside" }, "None in this game.")]));
+}
+
+// The address holds the move and the view, for a reload or a link.
+function keepPlace() {
+  history.replaceState(null, "", `#${new URLSearchParams({ move: now, view: $("view").value })}`);
+}
+
+function returnToPlace() {
+  const place = new URLSearchParams(location.hash.slice(1));
+  if (Object.hasOwn(data.views, place.get("view"))) $("view").value = place.get("view");
+  const move = Number.parseInt(place.get("move"));
+  go(Number.isNaN(move) ? moments.findIndex((moment) => moment.beliefs) : move);
 }
 
 function nextView() {
@@ -91,30 +126,28 @@ function nextView() {
 }
 
 const KEYS = {
-  ArrowLeft: () => go(now - 1),
-  ArrowRight: () => go(now + 1, now < last ? 1 : 0),
+  ArrowLeft: () => go(neighbour(-1)),
+  ArrowRight: () => go(neighbour(1), now < last ? 1 : 0),
   Home: () => go(0),
   End: () => go(last),
-  " ": () => (timer ? stop() : run()),
-  m: () => go(marked.find((number) => number > now) ?? marked[0] ?? now, 1),
+  " ": playOrPause,
+  m: () => go(timeline.marked.find((number) => number > now) ?? timeline.marked[0] ?? now, 1),
   v: nextView,
 };
-document.onkeydown = (event) => {
+document.onkeydown = document.onkeyup = (event) => {
   const command = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
-  const isForAControl = event.key === " " && event.target.matches("button, select");
-  if (!command || isForAControl || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!command || event.ctrlKey || event.metaKey || event.altKey) return;
+  // Also as it comes up, when a space would press the button that has the focus.
   event.preventDefault();
-  command();
+  if (event.type === "keydown") command();
 };
+// Not on every step: browsers limit how often an address may change.
+for (const type of ["keyup", "click", "change"]) addEventListener(type, keepPlace);
+addEventListener("hashchange", returnToPlace);
 $("back").onclick = KEYS.ArrowLeft;
 $("forward").onclick = KEYS.ArrowRight;
-$("run").onclick = KEYS[" "];
+$("run").onclick = playOrPause;
 $("view").onchange = () => show(now);
 $("slider").oninput = () => go(Number($("slider").value));
-$("timeline").onclick = (event) => {
-  const { left, width } = $("timeline").getBoundingClientRect();
-  go(Math.round((last * ((832 * (event.clientX - left)) / width - 8)) / 816));
-};
-drawTimeline();
 listMarks();
-show(Math.max(0, data.moments.findIndex((moment) => moment.beliefs)));
+returnToPlace();

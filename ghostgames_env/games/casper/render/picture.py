@@ -17,7 +17,6 @@ from ghostgames_env.engine import (
     legal_list,
 )
 from ghostgames_env.games.casper.board import (
-    BONUS,
     DISCS,
     FULL_SIGHT,
     HOME,
@@ -31,16 +30,20 @@ from ghostgames_env.games.casper.board import (
 )
 from ghostgames_env.games.casper.cells import TRACK_CELLS, Cell, cell_of
 from ghostgames_env.games.casper.moves import destination
+from ghostgames_env.games.casper.narration import Disc, disc_name, discs_at
 from ghostgames_env.games.casper.observation import sees_disc, sees_spin
 from ghostgames_env.games.casper.plans import amount_of
 from ghostgames_env.games.casper.render import cross
-from ghostgames_env.games.casper.text import place_text, spin_notes
+from ghostgames_env.games.casper.text import spin_notes
+
+LEGEND = (
+    "Each disc has its player's letter and a number, such as A0. A start is the big circle of its "
+    "colour, and the arrow there points at its entry star. A blockade stands on a black square. "
+    "With limited sight, a rival's lone disc would go unseen on the grey squares."
+)
 
 _SPINNER = art.PANEL_MIDDLE, 340
 _MARK = "#A1258F"
-
-# (seat, disc)
-Disc = tuple[int, int]
 
 
 def _without_limits(state: CasperState) -> CasperState:
@@ -119,10 +122,10 @@ def scene(state: CasperState, viewer: int, move: Move | None = None) -> Scene:
     for seat in seats:
         unseen = sum((seat, disc) not in places for disc in range(DISCS))
         home = int((state.discs[seat] == HOME).sum())
-        remarks.append(f"{unseen} unseen" if unseen else f"{home} Home" if home else "")
+        remarks.append((seat, f"{unseen} unseen" if unseen else f"{home} Home" if home else ""))
     discs = (
         Piece(
-            art.token(seat, f"{art.LETTERS[seat]}{disc}", cross.DISC_RADIUS, 11),
+            art.token(seat, disc_name(seat, disc), cross.DISC_RADIUS, 13),
             places[seat, disc],
             f"disc {seat} {disc}",
             paths.get((seat, disc), ()),
@@ -133,7 +136,11 @@ def scene(state: CasperState, viewer: int, move: Move | None = None) -> Scene:
         cross.backdrop(tuple(state.sides[: state.players].tolist())),
         [
             *art.panel(
-                state, shown_as, remarks, spin_notes(state) if sees_spin(state, viewer) else []
+                state,
+                shown_as,
+                move,
+                remarks,
+                spin_notes(state) if sees_spin(state, viewer) else [],
             ),
             *(
                 Piece(art.token(seat, art.LETTERS[seat], 15, 15), art.seat_place(seat))
@@ -147,16 +154,22 @@ def scene(state: CasperState, viewer: int, move: Move | None = None) -> Scene:
     )
 
 
+def _target_ring(amount: int, is_taken: bool) -> str:
+    """It goes round a disc that stands there."""
+    if is_taken:
+        return art.outlined("circle", art.WHITE, _MARK, 4, r=cross.DISC_RADIUS + 4, fill_opacity=0)
+    ring = art.outlined("circle", art.WHITE, _MARK, 3, r=cross.DISC_RADIUS)
+    return ring + art.text(amount, size=13, fill=_MARK, bold=True)
+
+
 def choices(state: CasperState) -> list[Choice]:
     seat, found = int(state.mover), []
     for action in legal_list(state):
         kind, disc = divmod(action, DISCS)
         origin, amount = int(state.discs[seat, disc]), int(amount_of(state, kind))
-        target, name = destination(origin, amount), f"{art.LETTERS[seat]}{disc}"
-        label = f"{name} by {'the bonus of ' * (kind == BONUS)}{amount}, to {place_text(target)}"
-        ring = art.outlined("circle", art.WHITE, _MARK, 3, r=cross.DISC_RADIUS, fill_opacity=0.85)
-        at = cross.place_of(int(state.sides[seat]), disc, target)
-        mark = Piece(ring + art.text(amount, size=11, fill=_MARK, bold=True), at, f"to {action}")
-        clicks = [f"disc {seat} {disc}", mark.key]
-        found.append(Choice(action, f"Enter {name}" if origin == START else label, clicks, mark))
+        target = destination(origin, amount)
+        ring = _target_ring(amount, bool(discs_at(state, target, seat)))
+        mark = Piece(ring, cross.place_of(int(state.sides[seat]), disc, target), f"to {action}")
+        group = "Enter a disc" if origin == START else f"Move {disc_name(seat, disc)}"
+        found.append(Choice(action, [f"disc {seat} {disc}", mark.key], group, mark))
     return found

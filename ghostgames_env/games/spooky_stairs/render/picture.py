@@ -12,12 +12,10 @@ from ghostgames_env.engine import (
     art,
     between,
     legal_list,
-    seat_after,
 )
 from ghostgames_env.games.spooky_stairs.board import (
     COVER,
     FEINT,
-    LANES,
     LOG_LENGTH,
     MOVE,
     SWAP,
@@ -30,11 +28,19 @@ from ghostgames_env.games.spooky_stairs.board import (
     operand_of,
     pair_of,
 )
+from ghostgames_env.games.spooky_stairs.narration import remembered, seats_of
 from ghostgames_env.games.spooky_stairs.observation import HANDLED, first_entry_seen, kind_seen
-from ghostgames_env.games.spooky_stairs.render import sprites, staircase
+from ghostgames_env.games.spooky_stairs.render import sprites
+from ghostgames_env.games.spooky_stairs.render.staircase import WELL, Staircase, backdrop
+
+LEGEND = (
+    "The number at a figure's foot is its lane, and the numbers round the rim count the steps. "
+    "The disks lie beside the players' names. Rings join the two ghosts that were handled last."
+)
 
 _PLACES = ("", "first", "second", "third")
 _VERBS = {SWAP: "swap", FEINT: "feint", HANDLED: "handle"}
+_GROUPS = {SWAP: "Swap two ghosts", FEINT: "Feint with two ghosts", SWAP_DISKS: "Swap two disks"}
 _HOP = 12
 _DROP = 90
 # How far two ghosts that trade places swing apart, to pass each other.
@@ -46,10 +52,12 @@ def _kind(state: StairsState, viewer: int, entry: int) -> int:
     return kind_of(state.log_action[entry]) if viewer == X_RAY else kind_seen(state, viewer, entry)
 
 
+def _staircase(state: StairsState) -> Staircase:
+    return Staircase(int(state.top) + 1, int(state.ghosts))
+
+
 def _place(state: StairsState, lane: int, step: int | None = None) -> Point:
-    return staircase.place_of(
-        lane, int(state.steps[lane] if step is None else step), int(state.top) + 1
-    )
+    return _staircase(state).place_of(lane, int(state.steps[lane] if step is None else step))
 
 
 def _colour(state: StairsState, lane: int) -> int | None:
@@ -59,11 +67,8 @@ def _colour(state: StairsState, lane: int) -> int | None:
 def _figure(state: StairsState, viewer: int, lane: int) -> str:
     if is_shown(state, lane):
         return sprites.child(_colour(state, lane))
-    return sprites.ghost_over(_colour(state, lane)) if viewer == X_RAY else sprites.ghost()
-
-
-def _seats_of(state: StairsState, actor: int, pair: int) -> list[int]:
-    return [seat_after(state, actor, offset) for offset in pair_of(pair)]
+    is_known = viewer == X_RAY or len(remembered(state, viewer, lane)) == 1
+    return sprites.ghost_over(_colour(state, lane)) if is_known else sprites.ghost()
 
 
 def _bend(start: Point, end: Point, share: float) -> Point:
@@ -108,7 +113,7 @@ def _animated(state: StairsState, viewer: int, move: Move, pieces: dict[str, Pie
         travel(f"lane {operand}", [(x, y - _DROP)] * 2)
         return [Piece(sprites.child(_colour(state, operand)), (x, y), fleeting=True)]
     elif kind == SWAP_DISKS:
-        one, other = _seats_of(state, int(before.mover), operand)
+        one, other = seats_of(state, int(before.mover), operand)
         travel(f"disk {one}", _arc(art.seat_place(other), art.seat_place(one)))
         travel(f"disk {other}", _arc(art.seat_place(one), art.seat_place(other)))
     else:
@@ -121,18 +126,24 @@ def _animated(state: StairsState, viewer: int, move: Move, pieces: dict[str, Pie
     return []
 
 
-def _entry_text(state: StairsState, viewer: int, entry: int) -> str:
-    kind, operand = _kind(state, viewer, entry), operand_of(state.log_action[entry])
-    actor = int(state.log_seat[entry])
-    if kind == MOVE:
-        return f"seat {actor}: lane {operand} up {state.log_roll[entry]}"
-    if kind == COVER:
-        return f"seat {actor}: covers {art.LETTERS[state.log_colour[entry]]}, lane {operand}"
-    if kind == SWAP_DISKS:
-        return "seat {}: swaps disks {}, {}".format(
-            actor, *sorted(_seats_of(state, actor, operand))
-        )
-    return "seat {}: {}s lanes {}, {}".format(actor, _VERBS[kind], *pair_of(operand))
+def _last_moves(state: StairsState, viewer: int, entries: list[int]) -> list[str]:
+    """Each names its seat by the disk held then, so the swaps of disks are undone on the way."""
+    disks, lines = state.disks.tolist(), []
+    for entry in reversed(entries):
+        kind, operand = _kind(state, viewer, entry), operand_of(state.log_action[entry])
+        actor = int(state.log_seat[entry])
+        if kind == MOVE:
+            words = f"lane {operand} up {state.log_roll[entry]}"
+        elif kind == COVER:
+            words = f"covers {art.LETTERS[state.log_colour[entry]]}, lane {operand}"
+        elif kind == SWAP_DISKS:
+            one, other = seats_of(state, actor, operand)
+            disks[one], disks[other] = disks[other], disks[one]
+            words = f"swaps disks {art.LETTERS[disks[one]]}, {art.LETTERS[disks[other]]}"
+        else:
+            words = "{}s lanes {}, {}".format(_VERBS[kind], *pair_of(operand))
+        lines.append(f"{art.COLOUR_NAMES[disks[actor]]}: {words}")
+    return lines[::-1]
 
 
 def _link(state: StairsState, viewer: int, entry: int) -> list[Piece]:
@@ -149,11 +160,12 @@ def _link(state: StairsState, viewer: int, entry: int) -> list[Piece]:
 
 def scene(state: StairsState, viewer: int, move: Move | None = None) -> Scene:
     pieces: dict[str, Piece] = {}
-    lanes = sorted(range(LANES), key=lambda lane: _place(state, lane)[1]) * is_lined_up(state)
-    for lane in lanes:
+    lanes = range(state.ghosts if is_lined_up(state) else 0)
+    back_to_front = sorted(lanes, key=lambda lane: _place(state, lane)[1])
+    for lane in back_to_front:
         pieces[f"lane {lane}"] = Piece(_figure(state, viewer, lane), _place(state, lane))
-    for lane in lanes:
-        side = staircase.free_side(lane, int(state.steps[lane]), int(state.top) + 1)
+    for lane in back_to_front:
+        side = _staircase(state).free_side(lane, int(state.steps[lane]))
         pieces[f"tag {lane}"] = Piece(sprites.lane_tag(lane, side), _place(state, lane))
     for seat in range(state.players):
         disk = int(state.disks[seat])
@@ -165,7 +177,7 @@ def scene(state: StairsState, viewer: int, move: Move | None = None) -> Scene:
 
     seen = range(first_entry_seen(state, max(viewer, NOBODY)), state.logged)
     entries = [number % LOG_LENGTH for number in seen]
-    remarks = [_PLACES[place] for place in state.places[: state.players]]
+    seats = [(int(state.disks[s]), _PLACES[state.places[s]]) for s in range(state.players)]
     roll = int(state.roll or (state.log_roll[entries[-1]] if entries else 0))
     # The die lies pale once its roll has been played.
     die = art.element("g", sprites.die(roll), opacity=1 if state.roll else 0.35)
@@ -173,11 +185,11 @@ def scene(state: StairsState, viewer: int, move: Move | None = None) -> Scene:
         "Last moves", (art.PANEL_LEFT, 556 - 19 * len(entries)), 12, art.SOFT_INK, "start", True
     )
     return Scene(
-        staircase.backdrop(int(state.top) + 1),
+        backdrop(_staircase(state)),
         [
-            *art.panel(state, viewer, remarks, [_entry_text(state, viewer, e) for e in entries]),
+            *art.panel(state, viewer, move, seats, _last_moves(state, viewer, entries)),
             *[Piece(heading)] * bool(entries),
-            Piece(die, staircase.WELL),
+            Piece(die, WELL),
             *(_link(state, viewer, entries[-1]) if entries else []),
             *passing,
             *(piece._replace(key=key) for key, piece in pieces.items()),
@@ -190,15 +202,9 @@ def choices(state: StairsState) -> list[Choice]:
     found = []
     for action in legal_list(state):
         kind, operand = kind_of(action), operand_of(action)
-        if kind in (MOVE, COVER):
-            verb = "Move" if kind == MOVE else "Cover"
-            found.append(Choice(action, f"{verb} lane {operand}", [f"lane {operand}"]))
-        elif kind == SWAP_DISKS:
-            one, other = sorted(_seats_of(state, int(state.mover), operand))
-            label = f"Swap the disks of seats {one} and {other}"
-            found.append(Choice(action, label, [f"disk {one}", f"disk {other}"]))
+        if kind == SWAP_DISKS:
+            clicks = [f"disk {seat}" for seat in seats_of(state, int(state.mover), operand)]
         else:
-            one, other = pair_of(operand)
-            label = f"{_VERBS[kind].title()} lanes {one} and {other}"
-            found.append(Choice(action, label, [f"lane {one}", f"lane {other}"]))
+            clicks = [f"lane {n}" for n in (pair_of(operand) if kind in _VERBS else [operand])]
+        found.append(Choice(action, clicks, _GROUPS.get(kind, "")))
     return found

@@ -39,7 +39,7 @@ def ghost() -> str:
 
 
 def ghost_over(colour: int | None) -> str:
-    """For the x-ray."""
+    """For the x-ray, and for a seat that knows."""
     sheet = art.outlined("path", art.WHITE, d=_SHEET, stroke_dasharray="4 2.5", fill_opacity=0.75)
     return sheet + placed(child(colour), (0, -3), 0.92)
 
@@ -55,10 +55,10 @@ def cloud() -> str:
 
 def lane_tag(lane: int, side: int) -> str:
     """Beside a figure's feet. It stays in its lane when two ghosts trade places."""
-    tag = art.element("circle", r=7, fill=art.SOFT_INK) + art.text(
-        lane, size=10, fill=art.WHITE, bold=True
+    tag = art.element("circle", r=9, fill=art.SOFT_INK) + art.text(
+        lane, size=14, fill=art.WHITE, bold=True
     )
-    return placed(tag, (16 * side, 1))
+    return placed(tag, (17 * side, 2))
 
 
 def die(roll: int) -> str:

@@ -1,0 +1,173 @@
+"""The page for playing, in a real browser."""
+
+# ruff: noqa: F811
+import random
+import threading
+import time
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect
+
+import ghostgames_env as gg
+from browsers import PHONE, browser, in_a_browser, page  # noqa: F401
+from ghostgames_experiments.viewing.server import open_server
+from ghostgames_experiments.viewing.session import Session
+from spooky_helpers import stairs
+
+pytestmark = in_a_browser
+FIRST = "#choices button >> nth=0"
+
+
+@contextmanager
+def serving(page, session, port=0):
+    server = open_server(session, port)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    try:
+        if not port:
+            page.add_init_script("sessionStorage.pace = '0'")
+            page.goto(f"http://127.0.0.1:{server.socket.getsockname()[1]}/")
+            page.wait_for_selector(FIRST)
+        yield server.socket.getsockname()[1]
+    finally:
+        server.shutdown()
+        server.server_close()
+
+
+def advanced(session, is_there):
+    """Plays first choices, game after game, up to a view."""
+    while not is_there(view := session.view()):
+        if view["ending"]:
+            session.play_again(session.turn)
+        else:
+            session.act(session.turn, view["choices"][0]["action"])
+    return session
+
+
+def wait_until(page, condition):
+    """Playwright's own way needs eval, which the page forbids."""
+    deadline = time.monotonic() + 60
+    while not page.evaluate(condition):
+        assert time.monotonic() < deadline, condition
+        page.wait_for_timeout(5)
+
+
+def click_piece(page, key, beside=0):
+    box = page.locator(f"[data-key='{key}'].legal").bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2 + beside, box["y"] + box["height"] / 2)
+
+
+def play_a_move(page, rng):
+    """With the mouse on the board, as far as that decides the move. False at the end."""
+    wait_until(page, "$('choices').children.length || !$('after').hidden")
+    turn = page.evaluate("view.ending ? null : view.turn")
+    if turn is None:
+        return False
+    choice = rng.choice(page.evaluate("view.choices"))
+    for key in choice["clicks"]:
+        click_piece(page, key)
+    if page.evaluate(f"$('choices').children.length && view.turn == {turn}"):
+        page.get_by_role("button", name=choice["label"]).click()
+    wait_until(page, f"view.turn == {turn + 1}")
+    return True
+
+
+@pytest.mark.parametrize(
+    ("game", "against", "verdict"),
+    [
+        (stairs(2, steps=12), ["optimal"], "(optimal) made no mistake"),
+        (stairs(3, secret_swaps=True, disk_swap=True), ["bluffer", "reader"], "a price only in"),
+        (
+            gg.load("casper", players=2, spinner=[[5, 6], [6, 6], [1, 2], [4, 5]]),
+            ["runner"],
+            "about",
+        ),
+    ],
+    ids=["open stairs", "secret swaps", "casper"],
+)
+def test_a_whole_game_by_clicking(page, game, against, verdict):
+    session, rng = Session(game, against, seat=1, seed=2), random.Random(0)
+    with serving(page, session):
+        expect(page.locator("#you")).to_have_text("You areBYellow")
+        expect(page.locator("#goal")).to_contain_text("first")
+        assert play_a_move(page, rng)
+        page.wait_for_selector(FIRST)
+        before = page.inner_html("#board"), page.inner_text("#choices")
+        page.reload()
+        page.wait_for_selector(FIRST)
+        assert (page.inner_html("#board"), page.inner_text("#choices")) == before
+        while play_a_move(page, rng):
+            pass
+        expect(page.locator("#status")).to_contain_text(" win")
+        with page.expect_popup(timeout=120_000) as popup:
+            page.click("#replay")
+        expect(popup.value.locator("#verdict")).to_contain_text(verdict, timeout=60_000)
+        page.click("#again")
+        page.wait_for_selector(FIRST)
+        assert session.view()["turn"] == page.evaluate("view.turn")
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Save").click()
+        record = gg.GameRecord.load(download.value.path())
+        assert (record.agents[1], max(record.returns)) == ("you", 1)
+
+
+def test_a_stale_tab_plays_nothing_and_saves_its_own_game(page):
+    session = Session(stairs(2, steps=8), ["greedy"], seat=0, seed=0)
+    with serving(page, session) as port:
+        session.act(0, session.view()["choices"][0]["action"])
+        page.click(FIRST)
+        expect(page.locator("#refusal")).to_contain_text("earlier position")
+        assert session.turn == page.evaluate("view.turn") == 1
+
+        advanced(session, lambda view: view["ending"])
+        page.reload()
+        page.wait_for_selector("#record")
+        advanced(session, lambda view: len(view["finished"]) == 2)
+        with page.expect_download() as download:
+            page.click("#record")
+        assert gg.GameRecord.load(download.value.path()) == session.finished[0]
+
+    other = Session(stairs(3), ["random"] * 2, seat=0, seed=0)
+    other.turn = page.evaluate("view.turn")
+    with serving(page, other, port):
+        page.click("#again")
+        expect(page.locator("#status")).to_contain_text("Your click was not played")
+
+
+def test_by_keyboard_and_by_double_click_each_choice_is_made_once(page):
+    session = Session(stairs(4, secret_swaps=True, disk_swap=True), ["random"] * 3, 0, 0)
+    turn = advanced(session, lambda view: len(view["choices"]) == 18).turn
+    groups = ["Swap two ghosts…", "Swap two disks…", "Feint with two ghosts…"]
+    with serving(page, session):
+        buttons = page.locator("#choices button")
+        expect(buttons).to_have_text(groups)
+        page.keyboard.press("Enter")
+        expect(buttons).to_have_count(6)
+        page.keyboard.press("Escape")
+        expect(buttons).to_have_text(groups)
+        for key in ("ArrowUp", "Enter", "ArrowDown", "Enter"):
+            page.keyboard.press(key)
+        expect(page.locator("#words")).to_contain_text("You feint with the ghosts in lanes 0 and 2")
+        expect(buttons.first).to_be_focused()
+
+        turn = advanced(session, lambda view: len(view["choices"]) == 4).turn
+        page.reload()
+        page.click(FIRST)
+        wait_until(page, f"view.turn == {turn + 1} && $('choices').children.length")
+        before = buttons.all_inner_texts()
+        buttons.first.hover()
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
+        assert (buttons.all_inner_texts(), session.turn) == (before, turn + 1)
+
+
+def test_on_a_phone_the_moves_are_in_view_and_fit_a_finger(page):
+    page.set_viewport_size(PHONE)
+    session = Session(gg.load("casper", players=2), ["runner"], seat=0, seed=0)
+    with serving(page, session):
+        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+        for box in (button.bounding_box() for button in page.locator("#choices button").all()):
+            assert 44 <= box["height"] <= PHONE["height"] - box["y"]
+        assert page.locator("[data-key='disc 0 1'] text").bounding_box()["height"] >= 11
+        click_piece(page, "disc 0 1", beside=22)
+        expect(page.locator(".chosen")).to_have_attribute("data-key", "disc 0 1")
