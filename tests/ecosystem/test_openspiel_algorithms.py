@@ -5,8 +5,9 @@ import pytest
 
 import ghostgames_env as gg
 from ecosystem_helpers import example, printed_intervals
+from ghostgames_env.openspiel import load
 from helpers import every_option_set, walk
-from openspiel_helpers import load, state_after
+from openspiel_helpers import state_after
 
 
 @every_option_set

@@ -1,16 +1,18 @@
-import pyspiel
+import pytest
 
-import ghostgames_env.openspiel  # noqa: F401
+from helpers import label
 
-
-def spelt(value):
-    if isinstance(value, list):
-        return ";".join(":".join(map(str, v)) if isinstance(v, list) else v for v in value)
-    return -1 if value is None else value
-
-
-def load(name, **options):
-    return pyspiel.load_game(f"ghostgames_{name}_v0", {k: spelt(v) for k, v in options.items()})
+STAIRS = [
+    {"players": 2, "steps": 5, "max_turns": 14, "secret_swaps": True, "recall": "perfect"},
+    {"players": 3, "steps": 5, "max_turns": 16, "disk_swap": True, "first_player": 1},
+    {"players": 2, "steps": 12, "max_turns": 16, "ghosts": 3, "secret_swaps": True},
+    {"players": 4, "steps": 4, "max_turns": 24, "cover_first": True, "first_player": 2}
+    | dict.fromkeys(["secret_swaps", "disk_swap", "play_on"], True),
+    {"players": 4, "steps": 3, "max_turns": 24, "play_on": True},
+]
+every_staircase = pytest.mark.parametrize(
+    "options", STAIRS, ids=[label("stairs", options) for options in STAIRS]
+)
 
 
 def state_after(game, history):

@@ -6,13 +6,22 @@ from typing import Any
 import pyspiel
 
 from ghostgames_env.adapters.openspiel.observers import PerfectRecall, PresentView
-from ghostgames_env.adapters.openspiel.parameters import default_parameters, options_from
+from ghostgames_env.adapters.openspiel.parameters import (
+    default_parameters,
+    options_from,
+    parameters_from,
+)
 from ghostgames_env.adapters.openspiel.state import SpielState
-from ghostgames_env.api.game import Game
+from ghostgames_env.api.game import Game, as_game
+from ghostgames_env.simulation.information_sets import InformationSets
 from ghostgames_env.simulation.ruleset import RULESETS, Ruleset
 from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_struct import DICE, DRAW_FIRST_PLAYER, MAX_PLAYERS
 from ghostgames_env.utils.errors import InputError
+
+# A parameter, off unless it is asked for: once a game's type announces the tensor,
+# `rl_environment` gives that in place of the observations that programs and networks rely on.
+_ANNOUNCE = "provides_information_state_tensor"
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
@@ -23,6 +32,9 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         game = Game(ruleset, options_from(ruleset.options, parameters))
         facts = ruleset.facts(game.options)
         self._game = game
+        self._sets = ruleset.information_sets and ruleset.information_sets(
+            simulator_of(game).blank[0]
+        )
         self._events = dict(simulator_of(game).outcomes)
         if game.options["first_player"] is not None:
             del self._events[DRAW_FIRST_PLAYER]
@@ -35,7 +47,13 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             utility_sum=0.0,
             max_game_length=game.options["max_turns"] * facts.most_decisions_per_turn,
         )
-        super().__init__(_game_type(ruleset, facts.perfect_information), info, parameters)
+        kind = _game_type(ruleset, facts.perfect_information, parameters.get(_ANNOUNCE, False))
+        super().__init__(kind, info, parameters)
+
+    def _require_sets(self, need: str) -> InformationSets[Any]:
+        if self._sets is None:
+            raise InputError(f"{self._game.id} does not describe its information sets, so {need}")
+        return self._sets
 
     def new_initial_state(self) -> SpielState:
         return SpielState(self, self._game.new_state())
@@ -55,7 +73,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         if not kind.public_info or kind.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER:
             return None
         if kind.perfect_recall:
-            return PerfectRecall()
+            return PerfectRecall(self._ruleset.observation_layout, self._sets)
         return PresentView(self._ruleset.observation_layout)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -63,14 +81,32 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         return _loaded, (self.get_type().short_name, self.get_parameters())
 
 
+def load(game: Game | str, /, **options: Any) -> Any:
+    """OpenSpiel's game for a `Game`, or for a name with options as `ghostgames_env.load` takes."""
+    game = as_game(game, options)
+    ruleset = simulator_of(game).ruleset
+    if _short_name(ruleset) not in pyspiel.registered_names():
+        _register(ruleset)
+    parameters = parameters_from(game.options) | _announcing(ruleset, True)
+    return _loaded(_short_name(ruleset), parameters)
+
+
 def _loaded(name: str, parameters: Mapping[str, Any]) -> Any:
     return pyspiel.load_game(name, parameters)
 
 
-def _game_type(ruleset: Ruleset[Any], perfect_information: bool) -> Any:
+def _short_name(ruleset: Ruleset[Any]) -> str:
+    return f"ghostgames_{ruleset.name}_v{ruleset.version}"
+
+
+def _announcing(ruleset: Ruleset[Any], value: bool) -> dict[str, object]:
+    return {} if ruleset.information_sets is None else {_ANNOUNCE: value}
+
+
+def _game_type(ruleset: Ruleset[Any], perfect_information: bool, announces: bool) -> Any:
     kinds = pyspiel.GameType
     return pyspiel.GameType(
-        short_name=f"ghostgames_{ruleset.name}_v{ruleset.version}",
+        short_name=_short_name(ruleset),
         long_name=f"ghostgames {ruleset.name.replace('_', ' ').title()} v{ruleset.version}",
         dynamics=kinds.Dynamics.SEQUENTIAL,
         chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC,
@@ -84,10 +120,10 @@ def _game_type(ruleset: Ruleset[Any], perfect_information: bool) -> Any:
         max_num_players=MAX_PLAYERS,
         min_num_players=2,
         provides_information_state_string=True,
-        provides_information_state_tensor=False,
+        provides_information_state_tensor=announces,
         provides_observation_string=True,
         provides_observation_tensor=True,
-        parameter_specification=default_parameters(ruleset.options),
+        parameter_specification=default_parameters(ruleset.options) | _announcing(ruleset, False),
     )
 
 
@@ -98,7 +134,9 @@ def _register(ruleset: Ruleset[Any]) -> None:
         _ruleset = ruleset
 
     # The registered type stands for all options, and some hide things.
-    pyspiel.register_game(_game_type(ruleset, perfect_information=False), Registered)
+    pyspiel.register_game(
+        _game_type(ruleset, perfect_information=False, announces=False), Registered
+    )
 
 
 for _each in RULESETS.values():

@@ -21,6 +21,17 @@ def options_from(options: Sequence[Option], parameters: Mapping[str, Any]) -> di
     return {option.name: _value(option, parameters[option.name]) for option in options}
 
 
+def parameters_from(options: Mapping[str, Any]) -> dict[str, object]:
+    """None is left out, since it is the default wherever it is allowed."""
+    return {name: _spelt(value) for name, value in options.items() if value is not None}
+
+
+def _spelt(value: object, between: str = _BETWEEN_ITEMS) -> object:
+    if isinstance(value, list):
+        return between.join(str(_spelt(item, _WITHIN_ITEM)) for item in value)
+    return value
+
+
 def _default(option: Option) -> object:
     if option.default is None:
         return "" if option.may_be_list else -1

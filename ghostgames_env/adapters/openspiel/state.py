@@ -1,16 +1,16 @@
 """A `State` as OpenSpiel's."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import pyspiel
 
 from ghostgames_env.api.information_state import InformationState
 from ghostgames_env.api.state import State
-from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.simulation.information_sets import InformationSets
+from ghostgames_env.simulation.simulator import simulator_of, structs_of
 from ghostgames_env.simulation.state_struct import CHANCE, TERMINAL
-from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 
 _PLAYER_IDS = {CHANCE: int(pyspiel.PlayerId.CHANCE), TERMINAL: int(pyspiel.PlayerId.TERMINAL)}
@@ -53,8 +53,24 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         except InputError:
             return str(action)
 
+    def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> Any:
+        """A state that this seat cannot tell from this one, drawn as if rivals played at random.
+
+        It depends only on what the seat knows, and on the sampler's numbers from 0 to 1.
+        """
+        game, seat = self.get_game(), self._state._seat(player)
+        if game.get_type().information == pyspiel.GameType.Information.PERFECT_INFORMATION:
+            return self.clone()
+        sets = game._require_sets("a state cannot be resampled under options that hide things")
+        return replayed(game, sets.draw_history(self._knowledge(sets, seat), sampler))
+
+    def _knowledge(self, sets: InformationSets[Any], player: int) -> Hashable:
+        history = [(step.player, step.action) for step in self.full_history()]
+        knowledge: Hashable = sets.known(history, structs_of(self._state)[0], player)
+        return knowledge
+
     def _information_state(self, player: int) -> str:
-        seat = checks.integer("seat", player, 0, self._state.game.players - 1)
+        seat = self._state._seat(player)
         if seat not in self._information_states:
             self._information_states[seat] = InformationState(self._state.game, seat)
         return self._information_states[seat].after(self._state.history)
@@ -69,10 +85,10 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return self.clone()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _replayed, (self.get_game(), self.history())
+        return replayed, (self.get_game(), self.history())
 
 
-def _replayed(game: Any, history: Sequence[int]) -> Any:
+def replayed(game: Any, history: Sequence[int]) -> Any:
     state = game.new_initial_state()
     for number in history:
         state.apply_action(number)

@@ -12,8 +12,9 @@ import pytest
 from open_spiel.python import observation, rl_environment
 
 import ghostgames_env as gg
+from ghostgames_env.openspiel import load
 from helpers import every_game, every_option_set, played, random_number, run_python, walk
-from openspiel_helpers import load, state_after
+from openspiel_helpers import state_after
 
 PERFECT = pyspiel.GameType.Information.PERFECT_INFORMATION
 GHOST = 4
@@ -145,7 +146,7 @@ def test_without_the_extra_the_error_names_it(monkeypatch):
 
 @every_game
 def test_observers_and_the_rl_environment(name):
-    game, ours = load(name, players=2, max_turns=20), gg.load(name)
+    game, ours = pyspiel.load_game(f"ghostgames_{name}_v0(players=2,max_turns=20)"), gg.load(name)
     assert list(observation.make_observation(game).dict) == list(ours.observation_layout)
     public = pyspiel.IIGObservationType(True, False, pyspiel.PrivateInfoType.NONE)
     assert observation.make_observation(game, public) is None

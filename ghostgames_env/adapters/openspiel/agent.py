@@ -1,0 +1,146 @@
+"""An OpenSpiel `Policy` or `Bot` as an agent.
+
+It is never handed the true state. What a seat knows is gathered from that seat's observations, and
+a state is made up from that alone.
+"""
+
+import random
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pyspiel
+
+from ghostgames_env.adapters.openspiel.game import SpielGame, load
+from ghostgames_env.adapters.openspiel.state import replayed
+from ghostgames_env.api.game import Game
+from ghostgames_env.play.agent import Agent, checked_rows, checked_slots, slot_count
+from ghostgames_env.simulation.options import RECALL_BLOCK
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
+
+
+def agent_for(game: Game, player: Any) -> Agent:
+    if not isinstance(player, pyspiel.Bot):
+        return PolicyAgent(game, player)
+    # The compiled MCTSBot's step() lets go of the GIL, which crashes a game written in Python.
+    has_own_method = "step_with_policy" in {
+        name for kind in type(player).__mro__ if kind is not pyspiel.Bot for name in vars(kind)
+    }
+    if has_own_method or isinstance(player, pyspiel.MCTSBot) or player.provides_policy():
+        return BotWithPolicyAgent(game, player)
+    return BotAgent(game, player)
+
+
+class _InformedAgent(Agent):
+    recall = "none"
+
+    def __init__(self, game: Game, player: Any) -> None:
+        super().__init__(game)
+        self.player = player
+        self.options_relied_on = tuple(name for name in game.options if name != "recall")
+        self._spiel = load(game)
+        self._sets = self._spiel._require_sets("no OpenSpiel Policy or Bot can be its agent")
+        self._knowledge = np.full(game.players, None)
+        made_for = getattr(player, "game", None)
+        if isinstance(made_for, pyspiel.Game):
+            ours = made_for._game if isinstance(made_for, SpielGame) else None
+            if not (ours and ours.id == game.id) or any(
+                ours.options[name] != game.options[name] for name in self.options_relied_on
+            ):
+                raise InputError(
+                    f"this {type(player).__name__} was made for {ours or made_for!r}, not {game!r}"
+                )
+            self._spiel = made_for
+
+    def start(self, slots: int, seed: int) -> None:
+        super().start(slots, seed)
+        self._knowledge = np.full(slot_count(slots, 8), None)
+
+    def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
+        known, legal = self._follow(observation, mask, slot, first)
+        actions = self._decide(known, legal)
+        for index, knowledge in zip(slot, known, strict=True):
+            self._knowledge[index] = knowledge
+        return actions
+
+    def _decide(self, known: list[Hashable], legal: Bools) -> Ints:
+        raise NotImplementedError
+
+    def _follow(
+        self, observation: Floats, mask: Bools, slot: Ints, first: Bools
+    ) -> tuple[list[Hashable], Bools]:
+        """What each row's seat knows now, and the checked mask."""
+        views, legal = checked_rows(self.game, observation, mask)
+        slots, fresh = checked_slots(slot, first, len(legal), len(self._knowledge))
+        known, checked = [], set()
+        for view, index, is_first in zip(views, slots.tolist(), fresh, strict=True):
+            before = None if is_first else self._knowledge[index]
+            known.append(self._sets.observed(before, view, index % self.game.players))
+            if before is None and (key := view.tobytes()) not in checked:
+                self._require_whole_game(known[-1], view)
+                checked.add(key)
+        return known, legal
+
+    def _require_whole_game(self, knowledge: Hashable, view: Floats) -> None:
+        try:
+            state = self._state_for(knowledge)
+            differs = state.observation_tensor() != view
+            differs[self.game.observation_layout.get(RECALL_BLOCK, slice(0))] = False
+            is_whole = not differs.any()
+        except (ValueError, IndexError, pyspiel.SpielError):
+            is_whole = False
+        if not is_whole:
+            raise InputError(
+                "an OpenSpiel Policy or Bot must see each of its turns from the game's start, "
+                "so it cannot play from a position"
+            )
+
+    def _state_for(self, knowledge: Hashable) -> Any:
+        # Always the same one, so that even a policy that peeks is a function of what it knows.
+        uniform = random.Random(repr(knowledge)).random
+        return replayed(self._spiel, self._sets.draw_history(knowledge, uniform))
+
+
+class BotAgent(_InformedAgent):
+    def _decide(self, known: list[Hashable], legal: Bools) -> Ints:
+        actions: Ints = legal.argmax(axis=1)
+        for row in np.flatnonzero(legal.sum(axis=1) > 1):
+            actions[row] = self.player.step(self._state_for(known[row]))
+        return actions
+
+
+class PolicyAgent(_InformedAgent):
+    def probabilities(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Doubles:
+        return self._chances(*self._follow(observation, mask, slot, first))
+
+    def _decide(self, known: list[Hashable], legal: Bools) -> Ints:
+        actions: Ints = self.rng.multinomial(1, self._chances(known, legal)).argmax(axis=1)
+        return actions
+
+    def _chances(self, known: list[Hashable], legal: Bools) -> Doubles:
+        chances = legal.astype(np.float64)
+        rows = np.flatnonzero(legal.sum(axis=1) > 1)
+        for row, answer in zip(rows, self._answers([known[row] for row in rows]), strict=True):
+            chances[row] *= [answer.get(action, 0) for action in range(legal.shape[1])]
+        totals = chances.sum(axis=1, keepdims=True)
+        if not (np.isfinite(totals).all() and (totals > 0).all() and (chances >= 0).all()):
+            raise InputError(
+                f"{type(self.player).__name__} gave no chances for the legal actions; "
+                "was it made for another seat?"
+            )
+        normalised: Doubles = chances / totals  # Deep CFR's add up to less than 1
+        return normalised
+
+    def _answers(self, known: list[Hashable]) -> list[dict[int, float]]:
+        answers = {
+            knowledge: self.player.action_probabilities(self._state_for(knowledge))
+            for knowledge in dict.fromkeys(known)
+        }
+        return [answers[knowledge] for knowledge in known]
+
+
+class BotWithPolicyAgent(PolicyAgent):
+    def _answers(self, known: list[Hashable]) -> list[dict[int, float]]:
+        # Each table gets a search of its own, or the games of a match would not be independent.
+        return [dict(self.player.step_with_policy(self._state_for(each))[0]) for each in known]
