@@ -74,6 +74,8 @@ def load_agent(agent: AgentLike, game: Game) -> Agent:
         raise InputError(f"agent {name_of(agent)!r} was built for {built_for.id}, not {game.id}")
     for option in getattr(found, "options_relied_on", ()):
         if built_for.options[option] != game.options[option]:
+            if hasattr(found, "rebuilt_for"):  # it can make a copy of itself for other options
+                return cast(Agent, found.rebuilt_for(game))
             raise InputError(
                 f"agent {name_of(agent)!r} was built for {option}={built_for.options[option]}, "
                 f"not {game.options[option]}; give its name or class, so that it is built anew"
@@ -113,10 +115,10 @@ def _exists(text: str) -> bool:
 
 def split_path(text: str) -> tuple[Path, str]:
     """The path and the settings in "model.zip:recall=perfect". A file's name may hold a colon."""
-    for colon in _BEFORE_SETTINGS.finditer(text):
-        if _exists(text[: colon.start()]) and not _exists(text):
-            return user_path(text[: colon.start()]), text[colon.end() :]
-    return user_path(text), ""
+    splits = [(text[: at.start()], text[at.end() :]) for at in _BEFORE_SETTINGS.finditer(text)]
+    found = [split for split in [(text, ""), *splits] if _exists(split[0])]
+    path, settings = (found or splits or [(text, "")])[0]
+    return user_path(path or text), settings
 
 
 def is_path(text: str) -> bool:
@@ -129,11 +131,14 @@ def is_read_from_a_file(agent: AgentLike) -> bool:
     """A path, or a name with a path among its settings, as in "value:checkpoint=runs/td"."""
     if not isinstance(agent, str):
         return isinstance(agent, os.PathLike)
-    name, _, settings = agent.partition(":")
-    if name not in named_agents():
-        return is_path(agent)
-    values = _parsed_settings(name, settings).values()
-    return any(isinstance(value, str) and _exists(value) for value in values)
+    values = named_settings(agent).values()
+    return is_path(agent) or any(isinstance(value, str) and _exists(value) for value in values)
+
+
+def named_settings(text: str) -> dict[str, Any]:
+    """Those after an installed agent's name. Any other text has none."""
+    name, _, settings = text.partition(":")
+    return _parsed_settings(name, settings) if name in named_agents() else {}
 
 
 def _parsed_settings(name: str, text: str) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import warnings
+import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -33,6 +34,7 @@ from ghostgames_env.play.agent_loading import require_settings
 FORMAT = 1
 MAX_FRAMES = 1000
 IN_A_RUN = "checkpoints"
+_SUFFIXES = (".json", ".safetensors")
 _KEYS = ("game", "options", "recall", "observation_layout", "network", "weights_sha256")
 
 
@@ -115,8 +117,11 @@ def checkpoints_in_run(folder: Path) -> list[Path]:
 
 
 def is_saved_model(location: str | Path) -> bool:
+    """SB3 adds no ".zip" to a name that has a dot already, such as "lr-0.01"."""
     path = user_path(location)
-    return path.suffix.lower() == ".zip" and not path.is_dir()
+    if path.is_dir() or path.suffix in _SUFFIXES:
+        return False
+    return path.suffix.lower() == ".zip" or (path.is_file() and zipfile.is_zipfile(path))
 
 
 def load_path(game: Game, source: Any, settings: Mapping[str, Any]) -> Agent:
@@ -147,7 +152,7 @@ def _read(path: Path) -> Checkpoint:
         if not (found := checkpoints_in_run(path)):
             raise InputError(f"it is no training folder, or has nothing in {IN_A_RUN}/ yet")
         path = found[-1]
-    elif path.suffix not in (".json", ".safetensors"):
+    elif path.suffix not in _SUFFIXES:
         raise InputError("give a training folder, or a .json, .safetensors or SB3 .zip file")
     description = read_versioned_json(path.with_suffix(".json"), "a checkpoint", FORMAT, _KEYS)
     data = read_bytes(path.with_suffix(".safetensors"))

@@ -29,14 +29,23 @@ class Policy(Protocol):
 
 
 class Stacked:
-    """Gives a policy its last observations side by side, oldest first, as VecFrameStack does."""
+    """Gives a policy its last observations side by side, oldest first, as VecFrameStack does.
 
-    def __init__(self, policy: Policy, frames: int, observation_size: int) -> None:
+    Frames from before a game are 0 or, with `repeats_first`, its first observation.
+    """
+
+    def __init__(
+        self, policy: Policy, frames: int, observation_size: int, repeats_first: bool = False
+    ) -> None:
+        self._repeats = frames if repeats_first else 0
         self._policy, self._kept = policy, (frames - 1) * observation_size
         self.memory_width = self._kept + policy.memory_width
 
     def __call__(self, observation: Floats, memory: Floats) -> tuple[Floats, Floats]:
         frames = np.hstack([memory[:, : self._kept], observation])
+        if self._repeats:
+            is_first = ~memory.any(axis=1)
+            frames[is_first] = np.tile(observation[is_first], self._repeats)
         logits, inner = self._policy(frames, memory[:, self._kept :])
         return logits, np.hstack([frames[:, observation.shape[1] :], inner])
 

@@ -1,6 +1,8 @@
 """MaskablePPO with a memory."""
 
-from typing import Any, ClassVar
+import inspect
+import warnings
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
@@ -10,13 +12,13 @@ from sb3_contrib.common.maskable.utils import EXPECTED_METHOD_NAME, is_masking_s
 from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.policies import BasePolicy
-from stable_baselines3.common.type_aliases import GymEnv
+from stable_baselines3.common.type_aliases import GymEnv, PyTorchObs
 from stable_baselines3.common.utils import explained_variance, obs_as_tensor
 from stable_baselines3.common.vec_env import VecEnv
 from torch import Tensor
 
 from ghostgames_agents.sb3.chunks import ChunkedRollout, Chunks
-from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy, Unrolled
+from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy, Unrolled, with_label_shape
 from ghostgames_env.engine import InputError, checks
 
 LABELS = "labels"
@@ -53,45 +55,74 @@ class MaskableRecurrentPPO(MaskablePPO):
         *,
         chunk_length: int | None = None,
         aux_coef: float = 0.0,
+        _init_setup_model: bool = True,
         **arguments: Any,
     ) -> None:
-        self.chunk_length = chunk_length
-        self.label_shape: tuple[int, ...] | None = None
-        self.aux_coef = checks.number("aux_coef", aux_coef, 0, np.inf)
-        super().__init__(policy, env, learning_rate, n_steps, batch_size, n_epochs, **arguments)
+        self.chunk_length, self.aux_coef = chunk_length, aux_coef
+        self.label_shape: tuple[int, int] | None = None
+        usual = policy, env, learning_rate, n_steps, batch_size, n_epochs
+        super().__init__(*usual, _init_setup_model=False, **arguments)
+        if _init_setup_model:
+            if self._wants_labels():
+                if self.env is not None:
+                    self.env.reset()
+                self.label_shape = self._label_shape()
+            self._setup_model()
+
+    @classmethod
+    def load(cls, *arguments: Any, **keywords: Any) -> Self:
+        """As SB3's, whose spare keywords become attributes: `aux_coef=2` trains on with labels."""
+        blank = cls("MlpPolicy", None, _init_setup_model=False)  # type: ignore[arg-type]
+        known = {*inspect.signature(super().load).parameters, *vars(blank)}
+        if unknown := sorted(keywords.keys() - known):
+            warnings.warn(
+                f"load() sets {', '.join(unknown)}, which the model does not read; "
+                "the shape of a saved policy cannot change",
+                stacklevel=2,
+            )
+        return super().load(*arguments, **keywords)
 
     def _setup_model(self) -> None:
-        steps = checks.integer("n_steps", self.n_steps, 1, 2**31)
-        longest = min(steps, self.batch_size or steps)
-        divisors = (n for n in range(1, longest + 1) if steps % n == 0)
-        usual = min(divisors, key=lambda n: abs(np.log(n / _USUAL_CHUNK)))
-        self._chunk = (
-            checks.optional_integer("chunk_length", self.chunk_length, 1, longest) or usual
-        )
-        if steps % self._chunk:
-            raise InputError(f"chunk_length={self._chunk} must divide n_steps={steps}")
+        self._chunk_length(), self._wants_labels()  # they refuse bad values
         if not issubclass(self.policy_class, MaskableRecurrentPolicy):
             raise checks.refuse("policy", "a MaskableRecurrentPolicy", self.policy_class)
-        if self.aux_coef and not self.label_shape:
-            self.label_shape = self._label_shape()
         # Put back afterwards, since `load` compares them with what the user gave.
         given = self.policy_kwargs
-        self.policy_kwargs = {"label_shape": self.label_shape} | given
+        self.policy_kwargs = with_label_shape(given, self.label_shape)
         super()._setup_model()
         self.policy_kwargs = given
         self._memory = self.policy.blank_memory(self.n_envs)
 
-    def _label_shape(self) -> tuple[int, ...]:
+    def _chunk_length(self) -> int:
+        steps = checks.integer("n_steps", self.n_steps, 1, 2**31)
+        longest = min(steps, self.batch_size or steps)
+        divisors = (n for n in range(1, longest + 1) if steps % n == 0)
+        usual = min(divisors, key=lambda n: abs(np.log(n / _USUAL_CHUNK)))
+        length = checks.optional_integer("chunk_length", self.chunk_length, 1, longest) or usual
+        if steps % length:
+            raise InputError(f"chunk_length={length} must divide n_steps={steps}")
+        return length
+
+    def _wants_labels(self) -> bool:
+        return checks.number("aux_coef", self.aux_coef, 0, np.inf) > 0
+
+    def _label_shape(self) -> tuple[int, int]:
         if self.env is None or not self.env.has_attr(LABELS):
             raise InputError("aux_coef needs an environment with a labels() method")
-        self.env.reset()
-        shape: tuple[int, ...] = np.shape(self.env.env_method(LABELS, indices=[0])[0])
+        shape = np.shape(self.env.env_method(LABELS, indices=[0])[0])
         if len(shape) != 2:
             raise InputError(f"labels() must have shape (targets, classes), not {shape}")
-        return shape
+        return shape[0], shape[1]
+
+    def _prepare_for_labels(self) -> None:
+        """`aux_coef` may have been set after the policy was made, or by `load`."""
+        shape = self._label_shape()
+        if not self.policy.label_shape:
+            self.label_shape = shape
+            self.policy.add_label_net(shape)
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_memory", "_rollout", "_chunk"]
+        return [*super()._excluded_save_params(), "_memory", "_rollout"]
 
     def collect_rollouts(
         self,
@@ -103,47 +134,51 @@ class MaskableRecurrentPPO(MaskablePPO):
     ) -> bool:
         if use_masking and not is_masking_supported(env):
             raise InputError("the environment has no action_masks() method")
+        if wants_labels := self._wants_labels():
+            self._prepare_for_labels()
         self.policy.set_training_mode(False)
         rollout_buffer.reset()
-        self._rollout = rollout = ChunkedRollout(self.rollout_buffer, self._chunk)
+        self._rollout = rollout = ChunkedRollout(self.rollout_buffer, self._chunk_length())
         callback.on_rollout_start()
 
         for n_steps in range(n_rollout_steps):
-            if n_steps % self._chunk == 0:
+            if n_steps % rollout.chunk_length == 0:
                 rollout.memories.append(self._memory)
-            if self.aux_coef:
+            if wants_labels:
                 rollout.labels.append(np.array(env.env_method(LABELS)))
             # As `get_action_masks`, whose np.stack is slow for many rows.
             action_masks = np.array(env.env_method(EXPECTED_METHOD_NAME)) if use_masking else None
             observation, starts = self._last_obs, self._last_episode_starts
-            step = self._step(observation, self._memory, starts, action_masks)
+            obs_tensor = obs_as_tensor(observation, self.device)  # type: ignore[arg-type]
+            step = self._step(obs_tensor, starts, action_masks)
             chosen = step.distribution.get_actions()
             values, log_probs = step.values, step.distribution.log_prob(chosen)
             actions = chosen.cpu().numpy().reshape(-1, *self.action_space.shape or ())
 
             new_obs, rewards, dones, infos = env.step(actions)
             self.num_timesteps += env.num_envs
-            # Before the callback, so that training can go on after it has stopped it.
-            self._last_obs, self._last_episode_starts = new_obs, dones  # type: ignore[assignment]
-            self._memory = step.memory
             callback.update_locals(locals())
-            if not callback.on_step():
-                return False
+            try:
+                if not callback.on_step():
+                    return False
+            finally:  # so that training can go on after a callback has stopped it
+                self._last_obs, self._last_episode_starts = new_obs, dones  # type: ignore[assignment]
+                self._memory = step.memory
             self._update_info_buffer(infos, dones)
             rewards = rewards + self.gamma * self._values_cut_off(dones, infos)
             self.rollout_buffer.add(
                 observation, actions, rewards, starts, values, log_probs, action_masks=action_masks
             )
 
-        last_values = self._step(new_obs, self._memory, dones).values
+        last_values = self._step(obs_as_tensor(new_obs, self.device), dones).values  # type: ignore[arg-type]
         rollout_buffer.compute_returns_and_advantage(last_values, dones)
         callback.on_rollout_end()
         return True
 
     @torch.no_grad()
-    def _step(self, observation: Any, memory: Tensor, starts: Any, masks: Any = None) -> Unrolled:
-        inputs = obs_as_tensor(observation, self.device)
-        return self.policy.unroll(inputs, memory, torch.tensor(starts[None]).to(self.device), masks)
+    def _step(self, inputs: PyTorchObs, starts: Any, masks: Any = None) -> Unrolled:
+        cleared = torch.tensor(starts[None]).to(self.device)
+        return self.policy.unroll(inputs, self._memory, cleared, masks)
 
     def _values_cut_off(self, dones: Any, infos: list[dict[str, Any]]) -> Any:
         """By table: the worth of an episode that a time limit just ended, and otherwise 0."""

@@ -16,9 +16,11 @@ from stable_baselines3.common.save_util import load_from_zip_file
 from torch import Tensor, nn
 
 from ghostgames_agents.networks.policy_agent import PolicyAgent, Stacked, checked_recall
-from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy
+from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy, with_label_shape
 from ghostgames_env import Game
 from ghostgames_env.engine import RECALL_BLOCK, Floats, InputError, checks, user_path
+
+_PADDINGS = ("zero", "reset")
 
 
 def live_agent(model: object, game: Game) -> PolicyAgent:
@@ -29,7 +31,7 @@ def live_agent(model: object, game: Game) -> PolicyAgent:
     name = type(model).__name__
     try:
         recall = "perfect" if _saw_beliefs(vars(model), game) else None
-        agent = _agent(policy, game, recall, deterministic=None)
+        agent = _agent(policy, game, recall)
     except InputError as error:
         raise InputError(f"{name} cannot play: {error}") from None
     normalizer = model.get_vec_normalize_env() if isinstance(model, BaseAlgorithm) else None
@@ -38,12 +40,17 @@ def live_agent(model: object, game: Game) -> PolicyAgent:
 
 
 def saved_agent(
-    location: str, game: Game, recall: str | None = None, deterministic: bool | None = None
+    location: str,
+    game: Game,
+    recall: str | None = None,
+    deterministic: bool | None = None,
+    padding: str | None = None,
 ) -> PolicyAgent:
+    """padding: that of stacked frames, "zero" or "reset", as in FrameStackObservation."""
     try:
         policy, data = _read_policy(location)
         view = None if recall is None else checked_recall(game, recall)
-        agent = _agent(policy, game, view, deterministic)
+        agent = _agent(policy, game, view, deterministic, padding)
     except Exception as error:  # pickle may raise anything
         cause = error if isinstance(error, InputError) else repr(error)
         raise InputError(f"cannot load the SB3 model {location!r}: {cause}") from error
@@ -59,12 +66,23 @@ def saved_agent(
     return agent
 
 
-def _agent(policy: Any, game: Game, recall: str | None, deterministic: bool | None) -> PolicyAgent:
+def _agent(
+    policy: Any,
+    game: Game,
+    recall: str | None,
+    deterministic: bool | None = None,
+    padding: str | None = None,
+) -> PolicyAgent:
     frames, logits = _frames(policy, game), _Logits(policy)
     if not all(weights.isfinite().all() for weights in policy.parameters()):
         raise InputError("its weights are not finite")
     greedy = logits.are_action_values if deterministic is None else deterministic
-    return PolicyAgent(game, Stacked(logits, frames, game.observation_size), recall, greedy)
+    if padding is not None and frames == 1:
+        raise InputError("it stacks no frames, so it takes no padding")
+    repeats = padding is not None and checks.choice("padding", padding, _PADDINGS) == "reset"
+    return PolicyAgent(
+        game, Stacked(logits, frames, game.observation_size, repeats), recall, greedy
+    )
 
 
 def _read_policy(location: str) -> tuple[Any, Mapping[str, Any]]:
@@ -77,7 +95,7 @@ def _read_policy(location: str) -> tuple[Any, Mapping[str, Any]]:
         raise InputError("it holds no model")
     given = data["policy_kwargs"]
     if issubclass(data["policy_class"], MaskableRecurrentPolicy):
-        given = {"label_shape": data.get("label_shape")} | given
+        given = with_label_shape(given, data.get("label_shape"))
     # Building a policy draws first weights, which must not disturb a training run.
     with torch.random.fork_rng(devices=[]):
         policy = data["policy_class"](
@@ -94,19 +112,14 @@ def _saw_beliefs(attributes: Mapping[str, Any], game: Game) -> bool:
     return block is not None and is_batch and bool(np.any(np.asarray(last)[:, block] > 0))
 
 
-def _warn_if_scaled(name: str, policy: Any, game: Game, under_vec_normalize: bool) -> None:
+def _warn_if_scaled(name: str, policy: Any, game: Game, is_scaled: bool) -> None:
     seen = policy.observation_space
-    if under_vec_normalize:
-        cause = "on scaled observations, as under VecNormalize, whose statistics it does not hold"
-    elif seen.low.any() or (seen.high != 1).any():
-        cause = f"on observations in {seen}, as under NormalizeObservation, not from 0 to 1"
-    else:
-        return
-    warnings.warn(
-        f"{name} was trained {cause}; it gets those of {game.id} as they are, "
-        "so if they were scaled, it will play badly",
-        stacklevel=1,
-    )
+    if is_scaled or seen.low.any() or (seen.high != 1).any():
+        warnings.warn(
+            f"{name} was trained on scaled observations, as under VecNormalize or "
+            f"NormalizeObservation, but gets those of {game.id} as they are, so it will play badly",
+            stacklevel=1,
+        )
 
 
 def _frames(policy: Any, game: Game) -> int:

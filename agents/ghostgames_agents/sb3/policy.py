@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 from math import prod
 from typing import Any, NamedTuple, TypeAlias
 
@@ -35,6 +36,24 @@ class Unrolled(NamedTuple):
     values: Tensor  # (rows,)
     remembered: Tensor  # (rows, memory_size): the cell's output
     memory: Tensor  # (sequences, memory_width), after the last step
+
+
+def dense_layers(inputs: int, widths: Sequence[int]) -> list[tuple[int, int]]:
+    """Each layer's inputs and outputs."""
+    return list(pairwise([inputs, *widths]))
+
+
+def recurrent_layers(
+    inputs: int, encoder: Sequence[int], cell: str, memory_size: int, trunk: Sequence[int]
+) -> list[tuple[int, int]]:
+    encoded, gates = [inputs, *encoder][-1], memory_size * (4 if cell == "lstm" else 3)
+    in_cell = [(encoded, gates), (memory_size, gates)]
+    return [*dense_layers(inputs, encoder), *in_cell, *dense_layers(encoded + memory_size, trunk)]
+
+
+def with_label_shape(policy_kwargs: dict[str, Any], found: object) -> dict[str, Any]:
+    """`found`: the shape of the labels that the model's environment gave, if it was asked."""
+    return policy_kwargs | {"label_shape": policy_kwargs.get("label_shape") or found}
 
 
 class MaskableRecurrentPolicy(MaskableActorCriticPolicy):
@@ -72,12 +91,25 @@ class MaskableRecurrentPolicy(MaskableActorCriticPolicy):
         super().__init__(observation_space, action_space, lr_schedule, **defaults | arguments)
 
     def _build_mlp_extractor(self) -> None:
+        shape = self.encoder_widths, self.cell_kind, self.memory_size, self.trunk_widths
+        weights = sum(map(prod, recurrent_layers(self.features_dim, *shape)))
+        checks.fits_in_memory("the network", 4 * weights)
         self.encoder, encoded = self._dense(self.features_dim, self.encoder_widths)
         self.cell = _CELLS[self.cell_kind](encoded, self.memory_size)
         self.trunk, latent = self._dense(encoded + self.memory_size, self.trunk_widths)
         self.mlp_extractor = MlpExtractor(latent, self.net_arch, self.activation_fn, self.device)
+        # Even without labels it has its place, since a saved optimiser goes by the weights' order.
+        self.register_module("label_net", None)
         if self.label_shape:
             self.label_net = nn.Linear(self.memory_size, prod(self.label_shape))
+
+    def add_label_net(self, label_shape: tuple[int, int]) -> None:
+        """For a policy that was made without one."""
+        self.label_shape = label_shape
+        self.label_net = nn.Linear(self.memory_size, prod(label_shape), device=self.device)
+        first, *others = self.optimizer.param_groups
+        elsewhere = {weights for group in others for weights in group["params"]}
+        first["params"] = [weights for weights in self.parameters() if weights not in elsewhere]
 
     def _dense(self, inputs: int, widths: list[int]) -> tuple[nn.Sequential, int]:
         layers = nn.Sequential(*create_mlp(inputs, 0, widths, self.activation_fn))

@@ -20,7 +20,11 @@ def run_cell(cell: nn.RNNCellBase, inputs: Tensor, memory: Tensor, keeps: Tensor
     inputs: (steps, sequences, features).
     keeps: (steps, sequences, 1), and 0 where the memory is cleared before the step.
     """
-    is_plain = memory.is_cpu and memory.dtype == cell.weight_hh.dtype == torch.float32
+    is_plain = (
+        _is_torchs_own(cell)
+        and memory.is_cpu
+        and memory.dtype == cell.weight_hh.dtype == torch.float32
+    )
     # Tracing, as for an export, sees only torch's own operations.
     is_watched = torch.jit.is_tracing() or torch.compiler.is_compiling()  # type: ignore[attr-defined, no-untyped-call]
     if is_watched or not is_plain:
@@ -29,6 +33,13 @@ def run_cell(cell: nn.RNNCellBase, inputs: Tensor, memory: Tensor, keeps: Tensor
     is_lstm = isinstance(cell, nn.LSTMCell)
     memories: Tensor = _Compiled.apply(is_lstm, given, memory, keeps, cell.weight_hh, cell.bias_hh)  # type: ignore[no-untyped-call]
     return memories
+
+
+def _is_torchs_own(cell: nn.RNNCellBase) -> bool:
+    """The compiled steps never call the cell, so they would miss a subclass's code, or a hook."""
+    hooks = (value for name, value in vars(cell).items() if name.endswith("_hooks"))
+    is_altered = "forward" in vars(cell) or any(hooks)
+    return type(cell) in (nn.GRUCell, nn.LSTMCell) and cell.bias and not is_altered
 
 
 def run_in_torch(cell: nn.RNNCellBase, inputs: Tensor, memory: Tensor, keeps: Tensor) -> Tensor:

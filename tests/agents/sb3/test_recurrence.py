@@ -50,6 +50,27 @@ def test_a_memory_of_the_wrong_shape_is_refused(kind):
         run_cell(cell, inputs, memory[:, :4], keeps)
 
 
+@every_cell
+@pytest.mark.parametrize("change", ["subclass", "forward", "hook", "no bias"])
+def test_a_cell_of_the_users_own_is_called(kind, change):
+    class Deaf(kind):
+        def forward(self, features, memory):
+            return super().forward(0 * features, memory)
+
+    cell, *tensors = example(kind)
+    usual = run_cell(cell, *tensors)
+    if change == "subclass":
+        cell.__class__ = Deaf
+    elif change == "forward":
+        cell.forward = lambda features, memory: kind.forward(cell, 0 * features, memory)
+    elif change == "hook":
+        cell.register_forward_pre_hook(lambda _, given: (0 * given[0], given[1]))
+    else:
+        cell = kind(3, 19, bias=False)
+    assert torch.equal(run_cell(cell, *tensors), run_in_torch(cell, *tensors))
+    assert not torch.allclose(run_cell(cell, *tensors), usual, atol=1e-3)
+
+
 class Recurrence(torch.nn.Module):
     def __init__(self, cell):
         super().__init__()

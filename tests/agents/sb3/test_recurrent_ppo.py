@@ -14,7 +14,7 @@ from stable_baselines3.common.vec_env import SubprocVecEnv, VecEnvWrapper
 import ghostgames_env as gg
 from cue_task import DelayedCue
 from ghostgames_agents.sb3 import MaskableRecurrentPolicy, MaskableRecurrentPPO
-from helpers import sample
+from helpers import plain_match, sample
 
 every_cell = pytest.mark.parametrize("cell", ["gru", "lstm"])
 
@@ -74,6 +74,7 @@ def test_a_new_game_clears_the_memory_of_its_own_table_alone(cell):
 
 
 @every_cell
+@pytest.mark.slow
 def test_it_solves_a_masked_delayed_cue_that_maskable_ppo_cannot(cell):
     def score(model):
         return evaluate_policy(model.learn(16_000), sb3_vec_env(DelayedCue, 20, seed=99), 200)[0]
@@ -174,6 +175,76 @@ def test_a_saved_model_predicts_the_same_and_learns_on_with_other_tables(cell, t
     assert again.learn(1, reset_num_timesteps=False).num_timesteps == (6 + 4) * 12
     again.set_env(stairs(4))
     assert "train/aux_loss" in again.learn(1).logger.name_to_value
+
+
+def weights_and_moments(model):
+    state = model.policy.optimizer.state
+    named = model.policy.named_parameters()
+    return {name: (w.tolist(), state[w]["exp_avg"].tolist()) for name, w in named if w in state}
+
+
+@pytest.mark.parametrize("how", ["load", "attribute", "attribute, then load"])
+def test_the_auxiliary_loss_can_start_later_and_the_model_still_loads(how, tmp_path):
+    path, model = tmp_path / "model.zip", small(stairs()).learn(1)
+    before = weights_and_moments(model)
+    if how != "load":
+        model.aux_coef = 2
+    if how != "attribute":
+        model.save(path)
+        model = MaskableRecurrentPPO.load(
+            path, stairs(), **{"aux_coef": 2} if how == "load" else {}
+        )
+    assert weights_and_moments(model) == before
+    assert "train/aux_loss" in model.learn(1).logger.name_to_value
+    after = weights_and_moments(model)
+    assert after.keys() - before.keys() == {"label_net.weight", "label_net.bias"}
+    model.save(path)
+    for keywords in ({}, {"aux_coef": 0}):
+        again = MaskableRecurrentPPO.load(path, stairs(), **keywords)
+        assert weights_and_moments(again) == after
+        assert ("train/aux_loss" in again.learn(1).logger.name_to_value) == (not keywords)
+    assert plain_match(stairs().game, [path, "random"], games=4)["games"] == 4
+
+
+def test_a_model_with_a_label_shape_of_its_own_loads_as_an_agent(tmp_path):
+    model = MaskableRecurrentPPO("MlpPolicy", stairs(), policy_kwargs={"label_shape": (4, 5)})
+    model.save(tmp_path / "model.zip")
+    assert MaskableRecurrentPPO.load(tmp_path / "model.zip").policy.label_shape == [4, 5]
+    assert plain_match(stairs().game, [tmp_path / "model.zip", "random"], games=4)["games"] == 4
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_the_keywords_of_load_and_later_attributes_are_used_or_told_of(tmp_path):
+    small(stairs()).save(path := tmp_path / "model.zip")
+    model = MaskableRecurrentPPO.load(path, env=stairs(), chunk_length=4, ent_coef=0.5)
+    assert model.learn(1)._rollout.chunk_length == 4
+    model.chunk_length = 3
+    assert model.learn(1)._rollout.chunk_length == 3
+    with pytest.warns(UserWarning, match="sets aux_coeff, cell, which the model does not read"):
+        MaskableRecurrentPPO.load(path, cell="lstm", aux_coeff=2)
+    with pytest.raises(ValueError, match="aux_coef must be"):
+        MaskableRecurrentPPO.load(path, aux_coef=-1)
+
+
+@pytest.mark.parametrize("algorithm", [MaskablePPO, MaskableRecurrentPPO])
+def test_a_callback_sees_the_observation_that_was_acted_on_and_may_stop_training(algorithm):
+    class Watching(BaseCallback):
+        def _on_step(self):
+            seen.append((self.model._last_obs, self.locals["obs_tensor"], self.locals["new_obs"]))
+            return len(seen) < 6
+
+    seen, model = [], algorithm("MlpPolicy", stairs(), n_steps=4, batch_size=24, device="cpu")
+    model.learn(48, Watching())
+    for step in range(4):
+        assert np.array_equal(seen[step][0], seen[step][1])
+        assert np.array_equal(seen[step][2], seen[step + 1][0])
+    if algorithm is MaskableRecurrentPPO:
+        assert model._last_obs is seen[-1][2]
+
+
+def test_a_network_too_large_for_the_memory_is_refused():
+    with pytest.raises(ValueError, match=r"the network would need about [\d,.]+ GB"):
+        MaskableRecurrentPPO("MlpPolicy", stairs(), policy_kwargs={"trunk": [100_000] * 90})
 
 
 def dict_cue():

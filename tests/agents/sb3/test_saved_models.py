@@ -1,7 +1,9 @@
 """Users' own Stable-Baselines3 .zip files as agents."""
 
+import json
 import zipfile
 
+import gymnasium
 import numpy as np
 import pytest
 import torch
@@ -12,9 +14,10 @@ from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 import ghostgames_env as gg
 from ghostgames_agents import load
 from ghostgames_agents.sb3 import MaskableRecurrentPPO
-from helpers import plain_match, sample
+from helpers import GYM_IDS, ROOT, plain_match, sample
 
 GAME = gg.load("spooky_stairs", players=2, steps=7)
+SAMPLES = ROOT / "tests/samples/sb3-models"
 
 
 @pytest.mark.parametrize(
@@ -70,3 +73,70 @@ def test_a_model_that_needs_statistics_which_it_lacks_gets_a_warning(tmp_path):
     MaskableRecurrentPPO("MlpPolicy", env, device="cpu").learn(1).save(tmp_path / "model.zip")
     with pytest.warns(UserWarning, match="VecNormalize"):
         load(tmp_path / "model.zip", GAME)
+
+
+def one_table(**options):
+    return gymnasium.make(GYM_IDS["spooky_stairs"], **GAME.options | options)
+
+
+def test_a_model_from_under_normalize_observation_gets_a_warning(tmp_path):
+    env = gymnasium.wrappers.NormalizeObservation(one_table())
+    MaskablePPO("MlpPolicy", env, device="cpu").save(tmp_path / "model.zip")
+    with pytest.warns(UserWarning, match="NormalizeObservation"):
+        load(tmp_path / "model.zip", GAME)
+
+
+@pytest.mark.parametrize("padding", ["reset", "zero"])
+def test_frames_are_padded_as_gymnasium_padded_them(padding, tmp_path):
+    stacked = gymnasium.wrappers.FrameStackObservation(one_table(), 3, padding_type=padding)
+    env = gymnasium.wrappers.FlattenObservation(stacked)
+    model = MaskablePPO("MlpPolicy", env, device="cpu")
+    model.save(tmp_path / "model.zip")
+    agent = load(f"{tmp_path}/model.zip:padding={padding}", GAME)
+    agent.start(1, 0)
+    frames, info = env.reset(seed=0)
+    for _ in range(20):
+        expected = model.policy.get_distribution(torch.tensor(frames[None])).distribution.probs
+        turn = frames[None, -GAME.observation_size :], np.ones((1, 26), bool), [0], [info["first"]]
+        np.testing.assert_allclose(agent.probabilities(*turn), expected.detach(), atol=1e-7)
+        agent.act(*turn)
+        frames, _, ended, _, info = env.step(info["action_mask"].argmax())
+        if ended:
+            frames, info = env.reset()
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_settings_follow_a_models_path(tmp_path):
+    model = MaskablePPO("MlpPolicy", one_table(recall="perfect"), n_steps=8, batch_size=8)
+    model.learn(1).save(path := tmp_path / "lr:rate=0.01")  # SB3 adds no .zip to this
+    with pytest.warns(UserWarning, match="trained with recall='perfect'.* write .*:recall=perfect"):
+        assert load(path, GAME).recall is None
+    assert load(path, gg.load("spooky_stairs", recall="perfect")).recall is None
+    agent = load(f"{path}:recall=Perfect,deterministic=true", GAME)
+    assert agent.recall == "perfect"
+    turn = np.zeros((1, GAME.observation_size), np.float32), np.ones((1, 26), bool), [0], [True]
+    assert agent.probabilities(*turn).max() == 1
+    for settings, message in [
+        ("recal=perfect", "Did you mean 'recall'"),
+        ("recall=some", "'none' or 'perfect'"),
+        ("padding=reset", "stacks no frames"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            load(f"{path}:{settings}", GAME)
+
+
+@pytest.mark.filterwarnings("ignore:.*That seat loses the game")
+@pytest.mark.parametrize(
+    ("name", "algorithm"),
+    [
+        ("maskable", MaskablePPO),
+        ("gru", MaskableRecurrentPPO),
+        ("lstm-with-labels", MaskableRecurrentPPO),
+    ],
+)
+def test_a_model_saved_by_the_first_release_plays_as_it_did_and_trains_on(name, algorithm):
+    played = plain_match(GAME, [SAMPLES / f"{name}.zip", "random"], games=200)
+    assert played["agents"][0]["wins"] == json.loads((SAMPLES / "wins.json").read_text())[name]
+    more = {"aux_coef": 2} if algorithm is MaskableRecurrentPPO else {}
+    model = algorithm.load(SAMPLES / f"{name}.zip", gg.sb3.make_vec_env(GAME, 4), **more)
+    assert model.learn(1, reset_num_timesteps=False).num_timesteps == 64

@@ -80,7 +80,9 @@ def test_games_from_a_position_that_pass_the_learner_by_are_dealt_from_it_again(
         start["steps"] for start in starts
     ]
     with pytest.raises(RuntimeError, match="from this position the game ends before the learner"):
-        LEARNERS["gymnasium"](seat=1).reset(options={"position": position((7, 7, 7, 7))})
+        LEARNERS["gymnasium"](seat=1, max_turns=1).reset(
+            options={"position": position() | {"turns": 1}}
+        )
 
 
 @every_kind
