@@ -4,12 +4,20 @@ import json
 import re
 from pathlib import Path
 
+import pytest
+
 import ghostgames_env as gg
 from ghostgames_env.engine import NOBODY, X_RAY, simulator_of, structs_of
 from ghostgames_experiments import replay
 from helpers import ROOT
 
 SAMPLE = ROOT / "tests/samples/record-format-1.json"
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    """Each test of a module that imports this runs in a folder of its own."""
+    monkeypatch.chdir(tmp_path)
 
 
 def views_in(record):

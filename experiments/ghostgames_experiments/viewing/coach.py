@@ -27,16 +27,19 @@ def remark_on(game: Game, moment: Moment) -> str:
 
 
 def verdicts(record: GameRecord, moments: Sequence[Moment], you: int) -> list[str]:
-    """A sentence or two for each seat, yours first. None if the game's moves have no price."""
+    """A sentence or two for each seat, yours first. Empty if the game's moves have no price."""
     if not analyst_for(record.game).pricing():
         return []
-    voice = simulator_of(record.game).ruleset.text.voice(structs_of(record.state())[0], you)
+    text = simulator_of(record.game).ruleset.text
+    first, last = (text.voice(structs_of(record.state(moves))[0]) for moves in (0, None))
     lines = []
     for seat in sorted(range(record.game.players), key=lambda seat: seat != you):
         costs = {
             n: 100 * m.mistake.cost for n, m in enumerate(moments) if m.mistake and m.actor == seat
         }
-        who = "You" if seat == you else introduced(record, voice, seat)
+        who = "You" if seat == you else introduced(record, last, seat)
+        if first.names[seat] != last.names[seat]:
+            who += f", who began as {first.names[seat]},"
         lines.append(f"{who} made {_mistakes(costs, _about(record.game))}.")
     return lines
 

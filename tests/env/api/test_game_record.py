@@ -21,12 +21,11 @@ from helpers import (
     walk,
 )
 from spooky_helpers import at, stairs
-from viewing_helpers import SAMPLE, views_in
-
-
-@pytest.fixture(autouse=True)
-def elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+from viewing_helpers import (
+    SAMPLE,
+    elsewhere,  # noqa: F401
+    views_in,
+)
 
 
 def reloaded(record):

@@ -10,12 +10,10 @@ from helpers import (
     command,
 )
 from spooky_helpers import stairs
-from viewing_helpers import views_in
-
-
-@pytest.fixture(autouse=True)
-def elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+from viewing_helpers import (
+    elsewhere,  # noqa: F401
+    views_in,
+)
 
 
 def test_a_matchs_records_are_the_games_that_it_counted_with_each_agents_view():

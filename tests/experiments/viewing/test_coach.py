@@ -11,13 +11,11 @@ from ghostgames_experiments.viewing.analysis import analyse
 from helpers import (
     played,
 )
-from spooky_helpers import ALL, GHOST, at, stairs
-from viewing_helpers import page_data
-
-
-@pytest.fixture(autouse=True)
-def elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+from spooky_helpers import ALL, DISKS, GHOST, at, stairs
+from viewing_helpers import (
+    elsewhere,  # noqa: F401
+    page_data,
+)
 
 
 @pytest.mark.parametrize("options", [{"disk_swap": True}, {"ghosts": 2, "cover_first": True}])
@@ -40,7 +38,7 @@ def test_mistakes_cost_what_the_solver_says_and_name_its_best_move(options):
             assert lines[count].endswith(f", for {best:.1%}]")
             costs[count] = best - chance
     assert re.search(r"move (\d+)", lines[-3])[1] == str(max(costs, key=costs.get))
-    assert lines[-2].endswith("(optimal) made no mistake.")
+    assert re.search(r"\(optimal\).* made no mistake", lines[-2])
 
 
 def test_the_better_move_is_named_and_drawn_from_its_ghost():
@@ -51,6 +49,11 @@ def test_the_better_move_is_named_and_drawn_from_its_ghost():
     pieces = (data["pieces"][number] for number in data["views"]["x-ray"][1]["pieces"])
     ((x, y),) = next(way for _, way, key, _ in pieces if key == "lane 0")
     assert f'points="{x},{y} ' in arrow
+
+
+def test_a_verdict_follows_its_seat_through_a_swap_of_disks():
+    state = played(at(stairs(2, steps=9, disk_swap=True), [7, 0, 0, 0], ALL), GHOST, DISKS)
+    assert "Yellow (x), who began as Blue, made one mistake" in replay(state.record(["x", "y"]))
 
 
 def test_moving_another_ghost_is_marked_only_where_it_has_no_price():

@@ -17,12 +17,10 @@ from helpers import (
     walk,
 )
 from spooky_helpers import ALL, DISKS, FEINT, GHOST, SWAP, at, stairs
-from viewing_helpers import SAMPLE
-
-
-@pytest.fixture(autouse=True)
-def elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+from viewing_helpers import (
+    SAMPLE,
+    elsewhere,  # noqa: F401
+)
 
 
 @pytest.mark.parametrize(

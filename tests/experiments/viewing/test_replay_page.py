@@ -14,12 +14,10 @@ from helpers import (
     walk,
 )
 from spooky_helpers import FEINT, GHOST, SWAP, stairs
-from viewing_helpers import page_data
-
-
-@pytest.fixture(autouse=True)
-def elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+from viewing_helpers import (
+    elsewhere,  # noqa: F401
+    page_data,
+)
 
 
 def test_with_limited_sight_spectators_see_the_board_only_between_turns():
