@@ -7,6 +7,7 @@ import numpy as np
 
 from ghostgames_env import TERMINAL, Game, GameRecord
 from ghostgames_env.engine import (
+    NOBODY,
     OUTSIDER,
     AgentLike,
     AgentRunner,
@@ -101,7 +102,9 @@ class Session:
 
     def _frames(self, step: Transition) -> list[Frame]:
         frame = frame_of(self.game, step, self.seat, self.names, you=self.seat)
-        if not step.move or self._text.is_looking(step.move.before, step.move.before, self.seat):
+        if not step.move or (before := step.move.before).mover == NOBODY:
+            return [frame]
+        if self._text.is_looking(before, before, self.seat):
             return [frame]
         # Words and table in one frame would tell that an unseen turn ended without a move.
         return [Frame(frame.words), frame._replace(words="")]
