@@ -44,6 +44,8 @@ class Faulty(gg.Agent):
 class Doomed(gg.Agent):
     """Counts its rounds in $ROUND_LOG, and kills its own process in those listed in $FATAL."""
 
+    identity = "the same, whenever it is to die"
+
     def __init__(self, game):
         super().__init__(game)
         self.log, self.fatal = os.environ["ROUND_LOG"], os.environ.get("FATAL", "").split()

@@ -7,21 +7,23 @@ from matplotlib.ticker import PercentFormatter
 
 from ghostgames_experiments.benchmarks.suites import SUITES, leaderboard
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
+from ghostgames_experiments.matches.lead import best_rate, difference_of, in_points
+from ghostgames_experiments.reporting.labels import label_notes, short_labels
 from ghostgames_experiments.reporting.plot_style import COLOURS
 from ghostgames_experiments.reporting.terminal import interval_cell, say
 from ghostgames_experiments.tournaments import wording
-from ghostgames_experiments.tournaments.plots import short_label
 from ghostgames_experiments.tournaments.printing import print_text_table
 from ghostgames_experiments.tournaments.wording import Result, TextTable
 
 
 def leaderboard_table(suite: str, rows: Sequence[Result], own: Result | None = None) -> TextTable:
     opponents, cells = SUITES[suite].opponents, []
-    for row in sorted([*rows, own] if own else rows, key=_by_score):
-        rates = {rival["name"]: wording.best_rate(rival) for rival in row["opponents"]}
-        name = (
-            "> " * (row is own) + row["name"] + " (perfect recall)" * (row["recall"] == "perfect")
-        )
+    ranked = sorted([*rows, own] if own else rows, key=_by_score)
+    labels = short_labels(row["name"] for row in ranked)
+    for row in ranked:
+        rates = {rival["name"]: best_rate(rival) for rival in row["opponents"]}
+        name = "> " * (row is own) + labels[row["name"]]
+        name += " (perfect recall)" * (row["recall"] == "perfect")
         figures = [row["score"], *map(rates.get, opponents)]
         cells.append([name, *(interval_cell(rate) if rate else "failed" for rate in figures)])
     title = f"{suite}: win rates corrected for luck, in {SUITES[suite].game!r}"
@@ -32,12 +34,31 @@ def _by_score(row: Result) -> float:
     return -row["score"]["win_rate"] if row["score"] else 1
 
 
+def _labels(suite: Result) -> dict[str, str]:
+    return short_labels(row["name"] for row in (*suite["shipped"], suite))
+
+
+def _verdict(suite: Result) -> str:
+    """The agent's place, and how it compares with the shipped agent whose score is nearest."""
+    score, rows = suite["score"], suite["shipped"]
+    place = 1 + sum(row["score"]["win_rate"] > score["win_rate"] for row in rows)
+    nearest = min(rows, key=lambda row: abs(row["score"]["win_rate"] - score["win_rate"]))
+    return (
+        f"In {suite['suite']}, {_labels(suite)[suite['name']]} takes place {place} of "
+        f"{len(rows) + 1}. Its score differs from the nearest, that of {nearest['name']}, by "
+        f"{in_points(difference_of(score, nearest['score']))}."
+    )
+
+
 def print_leaderboard(suites: Sequence[str]) -> None:
     for suite in suites:
         print_text_table(leaderboard_table(suite, leaderboard()[suite]))
 
 
 def print_benchmark(result: Result) -> None:
+    for suite in result["suites"]:
+        if suite["score"] and suite["shipped"]:
+            say(_verdict(suite))
     for suite in result["suites"]:
         print_text_table(leaderboard_table(suite["suite"], suite["shipped"], suite))
         if not suite["standard"]:
@@ -49,6 +70,8 @@ def print_benchmark(result: Result) -> None:
         for note in wording.failure_notes(suite["failures"]):
             say(f"Warning: {note}")
     say()
+    for note in label_notes(_labels(result["suites"][0])):
+        say(note)
     for suite, why in result["skipped"].items():
         say(f"Skipped {suite}: {why}")
 
@@ -65,6 +88,6 @@ def draw_benchmark(result: Result, sheet: Figure) -> None:
         axes.barh(range(len(rows)), [row["score"]["win_rate"] for row in rows], color=colours)
         ends = zip(*(row["score"]["ci95"] for row in rows), strict=True)
         axes.hlines(range(len(rows)), *ends, color="black")
-        axes.set_yticks(range(len(rows)), [short_label(row["name"]) for row in rows])
+        axes.set_yticks(range(len(rows)), [_labels(suite)[row["name"]] for row in rows])
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.set(title=suite["suite"] + ", a trial" * (not suite["standard"]), xlabel="score")

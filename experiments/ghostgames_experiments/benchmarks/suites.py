@@ -18,6 +18,7 @@ from ghostgames_env.engine import (
 )
 from ghostgames_experiments.matches.entrants import Entrant
 from ghostgames_experiments.tournaments.competition import Competition
+from ghostgames_experiments.tournaments.folder import RESULTS
 from ghostgames_experiments.tournaments.playing import Contest, Terms
 from ghostgames_experiments.tournaments.pooling import Pooled
 
@@ -78,8 +79,9 @@ def benchmark(
 
 def suite_names(suites: str | Sequence[str] | None) -> list[str]:
     def versioned(_: str, name: object) -> str:
+        typed = str(name).lower()
         for known in SUITES:
-            if known in (name, f"{name}-v0"):  # as with games, a bare name means v0 for ever
+            if known in (typed, f"{typed}-v0"):  # as with games, a bare name means v0 for ever
                 return known
         raise checks.unknown("suite", name, SUITES)
 
@@ -104,37 +106,28 @@ class Benchmark(Competition):
             raise checks.refuse("agent", "one agent; for several, use a tournament", agent)
         ((shown, agent),) = named.items()
         self._name = checks.label("an agent's name", shown)
-        self._games = checks.optional_integer("games", games, 1, MAX_GAMES)
-        self._entrants: dict[str, Entrant] = {}
+        games = checks.optional_integer("games", games, 1, MAX_GAMES)
+        entrants: dict[str, Entrant] = {}
         self._skipped: dict[str, str] = {}
         for name in suite_names(suites):
             try:
-                self._entrants[name] = Entrant.of(self._name, agent, SUITES[name].game)
+                entrants[name] = Entrant.of(self._name, agent, SUITES[name].game)
             except InputError as error:
                 if suites is not None:
                     raise
                 self._skipped[name] = str(error)
-        if not self._entrants:
+        if not entrants:
             raise InputError("; ".join(dict.fromkeys(self._skipped.values())))
+        self.contests = [_contest(name, entrant, games) for name, entrant in entrants.items()]
         self.plan = {
             "kind": "benchmark",
             "agent": self._name,
-            "suites": list(self._entrants),
-            "games": self._games,
+            "suites": list(entrants),
+            "games": games,
         }
 
-    def _contests(self, folder: Path) -> list[Contest]:
-        contests = []
-        for name, entrant in self._entrants.items():
-            suite = SUITES[name]
-            terms = Terms(suite.game, self._games or suite.games, suite.seed, luck=True)
-            rivals = [Entrant.of(rival, rival, suite.game) for rival in suite.opponents]
-            lineups = [(0, number) for number in range(1, len(rivals) + 1)]
-            contests.append(Contest(terms, [entrant, *rivals], lineups, folder, f"{name}-"))
-        return contests
-
-    def _result(self, contests: list[Contest]) -> dict[str, Any]:
-        suites = list(map(_suite_result, self._entrants, contests))
+    def _result(self) -> dict[str, Any]:
+        suites = list(map(_suite_result, self.plan["suites"], self.contests))
         return {
             "format": RESULT_FORMAT,
             "agent": self._name,
@@ -143,16 +136,25 @@ class Benchmark(Competition):
         }
 
     def _save(self, result: dict[str, Any], folder: Path) -> None:
-        write_json(folder / "results.json", result)
+        write_json(folder / RESULTS, result)
+
+
+def _contest(name: str, entrant: Entrant, games: int | None) -> Contest:
+    suite = SUITES[name]
+    terms = Terms(suite.game, games or suite.games, suite.seed, luck=True)
+    rivals = [Entrant.of(rival, rival, suite.game) for rival in suite.opponents]
+    lineups = [(0, number) for number in range(1, len(rivals) + 1)]
+    return Contest(terms, [entrant, *rivals], lineups, f"{name}-")
 
 
 def _suite_result(name: str, contest: Contest) -> Mapping[str, Any]:
     entrant, wins = contest.entrants[0], Pooled()
     opponents: list[dict[str, Any]] = []
     for lineup, tally in contest.tallies():
-        result = tally.result(0, contest.schedules[lineup].block_size, luck=True)
+        schedule = contest.schedules[lineup]
+        result = tally.result(0, schedule.block_size, luck=True)
         opponents.append({"name": contest.entrants[lineup[1]].name, **result})
-        wins.add((), tally.corrected_wins()[:, 0], tally.blocks)
+        wins.add((), tally.corrected_wins()[:, 0], tally.blocks, schedule.games)
     counts = [each["invalid_replies"] for each in opponents if "invalid_replies" in each]
     return {
         "suite": name,

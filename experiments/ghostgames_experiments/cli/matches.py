@@ -60,7 +60,8 @@ def match(
     loaded = load_game(game, options, players=len(agents))
     if out and not record:
         raise click.ClickException("--out is for the games of --record; give that too")
-    out = out or first_free("match")
+    if record:
+        out = out or first_free("match")
     # Whatever a user's agent prints must not end up in the JSON.
     with terminal.progress_bar("playing") as update, redirect_stdout(sys.stderr):
         result = match(
@@ -71,7 +72,7 @@ def match(
     else:
         print_match(result, analyst_for(loaded).measures_luck() and luck is None)
     if record:
-        click.echo(f"The records are in {out}", err=as_json)
+        terminal.say(f"The records are in {out}", stderr=as_json)
 
 
 @click.command()

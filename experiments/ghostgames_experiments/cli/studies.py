@@ -61,7 +61,7 @@ def _run(
         reports.print_study(result)
     out = out or first_free(name)
     reports.save_study(result, out)
-    click.echo(f"The JSON and the plots are in {out}", err=as_json)
+    terminal.say(f"The JSON and the plots are in {out}", stderr=as_json)
 
 
 @study.command(epilog=AGENT_HELP)

@@ -40,9 +40,9 @@ def _play(
     as_json: bool,
 ) -> Any:
     from ghostgames_experiments.reporting import terminal
-    from ghostgames_experiments.tournaments.folder import default_folder
 
-    out = out or default_folder(competition.plan)
+    with redirect_stdout(sys.stderr):
+        out = out or competition.default_folder()
     try:
         with terminal.progress_bar("playing") as update, redirect_stdout(sys.stderr):
             result = competition.play(out, jobs, ray, update)
@@ -53,7 +53,7 @@ def _play(
         click.echo(json.dumps(result, indent=2))
     else:
         show(result)
-    click.echo(f"The results are in {out}", err=as_json)
+    terminal.say(f"The results are in {out}", stderr=as_json)
     return result
 
 
@@ -95,7 +95,8 @@ def tournament(
       ghostgames tournament casper value heuristic random -o players=3 --jobs 2
     """
     from ghostgames_agents.analysis import analyst_for
-    from ghostgames_env import load
+    from ghostgames_env import Game
+    from ghostgames_env.engine import find_ruleset
     from ghostgames_experiments.tournaments.config import read_config
     from ghostgames_experiments.tournaments.printing import print_tournament
     from ghostgames_experiments.tournaments.tournament import Tournament
@@ -104,8 +105,9 @@ def tournament(
     given |= {name: value for name, value in flags.items() if value not in (None, ())}
     if "game" not in given:
         raise click.ClickException("name a game, as GAME or as `game` in the config file")
-    all_options = {"players": 2} | given.pop("options", {}) | parse_options(options)
-    game = load(given.pop("game"), **all_options)
+    layers = {"players": 2}, given.pop("options", {}), parse_options(options)
+    ruleset = find_ruleset(given.pop("game"))
+    game = Game(ruleset, ruleset.expand(*layers))
     could_correct = analyst_for(game).measures_luck() and "luck" not in given
     with redirect_stdout(sys.stderr):
         competition = Tournament(game, given.pop("agents", []), **given)

@@ -53,11 +53,18 @@ class Entrant:
         """Refuses an agent that cannot be built. One from a file is read now, once."""
         text = name_of(agent) if isinstance(agent, str) or hasattr(agent, "__fspath__") else None
         built = cls(name, text, agent).build(game)
-        source = built if is_read_from_a_file(agent) else agent
+        is_built_anew = isinstance(agent, str | type) and not is_read_from_a_file(agent)
+        source = agent if is_built_anew else built
         return cls(name, text, source, getattr(built, "recall", None))
 
     def _is_installed(self) -> bool:
         return isinstance(self.source, str) and self.source.partition(":")[0] in named_agents()
+
+    def is_shipped_under_its_name(self) -> bool:
+        """Whether its name alone tells what it is."""
+        if not self._is_installed() or self.name.partition(" #")[0] != self.text:
+            return False
+        return named_agents()[self.text.partition(":")[0]].module.partition(".")[0] in PACKAGES
 
     def build(self, game: Game) -> Agent:
         source = cloudpickle.loads(self.source) if isinstance(self.source, bytes) else self.source
@@ -80,16 +87,19 @@ class Entrant:
             ) from error
 
 
-def _uninstalled_modules() -> list[ModuleType]:
-    def is_uninstalled(name: str, module: object) -> bool:
-        file, package = getattr(module, "__dict__", {}).get("__file__"), name.partition(".")[0]
-        if not isinstance(file, str) or name != getattr(module, "__name__", None):
-            return False
-        is_library = {"site-packages", "dist-packages"} & set(Path(file).parts)
-        is_known = package in sys.stdlib_module_names or package in PACKAGES
-        return Path(file).is_absolute() and not (is_library or is_known)
+def is_users_own(module: object) -> bool:
+    """Whether it is neither installed, nor Python's, nor ours."""
+    members = getattr(module, "__dict__", {})
+    file, package = members.get("__file__"), members.get("__name__", "").partition(".")[0]
+    if not isinstance(file, str) or package in sys.stdlib_module_names or package in PACKAGES:
+        return False
+    is_library = {"site-packages", "dist-packages"} & set(Path(file).parts)
+    return Path(file).is_absolute() and not is_library
 
-    return [module for name, module in list(sys.modules.items()) if is_uninstalled(name, module)]
+
+def _uninstalled_modules() -> list[ModuleType]:
+    modules = list(sys.modules.items())
+    return [module for name, module in modules if is_users_own(module) and name == module.__name__]
 
 
 @contextmanager

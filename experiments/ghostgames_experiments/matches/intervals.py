@@ -10,6 +10,11 @@ def unseen_share(blocks: int) -> float:
     return float(1 - _TAIL ** (1 / blocks))
 
 
+def as_share(rate: float) -> float:
+    """A rate corrected for luck can stray past the ends, where the truth cannot be."""
+    return min(max(float(rate), 0.0), 1.0)
+
+
 def win_rate_interval(
     blocks: int, rate: float, variance: float, groups: int | None = None
 ) -> tuple[float, float]:
@@ -19,8 +24,7 @@ def win_rate_interval(
     same variance, so it stays within 0 and 1 and is skewed near them. Give `groups` if the
     variance was estimated from that many groups of blocks.
     """
-    # A rate corrected for luck can stray past the ends.
-    rate = min(max(rate, 0.0), 1.0)
+    rate = as_share(rate)
     unseen = unseen_share(blocks)
     low, high = rate * (1 - unseen), rate + unseen * (1 - rate)
     if variance > 0 and rate in (0, 1):
@@ -33,6 +37,22 @@ def win_rate_interval(
         low = min(low, float(special.betaincinv(wins, losses, _TAIL)))
         high = max(high, float(special.betaincinv(wins, losses, 1 - _TAIL)))
     return low, high
+
+
+def bounded_mean_interval(
+    blocks: int, mean: float, variance: float, least: float, most: float
+) -> tuple[float, float]:
+    """For at least two blocks, each with a value from `least` to `most`.
+
+    Student's interval is too short where a few rare blocks carry the mean. So each end is
+    Student's with one more block, which lies at that bound.
+    """
+
+    def with_a_block_at(bound: float) -> tuple[float, float]:
+        squares = variance * (blocks - 1) + (bound - mean) ** 2 * blocks / (blocks + 1)
+        return mean_interval(blocks + 1, mean + (bound - mean) / (blocks + 1), squares / blocks)
+
+    return max(with_a_block_at(least)[0], least), min(with_a_block_at(most)[1], most)
 
 
 def mean_interval(

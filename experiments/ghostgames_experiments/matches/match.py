@@ -1,6 +1,7 @@
 """A match: one agent for each seat, in duplicate blocks."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypedDict
@@ -13,6 +14,7 @@ from ghostgames_env.engine import (
     Progress,
     checks,
     require_unused,
+    user_path,
 )
 from ghostgames_experiments.matches.luck import measures_luck
 from ghostgames_experiments.matches.rounds import Rounds, checked_record, require_folder
@@ -57,13 +59,7 @@ def match(
     `record`: the numbers of games, from 0, to save as game-N.json in the new or empty folder `out`.
     `progress` is called now and then with the games played and the games in all.
     """
-    check_agent_count(agents)
-    game = game if isinstance(game, Game) else load(game, players=len(agents))
-    if game.players != len(agents):
-        raise InputError(
-            f"{game!r} has {game.players} players but there are {len(agents)} agents; "
-            f"give one agent for each seat, or players={len(agents)}"
-        )
+    game = game_for(game, agents)
     games = checks.integer("games", games, 1, MAX_GAMES)
     seed = checks.seed(seed)
     luck = measures_luck(game, games, luck)
@@ -72,14 +68,17 @@ def match(
     schedule = rounds.schedule
     chosen = checked_record(record, schedule.games)
     require_folder(chosen, out)
-    if chosen and out is not None:
-        require_unused(Path(out))
-        Path(out).mkdir(parents=True, exist_ok=True)
+    folder = Path() if out is None else user_path(out)
+    if chosen:
+        require_unused(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+    elif out is not None:
+        warnings.warn("`out` is for the games of `record`, so nothing is saved", stacklevel=2)
     for round_ in range(schedule.rounds):
         played = rounds.play(round_, chosen)
         tally.add(played.tally)
         for number, game_record in played.records.items():
-            game_record.save(Path(out or "", f"game-{number}.json"))
+            game_record.save(folder / f"game-{number}.json")
         if progress:
             progress(schedule.games_in(round_).stop, schedule.games)
 
@@ -96,6 +95,18 @@ def match(
             for entry, m in enumerate(rounds.handles)
         ],
     }
+
+
+def game_for(game: Game | str, agents: Sequence[AgentLike]) -> Game:
+    """With one seat for each agent."""
+    check_agent_count(agents)
+    game = game if isinstance(game, Game) else load(game, players=len(agents))
+    if game.players != len(agents):
+        raise InputError(
+            f"{game!r} has {game.players} players but there are {len(agents)} agents; "
+            f"give one agent for each seat, or players={len(agents)}"
+        )
+    return game
 
 
 def check_agent_count(agents: object) -> None:

@@ -1,9 +1,11 @@
 """A match in the terminal."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
+from ghostgames_experiments.matches.lead import Figures, best_rate, difference_of, lead_sentence
+from ghostgames_experiments.reporting.labels import label_notes, short_labels
 from ghostgames_experiments.reporting.terminal import (
     interval_cell,
     print_wide_table,
@@ -14,20 +16,33 @@ from ghostgames_experiments.reporting.terminal import (
 NO_LUCK = "Correcting this many games for luck takes a while, so it is left out: add --luck."
 
 
+def _verdict(agents: Sequence[Figures], labels: Mapping[str, str]) -> str:
+    first, *others = sorted(agents, key=lambda agent: -best_rate(agent)["win_rate"])
+    for second in others:
+        if second["name"] != first["name"]:
+            lead = difference_of(best_rate(first), best_rate(second))
+            return lead_sentence(labels[first["name"]], labels[second["name"]], lead)
+    return ""
+
+
 def print_match(result: Mapping[str, Any], could_correct: bool = False) -> None:
+    labels = short_labels(agent["name"] for agent in result["agents"])
+    if verdict := _verdict(result["agents"], labels):
+        say(verdict)
     say(
         f"{result['game']}: {result['games']:,} games in {result['blocks']:,} duplicate blocks, "
         f"seed {result['seed']}, {result['truncated']:,} truncated"
     )
     rows, corrected = [], result["agents"][0].get("corrected")  # format 1 may lack it
     for agent in result["agents"]:
+        label = labels[agent["name"]]
         if agent["recall"] == "perfect" and "recall" in result["options"]:
-            say(f"{agent['name']} plays with perfect recall")
-        rows.append([agent["name"], *rate_cells(agent), f"{agent['mean_return']:+.3f}"])
+            say(f"{label} plays with perfect recall")
+        rows.append([label, *rate_cells(agent), f"{agent['mean_return']:+.3f}"])
         rows[-1] += [interval_cell(agent["corrected"])] if corrected else []
     headers = ["agent", "win rate ", "95% interval ", "mean return "]
     print_wide_table(headers + ["corrected for luck "] * bool(corrected), rows)
-    for note in invalid_reply_notes(result["agents"]):
+    for note in (*label_notes(labels), *invalid_reply_notes(result["agents"])):
         say(note)
     if could_correct and not corrected:
         say(NO_LUCK)

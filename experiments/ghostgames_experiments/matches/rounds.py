@@ -9,6 +9,7 @@ import numpy as np
 from ghostgames_agents.analysis import analyst_for
 from ghostgames_env import Game, GameRecord
 from ghostgames_env.engine import (
+    ActionLog,
     AgentHandle,
     AgentLike,
     AgentRunner,
@@ -80,16 +81,8 @@ class Rounds:
     def play(self, round_: int, record: Collection[int] = ()) -> Played:
         """`record`: numbers of games within the match."""
         tables, numbers = self._tables, self.schedule.games_in(round_)
-        games = np.array(numbers)
-        rows, entries = games - numbers.start, self.schedule.entries(games)
-        blocks = games // self.schedule.block_size
-        self._luck[:] = 0
-        tables.logs = {}
-        tables.logged = {number - numbers.start for number in record if number in numbers}
-        self._runner.start(derive_seed(self._seed, round_))
         with counting_invalid_replies(self.handles) as invalid_replies:
-            self._runner.deal(rows, blocks, np.take(self._numbers, entries))
-
+            rows, blocks, entries = self._deal(round_, record)
         truncated = int(tables.states["truncated"][rows].sum())
         tally = Tally.of_games(blocks, entries, tables.returns()[rows], self._luck[rows], truncated)
         tally.invalid_replies, records = invalid_replies, {}
@@ -97,6 +90,24 @@ class Rounds:
             names = [self.handles[entry].name for entry in entries[row]]
             records[numbers[row]] = record_of(tables.game, log, names)
         return Played(tally, records)
+
+    def logs(self, round_: int) -> list[ActionLog]:
+        """Play a round, and keep nothing but each game's start and actions."""
+        rows, _, _ = self._deal(round_, self.schedule.games_in(round_))
+        return [self._tables.logs[row] for row in rows.tolist()]
+
+    def _deal(self, round_: int, record: Collection[int]) -> tuple[Ints, Ints, Ints]:
+        """Play a round's games. Returns their rows, blocks and (games, seats) entries."""
+        tables, numbers = self._tables, self.schedule.games_in(round_)
+        games = np.array(numbers)
+        rows, entries = games - numbers.start, self.schedule.entries(games)
+        blocks = games // self.schedule.block_size
+        self._luck[:] = 0
+        tables.logs = {}
+        tables.logged = {number - numbers.start for number in record if number in numbers}
+        self._runner.start(derive_seed(self._seed, round_))
+        self._runner.deal(rows, blocks, np.take(self._numbers, entries))
+        return rows, blocks, entries
 
 
 def checked_record(record: object, games: int) -> frozenset[int]:

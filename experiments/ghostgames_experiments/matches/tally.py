@@ -7,7 +7,7 @@ from typing import Any, NotRequired, TypedDict
 import numpy as np
 
 from ghostgames_env.engine import Doubles, Ints, checks
-from ghostgames_experiments.matches.intervals import win_rate_interval
+from ghostgames_experiments.matches.intervals import as_share, win_rate_interval
 
 # Block b counts towards group b % GROUPS. Matches with one seed share dice only within a group,
 # so groups are the independent units of any figure that spans several matches.
@@ -127,7 +127,7 @@ class Tally:
             terms = np.column_stack([np.ones(2), -2 * weights, weights**2])
             left = variance_of(total, float((terms * self.products[:, entry]).sum()))
             corrected = {
-                "win_rate": total / games,
+                "win_rate": as_share(total / games),
                 "ci95": list(win_rate_interval(blocks, total / games, left)),
                 "variance_ratio": variance / left if min(variance, left) > _NO_VARIANCE else None,
             }

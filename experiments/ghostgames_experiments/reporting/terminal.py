@@ -27,33 +27,39 @@ def _console(stderr: bool = False) -> Console:
     )
 
 
-def say(text: str = "") -> None:
-    _console().print(text, soft_wrap=True)
+def _encodable(text: str) -> str:
+    """A letter that the terminal's encoding lacks is shown by its code."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def say(text: str = "", stderr: bool = False) -> None:
+    _console(stderr).print(_encodable(text), soft_wrap=True)
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """A header that ends in a space is that of a column of numbers."""
     columns = [
         Column(header.strip(), overflow="fold", justify="right" if header[-1] == " " else "left")
-        for header in headers
+        for header in map(_encodable, headers)
     ]
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
-        table.add_row(*row)
+        table.add_row(*map(_encodable, row))
     _console().print(table)
 
 
-def print_wide_table(headers: Sequence[str], rows: Sequence[Sequence[str]], keys: int = 1) -> None:
-    """In as many parts as the terminal needs, each with the first `keys` columns."""
+def print_wide_table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """In as many parts as the terminal needs, each with the first column."""
     widths = [max(map(cell_len, column)) + 3 for column in zip(headers, *rows, strict=True)]
     parts: list[list[int]] = [[]]
-    for column in range(keys, len(headers)):
-        used = sum(widths[each] for each in (*range(keys), *parts[-1], column))
+    for column in range(1, len(headers)):
+        used = sum(widths[each] for each in (0, *parts[-1], column))
         if parts[-1] and used > _console().width:
             parts.append([])
         parts[-1].append(column)
     for part in parts:
-        shown = [[line[column] for column in (*range(keys), *part)] for line in (headers, *rows)]
+        shown = [[line[column] for column in (0, *part)] for line in (headers, *rows)]
         print_table(shown[0], shown[1:])
         if part is not parts[-1]:
             say()
@@ -92,11 +98,20 @@ def progress_bar(label: str, keep: bool = False) -> Iterator[Callable[..., None]
         yield update
 
 
+def digits_to_part(low: float, high: float, least: int = 1) -> int:
+    """Enough decimals, within reason, that an interval does not look as if it had no width."""
+    parting = (d for d in range(least, least + 4) if round(low, d) != round(high, d))
+    return next(parting, least)
+
+
 def rate_cells(agent: Mapping[str, Any]) -> list[str]:
     low, high = agent["ci95"]
-    return [f"{agent['win_rate']:.1%}", f"{low:.1%} to {high:.1%}"]
+    digits = digits_to_part(100 * low, 100 * high)
+    return [f"{agent['win_rate']:.{digits}%}", f"{low:.{digits}%} to {high:.{digits}%}"]
 
 
-def interval_cell(rate: Mapping[str, Any]) -> str:
-    low, high = rate["ci95"]
-    return f"{rate['win_rate']:z.1%} ({100 * low:.1f} to {100 * high:.1f})"
+def interval_cell(rate: Mapping[str, Any], mark: str = "") -> str:
+    low, high = (100 * end for end in rate["ci95"])
+    digits = digits_to_part(low, high)
+    share = min(max(rate["win_rate"], 0), 1)  # a stored one may have strayed
+    return f"{share:z.{digits}%}{mark} ({low:.{digits}f} to {high:.{digits}f})"

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from ghostgames_experiments.reporting.labels import short_labels
 from ghostgames_experiments.reporting.plot_style import COLOURS
+from ghostgames_experiments.reporting.terminal import digits_to_part
 
 Result = Mapping[str, Any]
 SCALES = {"%": 100, "points": 100, "bits": 1}
@@ -18,9 +20,10 @@ def cell(estimate: Result, unit: str, digits: int = 1) -> str:
     if estimate["value"] is None:
         return "-"
     digits, scale = 3 if unit == "bits" else digits, SCALES[unit]
-    value, *ends = (
-        f"{scale * x:z.{digits}f}" for x in (estimate["value"], *(estimate["ci95"] or ()))
-    )
+    figures = [scale * x for x in (estimate["value"], *(estimate["ci95"] or ()))]
+    if estimate["ci95"]:
+        digits = digits_to_part(figures[1], figures[2], digits)
+    value, *ends = (f"{figure:z.{digits}f}" for figure in figures)
     return value + "%" * (unit == "%") + (f" ({' to '.join(ends)})" if ends else "")
 
 
@@ -41,12 +44,12 @@ def curves(axes: Axes, x: Sequence[Any], series: Mapping[str, Sequence[Result]],
 def bars(
     axes: Axes, names: Sequence[str], series: Mapping[str, Sequence[Result]], unit: str
 ) -> None:
-    height = 0.8 / len(series)
+    height, labels = 0.8 / len(series), short_labels(names)
     for index, (label, estimates) in enumerate(series.items()):
         values, errors = _values_and_errors(estimates, unit)
         places = np.arange(len(names)) - 0.4 + height * (index + 0.5)
         axes.barh(places, values, height, xerr=errors, label=label, color=COLOURS[index], capsize=2)
-    axes.set_yticks(range(len(names)), [fill(name, 22) for name in names])
+    axes.set_yticks(range(len(names)), [fill(labels[name], 22) for name in names])
     axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=unit)
     axes.axvline(0, color="black", linewidth=0.8)
     if len(series) > 1:

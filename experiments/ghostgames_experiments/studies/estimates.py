@@ -6,7 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ghostgames_env.engine import Doubles, Ints
-from ghostgames_experiments.matches.intervals import mean_interval, win_rate_interval
+from ghostgames_experiments.matches.intervals import bounded_mean_interval, win_rate_interval
+
+# How low and high one block's mean could be. An interval allows for a block at either that the
+# sample has missed. If a block lies beyond them, it is the bound.
+Bounds = tuple[float, float]
+_DIFFERENCE = (-1.0, 1.0)  # of two chances
 
 
 class Estimate(TypedDict):
@@ -28,40 +33,49 @@ class Average:
         np.add.at(self.sums, blocks, np.asarray(values, np.float64))
         np.add.at(self.counts, blocks, 1)
 
-    def mean(self) -> Estimate:
-        return _estimate(self.sums, self.counts, is_share=False)
+    def mean(self, bounds: Bounds = _DIFFERENCE) -> Estimate:
+        return _estimate(self.sums, self.counts, bounds)
 
     def share(self) -> Estimate:
         """For values that are 0 or 1."""
-        return _estimate(self.sums, self.counts, is_share=True)
+        return _estimate(self.sums, self.counts, None)
 
-    def per_game(self, block_size: int) -> Estimate:
-        return _estimate(self.sums, np.full(len(self.sums), block_size), is_share=False)
+    def per_game(self, block_size: int, bounds: Bounds = _DIFFERENCE) -> Estimate:
+        return _estimate(self.sums, np.full(len(self.sums), block_size), bounds)
 
 
 def win_rate(wins: Doubles) -> Estimate:
     """From (blocks, games) 0s and 1s."""
-    return _estimate(wins.sum(axis=1), np.full(len(wins), wins.shape[1]), is_share=True)
+    return _estimate(wins.sum(axis=1), np.full(len(wins), wins.shape[1]), None)
 
 
-def mean_of(values: Doubles) -> Estimate:
+def mean_of(values: Doubles, bounds: Bounds = _DIFFERENCE) -> Estimate:
     """From (blocks, games), such as the difference between two conditions on the same dice."""
-    return _estimate(values.sum(axis=1), np.full(len(values), values.shape[1]), is_share=False)
+    return _estimate(values.sum(axis=1), np.full(len(values), values.shape[1]), bounds)
 
 
-def _estimate(sums: Doubles, counts: Doubles | Ints, is_share: bool) -> Estimate:
-    blocks, count = int(np.count_nonzero(counts)), int(counts.sum())
+def _estimate(sums: Doubles, counts: Doubles | Ints, bounds: Bounds | None) -> Estimate:
+    """Without `bounds`, of a share."""
+    sums, counts = sums[counts > 0], counts[counts > 0]
+    count = int(counts.sum())
     if not count:
         return {"value": None, "ci95": None, "count": 0}
     value = float(sums.sum() / count)
-    # The variance of a ratio by the delta method, scaled to one block.
-    residuals = (sums - value * counts) * blocks / count
-    variance = float(residuals @ residuals / (blocks - 1)) if blocks > 1 else 0.0
-    if is_share:
-        return {
-            "value": value,
-            "ci95": [*win_rate_interval(blocks, value, variance)],
-            "count": count,
-        }
-    interval = [*mean_interval(blocks, value, variance)] if blocks > 1 else None
+    blocks, variance = _spread(sums - value * counts, counts)
+    interval = None
+    if bounds is None:
+        interval = [*win_rate_interval(blocks, value, variance)]
+    elif blocks > 1:
+        means = sums / counts
+        least, most = min(bounds[0], float(means.min())), max(bounds[1], float(means.max()))
+        interval = [*bounded_mean_interval(blocks, value, variance, least, most)]
     return {"value": value, "ci95": interval, "count": count}
+
+
+def _spread(residuals: Doubles, counts: Doubles | Ints) -> tuple[int, float]:
+    """How many blocks of equal size these are worth (Kish's number), and the variance of one."""
+    if len(counts) == 1:
+        return 1, 0
+    blocks = max(round(float(counts.sum() ** 2 / (counts @ counts))), 2)
+    shifts = residuals / (counts.sum() - counts)  # the jackknife's, as each block is left out
+    return blocks, blocks * float(shifts @ shifts) * (1 - 1 / len(counts))

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ghostgames_env.engine import write_atomically, write_json
+from ghostgames_experiments.reporting.labels import label_notes
 from ghostgames_experiments.reporting.pages import render_page
 from ghostgames_experiments.tournaments import wording
+from ghostgames_experiments.tournaments.folder import RESULTS
 from ghostgames_experiments.tournaments.wording import Result
 
 REPORT = "report.html"
@@ -17,7 +19,7 @@ Row = dict[str, Any]
 
 
 def save_results(result: Result, folder: Path) -> None:
-    write_json(folder / "results.json", result)
+    write_json(folder / RESULTS, result)
     for name, rows in {"standings": _standings, "payoff": _payoff, "lineups": _lineups}.items():
         write_atomically(folder / f"{name}.csv", _as_csv(rows(result)))
     write_atomically(folder / REPORT, _page(result).encode())
@@ -84,6 +86,10 @@ def _lineups(result: Result) -> Iterator[Row]:
 def _page(result: Result) -> str:
     from ghostgames_experiments.tournaments import plots  # Matplotlib is slow to import
 
+    def svgs(draw: plots.Draw) -> dict[str, str]:
+        draws = {"wide": draw, "narrow": plots.narrowed(draw)}
+        return {key: b64encode(plots.as_svg(each, result)).decode() for key, each in draws.items()}
+
     sections = [
         (wording.standings_table, plots.draw_ratings, "standings"),
         (wording.payoff_table, plots.draw_payoff, "lineups"),
@@ -93,10 +99,12 @@ def _page(result: Result) -> str:
     return render_page(
         "tournament.html",
         result=result,
+        verdict=wording.verdict(result),
+        label_notes=label_notes(wording.labels_of(result)),
         headline=wording.headline(result),
         warnings=list(wording.warnings_of(result)),
         sections=[
-            (table(result), draw and b64encode(plots.as_svg(draw, result)).decode())
+            (table(result), draw and svgs(draw))
             for table, draw, needed in sections
             if result[needed]
         ],

@@ -1,13 +1,16 @@
-"""A folder that keeps each round as it comes, so that the same command can go on after a kill."""
+"""A folder that serves one plan, so that the same command can go on in it after a kill."""
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from ghostgames_env import load
 from ghostgames_env.engine import (
     DRAFTS,
     LOCK,
@@ -16,22 +19,35 @@ from ghostgames_env.engine import (
     locked,
     read_versioned_json,
     require_unused,
-    write_atomically,
     write_json,
 )
-from ghostgames_experiments.matches.rounds import Played
-from ghostgames_experiments.matches.tally import Tally
 
-FORMAT = 1
-PLAN, ROUNDS, RECORDS = "plan.json", "rounds", "games"
+PLAN_FORMAT = 1
+PLAN, RESULTS, EARLIER = "plan.json", "results.json", "earlier"
 _MAX_BYTES = 10_000_000
 
 Plan = Mapping[str, Any]
 
 
-def default_folder(plan: Plan) -> Path:
-    digest = hashlib.sha256(json.dumps(plan).encode()).hexdigest()
+def new_default_folder(plan: Plan, identities: object) -> Path:
+    digest = hashlib.sha256(json.dumps([plan, identities]).encode()).hexdigest()
     return Path("runs", f"{plan['kind']}-{digest[:8]}")
+
+
+def default_folders_of(plan: Plan) -> Iterator[Path]:
+    """Those that exist, whoever the agents behind the names were."""
+    for path in sorted(Path("runs").glob(f"{plan['kind']}-{'[0-9a-f]' * 8}/{PLAN}")):
+        with suppress(InputError):
+            _require_own(path.parent, plan)
+            yield path.parent
+
+
+def _saved_plan(folder: Path) -> Plan:
+    saved = read_versioned_json(folder / PLAN, "a tournament", PLAN_FORMAT, ["kind"], _MAX_BYTES)
+    if "options" in saved:  # the game may have gained some since
+        options = checks.dictionary("options", saved["options"])
+        saved["options"] = load(saved.get("game", ""), **options).options
+    return saved
 
 
 def _require_own(folder: Path, plan: Plan) -> None:
@@ -39,7 +55,7 @@ def _require_own(folder: Path, plan: Plan) -> None:
         require_unused(folder, apart_from=(LOCK, DRAFTS))
         return
     try:
-        saved = read_versioned_json(folder / PLAN, "a tournament", FORMAT, ["kind"], _MAX_BYTES)
+        saved = _saved_plan(folder)
     except InputError as error:
         raise InputError(f"cannot go on in {str(folder)!r}: {error}") from error
     for key, value in plan.items():
@@ -64,51 +80,23 @@ def folder_for(plan: Plan, out: Path | None) -> Iterator[Path]:
             for draft in folder.rglob(DRAFTS):  # left by a kill
                 draft.unlink()
             if not (folder / PLAN).exists():
-                write_json(folder / PLAN, {"format": FORMAT, **plan})
+                write_json(folder / PLAN, {"format": PLAN_FORMAT, **plan})
             yield folder
 
 
-class SavedRounds:
-    """One line-up's rounds, as long as its agents have these fingerprints."""
-
-    def __init__(self, folder: Path, label: str, fingerprints: Sequence[str]) -> None:
-        self._folder, self._label = folder, label
-        self._fingerprints = list(fingerprints)
-
-    def path(self, round_: int) -> Path:
-        return self._folder / ROUNDS / f"{self._label}-{round_}.json"
-
-    def record_path(self, number: int) -> Path:
-        return self._folder / RECORDS / f"{self._label}-game-{number}.json"
-
-    def recorded(self) -> frozenset[int]:
-        paths = (self._folder / RECORDS).glob(f"{self._label}-game-*.json")
-        numbers = (path.stem.rpartition("-")[2] for path in paths)
-        return frozenset(int(number) for number in numbers if number.isdecimal())
-
-    def read(self, round_: int) -> Tally | None:
-        """None if it is missing, outdated or damaged: playing it again puts all of those right."""
-        try:
-            keys = ["fingerprints", "tally", "sha256"]
-            saved = read_versioned_json(self.path(round_), "a round", FORMAT, keys, _MAX_BYTES)
-            if (saved["fingerprints"], saved["sha256"]) == (
-                self._fingerprints,
-                _sum(saved["tally"]),
-            ):
-                return Tally.from_data(saved["tally"], len(self._fingerprints))
-        except InputError:
-            pass
-        return None
-
-    def write(self, round_: int, played: Played) -> None:
-        for number, record in played.records.items():
-            self.record_path(number).parent.mkdir(exist_ok=True)
-            record.save(self.record_path(number))
-        sums = played.tally.to_data()
-        data = {"format": FORMAT, "fingerprints": self._fingerprints, "sha256": _sum(sums)}
-        self.path(round_).parent.mkdir(exist_ok=True)
-        write_atomically(self.path(round_), json.dumps(data | {"tally": sums}).encode())
+def keep_a_copy(folder: Path) -> Path:
+    """Of the folder as it is now, within it."""
+    draft = folder / EARLIER / "unfinished"
+    shutil.rmtree(draft, ignore_errors=True)
+    shutil.copytree(folder, draft, ignore=shutil.ignore_patterns(EARLIER, LOCK))
+    copies = (folder / EARLIER / str(number) for number in count(1))
+    return draft.rename(next(copy for copy in copies if not copy.exists()))
 
 
-def _sum(data: object) -> str:
-    return hashlib.sha256(json.dumps(data).encode()).hexdigest()
+def saved_texts(folder: Path) -> dict[str, str | None]:
+    """By name, each agent's text, if a tournament has ended in this folder."""
+    try:
+        agents = read_versioned_json(folder / RESULTS, "a tournament", 1, ["agents"])["agents"]
+        return {agent["name"]: agent["agent"] for agent in agents}
+    except (InputError, KeyError, TypeError):
+        return {}

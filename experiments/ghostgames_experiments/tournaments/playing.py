@@ -5,7 +5,7 @@ import logging
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
@@ -19,8 +19,9 @@ from ghostgames_experiments.matches.match import LUCK_THREADS
 from ghostgames_experiments.matches.rounds import Played, Rounds
 from ghostgames_experiments.matches.schedule import GAMES_PER_ROUND, Schedule
 from ghostgames_experiments.matches.tally import Tally
-from ghostgames_experiments.tournaments.fingerprints import fingerprint
-from ghostgames_experiments.tournaments.folder import SavedRounds
+from ghostgames_experiments.tournaments.folder import saved_texts
+from ghostgames_experiments.tournaments.identity import identity_of
+from ghostgames_experiments.tournaments.saved_rounds import SavedRounds
 from ghostgames_experiments.workers.pool import Workers
 
 # Numbers of entrants, one for each seat.
@@ -62,19 +63,13 @@ class Contest:
         terms: Terms,
         entrants: Sequence[Entrant],
         lineups: Sequence[LineUp],
-        folder: Path,
         prefix: str = "",
     ) -> None:
         self.terms, self.entrants, self.lineups = terms, entrants, lineups
         self.schedules = {lineup: Schedule(lineup, terms.games) for lineup in lineups}
         self.games = sum(schedule.games for schedule in self.schedules.values())
-        prints = [fingerprint(entrant, terms.game, terms.games) for entrant in entrants]
-        self._saved = {
-            lineup: SavedRounds(
-                folder, prefix + "v".join(map(str, lineup)), [prints[number] for number in lineup]
-            )
-            for lineup in lineups
-        }
+        self._prefix = prefix
+        self._saved: dict[LineUp, SavedRounds] = {}
         # Each line-up's earliest, which is the same however the work is split.
         self._failures: dict[LineUp, tuple[int, Failure]] = {}
 
@@ -82,9 +77,32 @@ class Contest:
     def failures(self) -> list[Failure]:
         return [self._failures[lineup][1] for lineup in self.lineups if lineup in self._failures]
 
-    def play(self, workers: Workers, advance: Callable[[int], None]) -> None:
+    @cached_property
+    def identities(self) -> list[str]:
+        return [identity_of(entrant, self.terms.game) for entrant in self.entrants]
+
+    def saved_in(self, folder: Path, is_kept: bool = True) -> dict[LineUp, SavedRounds]:
+        identities = self.identities if is_kept else [""] * len(self.entrants)
+        texts = saved_texts(folder)
+        is_known = [
+            each.is_shipped_under_its_name() and texts.get(each.name, each.text) == each.text
+            for each in self.entrants
+        ]
+        return {
+            lineup: SavedRounds(
+                folder,
+                self._prefix + "v".join(map(str, lineup)),
+                [identities[number] for number in lineup],
+                all(is_known[number] for number in lineup),
+            )
+            for lineup in self.lineups
+        }
+
+    def play(
+        self, saved: dict[LineUp, SavedRounds], workers: Workers, advance: Callable[[int], None]
+    ) -> None:
         """Play what is not saved yet. `advance` is told of the games of each round."""
-        terms = self.terms
+        terms, self._saved = self.terms, saved
         packed = [entrant.packed_for(workers, terms.game) for entrant in self.entrants]
         threads = 1 if workers.is_elsewhere else LUCK_THREADS
         # Solved once and kept, not by every worker or for every round.
@@ -112,8 +130,7 @@ class Contest:
 
     def _missing(self, advance: Callable[[int], None]) -> Iterator[_Round]:
         for lineup, schedule in self.schedules.items():
-            saved, names = self._saved[lineup], self._names(lineup)
-            is_told = False
+            saved, names = self._saved[lineup], self.names(lineup)
             for number in range(schedule.rounds):
                 games, is_saved = schedule.games_in(number), saved.read(number) is not None
                 wanted = (saved.record_path(n) for n in self.terms.record if n in games)
@@ -122,14 +139,13 @@ class Contest:
                 ):
                     advance(len(games))
                     continue
-                if not is_saved and saved.path(number).exists() and not is_told:
-                    is_told = True
+                if not is_saved and saved.path(number).exists():
                     logging.getLogger(__name__).warning(
-                        "Playing %s again: an agent has changed, or a saved round is damaged", names
+                        "Playing %s again: %s is damaged", names, saved.path(number)
                     )
                 yield _Round(lineup, number, names)
 
-    def _names(self, lineup: LineUp) -> str:
+    def names(self, lineup: LineUp) -> str:
         return ", ".join(self.entrants[number].name for number in lineup)
 
     def tallies(self) -> Iterator[tuple[LineUp, Tally]]:

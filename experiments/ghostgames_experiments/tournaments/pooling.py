@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from ghostgames_env.engine import Doubles, Ints
-from ghostgames_experiments.matches.intervals import mean_interval, win_rate_interval
+from ghostgames_experiments.matches.intervals import as_share, mean_interval, win_rate_interval
 from ghostgames_experiments.matches.tally import GROUPS
 
 # The share of a group's deviation by which a figure's slope is measured.
@@ -25,15 +25,21 @@ class Pooled:
     def __init__(self, *shape: int) -> None:
         self.totals = np.zeros(shape)
         self.deviations = np.zeros((GROUPS, *shape))
-        self.blocks = np.iinfo(np.int64).max  # of the line-up with the fewest
+        self._games = self._games_over_blocks = 0.0
 
-    def add(self, place: tuple[Any, ...], sums: Doubles | Ints, blocks: Ints) -> None:
-        """One line-up's `sums` and `blocks`, by group."""
+    def add(self, place: tuple[Any, ...], sums: Doubles | Ints, blocks: Ints, games: int) -> None:
+        """One line-up's `sums` and `blocks` by group, and its `games`."""
         groups, total = int(np.count_nonzero(blocks)), sums.sum(axis=0)
         deviations = sums - np.multiply.outer(blocks / blocks.sum(), total)
         self.totals[place] += total
         self.deviations[:, *place] += deviations * (groups / max(groups - 1, 1)) ** 0.5
-        self.blocks = min(self.blocks, int(blocks.sum()))
+        self._games += games
+        self._games_over_blocks += games / int(blocks.sum())
+
+    @property
+    def blocks(self) -> int:
+        """The line-ups' harmonic mean, in which one with few blocks weighs only as its games do."""
+        return round(self._games / self._games_over_blocks)
 
     def part(self, places: tuple[Any, ...]) -> "Pooled":
         part = copy(self)
@@ -46,7 +52,7 @@ class Pooled:
 
     def rate(self, of: Callable[[Doubles], float]) -> Rate:
         """A figure of the totals that lies between 0 and 1."""
-        rate = float(of(self.totals))
+        rate = as_share(of(self.totals))
         variance = float(self._variance(of)) * self.blocks if self.blocks > 1 else 0
         interval = win_rate_interval(self.blocks, rate, variance, self._groups)
         return {"win_rate": rate, "ci95": list(interval)}

@@ -37,6 +37,7 @@ def result_of(contest: Contest) -> dict[str, Any]:
             payoff[lineup[1]][lineup[0]] = results[1]
         if failed.isdisjoint(seated):
             standings.add(tuple(map(ranked.index, seated)), tally, schedule.games)
+    table = standings.table()
     return {
         "format": FORMAT,
         "game": terms.game.id,
@@ -49,7 +50,8 @@ def result_of(contest: Contest) -> dict[str, Any]:
             {"name": entrant.name, "agent": entrant.text, "recall": entrant.recall}
             for entrant in contest.entrants
         ],
-        "standings": standings.table(),
+        "standings": table,
+        "lead": standings.lead(table[0]["name"], table[1]["name"]) if table else None,
         "seats": standings.seats(),
         "cycle": standings.cycle(),
         "payoff": payoff,

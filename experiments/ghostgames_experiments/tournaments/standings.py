@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ghostgames_env.engine import Doubles
 from ghostgames_experiments.matches.intervals import unseen_share
+from ghostgames_experiments.matches.lead import Difference
 from ghostgames_experiments.matches.tally import Tally
 from ghostgames_experiments.tournaments.playing import LineUp
 from ghostgames_experiments.tournaments.pooling import Pooled, Rate
@@ -40,20 +41,22 @@ class Standings:
         # [winner, loser]: a win counts once against each other seat.
         self._beaten = Pooled(len(names), len(names))
         self._plainly_beaten = np.zeros((len(names), len(names)))
+        self._meetings = np.zeros((len(names), len(names)), np.int64)
         self._invalid_replies = Counter[int]()
 
     def add(self, lineup: LineUp, tally: Tally, games: int) -> None:
         corrected = tally.corrected_wins()
-        self._all_by_seat.add((), tally.wins.sum(axis=1), tally.blocks)
+        self._all_by_seat.add((), tally.wins.sum(axis=1), tally.blocks, games)
         self._invalid_replies.update({lineup[e]: n for e, n in tally.invalid_replies.items()})
         for entry, agent in enumerate(lineup):
             self._games[agent] += games
-            self._by_seat[agent].add((), tally.wins[:, entry], tally.blocks)
-            self._corrected[agent].add((), corrected[:, entry], tally.blocks)
+            self._by_seat[agent].add((), tally.wins[:, entry], tally.blocks, games)
+            self._corrected[agent].add((), corrected[:, entry], tally.blocks, games)
             for rival in lineup:
                 if rival != agent:
-                    self._beaten.add((agent, rival), corrected[:, entry], tally.blocks)
+                    self._beaten.add((agent, rival), corrected[:, entry], tally.blocks, games)
                     self._plainly_beaten[agent, rival] += tally.wins[:, entry].sum()
+                    self._meetings[agent, rival] += games
 
     def _seat_rates(self, wins: Pooled, games: int) -> list[Rate]:
         return [
@@ -108,6 +111,15 @@ class Standings:
         if agent in self._invalid_replies:
             standing["invalid_replies"] = self._invalid_replies[agent]
         return standing
+
+    def lead(self, agent: str, rival: str) -> Difference:
+        """How much more often `agent` wins than `rival`, seat for seat, in the games of both."""
+        one, other = self._names.index(agent), self._names.index(rival)
+        meetings, pair = self._meetings[one, other], self._beaten.part(([one, other], [other, one]))
+        # From -1 to 1, and so a share once it is moved and halved.
+        share = pair.rate(lambda wins: (1 + (wins[0] - wins[1]) / meetings) / 2)
+        value, *ends = (round(2 * each - 1, 12) for each in (share["win_rate"], *share["ci95"]))
+        return {"value": value, "ci95": ends}
 
     def cycle(self) -> list[str] | None:
         """Agents of whom each beats the next, and the last the first, all beyond doubt."""

@@ -51,7 +51,7 @@ def tournament(
     An agent that fails during play raises nothing: see the result's "failures".
     """
     competition = Tournament(game, agents, games, seed, luck, record)
-    require_folder(record, out)
+    require_folder(competition.contests[0].terms.record, out)
     return competition.play(out, jobs, ray, progress)
 
 
@@ -67,35 +67,33 @@ class Tournament(Competition):
     ) -> None:
         game = game if isinstance(game, Game) else load(game, players=2)
         named = _named(agents)
-        self._lineups = _lineups(len(named), game.players)
+        lineups = _lineups(len(named), game.players)
         games = checks.integer("games", games, 1, MAX_GAMES)
-        in_all = games * len(self._lineups)
+        in_all = games * len(lineups)
         if in_all > MAX_GAMES:
             raise InputError(
-                f"{len(self._lineups):,} line-ups of {games:,} games make {in_all:,}; "
+                f"{len(lineups):,} line-ups of {games:,} games make {in_all:,}; "
                 f"the limit is {MAX_GAMES:,}"
             )
         luck, chosen = measures_luck(game, in_all, luck), checked_record(record, games)
-        self._terms = Terms(game, games, checks.seed(seed), luck, chosen)
-        if self._terms.luck:
+        terms = Terms(game, games, checks.seed(seed), luck, chosen)
+        if luck:
             analyst_for(game).require_luck()
-        self._entrants = [Entrant.of(name, agent, game) for name, agent in named.items()]
-        _require_separate(self._entrants, game)
+        entrants = [Entrant.of(name, agent, game) for name, agent in named.items()]
+        _require_separate(entrants, game)
+        self.contests = [Contest(terms, entrants, lineups)]
         self.plan = {
             "kind": "tournament",
             "game": game.id,
             "options": game.options,
-            "seed": self._terms.seed,
+            "seed": terms.seed,
             "games": games,
-            "luck": self._terms.luck,
+            "luck": luck,
             "agents": list(named),
         }
 
-    def _contests(self, folder: Path) -> list[Contest]:
-        return [Contest(self._terms, self._entrants, self._lineups, folder)]
-
-    def _result(self, contests: list[Contest]) -> dict[str, Any]:
-        return result_of(*contests)
+    def _result(self) -> dict[str, Any]:
+        return result_of(*self.contests)
 
     def _save(self, result: dict[str, Any], folder: Path) -> None:
         save_results(result, folder)

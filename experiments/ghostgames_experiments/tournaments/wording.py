@@ -4,20 +4,45 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
+from ghostgames_experiments.matches.lead import best_rate, difference_of, in_points
+from ghostgames_experiments.reporting.labels import short_labels
 from ghostgames_experiments.reporting.terminal import interval_cell
 
 Result = Mapping[str, Any]
+CLEAR = "*"
+_FEW_BLOCKS = 30
 
 
 class TextTable(NamedTuple):
     title: str
     headers: list[str]  # one that ends in a space is that of a column of numbers
     rows: list[list[str]]
+    note: str = ""
 
 
-def best_rate(figures: Result) -> Result:
-    best: Result = figures["corrected"] or figures
-    return best
+def labels_of(result: Result) -> dict[str, str]:
+    return short_labels(agent["name"] for agent in result["agents"])
+
+
+def verdict(result: Result) -> str:
+    """Empty unless at least two agents are ranked."""
+    if len(result["standings"]) < 2:
+        return ""
+    first, second = (labels_of(result)[row["name"]] for row in result["standings"][:2])
+    lead = result["lead"] if "lead" in result else _lead_by_payoff(result)
+    if lead["value"] < 0:
+        opening = f"{first} has the best rating, but {second}, the next, leads it"
+        lead = {"value": -lead["value"], "ci95": [-end for end in reversed(lead["ci95"])]}
+    else:
+        opening = f"{first} {'leads' if lead['value'] else 'ties with'} {second}"
+    return f"{opening} where the two meet: the paired difference in win rate is {in_points(lead)}."
+
+
+def _lead_by_payoff(result: Result) -> Result:
+    """For a stored result that lacks its "lead"."""
+    first, second, *_ = ranked_order(result)
+    payoff = result["payoff"]
+    return difference_of(best_rate(payoff[first][second]), best_rate(payoff[second][first]))
 
 
 def headline(result: Result) -> str:
@@ -41,20 +66,29 @@ def failure_notes(failures: list[Result]) -> Iterator[str]:
 
 
 def warnings_of(result: Result) -> Iterator[str]:
+    labels = labels_of(result)
     yield from failure_notes(result["failures"])
     yield from invalid_reply_notes(s for s in result["standings"] if s.get("invalid_replies"))
-    if cycle := result["cycle"]:
+    if cycle := [labels.get(name, name) for name in result["cycle"] or ()]:
         yield (
             f"The results are not transitive: {' beats '.join([*cycle, cycle[0]])}. "
             "No rating can express that, so go by the payoff table."
         )
     if result["truncated"]:
         yield "A truncated game is won by nobody, so win rates add up to less than the whole."
+    fewest = min(result["lineups"], key=lambda lineup: lineup["blocks"], default=None)
+    if fewest and (blocks := fewest["blocks"]) < _FEW_BLOCKS:
+        size = fewest["games"] // blocks
+        yield (
+            f"Intervals are wide, since the {size} games of a block share their dice, and a "
+            f"line-up had only {blocks} block{'s' * (blocks != 1)}. "
+            f"{size * _FEW_BLOCKS} games would give it {_FEW_BLOCKS}."
+        )
     if any(standing["rating_ci95"] is None for standing in result["standings"]):
         yield "Ratings have no intervals: there are too few games, or some agents never won."
-    for agent in result["agents"]:
-        if agent["recall"] == "perfect" and "recall" in result["options"]:
-            yield f"{agent['name']} plays with perfect recall."
+    recalling = [labels[a["name"]] for a in result["agents"] if a["recall"] == "perfect"]
+    if recalling and "recall" in result["options"]:
+        yield f"{', '.join(recalling)} play{'s' * (len(recalling) == 1)} with perfect recall."
 
 
 def _rating_cell(standing: Result) -> str:
@@ -63,18 +97,17 @@ def _rating_cell(standing: Result) -> str:
 
 
 def standings_table(result: Result) -> TextTable:
-    rates = ["win rate ", "corrected for luck "][: 1 + result["luck"]]
+    rates, labels = ["win rate ", "corrected for luck "][: 1 + result["luck"]], labels_of(result)
     rows = [
         [
-            str(rank),
-            row["name"],
+            f"{rank}. {labels[row['name']]}",
             _rating_cell(row),
             *(interval_cell(rate) for rate in (row, row["corrected"]) if rate),
             f"{row['games']:,}",
         ]
         for rank, row in enumerate(result["standings"], 1)
     ]
-    return TextTable("Standings", ["rank ", "agent", "rating ", *rates, "games "], rows)
+    return TextTable("Standings", ["agent", "rating ", *rates, "games "], rows)
 
 
 def payoff_title(result: Result) -> str:
@@ -92,18 +125,34 @@ def ranked_order(result: Result) -> list[int]:
     return [*ranked, *others]
 
 
+def ranked_labels(result: Result) -> list[str]:
+    labels = list(labels_of(result).values())
+    return [f"{rank}. {labels[agent]}" for rank, agent in enumerate(ranked_order(result), 1)]
+
+
+def clear_mark(result: Result, cell: Result) -> str:
+    """For a cell of the payoff table whose interval leaves out an even share."""
+    low, high = best_rate(cell)["ci95"]
+    return "" if low <= 1 / result["options"]["players"] <= high else CLEAR
+
+
+def clear_mark_note(result: Result) -> str:
+    return f"{CLEAR} its interval is clear of {1 / result['options']['players']:.0%}"
+
+
 def payoff_table(result: Result) -> TextTable:
     order, rows = ranked_order(result), []
-    for number, agent in enumerate(order, 1):
+    for agent, label in zip(order, ranked_labels(result), strict=True):
         cells = (result["payoff"][agent][rival] for rival in order)
-        rates = [interval_cell(best_rate(cell)) if cell else "" for cell in cells]
-        rows.append([f"{number}. {result['agents'][agent]['name']}", *rates])
+        rates = [interval_cell(best_rate(c), clear_mark(result, c)) if c else "" for c in cells]
+        rows.append([label, *rates])
     headers = ["agent", *(f"against {number} " for number in range(1, len(order) + 1))]
-    return TextTable(payoff_title(result), headers, rows)
+    return TextTable(payoff_title(result), headers, rows, clear_mark_note(result))
 
 
 def seats_table(result: Result) -> TextTable:
-    rows = [(row["name"], row["seats"]) for row in result["standings"]]
+    labels = labels_of(result)
+    rows = [(labels[row["name"]], row["seats"]) for row in result["standings"]]
     return TextTable(
         "Win rate by seat",
         ["agent", *(f"seat {seat} " for seat in range(len(result["seats"])))],
@@ -112,10 +161,18 @@ def seats_table(result: Result) -> TextTable:
 
 
 def lineups_table(result: Result) -> TextTable:
-    rows = []
+    """Agents go by their numbers in the payoff table."""
+    names = (result["agents"][agent]["name"] for agent in ranked_order(result))
+    ranks, rows = {name: rank for rank, name in enumerate(names, 1)}, []
     for lineup in result["lineups"]:
-        counts = [f"{lineup['games']:,}", f"{lineup['truncated']:,}"]
-        rates = (f"{a['name']}: {interval_cell(best_rate(a))}" for a in lineup["agents"])
-        rows.append([*rates, *counts])
-    agents = [f"agent {entry + 1}" for entry in range(result["options"]["players"])]
-    return TextTable("Line-ups", [*agents, "games ", "truncated "], rows)
+        agents = sorted(lineup["agents"], key=lambda agent: ranks[agent["name"]])
+        numbers = [ranks[agent["name"]] for agent in agents]
+        rates = [interval_cell(best_rate(agent)) for agent in agents]
+        rows.append((numbers, [*rates, f"{lineup['games']:,}", f"{lineup['truncated']:,}"]))
+    places = ["first ", "second ", "third ", "fourth "][: result["options"]["players"]]
+    return TextTable(
+        "Line-ups",
+        ["agents", *(f"the {place}" for place in places), "games ", "truncated "],
+        [[" v ".join(map(str, numbers)), *cells] for numbers, cells in sorted(rows)],
+        "Agents are numbered as in the tables above, and their win rates are in the order listed.",
+    )

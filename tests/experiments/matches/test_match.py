@@ -159,6 +159,7 @@ def test_a_stored_result_of_format_1_is_reproduced_from_its_own_settings():
         agent["ci95"] = pytest.approx(agent["ci95"])
     for agent in result["agents"]:
         del agent["corrected"]  # a key that format 1 may lack
+    assert result.pop("options").items() >= stored.pop("options").items()
     assert result == stored
 
 
@@ -170,3 +171,21 @@ def test_a_stored_result_without_corrected_rates_is_printed(capsys):
         assert agent["name"] in printed
         assert f"{agent['win_rate']:.1%}" in printed
     assert "corrected" not in printed
+
+
+def test_a_folder_without_games_to_record_is_warned_of(tmp_path):
+    with pytest.warns(UserWarning, match="nothing is saved"):
+        match("spooky_stairs", ["random"] * 2, 2, luck=False, out=tmp_path)
+
+
+def test_a_match_opens_with_who_leads(capsys):
+    result = match("spooky_stairs", ["random", "greedy"], 200, luck=False)
+    print_result(result)
+    lead, low = (
+        200 * rate - 100
+        for rate in (result["agents"][1]["win_rate"], result["agents"][1]["ci95"][0])
+    )
+    first = capsys.readouterr().out.splitlines()[0]
+    assert first.startswith("greedy leads random")
+    assert f"{lead:+.1f} points ({low:+.1f} to" in first
+    assert first.endswith("which is clear of zero.")

@@ -19,7 +19,7 @@ from ghostgames_env.engine import (
 )
 from ghostgames_env.games.spooky_stairs.board import COLOURS, FIRST_ACTION, MOVE, PAIRS, SWAP
 from ghostgames_experiments.studies.arena import Arena, Watcher, Wiped, require_game_id
-from ghostgames_experiments.studies.estimates import Average, mean_of, win_rate
+from ghostgames_experiments.studies.estimates import Average, Estimate, mean_of, win_rate
 
 # In the order of the actions' kinds; a decision with one legal action counts as forced.
 _DECISIONS = ("move", "cover", "swap", "disk swap", "forced")
@@ -126,9 +126,14 @@ class _MemoryWatcher(Watcher):
     def regret(self) -> dict[str, Any] | None:
         if not self._values:
             return None
+        return {kind: self._regret_of(regret) for kind, regret in self._regret.items()}
+
+    def _regret_of(self, regret: Average) -> dict[str, Estimate]:
+        # A game has about one win to lose, which its decisions share.
+        games = int(np.count_nonzero(regret.counts)) * self._players
         return {
-            kind: {"per_decision": regret.mean(), "per_game": regret.per_game(self._players)}
-            for kind, regret in self._regret.items()
+            "per_decision": regret.mean((0, games / max(regret.counts.sum(), games, 1))),
+            "per_game": regret.per_game(self._players, (0, 1)),
         }
 
     def own_ghost(self) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from ghostgames_experiments.matches.lead import in_points
 from ghostgames_experiments.reporting.terminal import print_table, say
 from ghostgames_experiments.studies.display import Result, bars, cell, curves
 
@@ -19,6 +20,9 @@ def _bucket_label(bucket: Mapping[str, Any]) -> str:
 def print_tables(result: Result) -> None:
     reference = result["reference"]
     say(f"\n{result['agent']} against {reference}")
+    if result["memory_gain"]["ci95"]:
+        say(f"Its gain from memory is {in_points(result['memory_gain'])}.")
+        say(f"Its gap to {reference} is {in_points(result['gap']['agent'])}.")
     labels = {"agent": "as it is", "wiped": "memory wiped", "reference": f"{reference} instead"}
     gaps = {who: cell(gap, "points") for who, gap in result["gap"].items()}
     print_table(

@@ -1,0 +1,50 @@
+"""Short labels for long names, such as the paths of checkpoints, that still tell them apart."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby, zip_longest
+
+from rich.cells import cell_len
+
+_WIDEST = 36
+_WORD = re.compile(r"[^\W_]{1,13}[\W_]?|.")  # with the separator after it
+
+
+def short_labels(names: Iterable[str]) -> dict[str, str]:
+    """By name. A long one keeps the words at which it parts from the others, and those nearby."""
+    words = {name: _WORD.findall("".join(filter(str.isprintable, name))) for name in names}
+    labels = {name: _label(own, list(words.values())) for name, own in words.items()}
+    uses = Counter(labels.values())
+    return {
+        name: label if uses[label] == 1 else f"{label} ({number})"
+        for number, (name, label) in enumerate(labels.items(), 1)
+    }
+
+
+def _label(own: list[str], everyones: Sequence[list[str]]) -> str:
+    if cell_len("".join(own)) <= _WIDEST:
+        return "".join(own)
+    forks = {_fork(own, other) for other in everyones if other != own}
+    # Names that differ from their very first word are told apart by any part.
+    anchors = forks - {0} or {0, len(own) - 1}
+    kept: set[int] = set()
+    for place in sorted(range(len(own)), key=lambda p: min(abs(p - a) for a in anchors)):
+        if cell_len(_joined(own, kept | {place})) > _WIDEST:
+            break
+        kept.add(place)
+    return _joined(own, kept)
+
+
+def _fork(own: list[str], other: list[str]) -> int:
+    return next(place for place, (a, b) in enumerate(zip_longest(own, other)) if a != b)
+
+
+def _joined(words: list[str], kept: set[int]) -> str:
+    runs = groupby(range(len(words)), kept.__contains__)
+    return "".join("".join(words[p] for p in run) if is_kept else "…" for is_kept, run in runs)
+
+
+def label_notes(labels: Mapping[str, str]) -> list[str]:
+    """What each label stands for, where it is not the name itself."""
+    return [f"{label} is {name}" for name, label in labels.items() if label != name]

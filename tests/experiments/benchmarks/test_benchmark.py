@@ -1,0 +1,94 @@
+import json
+import re
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ghostgames_env as gg
+from ghostgames_experiments import benchmark, plot, print_result
+from ghostgames_experiments.benchmarks.report import leaderboard_table
+from ghostgames_experiments.benchmarks.suites import SUITES, leaderboard, suite_names
+from helpers import ROOT, command
+from tournament_helpers import SAMPLES, without_rounding
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.slow
+def test_the_benchmark_gives_a_shipped_agent_its_line_of_the_leaderboard():
+    (suite,) = benchmark("forgetful:miss=1", "memory")["suites"]
+    (row,) = (row for row in suite["shipped"] if row["name"] == "forgetful:miss=1")
+    assert suite["standard"]
+    assert {key: suite[key] for key in row} == without_rounding(row)
+    rates = [opponent["corrected"]["win_rate"] for opponent in suite["opponents"]]
+    assert suite["score"]["win_rate"] == pytest.approx(np.mean(rates))
+
+
+def test_the_docs_hold_the_suites_and_the_leaderboard():
+    page = (ROOT / "docs/benchmark.md").read_text(encoding="utf-8")
+    for name, suite in SUITES.items():
+        opponents = ", ".join(f"`{opponent}`" for opponent in suite.opponents)
+        assert re.search(rf"`{name}` .* \| {opponents} \| {suite.games:,} \| {suite.seed} \|", page)
+        section = page.partition(f"\n### {name}\n")[2].partition("\n### ")[0]
+        rows = [line.strip("| ").split(" | ") for line in section.splitlines()[3:]]
+        table = leaderboard_table(name, leaderboard()[name])
+        assert rows == [[f"`{agent}`", *cells] for agent, *cells in table.rows]
+        assert {row["games"] for row in leaderboard()[name]} == {suite.games}
+
+
+def test_a_trial_is_marked_and_set_beside_the_shipped_agents_in_every_suite_it_can_play():
+    printed = command("benchmark optimal --games 10").stdout
+    assert re.search(r"^> optimal +\d", printed, re.MULTILINE)
+    assert re.search(r"^recurrent +\d", printed, re.MULTILINE)
+    assert "A trial of 10 games" in printed
+    assert re.findall(r"Skipped (\S+):", printed) == ["bluffing-v0", "casper-v0"]
+    perfect = shlex.quote("helpers:Recorder:recall=perfect")
+    assert "(perfect recall)" in command(f"benchmark {perfect} --suite memory --games 2").stdout
+
+
+def test_an_agent_that_fails_a_suite_gets_no_score():
+    (suite,) = benchmark(lambda observation, mask: mask.argmin(axis=1), "memory", games=2)["suites"]
+    assert (suite["score"], len(suite["failures"])) == (None, 4)
+
+
+def test_the_games_are_as_the_suites_say():
+    assert [suite.game for suite in SUITES.values()] == [
+        gg.load("spooky_stairs-v0", players=2),
+        gg.load("spooky_stairs-v0", players=2, secret_swaps=True),
+        gg.load("casper-v0", players=2),
+    ]
+
+
+def test_a_suites_name_may_be_in_any_letter_case():
+    assert suite_names(["Memory", "CASPER-V0", "memory-v0"]) == ["memory-v0", "casper-v0"]
+
+
+def test_a_missing_file_is_named_once():
+    (error,) = command("benchmark missing.zip", code=1).stderr.splitlines()
+    assert error.count("no such file") == 1
+
+
+def test_another_agent_under_one_name_plays_again_and_the_earlier_score_is_kept():
+    first, second = (
+        benchmark({"mine": agent}, "memory", games=20, out="out") for agent in ("greedy", "random")
+    )
+    assert first != second == benchmark({"mine": "random"}, "memory", games=20)
+    assert json.loads(Path("out/earlier/1/results.json").read_text()) == first
+
+
+def test_a_stored_result_opens_with_its_verdict_and_a_long_name_is_shortened(capsys):
+    stored = json.loads((SAMPLES / "benchmark-format-1/results.json").read_text())
+    stored["suites"][0]["shipped"] = leaderboard()["memory-v0"]
+    name = stored["suites"][0]["name"] = "runs/" + "long/" * 20 + "last.json"
+    print_result(stored)
+    printed = capsys.readouterr().out
+    assert re.match(
+        r"In memory-v0, runs/\S+…\S+ takes place \d of 7\..* not clear of zero", printed
+    )
+    assert printed.count(name) == 1
+    assert max(len(label.get_text()) for label in plot(stored).axes[0].get_yticklabels()) <= 36
