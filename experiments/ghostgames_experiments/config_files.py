@@ -5,16 +5,17 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ghostgames_env.engine import RULESETS, InputError, checks, read_bytes
+from ghostgames_env.engine import RULESETS, InputError, checks, read_bytes, user_path
 
 MAX_CONFIG_BYTES = 1_000_000
 
 Config = Mapping[str, Any]
 
 
-def read_toml(path: Path, checked: Callable[[Config], Config]) -> Config:
+def read_toml(path: Path | str, checked: Callable[[Config], Config]) -> Config:
     try:
-        return checked(tomllib.loads(read_bytes(path, MAX_CONFIG_BYTES).decode("utf-8-sig")))
+        text = read_bytes(user_path(path), MAX_CONFIG_BYTES)
+        return checked(tomllib.loads(text.decode("utf-8-sig")))
     except UnicodeDecodeError as error:
         raise InputError(f"cannot read the config {str(path)!r}: save it as UTF-8") from error
     except (ValueError, RecursionError) as error:

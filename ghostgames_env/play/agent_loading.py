@@ -108,9 +108,9 @@ def require_settings(name: str, settings: Iterable[str], factory: Callable[..., 
                 raise checks.unknown(f"{name} setting", setting, known)
 
 
-def _exists(text: str) -> bool:
+def _exists(text: object) -> bool:
     # Path.exists raises on a name that is too long.
-    return bool(text) and os.path.exists(user_path(text))  # noqa: PTH110
+    return isinstance(text, str) and bool(text) and os.path.exists(user_path(text))  # noqa: PTH110
 
 
 def split_path(text: str) -> tuple[Path, str]:
@@ -131,12 +131,31 @@ def is_read_from_a_file(agent: AgentLike) -> bool:
     """A path, or a name with a path among its settings, as in "value:checkpoint=runs/td"."""
     if not isinstance(agent, str):
         return isinstance(agent, os.PathLike)
-    values = named_settings(agent).values()
-    return is_path(agent) or any(isinstance(value, str) and _exists(value) for value in values)
+    return is_path(agent) or any(map(_exists, _named_settings(agent).values()))
 
 
-def named_settings(text: str) -> dict[str, Any]:
-    """Those after an installed agent's name. Any other text has none."""
+def with_paths_replaced(text: str, replacement: Callable[[str, str], Path | None]) -> str:
+    """An agent's text, with other files for those that it may name, and the same settings.
+
+    replacement(setting, value): another path, or None. The setting is "" for the agent itself.
+    """
+    name = text.partition(":")[0]
+    if name not in named_agents():
+        path, settings = split_path(text)
+        other = replacement("", str(path))
+        return f"{other}{':' * bool(settings)}{settings}" if other else text
+    given = _named_settings(text)
+    others = {
+        # A comma in a path must not pass for the start of another setting.
+        setting: repr(str(other)).replace(",", r"\x2c")
+        for setting, value in given.items()
+        if isinstance(value, str) and value and (other := replacement(setting, value))
+    }
+    values = {setting: repr(value) for setting, value in given.items()} | others
+    return f"{name}:{','.join(map('='.join, values.items()))}" if others else text
+
+
+def _named_settings(text: str) -> dict[str, Any]:
     name, _, settings = text.partition(":")
     return _parsed_settings(name, settings) if name in named_agents() else {}
 
@@ -147,9 +166,10 @@ def _parsed_settings(name: str, text: str) -> dict[str, Any]:
 
 def _from_text(text: str, game: Game) -> Agent:
     name, _, settings = text.partition(":")
-    if name in named_agents():
+    # In "random:Mine", it is a module that is meant.
+    if name in named_agents() and not (settings.isidentifier() and _exists(f"{name}.py")):
         return _build(named_agents()[name].load(), game, settings, name)
-    if is_path(text):
+    if is_path(text) and not name.endswith(".py"):
         path, settings = split_path(text)
         return _from_model(str(path), game, _parsed_settings(path.name, settings))
     parts = _IMPORT_PATH.fullmatch(text)

@@ -25,11 +25,11 @@ from ghostgames_env.engine import (
     find_ruleset,
     read_bytes,
     read_versioned_json,
+    require_settings,
     user_path,
     write_atomically,
     write_json,
 )
-from ghostgames_env.play.agent_loading import require_settings
 
 FORMAT = 1
 MAX_FRAMES = 1000

@@ -65,8 +65,7 @@ class PPOTrainer(Trainer):
 
     def _new_model(self, env: VecEnv, seed: int, device: torch.device) -> MaskablePPO:
         settings = self._settings
-        # Wide enough for stacked frames.
-        optimizer, optimizer_arguments = optimizer_of(settings, widest=2048)
+        optimizer, optimizer_arguments = optimizer_of(settings)
         policy = {"optimizer_class": optimizer, "optimizer_kwargs": optimizer_arguments}
         arguments: dict[str, Any] = {name: getattr(settings, name) for name in _PASSED_ON} | {
             "learning_rate": lambda _: self.learning_rate,

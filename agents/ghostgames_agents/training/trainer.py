@@ -14,6 +14,7 @@ from ghostgames_env.engine import Floats, InputError, PlayError
 _FALLING_SHARE = 2 / 3
 _LAST_RATE = 0.02
 # SOAP is Adam in the gradients' principal axes, which cost the square of a layer's width to find.
+WIDEST_FOR_SOAP = 2048  # enough for stacked frames
 _SOAP = {"weight_decay": 0.0, "precondition_frequency": 20}
 
 
@@ -68,7 +69,7 @@ class Trainer(ABC):
 
 
 def optimizer_of(
-    settings: Settings, widest: int
+    settings: Settings, widest: int = WIDEST_FOR_SOAP
 ) -> tuple[type[torch.optim.Optimizer], dict[str, Any]]:
     """`widest`: the widest side of a layer that SOAP finds axes for."""
     if settings.optimizer == "soap":

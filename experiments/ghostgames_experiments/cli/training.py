@@ -145,6 +145,7 @@ def _train_seeds(
         if new:
             if workers.shares_disk:
                 usable_device(new.device, new.settings)
+            workers.reserve(new.threads, new.device)  # which may refuse, before there is a folder
             prepare_seeds(new, seeds, out)
         try:
             with terminal.progress_bar("training", keep=True) as update:

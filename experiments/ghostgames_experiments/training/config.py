@@ -1,5 +1,7 @@
 """All that decides a training run, from a TOML file, from flags, or from a run's own record."""
 
+import os
+import warnings
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from functools import partial
@@ -10,6 +12,7 @@ from ghostgames_agents.training.settings import (
     ALGORITHMS,
     MAX_STEPS,
     Checked,
+    PPOSettings,
     Settings,
     setting,
     settings_for,
@@ -38,12 +41,25 @@ _ADJUSTABLE = (
 
 
 def _agents(name: str, value: object) -> tuple[str, ...]:
-    names = [value] if isinstance(value, str) else value
-    return tuple(checks.listed(name, names, range(_MAX_AGENTS + 1), checks.text))
+    names = value if isinstance(value, list | tuple) else [value]
+    return tuple(checks.listed(name, names, range(_MAX_AGENTS + 1), _agent))
+
+
+def _agent(name: str, value: object) -> str:
+    if not isinstance(value, str | os.PathLike):
+        allowed = "some text or a path, which a run can record and resume with (save a model first)"
+        raise checks.refuse(name, allowed, value)
+    return checks.text(name, os.fspath(value))
+
+
+def _device(name: str, value: object) -> str:
+    return checks.text(name, value).lower()
 
 
 def _measures(name: str, value: object) -> tuple[str, ...]:
-    return tuple(checks.choice(name, each, list(MEASURES)) for each in _agents(name, value))
+    names = [value] if isinstance(value, str) else value
+    known = partial(checks.choice, choices=list(MEASURES))
+    return tuple(checks.listed(name, names, range(_MAX_AGENTS + 1), known))
 
 
 def _up_to(high: int, low: int = 1) -> Any:
@@ -73,7 +89,7 @@ class RunConfig(Checked):
         60.0, partial(checks.number, low=0, high=86_400), "time between checkpoints"
     )
     keep_checkpoints: int = setting(5, _up_to(1_000_000, 2), "older ones are deleted")
-    device: str = setting("cpu", checks.text, "a torch device, such as 'cuda', or 'auto'")
+    device: str = setting("cpu", _device, "a torch device, such as 'cuda', or 'auto'")
     threads: int = setting(1, _up_to(MAX_THREADS), "torch's threads")
     settings: Settings
 
@@ -99,6 +115,22 @@ class RunConfig(Checked):
         algorithm = checks.choice("algorithm", given.get("algorithm", "ppo"), list(ALGORITHMS))
         return cls(game=game, settings=settings_for(algorithm, given.pop("settings", {})), **given)
 
+    def warn_of_what_is_unused(self) -> None:
+        """Not refused, since there are stored runs with these that must resume."""
+        settings = self.settings
+        if isinstance(settings, PPOSettings) and not self.self_play:
+            for name in ("pool_size", "pool_every"):
+                if getattr(settings, name) != getattr(PPOSettings, name):
+                    warnings.warn(f"{name} has no effect without self_play", stacklevel=1)
+        recall = self.game.options.get("recall", "none")
+        if not isinstance(recall, str) and len(set(recall)) > 1:
+            warnings.warn(
+                "the learner takes every seat in turn, so it trains under both views of "
+                f"recall={list(recall)}, and its checkpoint will ask for neither; give one word, "
+                "since opponents get the recall that they need anyway",
+                stacklevel=1,
+            )
+
     def to_data(self) -> dict[str, Any]:
         data = {entry.name: getattr(self, entry.name) for entry in fields(self)}
         sections = {"options": self.game.options, "settings": asdict(self.settings)}
@@ -109,7 +141,10 @@ class RunConfig(Checked):
         before = self.to_data()
         # These two come first, since the options and settings would not fit another.
         _require_same("game", self.game.id, find_ruleset(given.get("game", self.game.id)).id)
-        _require_same("algorithm", self.algorithm, given.get("algorithm", self.algorithm))
+        algorithm = given.get("algorithm", self.algorithm)
+        _require_same(
+            "algorithm", self.algorithm, checks.choice("algorithm", algorithm, list(ALGORITHMS))
+        )
         changed = RunConfig.from_data(merged(before, given))
         for key, now in changed.to_data().items():
             if key in _SECTIONS:
@@ -139,6 +174,9 @@ def merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, A
     sections = {
         section: base.get(section, {}) | overrides.get(section, {}) for section in _SECTIONS
     }
+    if game := overrides.get("game", base.get("game")):  # so that a preset overrides too
+        layers = (data.get("options", {}) for data in (base, overrides))
+        sections["options"] = find_ruleset(game).expand(*layers)
     return {**base, **overrides, **sections}
 
 

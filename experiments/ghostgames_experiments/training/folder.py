@@ -4,6 +4,7 @@ import platform
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -26,15 +27,18 @@ from ghostgames_env.engine import (
     read_bytes,
     read_versioned_json,
     require_unused,
+    user_path,
     write_atomically,
     write_json,
 )
+from ghostgames_env.play.agent_loading import with_paths_replaced
 from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.logs import EVENTS, PROGRESS_CSV
 from ghostgames_experiments.training.state_file import read_state, write_state
 
 FORMAT = 1
 RUN_FILE, STATE, OPPONENTS = "run.json", "trainer.safetensors", "opponents"
+_EVALUATED = "evaluated"
 _LIBRARIES = (
     "ghostgames",
     "numpy",
@@ -104,23 +108,28 @@ class RunFolder:
 
     def opponents(self, config: RunConfig) -> list[str]:
         """The fixed opponents. Files are copied in once, since theirs may change or vanish."""
-        return [self._frozen(str(index), name) for index, name in enumerate(config.against)]
+        return [
+            with_paths_replaced(name, partial(self._copy, index))
+            for index, name in enumerate(config.against)
+        ]
 
-    def _frozen(self, stem: str, name: str) -> str:
-        copy = self.path / OPPONENTS / f"{stem}{'.zip' if is_saved_model(name) else '.json'}"
-        if not copy.exists() and is_path(name):
-            copy.parent.mkdir(exist_ok=True)
-            if is_saved_model(name):
-                write_atomically(copy, read_bytes(Path(name)))
-            else:
-                with opening(name) as checkpoint:
-                    checkpoint.save(copy)
-        return str(copy) if copy.exists() else name
+    def _copy(self, index: int, setting: str, location: str) -> Path | None:
+        stem = self.path / OPPONENTS / (f"{index}-{setting}" if setting else str(index))
+        model, checkpoint = stem.with_suffix(".zip"), stem.with_suffix(".json")
+        if not (model.exists() or checkpoint.exists()):
+            if is_saved_model(location) and is_path(location):
+                stem.parent.mkdir(exist_ok=True)
+                write_atomically(model, read_bytes(user_path(location)))
+            elif _opens(location):
+                stem.parent.mkdir(exist_ok=True)
+                with opening(location) as saved:
+                    saved.save(checkpoint)
+        return next((copy for copy in (model, checkpoint) if copy.exists()), None)
 
     def withdraw(self) -> None:
         """Leave the folder free, after a new run that failed before it saved anything."""
         if not (self.path / STATE).exists():
-            for name in (OPPONENTS, EVENTS):
+            for name in (OPPONENTS, EVENTS, _EVALUATED):
                 shutil.rmtree(self.path / name, ignore_errors=True)
             for name in (PROGRESS_CSV, RUN_FILE):
                 (self.path / name).unlink(missing_ok=True)
@@ -129,8 +138,8 @@ class RunFolder:
         write_state(self.path / STATE, state)
 
     def keep_evaluated(self, checkpoint: Checkpoint, steps: int) -> None:
-        (self.path / "evaluated").mkdir(exist_ok=True)
-        checkpoint.save(self.path / "evaluated" / path_in_run(self.path, steps).name)
+        (self.path / _EVALUATED).mkdir(exist_ok=True)
+        checkpoint.save(self.path / _EVALUATED / path_in_run(self.path, steps).name)
 
     def save_agent(self, checkpoint: Checkpoint, steps: int, keep: int) -> None:
         """After the state, so that no checkpoint is ever ahead of it and has to be replaced."""
@@ -143,7 +152,7 @@ class RunFolder:
             old.with_suffix(".safetensors").unlink(missing_ok=True)
 
 
-def _opens(path: Path) -> bool:
+def _opens(path: Path | str) -> bool:
     try:
         with opening(path):
             return True

@@ -1,11 +1,10 @@
 """Training from Python."""
 
 import os
-from pathlib import Path
 from typing import Any
 
 from ghostgames_env import Game
-from ghostgames_env.engine import as_game, require_extra
+from ghostgames_env.engine import as_game, checks, require_extra, user_path
 from ghostgames_experiments.training.config import RunConfig, checked_keys, merged
 
 
@@ -24,8 +23,8 @@ def train(
 
     options = game.options if isinstance(game, Game) else {}
     given = merged({"game": as_game(game, {}).id, "options": options}, checked_keys(config))
-    folder = Path(out)
-    if resume:
+    folder = user_path(out)
+    if checks.flag("resume", resume):
         resume_run(given, folder, lambda *_: None)
     else:
         start_run(RunConfig.from_data(given), folder, lambda *_: None)

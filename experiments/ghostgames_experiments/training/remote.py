@@ -1,12 +1,13 @@
 """A run on a Ray worker that shares no disk: its folder travels there, and each checkpoint back."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ray.util.queue import Queue
+from ray.util.queue import Empty, Queue
 
 from ghostgames_agents.networks.checkpoint import IN_A_RUN
 from ghostgames_env import Game
@@ -19,6 +20,7 @@ from ghostgames_experiments.workers.pool import Workers
 
 # By path within the folder.
 Files = dict[str, bytes]
+_HEAD = "node:__internal_head__"  # a resource that Ray gives to its head alone
 
 
 class Courier:
@@ -31,7 +33,10 @@ class Courier:
             if frozen.get(name, name) == name  # the others travel in the folder
         }
         self._game = config.game
-        self._parcels = Queue(actor_options={"num_cpus": 0, "max_restarts": -1})
+        # On the head, the one node that a cluster cannot lose. A restart would lose only
+        # checkpoints on their way, since a run's last files are its task's result.
+        lasting = {"resources": {_HEAD: 0.001}, "max_restarts": -1, "max_task_retries": -1}
+        self._parcels = Queue(actor_options={"num_cpus": 0} | lasting)
 
     def __enter__(self) -> "Courier":
         return self
@@ -39,13 +44,19 @@ class Courier:
     def __exit__(self, *_: object) -> None:
         self._parcels.shutdown(force=True)
 
-    def task_for(self, folder: Path, changes: Mapping[str, Any]) -> Callable[[], None]:
+    def task_for(self, folder: Path, changes: Mapping[str, Any]) -> Callable[[], Files]:
         send = partial(_send, self._parcels, str(folder))
         return partial(_train, _pack(folder), changes, self._game, self._agents, send)
 
     def collect(self) -> None:
-        for folder, files in self._parcels.get_nowait_batch(self._parcels.size()):
-            _unpack(files, Path(folder))
+        with suppress(Empty):
+            for _ in range(self._parcels.size()):
+                folder, files = self._parcels.get_nowait()
+                _unpack(files, Path(folder))
+
+    def deliver(self, folder: Path, last_files: Files) -> None:
+        self.collect()  # first, or an older checkpoint would come after these
+        _unpack(last_files, folder)
 
 
 def _send(parcels: Queue, folder: str, files: Files) -> None:
@@ -73,7 +84,7 @@ def _train(
     game: Game,
     agents: Mapping[str, Entrant],
     send: Callable[[Files], None],
-) -> None:
+) -> Files:
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         _unpack(files, folder)
@@ -87,4 +98,4 @@ def _train(
 
         stand_ins = {name: entrant.build(game) for name, entrant in agents.items()}
         resume_run(changes, folder, watch, stand_ins)
-        send(_pack(folder))
+        return _pack(folder)

@@ -2,6 +2,7 @@
 
 import math
 import time
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -10,9 +11,10 @@ from typing import Any
 import torch
 
 from ghostgames_agents.networks.checkpoint import Checkpoint
+from ghostgames_agents.training.footprint import require_room_to_train
 from ghostgames_agents.training.mmd import MMDTrainer
 from ghostgames_agents.training.ppo import PPOTrainer
-from ghostgames_agents.training.settings import MMDSettings, PPOSettings, TDSettings
+from ghostgames_agents.training.settings import MMDSettings, PolicySettings, PPOSettings, TDSettings
 from ghostgames_agents.training.td import TDTrainer
 from ghostgames_agents.training.trainer import Trainer, usable_device
 from ghostgames_env.engine import AgentLike, InputError, derive_seed, load_agent
@@ -28,7 +30,8 @@ _ROWS = 200
 _TRAINING, _EVALUATION = range(2)
 
 
-def require_agents(config: RunConfig) -> None:
+def check_new_run(config: RunConfig) -> None:
+    config.warn_of_what_is_unused()
     for agent in dict.fromkeys((*config.against, *config.evaluate_against)):
         load_agent(agent, config.game)
 
@@ -38,7 +41,7 @@ def start_run(config: RunConfig, out: Path, watch: Watch) -> Row:
     folder = RunFolder(out)
     folder.require_new()
     usable_device(config.device, config.settings)
-    require_agents(config)
+    check_new_run(config)
     with folder.locked():
         folder.require_new()  # again: another run may have taken it meanwhile
         try:
@@ -61,10 +64,17 @@ def resume_run(
         folder.read_config()  # before the lock, which would leave a file in a stranger's folder
     with folder.locked():
         with folder.reading():
-            config = folder.read_config().adjusted(changes)
+            stored = folder.read_config()
+            config = stored.adjusted(changes)
             run = _Run(config, folder, folder.read_state(), stand_ins or {})
         if run.trainer.steps < config.steps:
             folder.record_start(config, run.trainer.steps)
+        elif config != stored:
+            warnings.warn(
+                f"the run in {out} has already taken {run.trainer.steps:,} steps, so these "
+                "changes have no effect; give more steps to train on",
+                stacklevel=1,
+            )
         return run.finish(watch)
 
 
@@ -77,6 +87,8 @@ def _new_trainer(config: RunConfig, opponents: list[AgentLike], steps: int) -> T
     torch.distributions.Distribution.set_default_validate_args(False)
     if isinstance(config.settings, TDSettings):
         return TDTrainer(config.game, config.settings, seed, device)
+    assert isinstance(config.settings, PolicySettings)
+    require_room_to_train(config.game, config.settings, config.self_play)
     if isinstance(config.settings, MMDSettings):
         return MMDTrainer(config.game, config.settings, seed, device)
     assert isinstance(config.settings, PPOSettings)

@@ -12,7 +12,7 @@ from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.folder import RUN_FILE, RunFolder
 from ghostgames_experiments.training.history import Row
 from ghostgames_experiments.training.logs import read_table
-from ghostgames_experiments.training.run import require_agents, resume_run
+from ghostgames_experiments.training.run import check_new_run, resume_run
 from ghostgames_experiments.workers.pool import Workers
 
 MAX_SEEDS = 1000
@@ -42,7 +42,7 @@ def prepare_seeds(config: RunConfig, seeds: object, out: Path) -> None:
             "or go on with them by `ghostgames train --resume`"
         )
     require_unused(out, apart_from=(LOCK, DRAFTS))
-    require_agents(config)
+    check_new_run(config)
     for seed in numbers:
         folder = RunFolder(out / f"{_PREFIX}{seed}")
         with folder.locked():
@@ -73,7 +73,7 @@ def train_seeds(
         saved = (min(RunFolder(folder).saved_steps(), c.steps) for folder, c in configs.items())
         progress(sum(saved), total)
 
-    workers.reserve(cpus=first.threads, gpus=int(first.device.startswith("cuda")))
+    workers.reserve(first.threads, first.device)
     with ExitStack() as stack:
         if workers.shares_disk:
             watch = _ignore if workers.is_elsewhere else report
@@ -96,8 +96,10 @@ def train_seeds(
                 courier.collect()
                 report()
 
-        for _ in workers.run(map(_Seed, configs), task_for, meanwhile):
-            meanwhile()
+        for seed, result in workers.run(map(_Seed, configs), task_for, meanwhile):
+            if not workers.shares_disk:
+                courier.deliver(seed.folder, result)
+            report()
     return {folder.name: read_table(folder)[-1] for folder in configs}
 
 

@@ -2,12 +2,14 @@
 
 import logging
 import socket
+import warnings
 from concurrent.futures import Future
 from typing import Any
 from urllib.parse import urlsplit
 
 from ghostgames_env.engine import InputError, PlayError, checks
-from ghostgames_experiments.workers.pool import SAME_INSTALL, WorkerPool, execute, release
+from ghostgames_experiments.workers.pool import WorkerPool
+from ghostgames_experiments.workers.release import SAME_INSTALL, execute_if_alike, release
 
 _CONNECT_SECONDS = 5
 
@@ -21,16 +23,29 @@ class Cluster(WorkerPool):
         self._ray, self._is_ours = ray, not ray.is_initialized()
         if self._is_ours:
             _connect(ray, address)
+        elif host_and_port(address) and address != ray.get_runtime_context().gcs_address:
+            warnings.warn(
+                "this process has already joined a Ray cluster, so the work goes there; "
+                f"give ray='auto', or call ray.shutdown() first if {address} is another cluster",
+                stacklevel=1,
+            )
         self._references: dict[Future[Any], Any] = {}
-        self.reserve(cpus=1, gpus=0)
+        self.reserve(1, "cpu")
 
-    def reserve(self, cpus: int, gpus: int) -> None:
+    def reserve(self, cpus: int, device: str) -> None:
+        if device.startswith("cuda:") and device != "cuda:0":
+            raise InputError(
+                f"Ray chooses each run's GPU, so give the device 'cuda', not {device!r}"
+            )
         nodes = [node["Resources"] for node in self._ray.nodes() if node["Alive"]]
+        has_gpus = any(node.get("GPU") for node in nodes)
+        gpus = int(device.startswith("cuda") or (device == "auto" and has_gpus))
         if not any(node.get("CPU", 0) >= cpus and node.get("GPU", 0) >= gpus for node in nodes):
             logging.getLogger(__name__).warning(
                 "Waiting for a node with %d CPU, %d GPU", cpus, gpus
             )
-        self._remote = self._ray.remote(num_cpus=cpus, num_gpus=gpus, max_retries=0)(execute)
+        remote = self._ray.remote(num_cpus=cpus, num_gpus=gpus, max_retries=0)
+        self._remote = remote(execute_if_alike)
 
     def _capacity(self) -> int:
         # More than can run, so that an autoscaler sees the demand.
@@ -57,7 +72,7 @@ class Cluster(WorkerPool):
 
 
 def host_and_port(address: str) -> tuple[str, int] | None:
-    if address == "auto":
+    if address.lower() == "auto":
         return None
     try:
         parts = urlsplit(address if "://" in address else f"//{address}")
@@ -72,6 +87,6 @@ def _connect(ray: Any, address: str) -> None:
     try:
         if place := host_and_port(address):
             socket.create_connection(place, _CONNECT_SECONDS).close()  # Ray would try for minutes
-        ray.init(address, logging_level=logging.ERROR)
-    except (OSError, RuntimeError) as error:
+        ray.init(address if place else "auto", logging_level=logging.ERROR)
+    except (OSError, RuntimeError, ValueError) as error:
         raise InputError(f"cannot join a Ray cluster at {address!r}: {error}") from error

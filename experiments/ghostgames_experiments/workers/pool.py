@@ -1,17 +1,11 @@
 """Running tasks here, or on a pool of workers that may die."""
 
-import ast
-import hashlib
-import socket
 import sys
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import redirect_stdout
-from functools import cache
-from importlib import import_module
 from itertools import islice
-from pathlib import Path
 from typing import Any, TypeVar
 
 import cloudpickle
@@ -34,7 +28,7 @@ class Workers:
     def close(self) -> None:
         """End the workers, and any tasks that still run."""
 
-    def reserve(self, cpus: int, gpus: int) -> None:
+    def reserve(self, cpus: int, device: str) -> None:
         """What each task needs, for a cluster's scheduler."""
 
     def run(
@@ -99,28 +93,11 @@ class WorkerPool(Workers):
                 submit(key)
 
 
-SAME_INSTALL = "every node needs this ghostgames, its extras and the agents' libraries installed"
-
-
-@cache
-def release() -> str:
-    """A digest of our modules, whatever their comments and line ends."""
-    digest = hashlib.sha256()
-    for package in PACKAGES:
-        for path in sorted(Path(import_module(package).__path__[0]).rglob("*.py")):
-            if path.stem.isidentifier() and path.is_file():  # not an editor's stray file
-                digest.update(ast.dump(ast.parse(path.read_bytes())).encode())
-    return digest.hexdigest()
-
-
-def execute(task: bytes, senders: str) -> object:
+def execute(task: bytes) -> object:
     """An error for the user comes back as a result, so that its message stays as it is."""
     try:
         # Whatever a user's agent prints must not end up in the JSON.
         with redirect_stdout(sys.stderr):
-            work = cloudpickle.loads(task)
-            if release() != senders:
-                raise PlayError(f"a worker on {socket.gethostname()} differs: {SAME_INSTALL}")
-            return work()
+            return cloudpickle.loads(task)()
     except GhostGamesError as error:
         return error

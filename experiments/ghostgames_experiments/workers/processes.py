@@ -9,7 +9,7 @@ from typing import Any
 import loky
 import psutil
 
-from ghostgames_experiments.workers.pool import WorkerPool, execute, release
+from ghostgames_experiments.workers.pool import WorkerPool, execute
 
 
 class Processes(WorkerPool):
@@ -25,10 +25,10 @@ class Processes(WorkerPool):
 
     def _submit(self, task: bytes) -> Future[Any]:
         try:
-            future: Future[Any] = self._executor.submit(execute, task, release())
+            future: Future[Any] = self._executor.submit(execute, task)
         except BrokenExecutor:
             self._executor = self._new_executor()
-            future = self._executor.submit(execute, task, release())
+            future = self._executor.submit(execute, task)
         return future
 
     def _is_death(self, error: BaseException) -> bool:

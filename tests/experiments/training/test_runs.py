@@ -22,8 +22,11 @@ from ghostgames_agents import load
 from ghostgames_agents.networks.checkpoint import checkpoints_in_run, opening
 from ghostgames_agents.training.ppo import PPOTrainer
 from ghostgames_agents.training.trainer import Trainer
+from ghostgames_experiments import train
+from ghostgames_experiments.training.config import read_config
+from ghostgames_experiments.training.folder import RunFolder
 from ghostgames_experiments.training.state_file import read_state
-from helpers import ROOT, command
+from helpers import ROOT, command, run_python
 
 TINY = "-o players=2 -s tables=16 -s n_steps=8 -s batch_size=64 --evaluation-games 10"
 STAIRS = f"train spooky_stairs --out run {TINY} -s hidden=[8] --evaluations 2"
@@ -63,6 +66,7 @@ def contents(folder):
     return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
+@pytest.mark.slow
 def test_a_run_shows_logs_and_records_what_it_did():
     rival = "user_agents:Picky:word=$^{_$größer"
     result = command(f"{STAIRS} --steps 500 --seed 3 --evaluate-against '{rival}'")
@@ -91,6 +95,7 @@ every_kind = pytest.mark.parametrize("line", KINDS, ids=["ppo", "recurrent", "td
 
 
 @every_kind
+@pytest.mark.slow
 def test_the_same_seed_trains_the_same_agent_however_it_is_watched(line, no_curves):
     def weights(flags):
         command(f"{line} --steps 384 {flags}")
@@ -183,6 +188,7 @@ def test_a_disk_that_fills_at_any_write_loses_only_the_last_steps(writes, monkey
     assert (steps_logged(), steps_saved()) == ([128, 256, 384], 384)
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_and_a_live_one_is_left_alone(no_curves):
     line = f"{STAIRS} --steps 100000000 --checkpoint-seconds 0 --keep-checkpoints 2"
     arguments = [sys.executable, "-m", "ghostgames_experiments", *line.split()]
@@ -231,6 +237,97 @@ def test_a_run_keeps_its_own_copy_of_an_opponent_from_a_file(monkeypatch, no_cur
     shutil.rmtree("rival")
     monkeypatch.chdir(RUN)
     assert "against rival" in command("train --out . --resume --steps 256").stderr
+
+
+SAMPLES = ROOT / "tests/samples"
+
+
+@pytest.mark.parametrize(
+    ("line", "rival", "copy"),
+    [
+        (f"train casper {TINY}", "value:checkpoint=files/value.json,width=2", "0-checkpoint.json"),
+        (f"train casper {TINY}", "~/files/value.json:width=2", "0.json"),
+        (STAIRS, "files/gru.zip:recall=perfect", "0.zip"),
+    ],
+)
+def test_a_file_is_copied_whatever_settings_go_with_it(line, rival, copy, monkeypatch, no_curves):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    shutil.copytree(SAMPLES / "checkpoints-format-1", "files")
+    shutil.copy(SAMPLES / "sb3-models/gru.zip", "files")
+    out = Path("a,rate=1:b=2")
+    command(f"{line} --out {out} --steps 1 --evaluations 0 --against {rival}")
+    shutil.rmtree("files")
+    command(f"train --out {out} --resume --steps 256")
+    assert steps_saved(out) == 256
+    (frozen,) = RunFolder(out).opponents(RunFolder(out).read_config())
+    assert copy in frozen
+    assert frozen.endswith(("width=2", "recall=perfect"))
+
+
+def test_from_python_a_path_may_start_at_home_and_a_folder_may_hold_litter(monkeypatch, no_curves):
+    monkeypatch.setenv("HOME", str(home := Path("home").resolve()))
+    shutil.copytree(SAMPLES / "run-format-1", home / "rival")
+    (home / "x").mkdir()
+    (home / "x/.DS_Store").touch()
+    (home / "my.toml").write_text("steps = 1\nevaluations = 0\n[options]\nplayers = 2")
+    keys = read_config("~/my.toml") | {"settings": {"tables": 4}, "against": Path("~/rival")}
+    train("spooky_stairs", "~/x", **keys)
+    assert (home / "x/opponents/0.json").exists()
+    assert load("~/x:recall=perfect", gg.load("spooky_stairs", players=2)).recall == "perfect"
+    assert not Path("~").exists()
+    with pytest.raises(ValueError, match="save a model first"):
+        train("spooky_stairs", "~/y", against=lambda observation, mask: mask.argmax(axis=1))
+
+
+def test_fixed_words_are_taken_in_any_letter_case_on_resuming_too(no_curves):
+    line = f"{STAIRS} --algorithm Recurrent -s cell=GRU -s optimizer=Adam --device CPU"
+    command(f"{line} --steps 1 --evaluations 0")
+    command(f"{line} --steps 256 --evaluations 0 --resume")
+    config = json.loads((RUN / "run.json").read_text())["config"]
+    assert (config["algorithm"], config["settings"]["cell"]) == ("recurrent", "gru")
+
+
+def test_a_preset_overrides_a_config_file_and_cannot_change_a_resumed_run(no_curves):
+    Path("my.toml").write_text("[options]\nsteps = 15")
+    line = f"{STAIRS} --evaluations 0 --config my.toml -o preset=tiny -o disk_swap=false"
+    command(f"{line} --steps 1")
+    tiny = gg.load("spooky_stairs", preset="tiny", disk_swap=False)
+    assert json.loads((RUN / "run.json").read_text())["config"]["options"] == tiny.options
+    command(f"{line} --resume --steps 256")
+    assert "this run has" in command("train --out run --resume -o preset=large", code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("-o recall=[perfect,none]", "trains under both views"),
+        ("-s pool_size=3", "pool_size has no effect without self_play"),
+        ("-s pool_every=5 --seeds 1", "pool_every has no effect without self_play"),
+    ],
+)
+def test_what_a_run_would_not_heed_gets_a_warning(flags, message, no_curves):
+    with pytest.warns(UserWarning, match=message):
+        command(f"{STAIRS} --steps 1 --evaluations 0 {flags}")
+
+
+def test_changes_to_a_run_that_is_over_get_a_warning(no_curves):
+    command(f"{STAIRS} --steps 1 --evaluations 0")
+    with pytest.warns(UserWarning, match="has already taken 128 steps"):
+        command("train --out run --resume --evaluations 1 --evaluate-against greedy")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces ulimit -v")
+def test_a_network_too_large_for_ulimit_gets_the_usual_refusal():
+    script = (
+        "import resource, sys, psutil, ghostgames_experiments.training.run\n"
+        "from ghostgames_experiments.cli import main\n"
+        "limit = psutil.Process().memory_info().vms + 1_500_000_000\n"
+        "resource.setrlimit(resource.RLIMIT_AS, (limit, limit))\n"
+        "main('train spooky_stairs --out run -s hidden=[4096,4096,4096,4096]'.split())"
+    )
+    (error,) = run_python("-c", script, check=False).stderr.splitlines()
+    assert re.search(r"training a network of [\d,]+ weights would need about .* GB", error)
 
 
 def test_resuming_a_finished_run_mends_its_last_checkpoint_and_evaluation(monkeypatch, no_curves):
@@ -347,6 +444,7 @@ def test_a_run_that_cannot_start_gets_one_message_and_leaves_its_folder_free(fla
     assert {file.name for file in RUN.glob("*")} <= {".lock"}
 
 
+@pytest.mark.slow
 def test_a_trained_best_response_comes_close_to_the_exact_one_from_below(no_curves):
     flags = (
         "-o steps=6 --steps 120000 -s tables=128 -s n_steps=8 -s batch_size=512 -s memory_size=8"
@@ -369,6 +467,7 @@ def test_a_truncated_game_is_no_gain_and_no_loss(no_curves):
     assert "Gain: +0.0 points" in printed
 
 
+@pytest.mark.slow
 def test_exploit_finds_the_agents_game_and_does_not_change_its_view(no_curves):
     tiny = "--steps 1 --games 100 -s tables=4"
     assert "secret_swaps=True" in command(f"exploit credulous {tiny} --out run").stdout
@@ -383,6 +482,7 @@ def weights_of(folder):
     return checkpoints_in_run(Path(folder))[-1].with_suffix(".safetensors").read_bytes()
 
 
+@pytest.mark.slow
 def test_seeds_train_as_single_runs_would_and_resume_together(no_curves):
     printed = command(f"{STAIRS} --steps 256 --seeds 3,10 --jobs 2").stdout
     command(f"{STAIRS} --steps 256 --seed 10 --out alone")
