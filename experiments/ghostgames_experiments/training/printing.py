@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from statistics import mean, variance
 
-from ghostgames_experiments.matches.intervals import mean_interval
+from ghostgames_experiments.matches.intervals import as_share, mean_interval
 from ghostgames_experiments.reporting.terminal import interval_cell, print_table, progress_bar
 from ghostgames_experiments.training.history import (
     HIGH,
@@ -40,7 +40,8 @@ def print_seeds(last_rows: Mapping[str, Row]) -> None:
         for name, row in last_rows.items()
     ]
     if rivals and len(rows) > 1:
-        ends = [mean_interval(len(rows), mean(each), variance(each)) for each in rates]
+        unbounded = (mean_interval(len(rows), mean(each), variance(each)) for each in rates)
+        ends = [list(map(as_share, pair)) for pair in unbounded]
         means = ({"win_rate": mean(r), "ci95": e} for r, e in zip(rates, ends, strict=True))
         rows.append(["mean, 95% over seeds", "", *map(interval_cell, means)])
     print_table(["run", "steps ", *(f"against {rival} " for rival in rivals)], rows)
