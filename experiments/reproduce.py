@@ -15,6 +15,7 @@ from ghostgames_env.engine import atomic_file, write_atomically, write_json
 from ghostgames_experiments import benchmark, match
 from ghostgames_experiments.benchmarks.report import leaderboard_table
 from ghostgames_experiments.benchmarks.suites import LEADERBOARD
+from ghostgames_experiments.cli.options import PATH
 from ghostgames_experiments.reporting import terminal
 from ghostgames_experiments.reporting.plot_style import sheet_saved_to
 from ghostgames_experiments.tournaments.wording import TextTable
@@ -52,7 +53,7 @@ LUCK_MATCHES: list[tuple[str, str, dict[str, Any], int]] = [
     ("casper", "heuristic random", {}, 2000),
     ("casper", "value heuristic heuristic heuristic", {}, 1200),
 ]
-_RUNS = click.option("--runs", type=click.Path(path_type=Path), default="runs", show_default=True)
+_RUNS = click.option("--runs", type=PATH, default="runs", show_default=True)
 
 
 def train(config: Path, out: Path, **changes: int) -> Row:
@@ -83,7 +84,7 @@ def ship(names: tuple[str, ...], runs: Path) -> None:
 
 @main.command()
 @_RUNS
-@click.option("--steps", type=int, help="For a quick trial, in RUNS/trial-STEPS.")
+@click.option("--steps", type=click.IntRange(1), help="For a quick trial, in RUNS/trial-STEPS.")
 @click.option("--games", default=GAMES, show_default=True)
 def compare(runs: Path, steps: int | None, games: int) -> None:
     """Train each kind of memory with three seeds. Prints a table, and draws RUNS/memory.png."""

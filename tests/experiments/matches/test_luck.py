@@ -27,6 +27,7 @@ def is_about_95_percent(hits):
     return stats.binomtest(int(np.sum(hits)), len(hits), 0.95).pvalue > 0.002
 
 
+@pytest.mark.slow
 def test_over_many_seeds_both_figures_are_unbiased_and_cover_the_exact_rate():
     game, rival = stairs(2, steps=10, disk_swap=True), "greedy"
     reply = best_response(game, rival)
@@ -43,6 +44,7 @@ def test_over_many_seeds_both_figures_are_unbiased_and_cover_the_exact_rate():
     assert reported > 5
 
 
+@pytest.mark.slow
 def test_the_correction_is_unbiased_with_only_a_few_blocks():
     game = stairs(2, steps=9)
     reply = best_response(game, "random")
@@ -109,6 +111,7 @@ def test_in_casper_it_is_unbiased_against_an_exact_ending_under_an_uneven_spinne
         (gg.load("casper", players=2), ["value", "heuristic"], 200, 3),
     ],
 )
+@pytest.mark.slow
 def test_it_saves_games_and_changes_none(game, agents, games, least):
     with_luck, without = (match(game, agents, games, luck=luck)["agents"] for luck in (None, False))
     corrected = [agent.pop("corrected") for agent in with_luck]
@@ -139,6 +142,7 @@ def test_by_default_luck_is_measured_where_that_is_quick(name, options, games, i
         assert (agent["corrected"] is not None) == is_corrected
 
 
+@pytest.mark.slow
 def test_figures_across_line_ups_cover_their_true_values_although_the_line_ups_share_dice():
     logits, blocks, rng = np.array([0.6, 0.0, -0.6]), 40, np.random.default_rng(0)
     chances = 1 / (1 + np.exp(logits - logits[:, None]))

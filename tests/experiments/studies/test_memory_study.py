@@ -20,6 +20,7 @@ def test_optimal_has_no_regret_and_no_gap(disk_swap):
     assert own["agent"]["value"] == pytest.approx(0.91, abs=0.03)
 
 
+@pytest.mark.slow
 def test_regret_rises_with_miss():
     results = [study_memory(stairs(2), f"forgetful:miss={miss}") for miss in (0, 0.05, 0.2, 0.6)]
     low, high = np.transpose([result["regret"]["all"]["per_game"]["ci95"] for result in results])
@@ -27,6 +28,7 @@ def test_regret_rises_with_miss():
 
 
 @pytest.mark.parametrize("agent", ["greedy", "forgetful:miss=0.2", "random", first_legal])
+@pytest.mark.slow
 def test_summed_regret_agrees_with_the_loss_in_win_rate(agent):
     result = study_memory(stairs(2, disk_swap=True), agent, games=20_000)
     regret, loss = result["regret"].pop("all")["per_game"], result["gap"]["agent"]

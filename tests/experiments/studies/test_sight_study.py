@@ -7,6 +7,7 @@ from ghostgames_experiments.studies.estimates import mean_of
 from helpers import first_legal
 
 
+@pytest.mark.slow
 def test_sight_costs_and_memory_wins_some_of_it_back():
     result = study_sight(gg.load("casper", players=2), games=8000, seed=4, sights=[34, 2])
     narrow, wide = result["by_sight"]

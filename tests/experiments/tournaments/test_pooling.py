@@ -72,6 +72,12 @@ def test_every_interval_covers_its_truth_from_the_smallest_size_up(players, game
     assert np.mean(list(found.values())) >= 0.94, found
 
 
+@pytest.mark.slow
+def test_with_enough_blocks_no_interval_is_wider_than_it_need_be():
+    found = coverage(2, 200, 200)
+    assert all(0.92 <= share <= 0.98 for share in found.values()), found
+
+
 def test_one_line_up_with_few_blocks_does_not_swamp_the_evidence_of_the_others():
     agents = ["greedy", "forgetful", "random", "credulous"]
     result = tournament(stairs(4), agents, 96, luck=False)

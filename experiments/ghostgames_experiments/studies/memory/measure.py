@@ -132,7 +132,7 @@ class _MemoryWatcher(Watcher):
         # A game has about one win to lose, which its decisions share.
         games = int(np.count_nonzero(regret.counts)) * self._players
         return {
-            "per_decision": regret.mean((0, games / max(regret.counts.sum(), games, 1))),
+            "per_decision": regret.mean((0, games / max(int(regret.counts.sum()), games, 1))),
             "per_game": regret.per_game(self._players, (0, 1)),
         }
 
