@@ -16,6 +16,7 @@ from ghostgames_env.engine import (
     Int8,
     Int8s,
     Int32,
+    Ints,
     StateStruct,
     as_index,
     as_int,
@@ -28,15 +29,14 @@ NO_COLOUR = -1
 LINE_UPS = np.array(list(permutations(range(COLOURS))), np.int8)
 PAIRS = np.array(list(combinations(range(LANES), 2)), np.int8)
 LINE_UP_COUNT, PAIR_COUNT = len(LINE_UPS), len(PAIRS)
-# [ghosts, outcome]: the line-up that is drawn, of those that keep the lanes left out as they are.
-_DRAWN = np.array(
-    [
-        np.resize(
-            np.flatnonzero(np.equal(LINE_UPS, range(LANES))[:, ghosts:].all(axis=1)), LINE_UP_COUNT
-        )
-        for ghosts in range(LANES + 1)
-    ]
-)
+
+
+def line_ups_drawn(ghosts: int) -> Ints:
+    """By outcome, a row of LINE_UPS: one that keeps the lanes left out as they are."""
+    return np.flatnonzero(np.equal(LINE_UPS, range(LANES))[:, ghosts:].all(axis=1))
+
+
+_DRAWN = np.array([np.resize(line_ups_drawn(ghosts), LINE_UP_COUNT) for ghosts in range(LANES + 1)])
 
 # Chance events. Under `cover_first`, the last takes the die's place while a figure is bare.
 DRAW_LINE_UP, FORCED_GHOST = DRAW_FIRST_PLAYER + 1, DRAW_FIRST_PLAYER + 2

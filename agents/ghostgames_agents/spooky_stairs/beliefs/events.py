@@ -8,6 +8,7 @@ import numpy as np
 from ghostgames_env.engine import Bools, Floats, Ints
 from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
+    COVER,
     GHOST,
     HIGHEST_NUMBER,
     LANES,
@@ -19,7 +20,7 @@ from ghostgames_env.games.spooky_stairs.board import (
     kind_of,
     operand_of,
 )
-from ghostgames_env.games.spooky_stairs.observation import LAYOUT
+from ghostgames_env.games.spooky_stairs.observation import LAYOUT, NEUTRAL
 
 NONE = -1
 SELF = 0
@@ -102,6 +103,15 @@ def log_entries(observation: Floats, players: int) -> list[LogEntry]:
     )
     log = [LogEntry(*(column[:, index] for column in columns)) for index in range(LOG_LENGTH)]
     return [entry for entry in log if (entry.kind != NONE).any()]
+
+
+def first_line_up(observation: Floats, log: list[LogEntry]) -> Ints:
+    """(rows, lanes) colour codes at a seat's first turn, with the neutrals numbered in order."""
+    codes, rows = codes_in(observation, "colours"), np.arange(len(observation))
+    for entry in log:
+        covers = entry.kind == COVER
+        codes[rows[covers], entry.one[covers]] = entry.colour[covers]
+    return np.where(codes == NONE, NEUTRAL, codes).argsort(axis=1, kind="stable").argsort(axis=1)
 
 
 def history(

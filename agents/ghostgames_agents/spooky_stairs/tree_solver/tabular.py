@@ -6,7 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from ghostgames_agents.spooky_stairs.beliefs.events import NONE, SELF, block, codes_in, log_entries
+from ghostgames_agents.spooky_stairs.beliefs.events import (
+    NONE,
+    SELF,
+    block,
+    first_line_up,
+    log_entries,
+)
 from ghostgames_agents.spooky_stairs.solver.policy_probe import RENUMBERED
 from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import Treeplex, observations
 from ghostgames_agents.spooky_stairs.tree_solver.treeplex import Children, sequences_at
@@ -49,13 +55,8 @@ def remember(
     memory: Memory, observation: Floats, first: Bools, folds_line_ups: bool, folds_covers: bool
 ) -> Memory:
     """The memory once it has seen this turn's log and roll."""
-    log, rows = log_entries(observation, players=2), np.arange(len(observation))
-    codes = codes_in(observation, "colours")
-    for entry in log:
-        covers = entry.kind == COVER
-        codes[rows[covers], entry.one[covers]] = entry.colour[covers]
-    lanes = np.where(codes == NONE, LANES, codes).argsort(axis=1, kind="stable").argsort(axis=1)
-    seen = (LINE_UPS @ _DIGITS).searchsorted(lanes @ _DIGITS)
+    log = log_entries(observation, players=2)
+    seen = (LINE_UPS @ _DIGITS).searchsorted(first_line_up(observation, log) @ _DIGITS)
     renumbering = np.where(first, seen, memory.renumbering)
     key = np.where(first, (1 + seen * (not folds_line_ups)).astype(np.uint64), memory.key)
     for entry in log:

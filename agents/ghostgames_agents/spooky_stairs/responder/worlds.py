@@ -1,0 +1,188 @@
+"""A belief over what a known rival has secretly done, from a seat's own observations.
+
+A *world* is one way in which the rival may have swapped or feinted. It has a state of the game, a
+slot in a copy of the rival that has lived through it, and a chance: Bayes' rule on the rival's own
+policy. In these states the observer is seat 0.
+"""
+
+import numpy as np
+
+from ghostgames_agents.spooky_stairs.beliefs.events import (
+    NONE,
+    SELF,
+    LogEntry,
+    first_line_up,
+    log_entries,
+    select,
+)
+from ghostgames_agents.spooky_stairs.solver.policy_probe import ask_for_chances
+from ghostgames_env import CHANCE, TERMINAL, Game, load
+from ghostgames_env.engine import (
+    AgentHandle,
+    AgentLike,
+    Bools,
+    Doubles,
+    Floats,
+    Ints,
+    Structs,
+    as_int,
+    has_bit,
+    kernel,
+    simulator_of,
+)
+from ghostgames_env.games.spooky_stairs.board import (
+    ACTIONS,
+    FEINT,
+    FIRST_ACTION,
+    GHOST,
+    LINE_UPS,
+    MOVE,
+    PAIRS,
+    SWAP,
+    SWAP_DISKS,
+    line_ups_drawn,
+)
+from ghostgames_env.games.spooky_stairs.observation import HANDLED, observe
+from ghostgames_env.games.spooky_stairs.rules import apply_action, apply_chance
+
+RIVAL = 1
+MOST_WORLDS = 16
+_NEGLIGIBLE = 1e-3
+# Added to the rival's chances, for what its copy did not foresee: one without `probabilities`
+# may well be random.
+_SURPRISE = {True: 1e-6, False: 1e-2}
+
+
+class Worlds:
+    """`states` and `chances` are by slot and world. A world with no chance is out of use."""
+
+    def __init__(self, game: Game, rival: AgentLike) -> None:
+        self._rival = AgentHandle(rival, game)
+        self._gives_chances = hasattr(self._rival.agent, "probabilities")
+        recall = self._rival.recall or game.options["recall"]
+        recalls = ["none", recall if isinstance(recall, str) else recall[RIVAL]]
+        modelled = load(game.id, **game.options | {"first_player": None, "recall": recalls})
+        self._blank, self._size = simulator_of(modelled).blank, game.observation_size
+        self._drawn = LINE_UPS[line_ups_drawn(game.options["ghosts"])]
+
+    def start(self, slots: int, seed: int) -> None:
+        self.states = np.zeros((slots, MOST_WORLDS), self._blank.dtype)
+        self.chances = np.zeros((slots, MOST_WORLDS))
+        self._rival.start(2 * slots * MOST_WORLDS, seed)  # the second half is for what-ifs
+
+    def _rivals_slots(self, slots: Ints, worlds: Ints) -> Ints:
+        """They keep the real rival's seat, as the slot's parity."""
+        return ((slots // 2) * MOST_WORLDS + worlds) * 2 + 1 - slots % 2
+
+    def live(self, slots: Ints) -> tuple[Ints, Ints]:
+        """Places in `slots`, and their worlds."""
+        rows, worlds = self.chances[slots].nonzero()
+        return rows, worlds
+
+    def catch_up(self, observation: Floats, slots: Ints, first: Bools, roll: Ints) -> None:
+        """Take in the rival's last turn, and the observer's own roll."""
+        log = log_entries(observation, players=2)
+        self._deal(slots[first], first_line_up(observation, log)[first], log, first)
+        for entry in log:
+            is_rivals = (entry.kind != NONE) & (entry.actor != SELF)
+            self._follow_rival(slots[is_rivals], select(entry, is_rivals))
+        self.play(slots, roll)
+
+    def _deal(self, slots: Ints, line_ups: Ints, log: list[LogEntry], first: Bools) -> None:
+        self.states[slots, 0], self.chances[slots] = self._blank[0], np.eye(MOST_WORLDS)[0]
+        self.play(slots, (log[0].kind[first] != NONE) * RIVAL if log else np.zeros_like(slots))
+        self.play(slots, (line_ups[:, None] == self._drawn).all(axis=2).argmax(axis=1))
+
+    def play(self, slots: Ints, numbers: Ints) -> None:
+        """An outcome, or the observer's action. The worlds in which it ends the game are left."""
+        rows, worlds = self.live(slots)
+        places = slots[rows] * MOST_WORLDS + worlds
+        apply_at(self.states.reshape(-1), places, numbers[rows].astype(np.int64))
+        self._drop_the_ended(slots)
+
+    def _drop_the_ended(self, slots: Ints) -> None:
+        chances = self.chances[slots] * (self.states["player"][slots] != TERMINAL)
+        self.chances[slots] = chances / chances.sum(axis=1, keepdims=True).clip(1e-300)
+
+    def _follow_rival(self, slots: Ints, entry: LogEntry) -> None:
+        self.play(slots, np.where(entry.kind == MOVE, entry.number, GHOST) - 1)
+        (rows, worlds), actions = self.live(slots), _actions_that_look_like(entry)
+        if not len(rows):
+            return
+        memories = self._rivals_slots(slots[rows], worlds)
+        observation, mask, first = self._view(self.states[slots[rows], worlds])
+        policy = ask_for_chances(self._rival, observation.copy(), mask.copy(), memories, first)
+        likelihood = np.take_along_axis(policy, actions[rows], axis=1)
+        likelihood += _SURPRISE[self._gives_chances]
+        likelihood[:, 1] *= entry.kind[rows] == HANDLED
+
+        # Each world splits in two, of which the likeliest are kept.
+        split, asked = (
+            np.zeros((len(slots), MOST_WORLDS, 2)),
+            np.zeros((len(slots), MOST_WORLDS), np.int64),
+        )
+        split[rows, worlds] = self.chances[slots[rows], worlds, None] * likelihood
+        asked[rows, worlds] = np.arange(len(rows))
+        flat = split.reshape(len(slots), -1)
+        kept = np.argsort(-flat, axis=1)[:, :MOST_WORLDS]
+        chances = np.take_along_axis(flat, kept, axis=1)
+        self.chances[slots] = chances * (chances > _NEGLIGIBLE * chances[:, :1])
+        rows, worlds = self.live(slots)
+        origins, ways = np.divmod(kept[rows, worlds], 2)
+        origin, action, branches = (
+            asked[rows, origins],
+            actions[rows, ways],
+            self._rivals_slots(slots[rows], worlds),
+        )
+        self.states[slots[rows], worlds] = self.states[slots[rows], origins]
+        self._rival.copy_slots(memories[origin], branches)
+        if self._gives_chances:  # it has yet to act, and must take each branch
+            only = np.eye(ACTIONS, dtype=np.bool_)[action]
+            self._rival.call("act", observation[origin], only, branches, first[origin])
+        apply_at(self.states.reshape(-1), slots[rows] * MOST_WORLDS + worlds, action)
+        self._drop_the_ended(slots)
+
+    def what_if(self, slots: Ints, worlds: Ints, states: Structs) -> Doubles:
+        """The rival's chances for each action, if these worlds' next turn were in `states`."""
+        memories = self._rivals_slots(slots, worlds)
+        if not self._gives_chances:
+            spare = memories + self.chances.size
+            self._rival.copy_slots(memories, spare)
+            memories = spare
+        observation, mask, first = self._view(states)
+        return ask_for_chances(self._rival, observation, mask, memories, first)
+
+    def _view(self, states: Structs) -> tuple[Floats, Bools, Bools]:
+        observation = np.zeros((len(states), self._size), np.float32)
+        mask = np.empty((len(states), ACTIONS), np.bool_)
+        _show_rival(states, observation, mask)
+        return observation, mask, states["turns"] <= 2
+
+
+def _actions_that_look_like(entry: LogEntry) -> Ints:
+    """(rows, 2): the action, and the feint that it may have been instead."""
+    pair = (np.stack([entry.one, entry.other], axis=1)[:, None] == PAIRS).all(axis=2).argmax(axis=1)
+    kind = np.where(entry.kind == HANDLED, SWAP, entry.kind)
+    operand = np.where(kind == SWAP_DISKS, 0, np.where(kind >= SWAP, pair, entry.one))
+    return np.stack([np.take(FIRST_ACTION, kind) + operand, FIRST_ACTION[FEINT] + pair], axis=1)
+
+
+@kernel
+def apply_at(states: Structs, places: Ints, numbers: Ints) -> None:
+    """An action that is not legal ends its world."""
+    for index, place in enumerate(places):
+        state = states[place]
+        if state.player == CHANCE:
+            apply_chance(state, numbers[index])
+        elif has_bit(state.legal, numbers[index]):
+            apply_action(state, numbers[index])
+        else:
+            state.player = TERMINAL
+
+
+@kernel
+def _show_rival(states: Structs, observation: Floats, mask: Bools) -> None:
+    for row in range(len(states)):
+        observe(states[row], as_int(RIVAL), observation[row])
+        for action in range(ACTIONS):
+            mask[row, action] = has_bit(states[row].legal, action)
