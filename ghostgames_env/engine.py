@@ -132,7 +132,13 @@ from ghostgames_env.play.agent_runner import AgentRunner
 # isort: split
 # Checks, errors, files and array types.
 from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import GhostGamesError, IllegalActionError, InputError, PlayError
+from ghostgames_env.utils.errors import (
+    GhostGamesError,
+    IllegalActionError,
+    InputError,
+    PlayError,
+    UnknownPastWarning,
+)
 from ghostgames_env.utils.extras import missing_from, require_extra
 from ghostgames_env.utils.files import (
     DRAFTS,

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from ghostgames_experiments.matches.match import match
     from ghostgames_experiments.results import plot, print_result
     from ghostgames_experiments.studies.bluffing.measure import study_bluffing
+    from ghostgames_experiments.studies.exploit.measure import exploit
     from ghostgames_experiments.studies.memory.measure import study_memory
     from ghostgames_experiments.studies.sight.measure import study_sight
     from ghostgames_experiments.tournaments.tournament import tournament
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "benchmark",
+    "exploit",
     "match",
     "plot",
     "print_result",
@@ -29,6 +31,7 @@ __all__ = [
 
 _MODULES = {
     "benchmark": "benchmarks.suites",
+    "exploit": "studies.exploit.measure",
     "match": "matches.match",
     "plot": "results",
     "print_result": "results",

@@ -30,6 +30,8 @@ class Agent:
     """The view it needs, "none" or "perfect". With None, the game's option for its seat holds."""
     games: tuple[str, ...] = ()
     """The games it plays, as `load` names them; empty for any."""
+    reads_recall_at_first = False
+    """In `choose`, it is shown any belief block at its first turn, for starts from a position."""
     options_relied_on: tuple[str, ...] = ()
     """Once it is built, it is refused for a game in which any of these differ."""
     usual_options: tuple[tuple[str, object], ...] = ()
@@ -74,7 +76,7 @@ class Agent:
                 raise InputError(f"info lacks {key!r}: give choose() the environment's own info")
         self._use_memory_for(source, bool(info["first"]))
         actions = self.act(
-            self._own_view(np.array([observation], np.float32)),
+            self._own_view(np.array([observation], np.float32), info["first"]),
             np.array([info["action_mask"]], np.bool_),
             np.array([info["seat"]], np.int64),
             np.array([info["first"]], np.bool_),
@@ -104,11 +106,12 @@ class Agent:
             self.start(MAX_PLAYERS, fresh_seed())
         self._started = True  # in case a subclass's start() does not call ours
 
-    def _own_view(self, observation: Floats) -> Floats:
+    def _own_view(self, observation: Floats, first: bool) -> Floats:
         """What `recall` asks for, as far as the environment's observation can give it."""
         game = getattr(self, "game", None)
         recalled = game.observation_layout.get(RECALL_BLOCK) if isinstance(game, Game) else None
-        if recalled is not None and self.recall == "none":
+        is_told = first and self.reads_recall_at_first
+        if recalled is not None and self.recall == "none" and not is_told:
             observation[..., recalled] = 0
         if (
             recalled is not None

@@ -19,3 +19,7 @@ class MissingExtraError(GhostGamesError, ImportError):
 
 class IllegalActionError(InputError):
     """The caller's own action is not legal. An agent's is a plain InputError with its name."""
+
+
+class UnknownPastWarning(UserWarning):
+    """An agent with a memory has joined a game part-way, and cannot know what it has missed."""

@@ -28,6 +28,7 @@ OPTION_SETS = [
     ),
     ("spooky_stairs", {"players": 3, "steps": 3}),
     ("spooky_stairs", {"players": 2, "steps": 100, "max_turns": 30}),
+    ("spooky_stairs", {"players": 2, "ghosts": 3, "cover_first": True, "secret_swaps": True}),
     ("casper", {}),
     ("casper", {"players": 2, "first_player": 0}),
     ("casper", {"players": 3, "sight": 6}),

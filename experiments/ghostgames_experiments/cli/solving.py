@@ -2,10 +2,8 @@
 
 import json
 import sys
-import tempfile
 from collections.abc import Sequence
 from contextlib import redirect_stdout
-from pathlib import Path
 from typing import Any
 
 import click
@@ -24,27 +22,41 @@ from ghostgames_experiments.cli.options import (
 @click.command()
 @click.argument("game")
 @game_options
+@click.option("--costs", is_flag=True, help="With secret swaps: also what not bluffing costs.")
 @json_option
-def solve(game: str, options: Sequence[str], as_json: bool) -> None:
-    """Solve two-player Spooky Stairs exactly.
+def solve(game: str, options: Sequence[str], costs: bool, as_json: bool) -> None:
+    """Solve two-player Spooky Stairs.
 
-    Prints the chance that the first player wins, when both play perfectly and forget nothing.
-    The solution is kept in your cache folder, for the `optimal` agent and the memory study.
+    Without secret swaps, it prints the chance that the first player wins under perfect play. A
+    small game with them is solved to an equilibrium. Solutions are kept in your cache folder, for
+    the agents `optimal` and `equilibrium` and for the studies.
 
     \b
       ghostgames solve spooky_stairs -o steps=9
+      ghostgames solve spooky_stairs -o preset=medium --costs
     """
     import ghostgames_agents
     from ghostgames_experiments.reporting import terminal
+    from ghostgames_experiments.studies.equilibrium import describe_equilibrium, print_equilibrium
 
     loaded = load_game(game, options, players=2)
+    is_secret = loaded.options.get("secret_swaps")
+    if costs and not is_secret:
+        raise click.ClickException("--costs is for a game with secret_swaps")
     with terminal.progress_bar("solving") as update:
-        value = ghostgames_agents.solve(loaded, update).first_player_wins
+        if is_secret:
+            result = describe_equilibrium(loaded, costs, update)
+        else:
+            result = {
+                "first_player_wins": ghostgames_agents.solve(loaded, update).first_player_wins
+            }
     if as_json:
-        result = {"format": 1, "game": loaded.id, "options": loaded.options}
-        click.echo(json.dumps(result | {"first_player_wins": value}, indent=2))
+        heading = {"format": 1, "game": loaded.id, "options": loaded.options}
+        click.echo(json.dumps(heading | result, indent=2))
+    elif is_secret:
+        print_equilibrium(result)
     else:
-        steps = loaded.options["steps"]
+        steps, value = loaded.options["steps"], result["first_player_wins"]
         terminal.say(f"With perfect play on {steps} steps, the first player wins {value:.10f}")
 
 
@@ -54,24 +66,30 @@ def solve(game: str, options: Sequence[str], as_json: bool) -> None:
 @game_options
 @click.option("--steps", default=2_000_000, help="The budget: the best response's decisions.")
 @click.option("--games", default=20_000, help="Fresh games to measure it on.")
+@click.option(
+    "--responder",
+    "responders",
+    multiple=True,
+    metavar="KIND",
+    help="ppo, belief or shipped. Repeatable.  [default: all for two players with secret swaps, "
+    "and otherwise ppo]",
+)
 @settings_option
 @click.option("--exact", is_flag=True, help="Also solve for the exact gain, where possible.")
 @seed_option
 @click.option("--device", default="cpu", help="A torch device, such as cuda, or auto.")
-@click.option("--out", type=PATH, metavar="DIR", help="Keep the best response in this folder.")
+@click.option("--out", type=PATH, metavar="DIR", help="Keep the ppo responder in this folder.")
 @json_option
 def exploit(
     agent: str,
     game: str | None,
     options: Sequence[str],
     settings: Sequence[str],
-    out: Path | None,
-    games: int,
-    exact: bool,
+    responders: Sequence[str],
     as_json: bool,
-    **run: Any,
+    **arguments: Any,
 ) -> None:
-    """Train a best response to a frozen agent. Needs the [train] extra.
+    """Look for a best response to a frozen agent. Needs the [train] extra.
 
     Its gain over a fair share of the wins is a lower bound on how exploitable the agent is. A
     checkpoint is played under the options that it was trained with, and others by two players.
@@ -79,10 +97,11 @@ def exploit(
     \b
       ghostgames exploit selfplay
       ghostgames exploit greedy -o steps=6 --exact
+      ghostgames exploit bluffer -o preset=tiny --exact --responder shipped
     """
     from ghostgames_env.engine import find_ruleset, parse_settings
+    from ghostgames_experiments.reporting import terminal
     from ghostgames_experiments.studies.exploit import measure, report
-    from ghostgames_experiments.training.printing import training_bar
 
     home = measure.home_game(agent)
     if home and (game is None or find_ruleset(game).id == home.id):
@@ -91,13 +110,9 @@ def exploit(
         loaded = load_game(game, options, players=2)
     else:
         raise click.ClickException(f"cannot tell which game {agent!r} plays; give --game")
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        training_bar("training") as watch,
-        redirect_stdout(sys.stderr),
-    ):
-        run["settings"] = parse_settings("setting", settings)
-        result = measure.exploit(loaded, agent, out or Path(scratch), run, games, exact, watch)
+    arguments |= {"settings": parse_settings("setting", settings), "responders": responders or None}
+    with terminal.progress_bar("responding") as update, redirect_stdout(sys.stderr):
+        result = measure.exploit(loaded, agent, progress=update, **arguments)
     if as_json:
         click.echo(json.dumps(result, indent=2))
     else:

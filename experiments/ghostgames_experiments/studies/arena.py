@@ -1,5 +1,6 @@
 """One agent, the subject, takes each seat in turn on the same dice, while a study watches."""
 
+import warnings
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
@@ -19,6 +20,7 @@ from ghostgames_env.engine import (
     Progress,
     StateBatch,
     Structs,
+    UnknownPastWarning,
     checks,
     derive_seed,
     name_of,
@@ -153,5 +155,6 @@ class Wiped(Agent):
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         self._handle.start(len(slot), int(self.rng.integers(2**32)))
         turn = observation, mask, np.arange(len(slot)), np.ones_like(first)
-        actions: Ints = self._handle.call("act", *turn)
+        with warnings.catch_warnings(action="ignore", category=UnknownPastWarning):  # the point
+            actions: Ints = self._handle.call("act", *turn)
         return actions

@@ -215,7 +215,8 @@ from ghostgames_experiments import match
 
 warnings.simplefilter("error")
 secrets = {"secret_swaps": True, "disk_swap": True, "play_on": True, "recall": "perfect"}
-for name, options in [("spooky_stairs", secrets), ("spooky_stairs", {"steps": 100}), ("casper", {"sight": 6})]:
+games = [("spooky_stairs", secrets), ("spooky_stairs", {"steps": 100}), ("casper", {"sight": 6})]
+for name, options in games:
     game = gg.load(name, **options)
     print(game.playouts(2, seed=2**63).decisions)
     batch, digest = game.batch(2), hashlib.sha256()

@@ -16,6 +16,7 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
     history,
 )
 from ghostgames_agents.spooky_stairs.beliefs.inference import CREDULOUS, READER, Model
+from ghostgames_agents.spooky_stairs.beliefs.joining import warn_of_hidden_figures
 from ghostgames_env import Agent, Game
 from ghostgames_env.engine import (
     Bools,
@@ -59,6 +60,7 @@ class Bluffer(Agent):
     """
 
     recall = "none"
+    reads_recall_at_first = True
     games = ("spooky_stairs-v0",)
     options_relied_on = ("players", "steps", "secret_swaps")
     usual_options = (("secret_swaps", True),)
@@ -91,7 +93,8 @@ class Bluffer(Agent):
         now = board_seen(rows.observation, self.game.players, self._top)
         log = history(rows.observation, now, self._steps[slots] * ~fresh[:, None], self._top)
         self._catch_up(log, odds, own, theirs)
-        shown = inference.shown_line_ups(rows.observation, self.game.players)
+        shown = inference.shown_line_ups(rows.observation, self.game.players, fresh)
+        warn_of_hidden_figures(rows.observation, fresh, self.game.players)
         for belief in (*own, *theirs):
             belief[:] = inference.given(belief, shown)
         self._steps[slots] = now.steps

@@ -1,7 +1,10 @@
 """Agents for `secret_swaps` that never deceive. They differ only in what they believe."""
 
+import numpy as np
+
 from ghostgames_agents.spooky_stairs.baselines.afterstates import Afterstates
 from ghostgames_agents.spooky_stairs.beliefs.inference import CREDULOUS, READER, Model
+from ghostgames_agents.spooky_stairs.beliefs.joining import warn_of_hidden_figures
 from ghostgames_agents.spooky_stairs.beliefs.tracker import BeliefTracker
 from ghostgames_env import Agent, Game
 from ghostgames_env.engine import Bools, Floats, Ints, checked_rows
@@ -9,6 +12,7 @@ from ghostgames_env.engine import Bools, Floats, Ints, checked_rows
 
 class _Honest(Agent):
     recall = "none"
+    reads_recall_at_first = True
     games = ("spooky_stairs-v0",)
     options_relied_on = ("players", "steps")
     usual_options = (("secret_swaps", True),)
@@ -24,6 +28,7 @@ class _Honest(Agent):
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         rows = checked_rows(self.game, observation, mask)
         belief = self._tracker.update(rows.observation, slot, first)
+        warn_of_hidden_figures(rows.observation, np.asarray(first), self.game.players)
         return Afterstates(self.game, *rows).honest_choice(belief)
 
 

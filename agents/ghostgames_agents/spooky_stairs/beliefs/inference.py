@@ -12,6 +12,7 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
     codes_in,
     select,
 )
+from ghostgames_agents.spooky_stairs.beliefs.joining import recalled_colours
 from ghostgames_env.engine import Bools, Doubles, Floats, Ints
 from ghostgames_env.games.spooky_stairs.beliefs import SWAPPED
 from ghostgames_env.games.spooky_stairs.board import (
@@ -155,8 +156,13 @@ def looks_like(codes: Ints, players: int) -> Doubles:
     return agrees
 
 
-def shown_line_ups(observation: Floats, players: int) -> Doubles:
-    return looks_like(codes_in(observation, "colours"), players)
+def shown_line_ups(observation: Floats, players: int, first: Bools) -> Doubles:
+    """At a seat's `first` turn, a belief block counts too: the game may start from a position."""
+    possible = looks_like(codes_in(observation, "colours"), players)
+    if (recalled := recalled_colours(observation[first])).any():
+        is_ruled_out = (recalled == 0) & recalled.any(axis=1, keepdims=True)
+        possible[first] *= ~is_ruled_out[:, range(LANES), LINE_UPS].any(axis=2)
+    return possible
 
 
 def given(belief: Doubles, possible: Doubles) -> Doubles:

@@ -3,9 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ghostgames_agents.spooky_stairs.beliefs.joining import recalled_colours, warn_of_hidden_figures
 from ghostgames_env import Agent, Game
 from ghostgames_env.engine import (
     MAX_PLAYERS,
+    RECALL_BLOCK,
     Bools,
     Floats,
     Ints,
@@ -17,11 +19,12 @@ from ghostgames_env.engine import (
     slot_count,
 )
 from ghostgames_env.games.spooky_stairs import observation as seen
-from ghostgames_env.games.spooky_stairs.board import COVER, LANES, LOG_LENGTH, SWAP
+from ghostgames_env.games.spooky_stairs.board import COVER, LANES, LINE_UPS, LOG_LENGTH, SWAP
 
 # By lane, the colour code that an agent takes to be there.
 Codes = NDArray[np.int8]
 NONE = -1
+_BELIEF = seen.LAYOUT.slices[RECALL_BLOCK]
 
 
 class TrackingAgent(Agent):
@@ -29,6 +32,7 @@ class TrackingAgent(Agent):
 
     recall = "none"
     games = ("spooky_stairs-v0",)
+    reads_recall_at_first = True
     miss = 0.0
 
     def __init__(self, game: Game) -> None:
@@ -45,11 +49,22 @@ class TrackingAgent(Agent):
         codes = self._memory[slots]
         codes[fresh] = seen.NEUTRAL
         _follow_all(codes, rows.observation, self.rng.random((len(slots), LOG_LENGTH)) < self.miss)
+        warn_of_hidden_figures(rows.observation, fresh, self.game.players)
+        if (starting := rows.observation[fresh])[:, _BELIEF].any():
+            codes[fresh] = _as_recalled(codes[fresh], recalled_colours(starting))
         self._memory[slots] = codes
         return self.decide(codes, *rows)
 
     def decide(self, codes: Codes, observation: Floats, mask: Bools) -> Ints:
         raise NotImplementedError
+
+
+def _as_recalled(codes: Codes, chances: Floats) -> Codes:
+    """The likeliest line-up, in the rows that have these chances by lane and colour."""
+    likeliest = LINE_UPS[chances[:, range(LANES), LINE_UPS].sum(axis=2).argmax(axis=1)]
+    is_players = np.take_along_axis(chances.any(axis=1), likeliest, axis=1)
+    recalled = np.where(is_players, likeliest, seen.NEUTRAL)
+    return np.where(is_players.any(axis=1, keepdims=True), recalled, codes)
 
 
 @inlined

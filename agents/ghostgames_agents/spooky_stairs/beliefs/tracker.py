@@ -72,7 +72,7 @@ class BeliefTracker:
         now = board_seen(observation, players, self._top)
         for board, entry in history(observation, now, last_steps, self._top):
             belief = inference.updated(belief, board, entry, self._top, self._model)
-        shown = inference.shown_line_ups(observation, players)
+        shown = inference.shown_line_ups(observation, players, fresh)
         return slots, now.steps, inference.given(belief, shown)
 
     def owners(self, belief: Doubles, observation: Floats) -> Doubles:

@@ -1,4 +1,4 @@
-"""What each of the observer's actions leads to, over all worlds, as features for a value network."""
+"""What each of the observer's actions leads to, over all worlds, as a value network's features."""
 
 from typing import NamedTuple
 

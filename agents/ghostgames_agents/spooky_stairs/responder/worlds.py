@@ -72,7 +72,8 @@ class Worlds:
 
     def _rivals_slots(self, slots: Ints, worlds: Ints) -> Ints:
         """They keep the real rival's seat, as the slot's parity."""
-        return ((slots // 2) * MOST_WORLDS + worlds) * 2 + 1 - slots % 2
+        rivals: Ints = ((slots // 2) * MOST_WORLDS + worlds) * 2 + 1 - slots % 2
+        return rivals
 
     def live(self, slots: Ints) -> tuple[Ints, Ints]:
         """Places in `slots`, and their worlds."""

@@ -32,7 +32,7 @@ class _Learner(NamedTuple):
 def solve_tree(
     form: SequenceForm,
     target: float,
-    report: Callable[[float], None],
+    report: Callable[[float], None] = lambda exploitability: None,
     banned: tuple[Bools | None, Bools | None] = (None, None),
 ) -> Profile:
     """Until the exploitability is at most `target`. By seat, `banned` sequences are not played."""

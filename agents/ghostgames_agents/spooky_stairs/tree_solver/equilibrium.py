@@ -1,5 +1,6 @@
 """An equilibrium of a small game, and the agent that plays it."""
 
+import json
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +9,8 @@ from scipy.sparse import csr_array
 
 from ghostgames_agents.spooky_stairs.solver.disk_cache import Arrays, cache_folder, cached
 from ghostgames_agents.spooky_stairs.tree_solver import cfr
-from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import SequenceForm, build
+from ghostgames_agents.spooky_stairs.tree_solver.bluffs import bluff_rates, cost_of_honesty
+from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import folded
 from ghostgames_agents.spooky_stairs.tree_solver.size import has_secrets, require_small
 from ghostgames_agents.spooky_stairs.tree_solver.tabular import (
     PolicyTable,
@@ -21,24 +23,25 @@ from ghostgames_env import Game, load
 from ghostgames_env.engine import InputError, Progress, code_digest, simulator_of
 
 TARGET = 1e-4  # the exploitability to reach: a hundredth of a point
-_VERSION = 1  # of the cached table. Raise it with any change to `tabular`
+_VERSION = 1  # of the cached table. Raise it with any change to `tabular` or `bluffs`
 
 
 @dataclass(frozen=True, eq=False)
 class Solved:
+    game: Game
     first_player_return: float
     exploitability: float
     iterations: int
+    rates: dict[str, dict[str, float | None]]  # see `bluff_rates`
     table: PolicyTable
 
-
-def folded_tree(game: Game, what: str, counts_ends: bool = False) -> tuple[Game, SequenceForm]:
-    """The game with seat 0 first, and its tree for one line-up: the others are the same game."""
-    game = _standard(game, what)
-    return game, build(game, [0], game.options["cover_first"], counts_ends)
+    def cost_of_honesty(self) -> dict[str, list[float]]:
+        return cost_of_honesty(self.game, self.first_player_return, TARGET)
 
 
-def _standard(game: Game, what: str) -> Game:
+def _standard(game: Game) -> Game:
+    """Without the options that make no difference to it."""
+    what = "an equilibrium"
     if not has_secrets(game):
         raise InputError(f"{what} is for Spooky Stairs with secret_swaps, as in preset='tiny'")
     require_small(game, what)
@@ -47,7 +50,7 @@ def _standard(game: Game, what: str) -> Game:
 
 def solve_equilibrium(game: Game, progress: Progress | None = None) -> Solved:
     """By predictive CFR+, or from the user's cache folder."""
-    game = _standard(game, "an equilibrium")
+    game = _standard(game)
     blank = simulator_of(game).blank
     path = cache_folder() / f"{game.id}-equilibrium-{code_digest(blank)[:8]}.npz"
     stamp = code_digest(blank, *cfr.KERNELS, TARGET, _VERSION)
@@ -56,24 +59,26 @@ def solve_equilibrium(game: Game, progress: Progress | None = None) -> Solved:
         tuple(arrays[name] for name in _SPARSE), (len(arrays["keys"]), game.num_actions)
     )
     table = PolicyTable(arrays["keys"], chances, True, game.options["cover_first"])
-    return Solved(float(arrays["value"]), float(arrays["gap"]), int(arrays["iterations"]), table)
+    return Solved(game, **json.loads(str(arrays["figures"])), table=table)
 
 
 _SPARSE = "data", "indices", "indptr"
 
 
 def _compute(game: Game, progress: Progress | None) -> Arrays:
-    _, form = folded_tree(game, "an equilibrium")
+    form = folded(game)
     profile, tables = cfr.solve_tree(form, TARGET, _reporter(progress)), []
     for tree, plan in zip(form.seats, profile.plans, strict=True):
         tables += tabulate(game, tree, policy_of(tree, plan), True, game.options["cover_first"])
     table = joined(tables)
     figures = {
-        "value": profile.value,
-        "gap": profile.exploitability,
+        "first_player_return": profile.value,
+        "exploitability": profile.exploitability,
         "iterations": profile.iterations,
+        "rates": bluff_rates(game, form, profile.plans),
     }
-    return figures | {"keys": table.keys} | {name: getattr(table.chances, name) for name in _SPARSE}
+    chances = {name: getattr(table.chances, name) for name in _SPARSE}
+    return {"figures": json.dumps(figures), "keys": table.keys, **chances}
 
 
 def _reporter(progress: Progress | None) -> Callable[[float], None]:

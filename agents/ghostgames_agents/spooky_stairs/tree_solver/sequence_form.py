@@ -154,6 +154,11 @@ def build(
     )
 
 
+def folded(game: Game, counts_ends: bool = False) -> SequenceForm:
+    """One line-up of a game with a fixed first player. The others differ only in lane numbers."""
+    return build(game, [0], game.options["cover_first"], counts_ends)
+
+
 def _runs_of_nodes(worlds: Structs) -> Iterator[tuple[int, int]]:
     bounds = np.append(np.flatnonzero(worlds["opens_node"]), len(worlds))
     wanted = [*range(0, len(worlds), _WORLDS_PER_RUN), len(worlds)]

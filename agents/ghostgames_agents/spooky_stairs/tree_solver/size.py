@@ -1,6 +1,7 @@
 """Which games have a tree that fits, told before any of it is built."""
 
 import random
+from functools import lru_cache
 from statistics import fmean
 
 from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import MOST_TURNS
@@ -31,11 +32,16 @@ def set_ups(game: Game) -> list[list[int]]:
     return sorted(distinct.values())
 
 
+def is_small(game: Game) -> bool:
+    is_short = game.players == 2 and game.options["max_turns"] <= MOST_TURNS
+    return is_short and _information_states(game) <= _MOST_STATES
+
+
 def require_small(game: Game, what: str) -> None:
     if game.players != 2:
         raise InputError(f"with secret_swaps, {what} is for 2 players, not {game.players}")
     each = _information_states(game)
-    if each > _MOST_STATES or game.options["max_turns"] > MOST_TURNS:
+    if not is_small(game):
         raise InputError(
             f"with secret_swaps, {what} walks the whole tree, and that of {game!r} is too large: "
             f"it has some {each * len(set_ups(game)):.0e} information states, over "
@@ -45,6 +51,7 @@ def require_small(game: Game, what: str) -> None:
     checks.fits_in_memory(f"the tree of {game!r}", int(each * _BYTES_PER_STATE))
 
 
+@lru_cache
 def _information_states(game: Game) -> float:
     """For one line-up, by Knuth's estimate from random paths. For a deep tree it is too low."""
     start, rng = load(game.id, **game.options | {"first_player": 0}).new_state(), random.Random(0)

@@ -68,3 +68,17 @@ class Children:
         origins = np.repeat(np.arange(len(sequences)), counts)
         offsets = self._firsts[sequences] - counts.cumsum() + counts
         return self._order[offsets[origins] + np.arange(len(origins))], origins
+
+
+@kernel
+def _add_upwards(parents: Ints, starts: Ints, values: Doubles) -> None:
+    for state in range(len(parents) - 1, -1, -1):
+        for sequence in range(starts[state], starts[state + 1]):
+            values[parents[state]] += values[sequence]
+
+
+def totals_below(tree: Treeplex, values: Doubles) -> Doubles:
+    """By sequence, the sum over it and all that continue it."""
+    totals = values.copy()
+    _add_upwards(tree.parents, tree.starts, totals)
+    return totals

@@ -13,6 +13,8 @@ from ghostgames_agents.spooky_stairs.beliefs.inference import (
     UNLIKELY,
     looks_like,
 )
+from ghostgames_agents.spooky_stairs.tree_solver.equilibrium import solve_equilibrium
+from ghostgames_agents.spooky_stairs.tree_solver.size import is_small
 from ghostgames_env import Game, load
 from ghostgames_env.engine import (
     AgentLike,
@@ -77,16 +79,20 @@ def study_bluffing(
                 "why_no_slip_rate": why_no_slips,
                 "belief_fall_per_feint": secret.fall_per_feint.mean(),
                 "belief_fall_per_decoy": secret.fall_per_decoy.mean(),
-                "bits_per_move": secret.bits.mean(),
-                "bits_per_game": secret.bits.per_game(game.players),
+                "bits_per_move": secret.bits.mean((-4, 4)),
+                "bits_per_game": secret.bits.per_game(game.players, (-20, 20)),
             }
         )
-    return arena.heading("bluffing") | {
-        "against": name_of(against),
-        "observer": name_of(observer),
-        "reference": _REFERENCE,
-        "agents": results,
-    }
+    return (
+        arena.heading("bluffing")
+        | {
+            "against": name_of(against),
+            "observer": observer.lower() if isinstance(observer, str) else name_of(observer),
+            "reference": _REFERENCE,
+            "agents": results,
+        }
+        | ({"equilibrium": solve_equilibrium(game).rates} if is_small(game) else {})
+    )
 
 
 def _slips(arena: Arena, agent: AgentLike, against: AgentLike) -> tuple[Average, str | None]:
@@ -114,9 +120,9 @@ def _tracker(game: Game, observer: object) -> BeliefTracker:
         if observer.game != game:
             raise InputError(f"the observer was built for {observer.game!r}, not {game!r}")
         return copy.copy(observer)
-    if not isinstance(observer, str) or observer not in OBSERVERS:
+    if not isinstance(observer, str) or observer.lower() not in OBSERVERS:
         raise checks.unknown("observer", observer, OBSERVERS)
-    return BeliefTracker(game, *OBSERVERS[observer])
+    return BeliefTracker(game, *OBSERVERS[observer.lower()])
 
 
 def _show_feints(starts: Structs, subject: Ints) -> None:

@@ -4,6 +4,7 @@ from matplotlib.figure import Figure
 
 from ghostgames_experiments.reporting.terminal import print_table, say
 from ghostgames_experiments.studies.display import Result, bars, cell
+from ghostgames_experiments.studies.equilibrium import print_rates
 
 # For each estimate of the bluffing study: its label, and its unit.
 _ESTIMATES = {
@@ -48,6 +49,8 @@ def print_tables(result: Result) -> None:
         )
         if agent["why_no_slip_rate"]:
             say(f"There is no slip rate: {agent['why_no_slip_rate']}")
+    if "equilibrium" in result:
+        print_rates(result["equilibrium"])
     if result["observer"] in ("credulous", "coin_toss"):
         say(f"\n{result['observer']} does not read moves, so for it no move gives anything away.")
 
@@ -60,4 +63,8 @@ def draw(result: Result, sheet: Figure) -> str:
         series = {_ESTIMATES[key][0]: [agent[key] for agent in agents] for key in keys}
         bars(axes, [agent["name"] for agent in agents], series, _ESTIMATES[keys[0]][1])
         axes.set_title(title)
+        rates = result.get("equilibrium", {}).get(keys[0].removesuffix("_rate"))
+        if rates and rates["all"] is not None:
+            axes.axvline(100 * rates["all"], color="black", linestyle="--", linewidth=1)
+            axes.set_xlabel("%; the dashed line is the equilibrium's")
     return f"Bluffing against {result['against']}, observed by {result['observer']}"
