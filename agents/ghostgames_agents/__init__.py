@@ -6,18 +6,22 @@ from ghostgames_agents.spooky_stairs.beliefs.tracker import BeliefTracker
 from ghostgames_agents.spooky_stairs.responses import best_response, exploitability
 from ghostgames_agents.spooky_stairs.solver.best_response import BestResponse
 from ghostgames_agents.spooky_stairs.solver.perfect_play import Solution, solve
+from ghostgames_agents.text.agent import TextAgent
 from ghostgames_env.engine import load_agent as load
 
 __all__ = [
     "BeliefTracker",
     "BestResponse",
     "Solution",
+    "TextAgent",
     "best_response",
     "exploitability",
     "load",
     "solve",
 ]
 
-# Importing these registers each game's analyst and networks.
+# Importing these registers each game's analyst, networks and narrator.
 _import_module(f"{__name__}.casper.analyst")
 _import_module(f"{__name__}.spooky_stairs.analyst")
+_import_module(f"{__name__}.casper.narrator")
+_import_module(f"{__name__}.spooky_stairs.narrator")

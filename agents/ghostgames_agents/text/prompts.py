@@ -1,0 +1,65 @@
+"""What a model is asked, and how its reply is read."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+from ghostgames_agents.text.narrator import Narrator
+from ghostgames_env.engine import find_ruleset
+
+MOST_NOTES = 1000  # characters
+
+_ANSWER = "Choose one of the legal moves. End your reply with its number N, as <move>N</move>."
+_ASK_FOR_NOTES = (
+    "Next time you will be shown none of this again, only what happens from now on and your "
+    f"notes. To replace them, write up to {MOST_NOTES:,} characters as <notes>TEXT</notes>."
+)
+_MOVE, _NOTES = (
+    re.compile(rf"<{tag}>((?:(?!<{tag}>).)*?)</{tag}>", re.IGNORECASE | re.DOTALL)
+    for tag in ("move", "notes")
+)
+_NUMBER = re.compile(r"(\d{1,9})\.?")
+
+
+def introduction(narrator: Narrator) -> str:
+    game = narrator.game
+    ruleset = find_ruleset(game.id)
+    rules = ruleset.text.rules(game.options) or [ruleset.summary]
+    opening = f"You are playing a game for {game.players}. Play to win."
+    return "\n\n".join([opening, _section("Rules", rules), narrator.legend()])
+
+
+def question(
+    events: Sequence[str], notes: str | None, board: Sequence[str], moves: Mapping[int, str]
+) -> str:
+    """`notes` is None for a model that is shown every event of the game."""
+    events = events or ["Nothing yet."]
+    if notes is None:
+        past, answer = [_section("What has happened so far", events)], [_ANSWER]
+    else:
+        past = [_section("Your notes", [notes or "None yet."])]
+        past.append(_section("What has happened since you were last asked", events))
+        answer = [_ASK_FOR_NOTES, _ANSWER]
+    legal = _section("Legal moves", [f"{action}: {words}" for action, words in moves.items()])
+    return "\n\n".join([*past, _section("Now", board), legal, _section("Your answer", answer)])
+
+
+def second_try(prompt: str, legal: Collection[int]) -> str:
+    """It holds no marked move, which a model that only echoes it would seem to have chosen."""
+    numbers = ", ".join(map(str, legal))
+    return f"{prompt}\n\nYour first reply named no legal move. Reply with one number of: {numbers}"
+
+
+def move_in(reply: str, legal: Collection[int]) -> int | None:
+    """Its last marked move, or a reply that is only a number. Nothing is guessed from prose."""
+    reply = _NOTES.sub("", reply)
+    found = _NUMBER.fullmatch([reply, *_MOVE.findall(reply)][-1].strip())
+    return int(found[1]) if found and int(found[1]) in legal else None
+
+
+def notes_in(reply: str) -> str | None:
+    found: list[str] = _NOTES.findall(reply)
+    return found[-1].strip()[:MOST_NOTES] if found else None
+
+
+def _section(title: str, lines: Sequence[str]) -> str:
+    return "\n".join([f"# {title}", *lines])
