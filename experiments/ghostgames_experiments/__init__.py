@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ghostgames_experiments.benchmarks.suites import benchmark
+    from ghostgames_experiments.datasets.writing import dataset
     from ghostgames_experiments.matches.match import match
     from ghostgames_experiments.results import plot, print_result
     from ghostgames_experiments.studies.bluffing.measure import study_bluffing
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "benchmark",
+    "dataset",
     "exploit",
     "match",
     "plot",
@@ -31,6 +33,7 @@ __all__ = [
 
 _MODULES = {
     "benchmark": "benchmarks.suites",
+    "dataset": "datasets.writing",
     "exploit": "studies.exploit.measure",
     "match": "matches.match",
     "plot": "results",

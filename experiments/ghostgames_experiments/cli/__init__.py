@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from ghostgames_experiments.cli.about import bench, list_
+from ghostgames_experiments.cli.datasets import dataset
 from ghostgames_experiments.cli.matches import demo, match
 from ghostgames_experiments.cli.solving import exploit, solve
 from ghostgames_experiments.cli.studies import study
@@ -60,6 +61,6 @@ def main(modules: Sequence[str]) -> None:
 
 for _command in (
     *(list_, demo, match, tournament, benchmark, train),
-    *(study, exploit, solve, play, replay, bench),
+    *(study, exploit, solve, play, replay, dataset, bench),
 ):
     main.add_command(_command)
