@@ -135,8 +135,8 @@ HOME_MODULES: dict[str, str] = {}
 def find_ruleset(name: object) -> Ruleset[Any]:
     if isinstance(name, str):
         # A bare name means v0 for ever, so that old programs keep their rules.
-        for game_id in (name, f"{name}-v0"):
-            if game_id in RULESETS:
-                return RULESETS[game_id]
+        for game_id, ruleset in RULESETS.items():
+            if game_id.lower() in (name.lower(), f"{name.lower()}-v0"):
+                return ruleset
     names = dict.fromkeys(ruleset.name for ruleset in RULESETS.values())
     raise checks.unknown("game", name, [*names, *RULESETS])
