@@ -38,6 +38,7 @@ def choice(agent, state):
     return load(agent, state.game).act(observation[None], mask[None], [0], [True])[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "agents", "target"),
     [

@@ -23,6 +23,7 @@ def pictures_in(kinds):
     return sorted(kind for kind in kinds if kind.startswith("image/"))
 
 
+@pytest.mark.slow
 @every_notebook
 def test_it_runs_and_shows_the_pictures_that_it_is_stored_with(path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -66,6 +66,7 @@ def some_judge():
     return network_judge({name: 2 * w.detach().numpy() for name, w in ValueNetwork().items()})
 
 
+@pytest.mark.slow
 @pytest.mark.boundscheck
 @pytest.mark.parametrize(
     ("depth", "options", "positions"),
@@ -129,11 +130,13 @@ def test_searchers_take_a_win_and_a_two_move_capture(agent):
     assert list(state.returns()) == [1, -1]
 
 
+@pytest.mark.slow
 def test_searching_a_spin_ahead_beats_the_same_judge_without_it():
     result = plain_match("casper", ["expectimax", "expectimax:depth=0"], games=1200, seed=5)
     assert result["agents"][0]["ci95"][0] > 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.boundscheck
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_self_play_keeps_the_rules_and_its_compiled_network_is_torchs(players):
@@ -158,6 +161,7 @@ def test_self_play_keeps_the_rules_and_its_compiled_network_is_torchs(players):
         assert np.array_equal(td_targets(trail, 1)[table, end - 20], trail.chances[table, end])
 
 
+@pytest.mark.slow
 def test_td_learns_from_nothing_to_beat_random():
     game = gg.load("casper", players=2)
     trainer = TDTrainer(game, TDSettings(tables=64, batch_size=512), 0, torch.device("cpu"))

@@ -198,6 +198,7 @@ def test_bluffer_wins(players, rival, least):
     assert first_agents_interval(players, "bluffer", rival)[0] > least
 
 
+@pytest.mark.slow
 def test_reading_helps_against_feints_and_credulous_is_no_weaker_than_greedy():
     feinter = "bluffer:decoys=false"
     assert (

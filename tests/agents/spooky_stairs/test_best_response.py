@@ -13,6 +13,7 @@ def leftmost_or_own(observation, mask):
     return np.where(mask[np.arange(len(mask)), own] & (own > 1), own, mask.argmax(axis=1))
 
 
+@pytest.mark.slow
 @pytest.mark.boundscheck
 @pytest.mark.parametrize(
     ("options", "opponents"),
@@ -38,6 +39,7 @@ def test_the_reply_earns_in_play_what_was_computed(options, opponents):
         assert result["win_rate"] == pytest.approx(reply.win_rate, abs=0.004)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [3, 4])
 def test_no_other_agent_does_better(players):
     game = stairs(players, steps=7)
@@ -54,6 +56,7 @@ def helps_the_next_seat(observation, mask):
     return np.where(mask[np.arange(len(mask)), lane], lane, mask.argmax(axis=1))
 
 
+@pytest.mark.slow
 def test_a_list_of_opponents_sits_in_order_after_the_reply():
     game, order = (
         stairs(3, steps=9, first_player=0, recall="perfect"),
@@ -88,6 +91,7 @@ def test_optimal_cannot_be_exploited(sorted_lanes):
     )
 
 
+@pytest.mark.slow
 def test_exploitability_is_at_least_what_optimal_wins_by():
     game = stairs(2, steps=9)
     for agent in ("greedy", "random", "credulous"):

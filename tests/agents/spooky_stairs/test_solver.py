@@ -13,6 +13,7 @@ from helpers import plain_match, played, walk
 from spooky_helpers import ALL, at, stairs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("disk_swap", [False, True])
 @pytest.mark.parametrize(
     ("steps", "value"), [(4, 0.6229449312), (9, 0.5600765593), (22, 0.5052439404)]

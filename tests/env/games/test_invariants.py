@@ -98,6 +98,7 @@ def with_every_option_set(test):
     return test
 
 
+@pytest.mark.slow
 @settings(max_examples=70)
 @with_every_option_set
 @given(games(), st.integers(0, 2**32))

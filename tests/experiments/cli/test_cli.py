@@ -126,6 +126,7 @@ def test_bad_input_gets_one_message(line, message):
     assert not any(Path().iterdir())
 
 
+@pytest.mark.slow
 def test_a_users_own_agent_is_found_in_the_current_folder_and_may_print(tmp_path):
     (tmp_path / "mine.py").write_text(
         "import ghostgames_env as gg\n"
@@ -169,6 +170,7 @@ def test_solve_prints_the_value():
     assert "0.6229449312" in command("solve spooky_stairs -o steps=4").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("games", [1, 60])
 @pytest.mark.parametrize(

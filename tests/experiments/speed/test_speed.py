@@ -33,6 +33,7 @@ def briefly(monkeypatch):
     monkeypatch.setattr(scaling, "TABLE_COUNTS", (1, 1000, 10_000))
 
 
+@pytest.mark.slow
 def test_bench_reports_every_kind_of_work_beside_its_peer(capsys, monkeypatch):
     monkeypatch.setattr("ghostgames_experiments.speed.start_up._FIRST_GAME", "import sys")
     report = json.loads(command("bench --repeats 1 --peers --scaling --start-up --json").stdout)
@@ -91,6 +92,7 @@ def test_both_recurrent_learners_have_the_same_network(monkeypatch):
     assert shapes[0] == shapes[1]
 
 
+@pytest.mark.slow
 def test_the_soak_runs_in_forked_and_spawned_workers():
     printed = run_python(ROOT / "experiments/soak.py", "--decisions", 400_000).stdout
     assert printed.count("all checks held") == 2

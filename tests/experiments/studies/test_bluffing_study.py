@@ -55,6 +55,7 @@ class SwapsNeutrals(Scripted):
         return np.where(mask[:, SWAP:].any(axis=1), SWAP + pair, mask.argmax(axis=1))
 
 
+@pytest.mark.slow
 def test_decoys_are_told_apart_from_forgetting():
     game = stairs(2, secret_swaps=True, steps=100, max_turns=40)
     liar, honest = (
@@ -110,6 +111,7 @@ def test_deception_gains_nothing_when_nobody_is_fooled():
     )
 
 
+@pytest.mark.slow
 def test_feints_that_are_shown_fool_nobody_even_through_the_belief_block():
     class Certain(Scripted):
         def act(self, observation, mask, slot, first):

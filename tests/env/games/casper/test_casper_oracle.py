@@ -109,6 +109,7 @@ def check_spin(state, all_plans, start, so_far=()):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("players", "strict"), [(2, False), (2, True), (3, False), (4, False)])
 def test_legal_actions_and_their_results_equal_the_list_of_all_plans(players, strict):
     rng, seen = random.Random(players + strict), Counter()

@@ -49,6 +49,7 @@ def first_player_wins(steps):
     return values[2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("steps", "value"), [(4, 0.6229449312), (9, 0.5600765593)])
 def test_known_value(steps, value):
     assert first_player_wins(steps) == pytest.approx(value, abs=1e-9)
