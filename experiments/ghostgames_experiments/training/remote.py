@@ -6,7 +6,9 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from uuid import uuid4
 
+import ray
 from ray.util.queue import Empty, Queue
 
 from ghostgames_agents.networks.checkpoint import IN_A_RUN
@@ -36,7 +38,9 @@ class Courier:
         # On the head, the one node that a cluster cannot lose. A restart would lose only
         # checkpoints on their way, since a run's last files are its task's result.
         lasting = {"resources": {_HEAD: 0.001}, "max_restarts": -1, "max_task_retries": -1}
-        self._parcels = Queue(actor_options={"num_cpus": 0} | lasting)
+        # Workers find it by name, since a handle made through ray:// is of no use to them.
+        self._name = f"ghostgames-{uuid4()}"
+        self._parcels = Queue(actor_options={"name": self._name, "num_cpus": 0} | lasting)
 
     def __enter__(self) -> "Courier":
         return self
@@ -45,7 +49,7 @@ class Courier:
         self._parcels.shutdown(force=True)
 
     def task_for(self, folder: Path, changes: Mapping[str, Any]) -> Callable[[], Files]:
-        send = partial(_send, self._parcels, str(folder))
+        send = partial(_send, self._name, str(folder))
         return partial(_train, _pack(folder), changes, self._game, self._agents, send)
 
     def collect(self) -> None:
@@ -59,8 +63,8 @@ class Courier:
         _unpack(last_files, folder)
 
 
-def _send(parcels: Queue, folder: str, files: Files) -> None:
-    parcels.put((folder, files))
+def _send(queue: str, folder: str, files: Files) -> None:
+    ray.get(ray.get_actor(queue).put.remote((folder, files)))
 
 
 def _pack(folder: Path) -> Files:

@@ -423,7 +423,11 @@ def test_a_config_file_is_read_as_people_save_it_and_flags_override_it(
         ("casper --algorithm dqn", "", "'ppo' or 'recurrent' or 'mmd' or 'td'"),
         ("casper -s learning_rat=1", "", "Did you mean 'learning_rate'?"),
         ("casper -s learning_rate=-1", "", "learning_rate must be"),
-        ("casper -s cell=lstm", "", "cell is a setting of algorithm 'recurrent' or 'mmd', not 'ppo'"),
+        (
+            "casper -s cell=lstm",
+            "",
+            "cell is a setting of algorithm 'recurrent' or 'mmd', not 'ppo'",
+        ),
         ("casper -s tables=1000000 -s n_steps=1000000", "", "GB of memory"),
         ("casper --algorithm recurrent -s aux_coef=1", "", "casper-v0 has no labels"),
         ("spooky_stairs --algorithm td", "", "is for casper-v0"),
