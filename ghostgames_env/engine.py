@@ -126,6 +126,7 @@ from ghostgames_env.play.agent_loading import (
     require_settings,
     settings_of,
     split_path,
+    with_paths_replaced,
 )
 from ghostgames_env.play.agent_runner import AgentRunner
 

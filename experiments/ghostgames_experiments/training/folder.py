@@ -2,7 +2,7 @@
 
 import platform
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from importlib.metadata import version
@@ -28,10 +28,10 @@ from ghostgames_env.engine import (
     read_versioned_json,
     require_unused,
     user_path,
+    with_paths_replaced,
     write_atomically,
     write_json,
 )
-from ghostgames_env.play.agent_loading import with_paths_replaced
 from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.logs import EVENTS, PROGRESS_CSV
 from ghostgames_experiments.training.state_file import read_state, write_state
@@ -106,12 +106,13 @@ class RunFolder:
         record = {"format": FORMAT, "config": config.to_data(), "starts": self._starts}
         write_json(self.path / RUN_FILE, record)
 
-    def opponents(self, config: RunConfig) -> list[str]:
-        """The fixed opponents. Files are copied in once, since theirs may change or vanish."""
-        return [
-            with_paths_replaced(name, partial(self._copy, index))
+    def opponents(self, config: RunConfig, apart_from: Container[str] = ()) -> dict[str, str]:
+        """The fixed opponents by name. Files are copied in once, as theirs may change or vanish."""
+        return {
+            name: with_paths_replaced(name, partial(self._copy, index))
             for index, name in enumerate(config.against)
-        ]
+            if name not in apart_from
+        }
 
     def _copy(self, index: int, setting: str, location: str) -> Path | None:
         stem = self.path / OPPONENTS / (f"{index}-{setting}" if setting else str(index))

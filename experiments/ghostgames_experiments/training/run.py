@@ -3,7 +3,7 @@
 import math
 import time
 import warnings
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -30,23 +30,29 @@ _ROWS = 200
 _TRAINING, _EVALUATION = range(2)
 
 
-def check_new_run(config: RunConfig) -> None:
+def check_new_run(config: RunConfig, stand_ins: Container[str] = ()) -> None:
     config.warn_of_what_is_unused()
     for agent in dict.fromkeys((*config.against, *config.evaluate_against)):
-        load_agent(agent, config.game)
+        if agent not in stand_ins:
+            load_agent(agent, config.game)
 
 
-def start_run(config: RunConfig, out: Path, watch: Watch) -> Row:
-    """Train into a new folder. Returns the steps and seconds taken."""
+def start_run(
+    config: RunConfig, out: Path, watch: Watch, stand_ins: Mapping[str, AgentLike] | None = None
+) -> Row:
+    """Train into a new folder. Returns the steps and seconds taken.
+
+    stand_ins: by name, the run's agents that are not to be loaded from their names.
+    """
     folder = RunFolder(out)
     folder.require_new()
     usable_device(config.device, config.settings)
-    check_new_run(config)
+    check_new_run(config, stand_ins or {})
     with folder.locked():
         folder.require_new()  # again: another run may have taken it meanwhile
         try:
             folder.record_start(config, 0)
-            return _Run(config, folder, None, {}).finish(watch)
+            return _Run(config, folder, None, stand_ins or {}).finish(watch)
         except BaseException:
             folder.withdraw()
             raise
@@ -104,7 +110,7 @@ class _Run:
         stand_ins: Mapping[str, AgentLike],
     ) -> None:
         self._config, self._folder = config, folder
-        found = {**dict(zip(config.against, folder.opponents(config), strict=True)), **stand_ins}
+        found = {**folder.opponents(config, apart_from=stand_ins), **stand_ins}
         opponents = [found[name] for name in config.against]
         self._rivals = {
             name: load_agent(found.get(name, name), config.game) for name in config.evaluate_against
