@@ -15,6 +15,7 @@ from ghostgames_env.engine import atomic_file, write_atomically, write_json
 from ghostgames_experiments import benchmark, match
 from ghostgames_experiments.benchmarks.report import leaderboard_table
 from ghostgames_experiments.benchmarks.suites import LEADERBOARD
+from ghostgames_experiments.benchmarks.suites import leaderboard as saved_leaderboard
 from ghostgames_experiments.cli.options import PATH
 from ghostgames_experiments.reporting import terminal
 from ghostgames_experiments.reporting.plot_style import sheet_saved_to
@@ -41,6 +42,8 @@ SHIPPED = {
     ),
     "bluffing-v0": ("selfplay", "bluffer", "reader", "credulous", "greedy", "random"),
     "casper-v0": ("value:depth=1", "value", "expectimax", "heuristic", "runner", "random"),
+    "bluffing-v1": ("selfplay", "bluffer", "reader", "credulous", "greedy", "random"),
+    "bluffing-exact-v0": ("equilibrium", "bluffer", "reader", "credulous", "random"),
 }
 LUCK_MATCHES: list[tuple[str, str, dict[str, Any], int]] = [
     ("spooky_stairs", "recurrent optimal", {}, 20_000),
@@ -53,6 +56,7 @@ LUCK_MATCHES: list[tuple[str, str, dict[str, Any], int]] = [
     ("casper", "heuristic random", {}, 2000),
     ("casper", "value heuristic heuristic heuristic", {}, 1200),
 ]
+_KEPT = ("name", "recall", "games", "score", "mean", "opponents", "presets")
 _RUNS = click.option("--runs", type=PATH, default="runs", show_default=True)
 
 
@@ -133,25 +137,33 @@ def _draw(folders: dict[str, list[Path]], path: Path) -> None:
 
 
 @main.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(SHIPPED)))
 @_RUNS
 @click.option("--jobs", default=1, show_default=True)
-def leaderboard(runs: Path, jobs: int) -> None:
-    """Benchmark the shipped agents, for the package and for docs/benchmark.md."""
-    suites: dict[str, list[Any]] = {}
-    for suite, agents in SHIPPED.items():
-        for agent in agents:
+def leaderboard(names: tuple[str, ...], runs: Path, jobs: int) -> None:
+    """Benchmark the shipped agents in these suites or in all, for the package and its docs."""
+    suites = saved_leaderboard()
+    for suite in names or SHIPPED:
+        suites[suite] = []
+        for agent in SHIPPED[suite]:
             out = runs / "leaderboard" / f"{suite}-{agent.replace(':', '-')}"
             with terminal.progress_bar(out.name, keep=True) as update:
                 (result,) = benchmark(agent, suite, out=out, jobs=jobs, progress=update)["suites"]
-            kept = {key: result[key] for key in ("name", "recall", "games", "score", "opponents")}
-            suites.setdefault(suite, []).append(kept)
-        suites[suite].sort(key=lambda row: -row["score"]["win_rate"])
+            if result["failures"]:
+                raise click.ClickException(f"{agent} failed: {result['failures'][0]['error']}")
+            suites[suite].append({key: result[key] for key in _KEPT if key in result})
+        suites[suite].sort(key=_best_first)
     write_json(LEADERBOARD, {"format": 1, "suites": suites})
     tables = [_markdown(leaderboard_table(suite, rows)) for suite, rows in suites.items()]
     page = DOCS / "benchmark.md"
     above = page.read_text(encoding="utf-8").partition("\n### ")[0]
     sections = (f"\n### {suite}\n\n{table}" for suite, table in zip(suites, tables, strict=True))
     write_atomically(page, "".join([above, *sections]).encode())
+
+
+def _best_first(row: dict[str, Any]) -> float:
+    score: dict[str, float] = row["score"]
+    return score["exploitability"] if "exploitability" in score else -score["win_rate"]
 
 
 def _markdown(table: TextTable) -> str:

@@ -124,7 +124,8 @@ def tournament(
     "suites",
     multiple=True,
     metavar="NAME",
-    help="memory-v0, bluffing-v0 or casper-v0. Repeatable.  [default: all that AGENT can play]",
+    help="memory-v0, bluffing-v0, casper-v0, bluffing-v1 or bluffing-exact-v0. Repeatable.  "
+    "[default: those of the first three that AGENT can play]",
 )
 @click.option("--games", type=int, help="Against each opponent, for a trial that is not standard.")
 @_out
@@ -140,7 +141,12 @@ def benchmark(agent: str | None, suites: Sequence[str], games: int | None, **whe
       ghostgames benchmark my_module:policy --suite memory-v0
     """
     from ghostgames_experiments.benchmarks import report
-    from ghostgames_experiments.benchmarks.suites import Benchmark, leaderboard, suite_names
+    from ghostgames_experiments.benchmarks.suites import (
+        ALL_SUITES,
+        Benchmark,
+        leaderboard,
+        suite_names,
+    )
 
     if agent is not None:
         with redirect_stdout(sys.stderr):
@@ -150,7 +156,7 @@ def benchmark(agent: str | None, suites: Sequence[str], games: int | None, **whe
     elif (games, where["out"], where["jobs"], where["ray"]) != (None, None, 1, None):
         raise click.ClickException("name an AGENT; without one, there is only the leaderboard")
     elif where["as_json"]:
-        shown = {name: leaderboard()[name] for name in suite_names(suites or None)}
+        shown = {name: leaderboard()[name] for name in suite_names(suites or ALL_SUITES)}
         click.echo(json.dumps({"format": 1, "suites": shown}, indent=2))
     else:
-        report.print_leaderboard(suite_names(suites or None))
+        report.print_leaderboard(suite_names(suites or ALL_SUITES))

@@ -1,5 +1,7 @@
 """95% intervals, when games come in blocks that share their dice."""
 
+from collections.abc import Sequence
+
 from scipy import special
 
 _TAIL = 0.025
@@ -37,6 +39,16 @@ def win_rate_interval(
         low = min(low, float(special.betaincinv(wins, losses, _TAIL)))
         high = max(high, float(special.betaincinv(wins, losses, 1 - _TAIL)))
     return low, high
+
+
+def lowest_rate_interval(rates: Sequence[tuple[float, float, float]]) -> tuple[float, float]:
+    """For the lowest of several true rates, from each one's estimate, low end and high end.
+
+    Any of them may come out too low by chance, so the high ends get Bonferroni's allowance.
+    """
+    stretch = float(special.ndtri(_TAIL / len(rates)) / special.ndtri(_TAIL))
+    highs = (rate + stretch * (high - rate) for rate, _, high in rates)
+    return min(low for _, low, _ in rates), min(1.0, *highs)
 
 
 def bounded_mean_interval(

@@ -3,7 +3,7 @@
 import logging
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from ghostgames_experiments.tournaments.folder import (
 from ghostgames_experiments.tournaments.playing import Contest
 from ghostgames_experiments.tournaments.saved_rounds import SavedRounds
 from ghostgames_experiments.workers import check_workers, workers_for
+from ghostgames_experiments.workers.pool import Workers
 
 
 class Competition(ABC):
@@ -31,6 +32,12 @@ class Competition(ABC):
 
     @abstractmethod
     def _save(self, result: dict[str, Any], folder: Path) -> None: ...
+
+    def _play_contests(
+        self, folder: Path, is_kept: bool, workers: Workers, advance: Callable[[int], None]
+    ) -> None:
+        for contest in self.contests:
+            contest.play(contest.saved_in(folder, is_kept), workers, advance)
 
     def default_folder(self) -> Path:
         """The one in which these very agents have begun this plan, or else a new one."""
@@ -59,8 +66,7 @@ class Competition(ABC):
 
             if kept:
                 self._set_aside_what_is_outdated(folder)
-            for contest in self.contests:
-                contest.play(contest.saved_in(folder, is_kept=bool(kept)), workers, advance)
+            self._play_contests(folder, bool(kept), workers, advance)
             result = self._result()
             if kept:
                 self._save(result, folder)

@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 
 import ghostgames_env as gg
+from ghostgames_agents import exploitability
 from ghostgames_experiments import benchmark, plot, print_result
 from ghostgames_experiments.benchmarks.report import leaderboard_table
 from ghostgames_experiments.benchmarks.suites import SUITES, leaderboard, suite_names
+from ghostgames_experiments.matches.intervals import lowest_rate_interval
 from helpers import ROOT, command
 from tournament_helpers import SAMPLES, without_rounding
 
@@ -38,7 +40,7 @@ def test_the_docs_hold_the_suites_and_the_leaderboard():
         rows = [line.strip("| ").split(" | ") for line in section.splitlines()[3:]]
         table = leaderboard_table(name, leaderboard()[name])
         assert rows == [[f"`{agent}`", *cells] for agent, *cells in table.rows]
-        assert {row["games"] for row in leaderboard()[name]} == {suite.games}
+        assert all(row["games"] == suite.games for row in leaderboard()[name])
 
 
 def test_a_trial_is_marked_and_set_beside_the_shipped_agents_in_every_suite_it_can_play():
@@ -61,6 +63,7 @@ def test_the_games_are_as_the_suites_say():
         gg.load("spooky_stairs-v0", players=2),
         gg.load("spooky_stairs-v0", players=2, secret_swaps=True),
         gg.load("casper-v0", players=2),
+        gg.load("spooky_stairs-v0", players=2, secret_swaps=True),
     ]
 
 
@@ -92,3 +95,38 @@ def test_a_stored_result_opens_with_its_verdict_and_a_long_name_is_shortened(cap
     )
     assert printed.count(name) == 1
     assert max(len(label.get_text()) for label in plot(stored).axes[0].get_yticklabels()) <= 36
+
+
+def test_bluffing_v1_scores_the_worst_case_beside_the_mean(capsys):
+    result = benchmark("bluffer", "bluffing-v1", games=40)
+    (suite,) = result["suites"]
+    rates = {rival["name"]: rival["corrected"]["win_rate"] for rival in suite["opponents"]}
+    assert suite["score"]["win_rate"] == rates[suite["score"]["against"]] == min(rates.values())
+    assert suite["mean"]["win_rate"] == pytest.approx(np.mean(list(rates.values())))
+    print_result(result)
+    assert f"worst case is against {suite['score']['against']}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("truths", [[0.5] * 5, [0.4, 0.5, 0.5, 0.9]])
+def test_the_worst_cases_interval_covers_it_even_if_opponents_are_level(truths):
+    samples = np.random.default_rng(0).normal(truths, 0.01, (4000, len(truths)))
+    ends = [lowest_rate_interval([(r, r - 0.0196, r + 0.0196) for r in row]) for row in samples]
+    assert 0.945 < np.mean([low <= min(truths) <= high for low, high in ends]) < 0.985
+
+
+def test_the_exact_suite_is_exploitability_and_is_kept_for_that_agent_only(monkeypatch):
+    line = "benchmark reader --suite bluffing-exact --games 1 --out out"
+    result = json.loads(command(f"{line} --json").stdout)
+    exact = exploitability(gg.load("spooky_stairs", preset="tiny"), "reader")
+    (suite,) = result["suites"]
+    assert (suite["presets"], suite["score"]) == ({"tiny": exact}, {"exploitability": exact})
+    monkeypatch.delattr("ghostgames_experiments.benchmarks.exact._figure_or_error")
+    assert re.search(rf"(?s)> reader .* {100 * exact:.2f}.*not for citing", command(line).stdout)
+    assert 100 * exact in [bar.get_width() for bar in plot(result).axes[0].patches]
+    with pytest.raises(ValueError, match="holds results for the agent's identity"):
+        benchmark({"reader": "random"}, "bluffing-exact", games=1, out="out")
+
+
+def test_a_sampler_without_probabilities_fails_the_exact_suite():
+    ran = command("benchmark tournament_agents:Stubborn --suite bluffing-exact --games 1", code=1)
+    assert re.search("failed in tiny: .*probabilities", ran.stdout)

@@ -1,0 +1,86 @@
+"""The suite that plays no games: an agent's exact exploitability in the small bluffing games."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from ghostgames_agents import exploitability
+from ghostgames_env import Game, load
+from ghostgames_env.engine import (
+    AgentLike,
+    GhostGamesError,
+    InputError,
+    read_versioned_json,
+    write_json,
+)
+from ghostgames_experiments.matches.entrants import Entrant, global_randomness
+from ghostgames_experiments.tournaments.identity import identity_of
+from ghostgames_experiments.workers.pool import Workers
+
+EXACT_SUITE = "bluffing-exact-v0"
+PRESETS = ("tiny", "medium", "large")
+_GAME = "spooky_stairs-v0"
+_FORMAT = 1
+
+
+class ExactSuite:
+    def __init__(self, name: str, agent: AgentLike, is_trial: bool) -> None:
+        presets = PRESETS[:1] if is_trial else PRESETS
+        self._games = {preset: load(_GAME, preset=preset) for preset in presets}
+        self._entrants = {p: Entrant.of(name, agent, game) for p, game in self._games.items()}
+        self._found: dict[str, float] = {}
+        self._errors: dict[str, str] = {}
+
+    def identities(self) -> list[str]:
+        return [identity_of(self._entrants[preset], game) for preset, game in self._games.items()]
+
+    def measure(self, folder: Path, workers: Workers) -> None:
+        """Each game's figure is saved as it comes, and is not worked out again."""
+
+        def path(preset: str) -> Path:
+            return folder / f"{EXACT_SUITE}-{preset}.json"
+
+        def task_for(preset: str) -> Callable[[], float | str]:
+            game = self._games[preset]
+            return partial(_figure_or_error, game, self._entrants[preset].packed_for(workers, game))
+
+        for preset in self._games:
+            with suppress(InputError):  # missing or damaged
+                saved = read_versioned_json(path(preset), "a suite", _FORMAT, ["exploitability"])
+                self._found[preset] = saved["exploitability"]
+        missing = [preset for preset in self._games if preset not in self._found]
+        for preset, found in workers.run(missing, task_for):
+            if isinstance(found, str):
+                self._errors[preset] = found
+            else:
+                self._found[preset] = found
+                write_json(path(preset), {"format": _FORMAT, "exploitability": found})
+
+    def result(self) -> dict[str, Any]:
+        entrant = self._entrants[PRESETS[0]]
+        presets = {preset: self._found.get(preset) for preset in self._games}
+        return {
+            "suite": EXACT_SUITE,
+            "game": _GAME,
+            "standard": len(presets) == len(PRESETS),
+            "name": entrant.name,
+            "recall": entrant.recall,
+            "score": None if self._errors else {"exploitability": mean(self._found.values())},
+            "presets": presets,
+            "failures": [
+                {"agent": entrant.name, "preset": preset, "error": self._errors[preset]}
+                for preset in presets
+                if preset in self._errors
+            ],
+        }
+
+
+def _figure_or_error(game: Game, entrant: Entrant) -> float | str:
+    try:
+        with global_randomness(0):
+            return float(exploitability(game, entrant.build(game)))
+    except GhostGamesError as error:
+        return str(error)
