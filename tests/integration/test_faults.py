@@ -120,6 +120,7 @@ def traces_digest():
     return hashlib.sha256(repr(traces).encode()).hexdigest()
 
 
+@pytest.mark.slow
 def test_seeds_reproduce_in_another_process_under_another_hash_seed():
     code = "import sys; sys.path.append('../support')\n"
     code += "import test_faults; print(test_faults.traces_digest())"
@@ -362,6 +363,7 @@ def test_an_action_succeeds_exactly_when_its_mask_bit_is_set(name, options):
 @pytest.mark.filterwarnings("ignore:Training and eval env are not of the same type")
 @every_game
 @pytest.mark.parametrize("where", ["native", "single", "subprocesses"])
+@pytest.mark.slow
 def test_masks_reach_training_under_an_evaluation_callback(name, where):
     from sb3_contrib import MaskablePPO
     from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback

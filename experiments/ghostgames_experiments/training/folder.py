@@ -106,13 +106,12 @@ class RunFolder:
         record = {"format": FORMAT, "config": config.to_data(), "starts": self._starts}
         write_json(self.path / RUN_FILE, record)
 
-    def opponents(self, config: RunConfig, apart_from: Container[str] = ()) -> dict[str, str]:
-        """The fixed opponents by name. Files are copied in once, as theirs may change or vanish."""
-        return {
-            name: with_paths_replaced(name, partial(self._copy, index))
+    def opponents(self, config: RunConfig, apart_from: Container[str] = ()) -> list[str]:
+        """The fixed opponents. Files are copied in once, since theirs may change or vanish."""
+        return [
+            name if name in apart_from else with_paths_replaced(name, partial(self._copy, index))
             for index, name in enumerate(config.against)
-            if name not in apart_from
-        }
+        ]
 
     def _copy(self, index: int, setting: str, location: str) -> Path | None:
         stem = self.path / OPPONENTS / (f"{index}-{setting}" if setting else str(index))

@@ -28,7 +28,7 @@ _HEAD = "node:__internal_head__"  # a resource that Ray gives to its head alone
 class Courier:
     def __init__(self, configs: Mapping[Path, RunConfig], workers: Workers) -> None:
         folder, config = next(iter(configs.items()))
-        frozen = RunFolder(folder).opponents(config)
+        frozen = dict(zip(config.against, RunFolder(folder).opponents(config), strict=True))
         self._agents = {
             name: Entrant.of(name, name, config.game).packed_for(workers, config.game)
             for name in (*config.against, *config.evaluate_against)

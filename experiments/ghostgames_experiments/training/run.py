@@ -110,7 +110,8 @@ class _Run:
         stand_ins: Mapping[str, AgentLike],
     ) -> None:
         self._config, self._folder = config, folder
-        found = {**folder.opponents(config, apart_from=stand_ins), **stand_ins}
+        frozen = folder.opponents(config, apart_from=stand_ins)
+        found = {**dict(zip(config.against, frozen, strict=True)), **stand_ins}
         opponents = [found[name] for name in config.against]
         self._rivals = {
             name: load_agent(found.get(name, name), config.game) for name in config.evaluate_against

@@ -82,6 +82,7 @@ class Recurrence(torch.nn.Module):
 
 @pytest.mark.filterwarnings("ignore::torch.jit.TracerWarning", "ignore:.*torch.jit.trace")
 @every_cell
+@pytest.mark.slow
 def test_doubles_traces_and_exports_give_the_same(kind):
     cell, *tensors = example(kind, steps=2)
     module, expected = Recurrence(cell), run_cell(cell, *tensors)

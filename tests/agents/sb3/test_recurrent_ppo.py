@@ -108,6 +108,7 @@ def test_labels_reach_the_loss_and_not_the_policy():
     assert not torch.equal(true.policy.cell.weight_ih, false.policy.cell.weight_ih)
 
 
+@pytest.mark.slow
 def test_the_auxiliary_loss_alone_teaches_the_memory():
     env = sb3_vec_env(DelayedCue, 32)
     model = small(env, n_steps=8, batch_size=128, learning_rate=1e-2, aux_coef=1000).learn(4000)

@@ -113,6 +113,7 @@ def test_every_option_trains_by_self_play(name, options):
     assert not trainer.has_diverged()
 
 
+@pytest.mark.slow
 def test_a_memory_learns_spooky_stairs_where_no_memory_cannot():
     def win_rate(algorithm, **settings):
         trainer = trainer_for(STAIRS, algorithm, tables=128, batch_size=512, **settings)

@@ -259,7 +259,7 @@ def test_a_file_is_copied_whatever_settings_go_with_it(line, rival, copy, monkey
     shutil.rmtree("files")
     command(f"train --out {out} --resume --steps 256")
     assert steps_saved(out) == 256
-    (frozen,) = RunFolder(out).opponents(RunFolder(out).read_config()).values()
+    (frozen,) = RunFolder(out).opponents(RunFolder(out).read_config())
     assert copy in frozen
     assert frozen.endswith(("width=2", "recall=perfect"))
 
