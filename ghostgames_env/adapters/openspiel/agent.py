@@ -5,6 +5,7 @@ a state is made up from that alone.
 """
 
 import random
+import warnings
 from collections.abc import Hashable
 from typing import Any
 
@@ -70,31 +71,32 @@ class _InformedAgent(Agent):
     def _follow(
         self, observation: Floats, mask: Bools, slot: Ints, first: Bools
     ) -> tuple[list[Hashable], Bools]:
-        """What each row's seat knows now, and the checked mask."""
+        """What each row's seat knows now, or None if it missed the start; and the checked mask."""
         views, legal = checked_rows(self.game, observation, mask)
         slots, fresh = checked_slots(slot, first, len(legal), len(self._knowledge))
-        known, checked = [], set()
+        known: list[Hashable] = []
+        is_opening: dict[bytes, bool] = {}
         for view, index, is_first in zip(views, slots.tolist(), fresh, strict=True):
             before = None if is_first else self._knowledge[index]
-            known.append(self._sets.observed(before, view, index % self.game.players))
-            if before is None and (key := view.tobytes()) not in checked:
-                self._require_whole_game(known[-1], view)
-                checked.add(key)
+            knowledge = self._sets.observed(before, view, index % self.game.players)
+            if before is None and view.tobytes() not in is_opening:
+                is_opening[view.tobytes()] = self._explains(knowledge, view)
+            known.append(knowledge if before is not None or is_opening[view.tobytes()] else None)
+        if None in known:
+            warnings.warn(
+                f"{type(self.player).__name__} has no information state in a game that starts "
+                "from a position, or once its memory is wiped; it plays at random there",
+                stacklevel=1,
+            )
         return known, legal
 
-    def _require_whole_game(self, knowledge: Hashable, view: Floats) -> None:
+    def _explains(self, knowledge: Hashable, view: Floats) -> bool:
         try:
-            state = self._state_for(knowledge)
-            differs = state.observation_tensor() != view
-            differs[self.game.observation_layout.get(RECALL_BLOCK, slice(0))] = False
-            is_whole = not differs.any()
-        except (ValueError, IndexError, pyspiel.SpielError):
-            is_whole = False
-        if not is_whole:
-            raise InputError(
-                "an OpenSpiel Policy or Bot must see each of its turns from the game's start, "
-                "so it cannot play from a position"
-            )
+            differs = self._state_for(knowledge).observation_tensor() != view
+        except (InputError, pyspiel.SpielError):  # no game can begin like this
+            return False
+        differs[self.game.observation_layout.get(RECALL_BLOCK, slice(0))] = False
+        return not differs.any()
 
     def _state_for(self, knowledge: Hashable) -> Any:
         # Always the same one, so that even a policy that peeks is a function of what it knows.
@@ -102,10 +104,14 @@ class _InformedAgent(Agent):
         return replayed(self._spiel, self._sets.draw_history(knowledge, uniform))
 
 
+def _rows_to_ask(known: list[Hashable], legal: Bools) -> list[int]:
+    return [row for row in np.flatnonzero(legal.sum(axis=1) > 1).tolist() if known[row] is not None]
+
+
 class BotAgent(_InformedAgent):
     def _decide(self, known: list[Hashable], legal: Bools) -> Ints:
-        actions: Ints = legal.argmax(axis=1)
-        for row in np.flatnonzero(legal.sum(axis=1) > 1):
+        actions: Ints = np.where(legal, self.rng.random(legal.shape), -1).argmax(axis=1)
+        for row in _rows_to_ask(known, legal):
             actions[row] = self.player.step(self._state_for(known[row]))
         return actions
 
@@ -120,7 +126,7 @@ class PolicyAgent(_InformedAgent):
 
     def _chances(self, known: list[Hashable], legal: Bools) -> Doubles:
         chances = legal.astype(np.float64)
-        rows = np.flatnonzero(legal.sum(axis=1) > 1)
+        rows = _rows_to_ask(known, legal)
         for row, answer in zip(rows, self._answers([known[row] for row in rows]), strict=True):
             chances[row] *= [answer.get(action, 0) for action in range(legal.shape[1])]
         totals = chances.sum(axis=1, keepdims=True)

@@ -1,5 +1,6 @@
 """OpenSpiel's policies and bots as agents."""
 
+import json
 import random
 
 import numpy as np
@@ -11,6 +12,7 @@ from open_spiel.python.algorithms import ismcts, mcts
 import ghostgames_env as gg
 from ghostgames_env.engine import AgentHandle, load_agent
 from ghostgames_env.openspiel import load
+from ghostgames_experiments import study_bluffing, study_memory
 from helpers import plain_match, walk
 from openspiel_helpers import every_staircase, state_after
 
@@ -144,7 +146,23 @@ def test_what_it_cannot_play_is_refused():
         load_agent(Witness(pyspiel.load_game("kuhn_poker")), medium)
     with pytest.raises(ValueError, match="no OpenSpiel Policy or Bot can be its agent"):
         load_agent(LastLegal(), casper)
+
+
+def test_without_the_start_of_the_game_it_is_not_asked_and_says_so():
     position = gg.GameRecord(TINY, [0, GHOST, 4, GHOST, 5, 0, 0, 0]).state().position()
-    state = TINY.state_from(position)
-    with pytest.raises(ValueError, match="cannot play from a position"):
-        load_agent(LastLegal(), TINY).act(*arguments(state, 1, True))
+    rows = arguments(TINY.state_from(position), 1, True)
+    with pytest.warns(UserWarning, match="plays at random there"):
+        actions = {load_agent(LastLegal(), TINY).act(*rows)[0] for _ in range(30)}
+    assert actions == {0, 1}
+
+
+@pytest.mark.slow
+def test_studies_measure_it_as_they_do_the_same_function():
+    def last_legal(observation, mask):
+        return mask.shape[1] - 1 - mask[:, ::-1].argmax(axis=1)
+
+    game = gg.load("spooky_stairs", players=2, steps=9, secret_swaps=True)
+    theirs, ours = (json.dumps(study_bluffing(game, [a], 20)) for a in (LastLegal(), last_legal))
+    assert theirs.replace("LastLegal", "last_legal") == ours
+    with pytest.warns(UserWarning, match="once its memory is wiped"):
+        study_memory(gg.load("spooky_stairs", players=2, steps=9), LastLegal(), 20)
