@@ -7,6 +7,7 @@ One network plays every seat, and learns from each seat's own transitions. Needs
 """
 
 import argparse
+import math
 from typing import Any
 
 import numpy as np
@@ -31,9 +32,9 @@ BASELINES = {"spooky_stairs": "greedy", "casper": "heuristic"}
 parser = argparse.ArgumentParser(description="PPO on all seats at once.")
 parser.add_argument("game", choices=OPTIONS)
 parser.add_argument("--players", type=int, default=2)
-parser.add_argument("--steps", type=int, default=5_000_000, help="decisions, of all seats")
+parser.add_argument("--steps", type=int, default=3_000_000, help="decisions, of all seats")
 parser.add_argument("--seed", type=int, default=0)
-parser.add_argument("--games", type=int, default=4000, help="in each final match")
+parser.add_argument("--games", type=int, default=2000, help="in each final match")
 args = parser.parse_args()
 
 torch.manual_seed(args.seed)
@@ -62,7 +63,7 @@ def value(observation: NDArray[np.float32]) -> torch.Tensor:
 
 seats = SeatBatch(game.batch(TABLES, seed=args.seed))
 step = seats.reset()
-updates = max(1, args.steps // (TABLES * STEPS_PER_UPDATE))
+updates = math.ceil(args.steps / (TABLES * STEPS_PER_UPDATE))
 for update in range(updates):
     optimizer.param_groups[0]["lr"] = LEARNING_RATE * min(1, 1.5 * (1 - update / updates))
 

@@ -24,9 +24,9 @@ BASELINES = {"spooky_stairs": "greedy", "casper": "heuristic"}
 parser = argparse.ArgumentParser(description="Self-play with Stable-Baselines3.")
 parser.add_argument("game", choices=OPTIONS)
 parser.add_argument("--players", type=int, default=2)
-parser.add_argument("--steps", type=int, default=3_000_000, help="the learner's decisions")
+parser.add_argument("--steps", type=int, default=1_000_000, help="the learner's decisions")
 parser.add_argument("--seed", type=int, default=0)
-parser.add_argument("--games", type=int, default=4000, help="in each final match")
+parser.add_argument("--games", type=int, default=2000, help="in each final match")
 args = parser.parse_args()
 
 torch.set_num_threads(1)  # more only slow a network this small down

@@ -1,62 +1,73 @@
-"""OpenSpiel's MCTS and outcome-sampling MCCFR on short staircases, each against random play."""
+"""OpenSpiel's CFR, Deep CFR and IS-MCTS on a small bluffing game, each measured exactly.
 
-from collections.abc import Callable
+A Policy or a Bot is an agent as it is. Needs the [openspiel] extra, and [train] for Deep CFR.
+"""
+
 from typing import Any
 
 import numpy as np
 import pyspiel
-from open_spiel.python.algorithms import mcts, outcome_sampling_mccfr
-from scipy.stats import binomtest
+from open_spiel.python import policy
+from open_spiel.python.algorithms import ismcts, mcts
 
-import ghostgames_env.openspiel  # noqa: F401 - registers the games
+import ghostgames_env as gg
+from ghostgames_agents import exploitability
+from ghostgames_env.openspiel import load
+from ghostgames_experiments import match
 
-Player = Callable[[Any], int]
+# One turn shorter than the preset, since OpenSpiel walks the tree through Python.
+GAME = gg.load("spooky_stairs", preset="tiny", max_turns=5)
 
 
-def mcts_player(game: Any, simulations: int) -> Player:
-    """It searches from the true state, so it sees whatever the options hide."""
+def cfr(game: Any, iterations: int = 10) -> Any:
+    solver = pyspiel.CFRPlusSolver(game)
+    for _ in range(iterations):
+        solver.evaluate_and_update_policy()
+    return solver.tabular_average_policy()
+
+
+def deep_cfr(game: Any, iterations: int = 10) -> Any:
+    from open_spiel.python.pytorch.deep_cfr import DeepCFRSolver, set_seed
+
+    set_seed(0)
+    solver = DeepCFRSolver(
+        game,
+        policy_network_layers=(64, 64),
+        advantage_network_layers=(64, 64),
+        num_iterations=iterations,
+        num_traversals=200,
+        learning_rate=3e-3,
+        batch_size_advantage=256,
+        batch_size_strategy=256,
+        memory_capacity=100_000,
+        advantage_network_train_steps=200,
+        policy_network_train_steps=1500,
+    )
+    solver.solve()
+    return solver
+
+
+def is_mcts(game: Any, simulations: int = 20) -> Any:
     rng = np.random.RandomState(0)
     rollouts = mcts.RandomRolloutEvaluator(random_state=rng)
-    bot = mcts.MCTSBot(game, 2.0, simulations, rollouts, solve=False, random_state=rng)
-    return lambda state: int(bot.step(state))
+    bot = ismcts.ISMCTSBot(game, rollouts, 1.0, simulations, random_state=rng)
+    # Without this, the bot draws its states from a generator that has no seed.
+    bot.set_resampler(lambda state, seat: state.resample_from_infostate(seat, rng.random))
+    return bot
 
 
-def mccfr_player(game: Any, iterations: int) -> Player:
-    """It knows only its information state, and plays at random in one that it never met."""
-    np.random.seed(0)  # noqa: NPY002 - the solver draws from the global generator
-    solver = outcome_sampling_mccfr.OutcomeSamplingSolver(game)
-    for _ in range(iterations):
-        solver.iteration()
-    policy, rng = solver.average_policy(), np.random.default_rng(0)
-    return lambda state: draw(policy.action_probabilities(state), rng)
-
-
-def draw(chances: dict[int, float], rng: np.random.Generator) -> int:
-    return int(rng.choice(list(chances), p=list(chances.values())))
-
-
-def report(name: str, game: Any, player: Player, games: int) -> None:
-    wins = 0
-    for number in range(games):
-        rng, seat = np.random.default_rng([2026, number]), number % 2
-        state = game.new_initial_state()
-        while not state.is_terminal():
-            if state.is_chance_node():
-                state.apply_action(draw(dict(state.chance_outcomes()), rng))
-            elif state.current_player() == seat:
-                state.apply_action(player(state))
-            else:
-                state.apply_action(rng.choice(state.legal_actions()))
-        wins += state.player_return(seat) > 0
-    low, high = binomtest(wins, games).proportion_ci()
-    print(f"{name} wins {wins / games:.1%} against random ({low:.1%} to {high:.1%})")
+def report(name: str, agent: Any, games: int = 400) -> None:
+    result = match(GAME, [agent, "random"], games=games, seed=2026, luck=False)["agents"][0]
+    low, high = result["ci95"]
+    print(
+        f"{name}: exploitability {exploitability(GAME, agent):.4f}; "
+        f"wins {result['win_rate']:.1%} against random ({low:.1%} to {high:.1%})"
+    )
 
 
 if __name__ == "__main__":
-    game = pyspiel.load_game("ghostgames_spooky_stairs_v0", {"players": 2, "steps": 9})
-    report("MCTS", game, mcts_player(game, simulations=30), games=150)
-    game = pyspiel.load_game(
-        "ghostgames_spooky_stairs_v0(players=2,steps=4,secret_swaps=True,first_player=0)"
-    )
-    report("Untrained MCCFR", game, mccfr_player(game, iterations=0), games=15_000)
-    report("MCCFR", game, mccfr_player(game, iterations=10_000), games=15_000)
+    game = load(GAME)
+    report("Uniform", policy.UniformRandomPolicy(game))
+    report("CFR+", cfr(game))
+    report("Deep CFR", deep_cfr(game))
+    report("IS-MCTS", is_mcts(game))

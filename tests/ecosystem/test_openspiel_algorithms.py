@@ -1,10 +1,15 @@
 import random
 
+import numpy as np
 import pyspiel
 import pytest
+from open_spiel.python import rl_environment
+from open_spiel.python.algorithms import mcts, outcome_sampling_mccfr
+from open_spiel.python.pytorch import nfsp
 
 import ghostgames_env as gg
-from ecosystem_helpers import example, printed_intervals
+from ecosystem_helpers import example
+from ghostgames_agents import exploitability
 from ghostgames_env.openspiel import load
 from helpers import every_option_set, walk
 from openspiel_helpers import state_after
@@ -15,17 +20,41 @@ def test_conformance_over_whole_games(name, options):
     pyspiel.random_sim_test(load(name, **options), num_sims=2, serialize=True, verbose=False)
 
 
-def test_mcts_beats_random_and_mccfr_improves():
-    mcts, untrained, trained = printed_intervals("solve_openspiel.py")
-    assert mcts[0] > 50
-    assert untrained[0] < 50 < untrained[1] < trained[0]
+def test_deep_cfr_learns():
+    code = example("solve_openspiel.py")
+    game = code["GAME"]
+    learnt = code["deep_cfr"](load(game), iterations=3)
+    assert exploitability(game, learnt) < exploitability(game, "random") / 2
 
 
-@pytest.mark.parametrize(("algorithm", "effort"), [("mcts_player", 10), ("mccfr_player", 100)])
-def test_they_play_casper_with_limited_sight(algorithm, effort):
+def test_nfsp_plays_on_the_information_state_tensor():
+    game = load("spooky_stairs", preset="tiny")
+    env, size = rl_environment.Environment(game), game.information_state_tensor_size()
+    agents = [nfsp.NFSP(seat, size, game.num_distinct_actions(), [8], 100, 0.1) for seat in (0, 1)]
+    step = env.reset()
+    while not step.last():
+        step = env.step([agents[step.current_player()].step(step).action])
+    assert step.rewards == env.get_state.returns()
+
+
+def mcts_player(game):
+    rng = np.random.RandomState(0)
+    rollouts = mcts.RandomRolloutEvaluator(random_state=rng)
+    return mcts.MCTSBot(game, 2.0, 10, rollouts, solve=False, random_state=rng).step
+
+
+def mccfr_player(game):
+    solver = outcome_sampling_mccfr.OutcomeSamplingSolver(game)
+    for _ in range(100):
+        solver.iteration()
+    return solver.average_policy().sample_action
+
+
+@pytest.mark.parametrize("make_player", [mcts_player, mccfr_player])
+def test_they_play_casper_with_limited_sight(make_player):
     options = {"players": 3, "sight": 4, "spinner": [[1, 4], [5, 5], [2, 6]], "max_turns": 9}
     game = load("casper", **options)
-    player = example("solve_openspiel.py")[algorithm](game, effort)
+    player = make_player(game)
     decisions = 0
     for state in walk(gg.load("casper", **options), random.Random(0)):
         if state.legal_actions():

@@ -24,9 +24,9 @@ def example(name):
     return runpy.run_path(str(ROOT / "examples" / name))
 
 
-def printed_intervals(name, **environment):
+def printed_intervals(name, *arguments, **environment):
     """Runs an example as its reader would, and returns its win rates' intervals, in percent."""
-    printed = run_python(ROOT / "examples" / name, env=os.environ | environment).stdout
+    printed = run_python(ROOT / "examples" / name, *arguments, env=os.environ | environment).stdout
     print(printed)
     found = re.findall(r"against random \(([\d.]+)% to ([\d.]+)%\)", printed)
     return [(float(low), float(high)) for low, high in found]
