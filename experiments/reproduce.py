@@ -42,8 +42,8 @@ SHIPPED = {
     ),
     "bluffing-v0": ("selfplay", "bluffer", "reader", "credulous", "greedy", "random"),
     "casper-v0": ("value:depth=1", "value", "expectimax", "heuristic", "runner", "random"),
-    "bluffing-v1": ("selfplay", "bluffer", "reader", "credulous", "greedy", "random"),
-    "bluffing-exact-v0": ("equilibrium", "bluffer", "reader", "credulous", "random"),
+    "bluffing-v1": ("balanced", "selfplay", "bluffer", "reader", "credulous", "greedy", "random"),
+    "bluffing-exact-v0": ("equilibrium", "balanced", "bluffer", "credulous", "random"),
 }
 LUCK_MATCHES: list[tuple[str, str, dict[str, Any], int]] = [
     ("spooky_stairs", "recurrent optimal", {}, 20_000),

@@ -79,6 +79,8 @@ def play(
     from ghostgames_experiments.viewing.session import Session
 
     rivals = [*against, *more]
+    if against[1:] and more:  # click does not tell where these stood among the others
+        click.echo(f"The rivals sit in the order {', '.join(rivals)}", err=True)
     if not 1 <= len(rivals) <= 3:
         raise click.ClickException("give 1 to 3 agents to play, such as --against random")
     loaded = load_game(game, options, players=len(rivals) + 1)

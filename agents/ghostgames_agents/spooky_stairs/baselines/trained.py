@@ -36,3 +36,10 @@ class SelfPlay(_ShippedPolicy):
 
     _name = "selfplay"
     usual_options = (("secret_swaps", True),)
+
+
+class Balanced(_ShippedPolicy):
+    """A GRU that learnt two-player `secret_swaps` by regularised self-play, to be hard to fool."""
+
+    _name = "balanced"
+    usual_options = (("secret_swaps", True),)
