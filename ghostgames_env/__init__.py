@@ -26,6 +26,7 @@ __all__ = [
 # Importing a game registers it.
 _import_module(f"{__name__}.games.spooky_stairs")
 _import_module(f"{__name__}.games.casper")
+_import_module(f"{__name__}.old_pickles")
 
 
 def __getattr__(name: str) -> _ModuleType:

@@ -70,6 +70,7 @@ class Renderer:
 class _Window:
     def __init__(self, title: str) -> None:
         os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+        os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")  # or SIGTERM would no longer end us
         import pygame
 
         self._pygame: Any = pygame

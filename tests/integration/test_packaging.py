@@ -10,7 +10,7 @@ import pytest
 
 from helpers import ROOT, run_python
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("packaging")]
+pytestmark = pytest.mark.slow
 
 
 def run(*arguments, cwd, check=True):

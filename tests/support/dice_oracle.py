@@ -1,6 +1,7 @@
-"""The dice of docs/architecture.md in plain Python. It also pins what each seed means."""
+"""The dice of docs/engine.md in plain Python. It also pins what each seed means."""
 
 from collections import Counter
+from math import factorial
 
 import ghostgames_env as gg
 
@@ -38,7 +39,9 @@ class SeededGame:
                 sectors = [6 * (a - 1) + b - 1 for a, b in game.options["spinner"] or []]
                 outcome = self.draw(position["mover"], sectors or range(36))
             elif position["figures"] is None:
-                outcome = self.draw(5, range(24))
+                outcome = self.draw(5, range(factorial(game.options["ghosts"])))
+            elif len(self.state.chance_outcomes()) == 1:  # a ghost that cover_first forces
+                outcome = self.draw(6, [4])
             else:
                 outcome = self.draw(position["mover"], [0, 1, 2, 3, 4, 4])
             self.state.apply(outcome)

@@ -57,7 +57,7 @@ class MMDTrainer(Trainer):
         torch.manual_seed(seed)
         self._batch = game.batch(settings.tables, seed)
         self._step = self._batch.reset()
-        optimizer, arguments = optimizer_of(settings, widest=2048)
+        optimizer, arguments = optimizer_of(settings)
         self.network = MaskableRecurrentPolicy(
             spaces.Box(0, 1, (game.observation_size,), np.float32),
             spaces.Discrete(game.num_actions),

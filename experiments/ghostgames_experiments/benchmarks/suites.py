@@ -60,7 +60,7 @@ SUITES = {
     ),
     "bluffing-v1": Suite(
         load("spooky_stairs-v0", players=2, secret_swaps=True),
-        ("credulous", "reader", "bluffer", "selfplay", "balanced"),
+        ("credulous", "reader", "bluffer", "selfplay"),
         games=9600,
         seed=1959_004,
         scores_the_worst_case=True,

@@ -14,7 +14,7 @@ from helpers import ROOT, plain_match
 
 NAMES = [
     f"{name}-{players}" for name in ("recurrent", "selfplay", "value") for players in (2, 3, 4)
-]
+] + ["balanced-2"]
 CONFIGS = ROOT / "experiments/configs"
 
 
@@ -25,9 +25,12 @@ def test_each_is_small_and_came_from_its_config(name):
     training = json.loads((WEIGHTS / f"{name}.json").read_text())["training"]
     assert RunConfig.from_data(training["config"]) == config
     assert training["steps"] >= config.steps
-    assert load(name.partition("-")[0], config.game).recall == "none"
+    assert load(name.partition("-")[0], config.game).recall == config.game.options.get(
+        "recall", "none"
+    )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agents", "games", "target"),
     [
@@ -35,13 +38,15 @@ def test_each_is_small_and_came_from_its_config(name):
         ("recurrent greedy greedy greedy", 12_000, 0.22),
         ("selfplay credulous", 1000, 0.65),
         ("selfplay reader", 3000, 0.50),
+        ("balanced bluffer", 4000, 0.485),
+        ("balanced selfplay", 2000, 0.485),
         ("value heuristic", 1000, 0.60),
         ("value heuristic heuristic heuristic", 1000, 0.33),
     ],
 )
 def test_each_reaches_its_target(agents, games, target):
     agents = agents.split()
-    options = {"secret_swaps": True} if agents[0] == "selfplay" else {}
+    options = {"secret_swaps": True} if agents[0] in ("selfplay", "balanced") else {}
     name = "casper" if agents[0] == "value" else "spooky_stairs"
     game = gg.load(name, players=len(agents), **options)
     assert plain_match(game, agents, games, seed=11)["agents"][0]["ci95"][0] > target
@@ -52,6 +57,7 @@ def test_value_plays_with_limited_sight():
     assert plain_match(game, ["value", "heuristic"], 1000)["agents"][0]["ci95"][0] > 0.5
 
 
+@pytest.mark.slow
 def test_the_comparison_trains_each_config_with_each_seed(tmp_path, monkeypatch):
     monkeypatch.setattr("ghostgames_experiments.training.logs.draw_curves", lambda *_: None)
     script = runpy.run_path(str(ROOT / "experiments/reproduce.py"))["main"]

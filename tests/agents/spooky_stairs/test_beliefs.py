@@ -77,6 +77,7 @@ def enumerate_worlds(game, history, seat, model):
     return totals
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 3, 4])
 @pytest.mark.parametrize("model", [(0.5, None, 0), (0.7, 0.8, 4)])
 def test_beliefs_equal_a_brute_force_enumeration(players, model):
@@ -190,6 +191,7 @@ def first_agents_interval(players, agent, rival, **options):
     return plain_match(game, [agent] + [rival] * (players - 1), 3000, seed=8)["agents"][0]["ci95"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("players", "rival", "least"),
     [(2, "credulous", 0.7), (2, "reader", 0.55), (3, "reader", 0.4), (4, "credulous", 0.4)],
@@ -208,6 +210,7 @@ def test_reading_helps_against_feints_and_credulous_is_no_weaker_than_greedy():
     assert first_agents_interval(2, "credulous", "greedy")[1] > 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 3, 4])
 @pytest.mark.parametrize("agent", ["credulous", "reader", "bluffer:rate=0"])
 def test_honest_agents_never_feint_under_any_options(agent, players):

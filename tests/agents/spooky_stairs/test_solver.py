@@ -77,6 +77,7 @@ def flip_a_byte(data):
     return data[:9000] + bytes([data[9000] ^ 1]) + data[9001:]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:5000], flip_a_byte])
 def test_the_cache_is_used_and_rebuilt_if_damaged(cache, tmp_path, damage):
     assert [cache(), cache()] == [True, False]

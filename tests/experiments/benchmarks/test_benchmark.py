@@ -43,6 +43,7 @@ def test_the_docs_hold_the_suites_and_the_leaderboard():
         assert all(row["games"] == suite.games for row in leaderboard()[name])
 
 
+@pytest.mark.slow
 def test_a_trial_is_marked_and_set_beside_the_shipped_agents_in_every_suite_it_can_play():
     printed = command("benchmark optimal --games 10").stdout
     assert re.search(r"^> optimal +\d", printed, re.MULTILINE)

@@ -38,6 +38,7 @@ def bluffing(agent, game=SECRET, games=1000, **more):
     return result
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 3, 4])
 @pytest.mark.parametrize("rate", [0, 0.3, 1])
 def test_feint_rate(players, rate):

@@ -48,6 +48,7 @@ def test_the_page_has_every_seats_belief_and_marks_feints_and_decoys():
     assert credulous[1][0] == [0, 1, 0, 0]
 
 
+@pytest.mark.slow
 @every_option_set
 def test_any_game_makes_a_page_whose_beliefs_never_rule_out_the_truth(name, options):
     short = {"max_turns": min(options.get("max_turns", 60), 60 if name != "casper" else 20)}

@@ -1,0 +1,24 @@
+"""Lets pickles of the first release find their functions, as in a .zip that holds a `Game`."""
+
+import sys
+from functools import partial
+from importlib import import_module
+from types import ModuleType
+
+_MOVED = {
+    "core": "api",
+    "core.game": "api.game",
+    "adapters.openspiel_game": "adapters.openspiel.game",
+    "adapters.openspiel_state": "adapters.openspiel.state",
+}
+
+
+def _look_up(module: str, name: str) -> object:
+    if name not in ("as_game", "_loaded", "_replayed"):  # some tools look through every module
+        raise AttributeError(name)
+    return getattr(import_module(f"{__package__}.{module}"), name)
+
+
+for _old, _new in _MOVED.items():
+    _alias = sys.modules[f"{__package__}.{_old}"] = ModuleType(f"{__package__}.{_old}")
+    vars(_alias).update(__getattr__=partial(_look_up, _new), __path__=[])
