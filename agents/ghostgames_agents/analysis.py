@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
-from ghostgames_env import Game, State
+from ghostgames_env import Agent, Game, State
 from ghostgames_env.engine import Doubles, InputError, Ints, Structs
 
 # From states and the rows that wait for the dice, to (rows, outcomes, players) chances of winning.
 DiceValues = Callable[[Structs, Ints], Doubles]
+# From an agent, a number of games and a seed, to a figure; NaN if there is none.
+Measure = Callable[[Agent, int, int], float]
 
 
 class Annotation(NamedTuple):
@@ -52,6 +54,10 @@ class Analyst:
     def dice_values(self, threads: int = 1) -> DiceValues:
         """Only if it `measures_luck`."""
         raise NotImplementedError
+
+    def measure(self, name: str) -> Measure:
+        """One that a training run can log. Refuses a name that this game lacks."""
+        raise InputError(f"{self.game.id} has no measures for a run to log, such as {name!r}")
 
     def pricing(self) -> str | None:
         """Whether its `win_chances` are "exact" or "estimated"; None if it has none."""

@@ -18,6 +18,11 @@ from ghostgames_agents.spooky_stairs.beliefs.tracker import BeliefTracker
 from ghostgames_agents.spooky_stairs.solver import value_iteration
 from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play, solve
 from ghostgames_agents.spooky_stairs.solver.value_function import ValueFunction
+from ghostgames_agents.analysis import Measure
+from ghostgames_agents.spooky_stairs.feints import feint_rate
+from ghostgames_agents.spooky_stairs.responses import exploitability
+from ghostgames_agents.spooky_stairs.tree_solver.size import require_small
+from ghostgames_env.engine import InputError, checks
 from ghostgames_env import Game, State, load
 from ghostgames_env.engine import Doubles, Ints, Structs, art, structs_of
 from ghostgames_env.games.spooky_stairs.board import FEINT, MOVE, is_lined_up, kind_of
@@ -47,6 +52,15 @@ class StairsAnalyst(Analyst):
         # The open game's values stand in for those of a game with secrets.
         open_game = load(self.game.id, **self.game.options | {"secret_swaps": False})
         return partial(_weigh_rolls, perfect_play(open_game))
+
+    def measure(self, name: str) -> Measure:
+        name = checks.choice("a measure", name, ["exploitability", "feint_rate"])
+        if not self.game.options["secret_swaps"]:
+            raise InputError(f"the measure {name!r} is for Spooky Stairs with secret_swaps")
+        if name == "feint_rate":
+            return partial(feint_rate, self.game)
+        require_small(self.game, "the measure 'exploitability'")
+        return lambda agent, games, seed: exploitability(self.game, agent)
 
     def pricing(self) -> str | None:
         return "exact" if self.is_luck_quick(1) and not self.game.options["secret_swaps"] else None
