@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
-in_a_browser = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
+in_a_browser = [pytest.mark.slow]
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 844}
 
 

@@ -11,20 +11,19 @@ from ghostgames_agents.analysis import (
     Annotation,
     BeliefTable,
     DiceValues,
+    Measure,
     register_analyst,
 )
 from ghostgames_agents.spooky_stairs.beliefs.inference import OBSERVERS, UNLIKELY
 from ghostgames_agents.spooky_stairs.beliefs.tracker import BeliefTracker
+from ghostgames_agents.spooky_stairs.feints import feint_rate
+from ghostgames_agents.spooky_stairs.responses import exploitability
 from ghostgames_agents.spooky_stairs.solver import value_iteration
 from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play, solve
 from ghostgames_agents.spooky_stairs.solver.value_function import ValueFunction
-from ghostgames_agents.analysis import Measure
-from ghostgames_agents.spooky_stairs.feints import feint_rate
-from ghostgames_agents.spooky_stairs.responses import exploitability
 from ghostgames_agents.spooky_stairs.tree_solver.size import require_small
-from ghostgames_env.engine import InputError, checks
 from ghostgames_env import Game, State, load
-from ghostgames_env.engine import Doubles, Ints, Structs, art, structs_of
+from ghostgames_env.engine import Doubles, InputError, Ints, Structs, art, checks, structs_of
 from ghostgames_env.games.spooky_stairs.board import FEINT, MOVE, is_lined_up, kind_of
 from ghostgames_env.games.spooky_stairs.narration import NEUTRAL_LETTER
 

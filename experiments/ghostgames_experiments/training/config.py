@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ghostgames_agents.analysis import analyst_for
 from ghostgames_agents.training.settings import (
     ALGORITHMS,
     MAX_STEPS,
@@ -21,7 +22,6 @@ from ghostgames_env import Game
 from ghostgames_env.engine import MAX_THREADS, InputError, checks, find_ruleset, simulator_of
 from ghostgames_experiments.config_files import read_toml, require_in_place
 from ghostgames_experiments.matches.match import MAX_GAMES
-from ghostgames_experiments.training.measures import MEASURES, require_measurable
 
 _MAX_AGENTS = 20
 _SECTIONS = ("options", "settings")
@@ -58,8 +58,8 @@ def _device(name: str, value: object) -> str:
 
 def _measures(name: str, value: object) -> tuple[str, ...]:
     names = [value] if isinstance(value, str) else value
-    known = partial(checks.choice, choices=list(MEASURES))
-    return tuple(checks.listed(name, names, range(_MAX_AGENTS + 1), known))
+    texts = checks.listed(name, names, range(_MAX_AGENTS + 1), checks.text)
+    return tuple(text.lower() for text in texts)
 
 
 def _up_to(high: int, low: int = 1) -> Any:
@@ -99,7 +99,7 @@ class RunConfig(Checked):
         if self.settings.has_opponents and not (self.against or self.self_play):
             object.__setattr__(self, "against", ("random",))
         for measure in self.measures:
-            require_measurable(self.game, measure)
+            analyst_for(self.game).measure(measure)
         if (self.measures or self.keep_evaluated) and not self.evaluations:
             raise InputError("measures and keep_evaluated need at least one of the evaluations")
         if not self.evaluate_against:

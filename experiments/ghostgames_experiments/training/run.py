@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 
+from ghostgames_agents.analysis import analyst_for
 from ghostgames_agents.networks.checkpoint import Checkpoint
 from ghostgames_agents.training.footprint import require_room_to_train
 from ghostgames_agents.training.mmd import MMDTrainer
@@ -23,7 +24,6 @@ from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.folder import STATE, RunFolder
 from ghostgames_experiments.training.history import HIGH, LOW, MEASURE, WIN_RATE, Row, Watch
 from ghostgames_experiments.training.logs import Logs
-from ghostgames_experiments.training.measures import MEASURES
 
 _ROWS = 200
 # Purposes of derived seeds, so that a match with the run's own seed meets none of its dice.
@@ -173,7 +173,7 @@ class _Run:
             figures = result["win_rate"], *result["ci95"]
             row |= {n + name: x for n, x in zip((WIN_RATE, LOW, HIGH), figures, strict=True)}
         for name in config.measures:
-            value = MEASURES[name](config.game, agent, config.evaluation_games, seed)
+            value = analyst_for(config.game).measure(name)(agent, config.evaluation_games, seed)
             row |= {MEASURE + name: value} if math.isfinite(value) else {}
         if config.keep_evaluated:
             self._folder.keep_evaluated(self._checkpoint(), self.trainer.steps)

@@ -39,7 +39,7 @@ class SelfPlay(_ShippedPolicy):
 
 
 class Balanced(_ShippedPolicy):
-    """A GRU that learnt two-player `secret_swaps` by regularised self-play, to be hard to fool."""
+    """A GRU that learnt two-player `secret_swaps` by regularised self-play on every seat."""
 
     _name = "balanced"
     usual_options = (("secret_swaps", True),)
