@@ -1,6 +1,7 @@
 """Exact exploitability and equilibria in the small games, against known values and plain play."""
 
 import json
+import weakref
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import pytest
 import ghostgames_env as gg
 from ghostgames_agents import best_response, exploitability, load
 from ghostgames_agents.spooky_stairs.tree_solver.equilibrium import solve_equilibrium
-from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import folded
+from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import build, folded
 from ghostgames_experiments import study_bluffing
 from helpers import command, plain_match
 
@@ -30,6 +31,21 @@ def test_randoms_exploitability_is_the_known_one(preset, known):
 @pytest.mark.parametrize(("preset", "count"), [("tiny", 1180), ("medium", 465_560)])
 def test_the_number_of_information_states_after_the_covers(preset, count):
     assert sum(len(tree.states) for tree in folded(small(preset)).seats) - 2 == count
+
+
+@pytest.mark.parametrize("ask", [exploitability, best_response])
+def test_each_line_ups_tree_is_freed_before_the_next_is_built(ask, monkeypatch):
+    built = []
+
+    def watched(*arguments):
+        assert all(states() is None for states in built)
+        form = build(*arguments)
+        built.extend(weakref.ref(tree.states) for tree in form.seats)
+        return form
+
+    monkeypatch.setattr("ghostgames_agents.spooky_stairs.tree_solver.best_response.build", watched)
+    ask(small(), "random")
+    assert len(built) > 2
 
 
 class Contrary(gg.Agent):

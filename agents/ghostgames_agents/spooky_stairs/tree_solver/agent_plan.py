@@ -57,9 +57,10 @@ class AgentPlans:
                         only = np.eye(mask.shape[1], dtype=np.bool_)[actions]
                         first = np.full(len(rows), not turn)
                         self._handle.call("act", observation[rows], only, branches, first)
-                    visit(own[goes_on], branches, turn + 1)
+                    visit(own[goes_on], branches, turn + 1)  # noqa: F821
 
         visit(np.zeros(1, np.int64), np.zeros(1, np.int64), 0)
+        del visit  # it refers to itself, and would keep the tree alive
         return plan
 
     def _chances(

@@ -1,6 +1,7 @@
 """The exact best response to any agent, one line-up at a time."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 from statistics import fmean
 from typing import NamedTuple
 
@@ -42,7 +43,7 @@ class TreeResponse:
                 progress(done, len(openings))
 
     def mean_return(self, progress: Progress | None) -> float:
-        return fmean(reply.mean_return for reply in self._replies(progress))
+        return fmean(map(attrgetter("mean_return"), self._replies(progress)))
 
     def with_agent(self, progress: Progress | None) -> BestResponse:
         returns: tuple[list[float], list[float]] = [], []
@@ -52,6 +53,7 @@ class TreeResponse:
             won = form.payoffs.minimum(0) if seat else form.payoffs.maximum(0)
             wins.append(float(plan @ utilities_of(form._replace(payoffs=won), seat, theirs)))
             tables += tabulate(self._game, form.seats[seat], plan, False, False)
+            del form
         by_turn = tuple(map(fmean, returns))
         agent = TabularAgent(self._game, joined(tables))
         return BestResponse(fmean(by_turn), fmean(wins), by_turn, agent)

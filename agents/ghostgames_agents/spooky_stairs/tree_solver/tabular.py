@@ -96,9 +96,10 @@ def tabulate(
             places = rows, RENUMBERED[memory.renumbering[rows], actions]
             chances = csr_array((policy[own], places), mask.shape)
             parts.append(PolicyTable(memory.key, chances, folds_line_ups, folds_covers))
-            visit(own, Memory(memory.key[rows], memory.renumbering[rows]), is_first=False)
+            visit(own, Memory(memory.key[rows], memory.renumbering[rows]), False)  # noqa: F821
 
     visit(np.zeros(1, np.int64), Memory(np.zeros(1, np.uint64), np.zeros(1, np.int64)), True)
+    del visit  # it refers to itself, and would keep the tree alive
     return parts
 
 
