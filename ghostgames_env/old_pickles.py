@@ -11,12 +11,13 @@ _MOVED = {
     "adapters.openspiel_game": "adapters.openspiel.game",
     "adapters.openspiel_state": "adapters.openspiel.state",
 }
+_FUNCTIONS = {"as_game": "as_game", "_loaded": "_loaded", "_replayed": "replayed"}
 
 
 def _look_up(module: str, name: str) -> object:
-    if name not in ("as_game", "_loaded", "_replayed"):  # some tools look through every module
+    if name not in _FUNCTIONS:  # some tools look through every module
         raise AttributeError(name)
-    return getattr(import_module(f"{__package__}.{module}"), name)
+    return getattr(import_module(f"{__package__}.{module}"), _FUNCTIONS[name])
 
 
 for _old, _new in _MOVED.items():
