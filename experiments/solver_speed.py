@@ -88,7 +88,7 @@ def theirs(path: Path) -> float:
 
 
 @click.command(help=__doc__)
-@click.option("--max-turns", default=8, show_default=True, help="Of the medium game.")
+@click.option("--max-turns", default=7, show_default=True, help="Of the medium game.")
 @click.option("--repeats", default=3, show_default=True)
 def main(max_turns: int, repeats: int) -> None:
     game = load("spooky_stairs", preset="medium", max_turns=max_turns)

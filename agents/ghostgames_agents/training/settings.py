@@ -119,7 +119,7 @@ class MMDSettings(MemorySettings):
 
     gae_lambda: float = setting(0.8, checks.probability, _LAMBDA)
     ent_coef: float = setting(0.2, _weight, _ENTROPY)
-    last_ent_coef: float = setting(0.05, _weight, "what that falls to, with the learning rate")
+    last_ent_coef: float = setting(0.2, _weight, "what that moves to as the learning rate falls")
     kl_coef: float = setting(1.0, _weight, "the pull towards the policy of the last rollout")
 
     def require_fit(self, game: Game, against: Sequence[str]) -> None:
