@@ -26,6 +26,7 @@ from ghostgames_env.utils.errors import InputError, PlayError
 from ghostgames_env.utils.types import Floats, Structs
 
 Observation = dict[str, Any]
+_set = object.__setattr__  # on every step, the check in `Attributes` would cost too much
 
 
 class AECGameEnv(Attributes, AECEnv[str, Observation, Any]):
@@ -136,7 +137,7 @@ class AECGameEnv(Attributes, AECEnv[str, Observation, Any]):
         states = self._tables.states
         player = int(states["player"][0])
         has_decided = self._tables.dice["has_decided"][0].tolist()
-        self.infos = {
+        infos = {
             agent: {
                 "seat": seat,
                 "to_move": player,
@@ -145,9 +146,10 @@ class AECGameEnv(Attributes, AECEnv[str, Observation, Any]):
             }
             for agent, seat in self._seats.items()
         }
+        _set(self, "infos", infos)
         if player != TERMINAL:
-            self.agent_selection = agent = self.possible_agents[player]
-            self.infos[agent] = self._source.info(self.infos[agent])
+            _set(self, "agent_selection", agent := self.possible_agents[player])
+            self._source.info(infos[agent])
             return
         # Rewards come only now, so there are none to clear or add up on the way.
         truncated = bool(states["truncated"][0])
@@ -170,7 +172,14 @@ class AECGameEnv(Attributes, AECEnv[str, Observation, Any]):
         self, observe: bool = True
     ) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
         self._require_agents()
-        return super().last(observe)
+        agent = self.agent_selection
+        return (
+            self.observe(agent) if observe else None,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
 
     def agent_iter(self, max_iter: int = 2**63) -> AECIterable[str, Observation, Any]:
         self._require_reset()
