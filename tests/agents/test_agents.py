@@ -241,7 +241,7 @@ def test_an_agent_can_be_named_by_its_import_path_with_settings():
 @pytest.mark.parametrize(
     ("agent", "message"),
     [
-        ("gredy", "unknown agent 'gredy'. Did you mean 'greedy'? Choose from: random, bluffer"),
+        ("gredy", "unknown agent 'gredy'. Did you mean 'greedy'? Choose from: random, balanced"),
         ("forgetfull:miss=0.1", "Did you mean 'forgetful'?"),
         ("", "unknown agent ''"),
         ("x" * 5000, "unknown agent 'xxx"),
