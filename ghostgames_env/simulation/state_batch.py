@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ghostgames_env.api.game import Game
 
 MAX_TABLES = 100_000_000
+_EACH_ACTION = [np.array([action]) for action in range(64)]  # made once; `play_alone` only reads
 
 
 class Observed(NamedTuple):
@@ -53,6 +54,9 @@ def starting_state(game: "Game", position: Position) -> Structs:
     if state.current_player == TERMINAL:
         raise InputError("cannot start from a position whose game is over")
     return structs_of(state)
+
+
+_EACH_ACTION = [np.array([action]) for action in range(64)]  # made once; `play_alone` only reads
 
 
 class StateBatch:
@@ -136,7 +140,7 @@ class StateBatch:
         """`play` for a lone table, with as little Python as can be."""
         if self.logs:
             self.logs[0].actions.append(action)
-        simulator, actions = simulator_of(self.game), np.array([action])
+        simulator, actions = simulator_of(self.game), _EACH_ACTION[action]
         simulator.kernels.play(
             0, 1, self.states, self.dice, simulator.odds, self.rows, actions, False
         )
@@ -180,6 +184,9 @@ class StateBatch:
 
     def run(self, loop: Callable[..., int], count: int, *arguments: object) -> None:
         spread(loop, count, self.threads, self.states, *arguments, quick_rows=True)
+
+
+_EACH_ACTION = [np.array([action]) for action in range(64)]  # made once; `play_alone` only reads
 
 
 class SteppedBatch(StateBatch):

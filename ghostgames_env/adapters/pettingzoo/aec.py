@@ -123,7 +123,7 @@ class AECGameEnv(Attributes, AECEnv[str, Observation, Any]):
             self._was_dead_step(action)
             return
         action = checks.integer("action", action, 0, self.game.num_actions - 1)
-        if int(tables.states["legal"][0]) >> action & 1:
+        if tables.states["legal"].item(0) >> action & 1:
             tables.play_alone(action)
             self._announce(offender=NOBODY)
         else:
@@ -135,7 +135,7 @@ class AECGameEnv(Attributes, AECEnv[str, Observation, Any]):
         if self._renderer.mode == "human":
             self.render()
         states = self._tables.states
-        player = int(states["player"][0])
+        player = states["player"].item(0)
         has_decided = self._tables.dice["has_decided"][0].tolist()
         infos = {
             agent: {
