@@ -9,7 +9,7 @@ import numpy as np
 from ghostgames_env.simulation import kernels
 from ghostgames_env.simulation.chance import DICE_DTYPE
 from ghostgames_env.simulation.kernels import MAX_REDEALS, NO_ACTION
-from ghostgames_env.simulation.ruleset import Position
+from ghostgames_env.simulation.ruleset import MAX_ACTIONS, Position
 from ghostgames_env.simulation.simulator import simulator_of, structs_of
 from ghostgames_env.simulation.state_struct import CHANCE, TERMINAL, forfeit_returns, legal_list
 from ghostgames_env.simulation.threads import spread, thread_count
@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from ghostgames_env.api.game import Game
 
 MAX_TABLES = 100_000_000
-_EACH_ACTION = [np.array([action]) for action in range(64)]  # made once; `play_alone` only reads
+# Made once, since `play_alone` only reads them.
+_EACH_ACTION = [np.array([action]) for action in range(MAX_ACTIONS)]
 
 
 class Observed(NamedTuple):
@@ -54,9 +55,6 @@ def starting_state(game: "Game", position: Position) -> Structs:
     if state.current_player == TERMINAL:
         raise InputError("cannot start from a position whose game is over")
     return structs_of(state)
-
-
-_EACH_ACTION = [np.array([action]) for action in range(64)]  # made once; `play_alone` only reads
 
 
 class StateBatch:
@@ -184,9 +182,6 @@ class StateBatch:
 
     def run(self, loop: Callable[..., int], count: int, *arguments: object) -> None:
         spread(loop, count, self.threads, self.states, *arguments, quick_rows=True)
-
-
-_EACH_ACTION = [np.array([action]) for action in range(64)]  # made once; `play_alone` only reads
 
 
 class SteppedBatch(StateBatch):
