@@ -14,7 +14,7 @@ import click
 import numpy as np
 
 import ghostgames_env as gg
-from ghostgames_env.engine import Bools, Structs, states_in
+from ghostgames_env.engine import PERFECT, Bools, Structs, states_in
 
 TABLES = 2048
 SAMPLE_STEPS = 20
@@ -24,7 +24,7 @@ OPTION_SETS: dict[str, list[dict[str, Any]]] = {
         {},
         {"players": 2, "recall": "perfect", "first_player": 1},
         {"players": 3, "disk_swap": True, "play_on": True},
-        {"players": 2, "secret_swaps": True, "recall": ["none", "perfect"]},
+        {"players": 2, "secret_swaps": True, "recall": ["rivals_only", "perfect"]},
         _EVERYTHING,
         {"players": 3, "steps": 3, **_EVERYTHING},
         {"players": 2, "steps": 100},
@@ -75,7 +75,7 @@ def check_stairs(game: gg.Game, before: Structs, after: Structs, goes_on: Bools)
     require((climbed > 0).sum(axis=1) <= 1, "one piece moves at a time")
     require((after["covered"] >= before["covered"])[goes_on], "no ghost is lifted")
     if game.options["secret_swaps"]:
-        totals = after["beliefs"].sum(axis=2)[after["perfect_recall"] == 1]
+        totals = after["beliefs"].sum(axis=2)[after["recall"] == PERFECT]
         require(np.abs(totals - 1) < 1e-9, "beliefs add up to 1")
 
 

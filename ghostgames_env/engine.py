@@ -9,9 +9,11 @@ from ghostgames_env.registry import register_game
 from ghostgames_env.simulation.layout import Layout
 from ghostgames_env.simulation.options import (
     FIRST_PLAYER,
+    PERFECT,
     PLAYERS,
     RECALL_BLOCK,
     RECALLS,
+    RIVALS_ONLY,
     TURN_LIMIT,
     Option,
     Options,

@@ -42,8 +42,8 @@ def _as_played(game: Game, log: ActionLog) -> Game:
     """With the recall that each seat's agent asked for, so that observations replay too."""
     if (
         "recall" not in game.options
-        or (log.start["perfect_recall"] == simulator_of(game).blank["perfect_recall"]).all()
+        or (log.start["recall"] == simulator_of(game).blank["recall"]).all()
     ):
         return game
-    recalls = [RECALLS[flag] for flag in log.start["perfect_recall"][0, : game.players]]
+    recalls = [RECALLS[index] for index in log.start["recall"][0, : game.players]]
     return load(game.id, **game.options | {"recall": recalls})

@@ -8,6 +8,7 @@ from ghostgames_env.play.agent_handle import AgentHandle
 from ghostgames_env.play.agent_loading import AgentLike, name_of
 from ghostgames_env.simulation.chance import derive_seed
 from ghostgames_env.simulation.kernels import OUTSIDER, keep_agents_turns
+from ghostgames_env.simulation.options import RECALLS
 from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_batch import StateBatch
 from ghostgames_env.utils import checks
@@ -66,12 +67,10 @@ class AgentRunner:
         """Start games with these (rows, players) occupants, and `play` them."""
         game = self.tables.game
         self.occupants[rows] = occupants
-        recall = (
-            simulator_of(game).blank["perfect_recall"][:, : game.players].repeat(len(rows), axis=0)
-        )
+        recall = simulator_of(game).blank["recall"][:, : game.players].repeat(len(rows), axis=0)
         for number, handle in self._handles.items():
             if handle.recall is not None:
-                recall[occupants == number] = handle.recall == "perfect"
+                recall[occupants == number] = RECALLS.index(handle.recall)
         self.tables.deal(rows, game_ids, starts, recall)
         self.play(rows)
 

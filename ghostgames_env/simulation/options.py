@@ -8,7 +8,9 @@ from ghostgames_env.simulation.state_struct import MAX_PLAYERS
 from ghostgames_env.utils import checks
 
 Options: TypeAlias = Mapping[str, Any]
-RECALLS = ("none", "perfect")
+# What an observation remembers. A state holds each seat's as an index of this.
+RECALLS = ("none", "perfect", "rivals_only")
+PERFECT, RIVALS_ONLY = RECALLS.index("perfect"), RECALLS.index("rivals_only")
 # The block of an observation, in a game that has one, that only perfect recall fills.
 RECALL_BLOCK = "belief"
 TURN_LIMIT = 1_000_000

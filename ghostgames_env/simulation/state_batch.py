@@ -102,13 +102,13 @@ class StateBatch:
         rows: Ints,
         game_ids: Ints,
         starts: Structs | None = None,
-        perfect_recall: Bools | None = None,
+        recall: Ints | None = None,
     ) -> None:
         """Start games, from `starts` (one for all, or one each) and with this recall by seat."""
         states = simulator_of(self.game).blank if starts is None else starts
         kernels.deal(self.states, self.dice, rows, states, self.seed, game_ids)
-        if perfect_recall is not None:
-            self.states["perfect_recall"][rows, : self.game.players] = perfect_recall
+        if recall is not None:
+            self.states["recall"][rows, : self.game.players] = recall
         for row in rows.tolist() if self.logged else ():
             if row in self.logged:
                 dice = int(self.seed), int(self.dice["game_id"][row])

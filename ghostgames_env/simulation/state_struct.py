@@ -6,7 +6,7 @@ import numpy as np
 
 from ghostgames_env.simulation.jit.bits import members
 from ghostgames_env.simulation.jit.compiler import inlined
-from ghostgames_env.simulation.jit.structs import Flag, Flags, Float64s, Int8, Int32, Int64
+from ghostgames_env.simulation.jit.structs import Flag, Float64s, Int8, Int8s, Int32, Int64
 from ghostgames_env.utils.types import Doubles, Ints
 
 MAX_PLAYERS = 4
@@ -34,7 +34,7 @@ class StateStruct:
     mover: Int8  # whose turn it is, while the dice roll too
     event: Int8  # what chance decides next
     truncated: Flag
-    perfect_recall: Annotated[Flags, MAX_PLAYERS]
+    recall: Annotated[Int8s, MAX_PLAYERS]  # by seat, an index of RECALLS
 
 
 GameState = TypeVar("GameState", bound=StateStruct)

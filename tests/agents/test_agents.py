@@ -259,7 +259,7 @@ def test_an_agent_can_be_named_by_its_import_path_with_settings():
         ("builtins:object", "cannot build agent 'builtins:object'"),
         ("builtins:dict", "cannot build agent 'builtins:dict'"),
         ("helpers:first_legal:a=1", "takes no settings"),
-        (Recorder(recall="full"), "must be 'none' or 'perfect', not 'full'"),
+        (Recorder(recall="full"), "must be 'none' or 'perfect' or 'rivals_only', not 'full'"),
         (Picky(gg.load("casper")), "was built for casper-v0"),
     ],
     ids=lambda value: str(value)[:20] if isinstance(value, str) else "object",

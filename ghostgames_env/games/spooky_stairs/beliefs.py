@@ -6,7 +6,7 @@ that only the joint belief holds.
 
 import numpy as np
 
-from ghostgames_env.engine import compiled, inlined
+from ghostgames_env.engine import PERFECT, compiled, inlined
 from ghostgames_env.games.spooky_stairs.board import (
     COLOURS,
     LANES,
@@ -34,7 +34,7 @@ _LINE_UPS_HOLDING = LINE_UP_COUNT // COLOURS
 
 @inlined
 def keeps_belief(state: StairsState, seat: int) -> bool:
-    return bool(state.secret_swaps and state.perfect_recall[seat])
+    return bool(state.secret_swaps and state.recall[seat] == PERFECT)
 
 
 @inlined

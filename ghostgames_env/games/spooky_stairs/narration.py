@@ -1,6 +1,15 @@
 """Spooky Stairs in people's words: what happened, what to do now, and each action's name."""
 
-from ghostgames_env.engine import CHANCE, DRAW_FIRST_PLAYER, NOBODY, X_RAY, Voice, art, seat_after
+from ghostgames_env.engine import (
+    CHANCE,
+    DRAW_FIRST_PLAYER,
+    NOBODY,
+    PERFECT,
+    X_RAY,
+    Voice,
+    art,
+    seat_after,
+)
 from ghostgames_env.games.spooky_stairs.beliefs import chance_of
 from ghostgames_env.games.spooky_stairs.board import (
     COVER,
@@ -33,7 +42,7 @@ def letter_of(state: StairsState, colour: int) -> str:
 def remembered(state: StairsState, viewer: int, lane: int) -> dict[str, float]:
     """The chance of each letter that the lane may hold. Empty but for a seat of perfect recall."""
     chances: dict[str, float] = {}
-    if viewer >= 0 and state.perfect_recall[viewer] and is_lined_up(state):
+    if viewer >= 0 and state.recall[viewer] == PERFECT and is_lined_up(state):
         for colour in range(state.ghosts):
             if chance := chance_of(state, viewer, lane, colour):
                 letter = letter_of(state, colour)

@@ -5,7 +5,9 @@ import numpy as np
 from ghostgames_env.engine import (
     MAX_PLAYERS,
     NOBODY,
+    PERFECT,
     RECALL_BLOCK,
+    RIVALS_ONLY,
     Floats,
     Ints,
     Layout,
@@ -96,13 +98,14 @@ _SHARE_PER_STEP = ((np.arange(LOG_KINDS) == MOVE) / HIGHEST_NUMBER).astype(np.fl
 
 @inlined
 def first_entry_seen(state: StairsState, viewer: int) -> int:
-    """A seat's log starts at its own last action, and holds at most `players` entries."""
+    """A seat's log starts at its own last action, or after it, and has at most `players` rows."""
+    skipped = as_int(state.recall[viewer] == RIVALS_ONLY)
     oldest = max(state.logged - state.players, 0)
     first = oldest
     for age in range(LOG_LENGTH, 0, -1):
         number = state.logged - age
         is_own = (number >= oldest) & (state.log_seat[number % LOG_LENGTH] == viewer)
-        first = number if is_own else first
+        first = number + skipped if is_own else first
     return as_int(first)
 
 
@@ -160,7 +163,7 @@ def observe(state: StairsState, seat: int, out: Floats) -> None:
     seat = as_index(seat)
     _write_board(state, seat, False, out)
     _write_log(state, seat, out)
-    if state.perfect_recall[seat]:
+    if state.recall[seat] == PERFECT:
         for offset in range(state.players):
             colour = state.disks[seat_after(state, seat, offset)]
             for lane in range(LANES):

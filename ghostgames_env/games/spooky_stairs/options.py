@@ -49,8 +49,8 @@ OPTIONS = (
     Option(
         "recall",
         "none",
-        "'none' or 'perfect', or one for each seat",
-        "whether an observation remembers where the figures are",
+        "'rivals_only', 'none' or 'perfect', or one for each seat",
+        "what an observation adds to the rivals' last actions: nothing, its own, or the line-up",
         _recall,
         may_be_list=True,
     ),
@@ -96,7 +96,7 @@ def facts(options: Options) -> Facts:
 def set_up(state: StairsState, options: Options) -> None:
     players, recall = options["players"], options["recall"]
     recalls = [recall] * players if isinstance(recall, str) else recall
-    state.perfect_recall[:players] = [recall == "perfect" for recall in recalls]
+    state.recall[:players] = [RECALLS.index(recall) for recall in recalls]
     state.top = options["steps"] - 1
     state.disk_swap = options["disk_swap"]
     state.play_on = options["play_on"]

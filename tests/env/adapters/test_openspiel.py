@@ -83,7 +83,10 @@ def test_facts_follow_the_options(text, perfect, lowest, outcomes, decisions, ch
         ("casper_v0(spinner=1:1)", "can never enter a disc"),
         ("casper_v0(spinner=1:4;2:x)", r"spinner\[1\]\[1\] must be .* not 'x'"),
         ("casper_v0(spinner=1:4;5)", r"spinner\[1\] must be a list of 2 items"),
-        ("spooky_stairs_v0(recall=some)", "recall must be 'none' or 'perfect', not 'some'"),
+        (
+            "spooky_stairs_v0(recall=some)",
+            "recall must be 'none' or 'perfect' or 'rivals_only', not 'some'",
+        ),
         ("spooky_stairs_v0(recall=none;perfect)", "recall by seat must be a list of 4 items"),
     ],
 )

@@ -80,7 +80,11 @@ def test_numpy_values_serve_as_options():
         ("spooky_stairs", {"steps": 2}, "steps must be a whole number from 3 to 100, not 2"),
         ("spooky_stairs", {"steps": 101}, "not 101"),
         ("spooky_stairs", {"play_on": "yes"}, "True or False, not 'yes'"),
-        ("spooky_stairs", {"recall": None}, "recall must be 'none' or 'perfect', not None"),
+        (
+            "spooky_stairs",
+            {"recall": None},
+            "recall must be 'none' or 'perfect' or 'rivals_only', not None",
+        ),
         ("spooky_stairs", {"recall": ["none"]}, "a list of 4 items, not ['none']"),
         ("spooky_stairs", {"players": 2, "recall": ["none", "full"]}, "not 'full'"),
     ],

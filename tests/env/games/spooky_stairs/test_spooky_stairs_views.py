@@ -65,6 +65,27 @@ def test_the_log_starts_at_a_seats_own_last_action():
     assert log(state, 0) == [(0, "move", [2], 4)]
 
 
+def test_rivals_only_leaves_a_seats_own_last_action_out_of_its_log_and_its_text():
+    game = stairs(3, recall=["rivals_only", "rivals_only", "none"])
+    state = played(at(game, covered=ALL), 0, 0, 1, 1, GHOST, SWAP + 4, 3, 2)
+    assert log(state, 1) == [(1, "swap", [1, 3], None), (2, "move", [2], 4)]
+    assert log(state, 0) == []
+    assert log(state, 2) == [(0, "swap", [1, 3], None), (1, "move", [2], 4)]
+    assert "seat 1 moves" in state.to_text()
+    assert "seat 1 moves" not in state.to_text(1)
+
+
+def test_rivals_only_keeps_the_whole_log_before_a_seats_first_action():
+    state = played(at(stairs(recall="rivals_only")), 2, 0, GHOST, COVER + 3)
+    assert log(state, 2) == [(2, "move", [0], 3), (3, "cover", [3], 1)]
+
+
+def test_under_rivals_only_nothing_in_a_seats_view_tells_which_ghosts_it_swapped():
+    start = at(stairs(2, recall="rivals_only"), [1, 2, 3, 4], ALL, roll="ghost")
+    states = [played(start.clone(), SWAP + pair, 0, 1, 2) for pair in range(len(PAIRS))]
+    assert len({(state.observation(0).tobytes(), state.to_text(0)) for state in states}) == 1
+
+
 def test_a_finished_seat_sees_the_last_players_actions():
     state = played(at(stairs(3, play_on=True), [20, 0, 0, 0], ALL), 0, 0, 0, 1, 1, 2, 2, 1, 3, 2)
     assert log(state, 0) == [(2, "move", [2], 2), (1, "move", [1], 3), (2, "move", [2], 4)]
