@@ -151,6 +151,7 @@ from ghostgames_env.utils.files import (
     read_bytes,
     read_versioned_json,
     require_unused,
+    stamp,
     user_path,
     write_atomically,
     write_json,

@@ -5,6 +5,7 @@ import os
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib import metadata
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -31,6 +32,11 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     if path.stat().st_size > limit:
         raise InputError(f"{path.name} is larger than the limit of {limit:,} bytes")
     return path.read_bytes()
+
+
+def stamp(number: int) -> dict[str, Any]:
+    """The first keys of a result: its format's number, and the release that wrote it."""
+    return {"format": number, "ghostgames_version": metadata.version("ghostgames")}
 
 
 def read_versioned_json(

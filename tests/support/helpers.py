@@ -3,6 +3,7 @@
 import shlex
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,8 @@ from ghostgames_experiments import match
 from ghostgames_experiments.cli import main
 
 ROOT = Path(__file__).parents[2]
+VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
+STAMP = {"ghostgames_version": VERSION}  # in every new result; the first release's lack it
 GAME_NAMES = ["spooky_stairs", "casper"]
 GYM_IDS = {"spooky_stairs": "ghostgames/SpookyStairs-v0", "casper": "ghostgames/Casper-v0"}
 

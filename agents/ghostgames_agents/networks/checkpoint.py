@@ -26,6 +26,7 @@ from ghostgames_env.engine import (
     read_bytes,
     read_versioned_json,
     require_settings,
+    stamp,
     user_path,
     write_atomically,
     write_json,
@@ -74,7 +75,7 @@ class Checkpoint:
         weights = save({name: np.ascontiguousarray(array) for name, array in self.weights.items()})
         write_atomically(path.with_suffix(".safetensors"), weights)
         description = {
-            "format": FORMAT,
+            **stamp(FORMAT),
             "game": self.game.id,
             "options": self.game.options,
             "recall": self.recall,

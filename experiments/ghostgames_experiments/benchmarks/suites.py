@@ -14,6 +14,7 @@ from ghostgames_env.engine import (
     checks,
     name_of,
     read_versioned_json,
+    stamp,
     write_json,
 )
 from ghostgames_experiments.benchmarks.exact import EXACT_SUITE, ExactSuite
@@ -161,7 +162,7 @@ class Benchmark(Competition):
         if self._exact:
             suites.append(self._exact.result() | {"shipped": leaderboard()[EXACT_SUITE]})
         return {
-            "format": RESULT_FORMAT,
+            **stamp(RESULT_FORMAT),
             "agent": self._name,
             "suites": suites,
             "skipped": self._skipped,

@@ -36,6 +36,7 @@ def solve(game: str, options: Sequence[str], costs: bool, as_json: bool) -> None
       ghostgames solve spooky_stairs -o preset=medium --costs
     """
     import ghostgames_agents
+    from ghostgames_env.engine import stamp
     from ghostgames_experiments.reporting import terminal
     from ghostgames_experiments.studies.equilibrium import describe_equilibrium, print_equilibrium
 
@@ -51,7 +52,7 @@ def solve(game: str, options: Sequence[str], costs: bool, as_json: bool) -> None
                 "first_player_wins": ghostgames_agents.solve(loaded, update).first_player_wins
             }
     if as_json:
-        heading = {"format": 1, "game": loaded.id, "options": loaded.options}
+        heading = {**stamp(1), "game": loaded.id, "options": loaded.options}
         click.echo(json.dumps(heading | result, indent=2))
     elif is_secret:
         print_equilibrium(result)

@@ -14,6 +14,7 @@ from ghostgames_env.engine import (
     atomic_file,
     checks,
     require_extra,
+    stamp,
     user_path,
 )
 from ghostgames_experiments.datasets.columns import Arrays, Column
@@ -52,7 +53,7 @@ def dataset(
     handles, games = decisions.rounds.handles, decisions.rounds.schedule.games
     names = _distinct_names(handles)
     about: dict[str, Any] = {
-        "format": DATASET_FORMAT,
+        **stamp(DATASET_FORMAT),
         "game": game.id,
         "options": game.options,
         "seed": seed,

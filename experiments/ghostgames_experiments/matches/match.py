@@ -14,6 +14,7 @@ from ghostgames_env.engine import (
     Progress,
     checks,
     require_unused,
+    stamp,
     user_path,
 )
 from ghostgames_experiments.matches.luck import measures_luck
@@ -83,7 +84,7 @@ def match(
             progress(schedule.games_in(round_).stop, schedule.games)
 
     return {
-        "format": RESULT_FORMAT,
+        **stamp(RESULT_FORMAT),
         "game": game.id,
         "options": game.options,
         "seed": seed,

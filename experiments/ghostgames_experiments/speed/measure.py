@@ -16,6 +16,7 @@ from ghostgames_env.engine import (
     missing_from,
     require_extra,
     simulator_of,
+    stamp,
     thread_count,
 )
 from ghostgames_experiments.speed import own_work, peers, scaling, start_up
@@ -124,7 +125,7 @@ def _measure_rates(
         return spread_of(rates[recipe] / rates[maedn]) if has_peer else None
 
     return {
-        "format": RESULT_FORMAT,
+        **stamp(RESULT_FORMAT),
         "machine": {
             "system": platform.system(),
             "architecture": platform.machine(),

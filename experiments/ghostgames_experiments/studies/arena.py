@@ -26,6 +26,7 @@ from ghostgames_env.engine import (
     name_of,
     require_game,
     simulator_of,
+    stamp,
 )
 from ghostgames_experiments.matches.invalid_replies import counting_invalid_replies
 from ghostgames_experiments.matches.schedule import GAMES_PER_ROUND
@@ -121,7 +122,7 @@ class Arena:
 
     def heading(self, study: str) -> dict[str, Any]:
         return {
-            "format": STUDY_FORMAT,
+            **stamp(STUDY_FORMAT),
             "study": study,
             "game": self.game.id,
             "options": self.game.options,

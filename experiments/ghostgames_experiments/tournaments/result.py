@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ghostgames_env.engine import stamp
 from ghostgames_experiments.tournaments.playing import Contest
 from ghostgames_experiments.tournaments.standings import Standings
 
@@ -39,7 +40,7 @@ def result_of(contest: Contest) -> dict[str, Any]:
             standings.add(tuple(map(ranked.index, seated)), tally, schedule.games)
     table = standings.table()
     return {
-        "format": FORMAT,
+        **stamp(FORMAT),
         "game": terms.game.id,
         "options": terms.game.options,
         "seed": terms.seed,

@@ -14,7 +14,7 @@ from ghostgames_env.engine import InputError, PlayError
 from ghostgames_experiments import dataset, study_bluffing, study_memory
 from ghostgames_experiments.datasets import columns, decisions
 from ghostgames_experiments.matches import schedule
-from helpers import ROOT, Recorder, command, every_option_set, plain_match, run_python
+from helpers import ROOT, STAMP, Recorder, command, every_option_set, plain_match, run_python
 from scripted_models import Rambler
 from spooky_helpers import FEINT, stairs
 
@@ -166,7 +166,7 @@ def test_format_1_is_still_what_is_written(out):
     game = gg.load(about["game"], **about["options"])
     dataset(game, agents, about["games"], about["seed"], out=out)
     assert_frame_equal(pl.read_parquet(out), pl.read_parquet(SAMPLE))
-    assert pd.read_parquet(out).attrs.keys() == about.keys()
+    assert pd.read_parquet(out).attrs.keys() == (about | STAMP).keys()
 
 
 def test_two_objects_of_one_class_get_two_names(rows_of):

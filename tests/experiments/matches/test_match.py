@@ -9,7 +9,7 @@ import ghostgames_env as gg
 from dice_oracle import SeededGame
 from ghostgames_experiments import match, print_result
 from ghostgames_experiments.matches.intervals import win_rate_interval
-from helpers import ROOT, Recorder, first_legal
+from helpers import ROOT, STAMP, Recorder, first_legal
 from user_agents import raising
 
 
@@ -160,7 +160,7 @@ def test_a_stored_result_of_format_1_is_reproduced_from_its_own_settings():
     for agent in result["agents"]:
         del agent["corrected"]  # a key that format 1 may lack
     assert result.pop("options").items() >= stored.pop("options").items()
-    assert result == stored
+    assert result == stored | STAMP
 
 
 def test_a_stored_result_without_corrected_rates_is_printed(capsys):

@@ -6,7 +6,7 @@ import pytest
 import ghostgames_env as gg
 from ghostgames_agents import load
 from ghostgames_experiments import plot, print_result, study_bluffing, study_memory, study_sight
-from helpers import ROOT
+from helpers import ROOT, STAMP
 from spooky_helpers import stairs
 
 SECRET = stairs(2, secret_swaps=True)
@@ -48,8 +48,8 @@ def figures_of(data, is_win_rate=False):
 @pytest.mark.parametrize("study", ["memory", "bluffing", "sight"])
 def test_a_stored_study_of_format_1_is_reproduced_from_its_seed(study, capsys):
     stored = json.loads((ROOT / f"tests/samples/{study}-format-1.json").read_text())
-    again = rerun(stored)
-    assert figures_of(again) == figures_of(stored) != figures_of(rerun(stored | {"seed": 99}))
+    again, expected = rerun(stored), figures_of(stored | STAMP)
+    assert figures_of(again) == expected != figures_of(rerun(stored | {"seed": 99}))
     assert again["options"].items() >= stored["options"].items()
     print_result(stored)
     assert "95% intervals" in capsys.readouterr().out

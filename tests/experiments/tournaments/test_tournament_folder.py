@@ -9,7 +9,7 @@ import pytest
 from filelock import FileLock
 
 from ghostgames_experiments import match, tournament
-from helpers import command, run_python
+from helpers import STAMP, command, run_python
 from spooky_helpers import stairs
 from tournament_agents import Mumbling
 from tournament_helpers import SAMPLES, SHORT, rounds_played, without_rounding
@@ -153,7 +153,7 @@ def test_a_stored_folder_opens_without_playing_again(sample, is_default, no_plot
     for old, new in zip(*(each.get("suites", [each]) for each in (stored, result)), strict=True):
         assert new.pop("options").items() >= old.pop("options").items()
         old["shipped"] = new["shipped"] = None  # the leaderboard may grow
-    assert result == without_rounding(stored)
+    assert result == without_rounding(stored | STAMP)
 
 
 @pytest.mark.parametrize(("text", "stored_text"), [("forgetful", "greedy"), ("greedy", "reader")])
