@@ -1,4 +1,4 @@
-"""Spooky Stairs and Casper as reinforcement-learning environments. Start with `load`."""
+"""Spooky Stairs, Casper and the shell game, for reinforcement learning. Start with `load`."""
 
 from importlib import import_module as _import_module
 from types import ModuleType as _ModuleType
@@ -26,11 +26,13 @@ __all__ = [
 # Importing a game registers it.
 _import_module(f"{__name__}.games.spooky_stairs")
 _import_module(f"{__name__}.games.casper")
+_import_module(f"{__name__}.games.shell_game")
 _import_module(f"{__name__}.old_pickles")
 
 
 def __getattr__(name: str) -> _ModuleType:
     # Imported on first use, since `sb3` brings in torch and `openspiel` needs its extra.
-    if name in ("sb3", "openspiel", "transitions", "casper_v0", "spooky_stairs_v0"):
+    environments = "casper_v0", "shell_game_v0", "spooky_stairs_v0"
+    if name in ("sb3", "openspiel", "transitions", *environments):
         return _import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -19,7 +19,7 @@ def make_vec_env(
     game: Game | str,
     n_envs: int = 1,
     *,
-    opponents: Opponents = "random",
+    opponents: Opponents = None,
     seat: int | None = None,
     seed: int | None = None,
     on_illegal: str = "lose",
@@ -33,6 +33,7 @@ def make_vec_env(
 
     game: a name, with the game's `options` as keywords, or a `Game`.
     opponents: one agent, or a list that is shuffled for each game and dealt to the other seats.
+        The default is "random". A game for one player takes none.
     seat: the learner's seat; None rotates it.
     on_illegal: "lose" ends the game with a loss and a warning; "raise" raises ValueError.
 

@@ -22,7 +22,8 @@ from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError, PlayError
 from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 
-Opponents: TypeAlias = AgentLike | Sequence[AgentLike]
+# None is "random", or nobody in a game for one player.
+Opponents: TypeAlias = AgentLike | Sequence[AgentLike] | None
 MAX_RECORDS = 1_000_000
 
 
@@ -64,8 +65,13 @@ class LearnerBatch:
         self.fixed_seat = checks.optional_integer("seat", seat, 0, self.game.players - 1)
 
     def set_opponents(self, opponents: Opponents) -> None:
+        ruleset = simulator_of(self.game).ruleset
+        if opponents is None:
+            opponents = () if ruleset.is_solo else "random"
         agents = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
-        if not agents:
+        if agents:
+            ruleset.require_rivals("opponents")
+        elif not ruleset.is_solo:
             raise InputError("opponents is an empty list; give at least one agent")
         self._pool = self._runner.admit(agents)  # type: ignore[arg-type]
         seated = np.setdiff1d(self._runner.occupants, OUTSIDER).tolist()
@@ -118,10 +124,11 @@ class LearnerBatch:
         """Deal the other seats from the shuffled pool, going round it again if it is short."""
         assert self._rng is not None
         others = self.game.players - 1
-        shuffled = self._rng.permuted(np.tile(self._pool, (len(seats), 1)), axis=1)
         occupants = np.full((len(seats), self.game.players), OUTSIDER)
-        rival_seats = np.arange(self.game.players) != seats[:, None]
-        occupants[rival_seats] = shuffled[:, np.arange(others) % len(self._pool)].ravel()
+        if others:
+            shuffled = self._rng.permuted(np.tile(self._pool, (len(seats), 1)), axis=1)
+            rival_seats = np.arange(self.game.players) != seats[:, None]
+            occupants[rival_seats] = shuffled[:, np.arange(others) % len(self._pool)].ravel()
         return occupants
 
     def step(self, actions: ArrayLike) -> Outcome:

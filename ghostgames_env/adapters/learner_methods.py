@@ -73,8 +73,9 @@ class LearnerMethods(Attributes):
         return self._learner.action_masks()
 
     def labels(self) -> Floats:
-        """(tables, lane, owner) float32, one-hot: whose figure is under each ghost.
+        """(tables, targets, classes) float32, one-hot. For a loss, never for a policy.
 
-        Owners count from the learner, and neutrals come last. For a loss, never for a policy.
+        In Spooky Stairs: for each lane, its figure's owner, counted from the learner, with neutrals
+        last. In the shell game: for each figure, its lane, or all 0 if it is not in play.
         """
         return self._learner.labels()

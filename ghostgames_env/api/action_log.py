@@ -46,4 +46,6 @@ def _as_played(game: Game, log: ActionLog) -> Game:
     ):
         return game
     recalls = [RECALLS[index] for index in log.start["recall"][0, : game.players]]
-    return load(game.id, **game.options | {"recall": recalls})
+    # Without rivals, "rivals_only" shows what "none" does.
+    recall = recalls if game.players > 1 else recalls[0].replace("rivals_only", "none")
+    return load(game.id, **game.options | {"recall": recall})

@@ -60,7 +60,7 @@ class Game:
 
     @property
     def players(self) -> int:
-        return int(self._options["players"])
+        return self._simulator.players
 
     @property
     def num_actions(self) -> int:

@@ -17,7 +17,7 @@ from ghostgames_env.simulation.state_struct import DICE, MAX_PLAYERS, StateStruc
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.types import Structs
 
-MAX_FACES = 10_000
+MAX_FACES = 2**16
 MAX_EVENTS = 4
 _STREAMS = MAX_PLAYERS + MAX_EVENTS
 DECISIONS = _STREAMS - 1
@@ -34,14 +34,15 @@ class Dice:
 
 
 DICE_DTYPE = struct_dtype(Dice)
-_ODDS = struct_dtype([("count", np.int32), ("faces", np.int16, (MAX_FACES,))])
+_ODDS = struct_dtype([("count", np.int32), ("faces", np.uint16, (MAX_FACES,))])
 
 # The constants of SplitMix64 (Steele, Lea and Flood, 2014), with Stafford's mixer.
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
-# Bits left free so that a draw times MAX_FACES fits in 64.
-_HEADROOM = MAX_FACES.bit_length()
+# A draw is a fraction of 50 bits. It is scaled in two halves, so that no product overflows.
+_UNUSED_BITS, _HALF = np.uint64(14), np.uint64(25)
+_LOWER_HALF = np.uint64(2**25 - 1)
 
 
 def fresh_seed() -> int:
@@ -84,8 +85,9 @@ def begin_game(dice: Dice, seed: np.uint64, game_id: int) -> None:
 @inlined
 def _next_below(dice: Dice, stream: int, count: int) -> int:
     bits = _split_mix(dice.key, as_int(dice.draws[stream]) * _STREAMS + stream)
-    scaled = (bits >> np.uint64(_HEADROOM)) * np.uint64(count)
-    return as_int(scaled >> np.uint64(64 - _HEADROOM))
+    fraction, faces = bits >> _UNUSED_BITS, np.uint64(count)
+    carry = (fraction & _LOWER_HALF) * faces >> _HALF
+    return as_int(((fraction >> _HALF) * faces + carry) >> _HALF)
 
 
 @inlined

@@ -19,6 +19,7 @@ from ghostgames_env.utils.types import Floats, Ints, Structs
 Position: TypeAlias = Mapping[str, Any]
 
 MAX_ACTIONS = SET_SIZE
+_SEATING_OPTIONS = ("players", "first_player", "max_turns")
 
 
 class Facts(NamedTuple):
@@ -65,6 +66,9 @@ class Ruleset(Generic[GameState]):
     observe: Callable[[GameState, int, Floats], None]
 
     # The rest is optional.
+    # A game for one seat has no `players`, `first_player` or `max_turns` among its options. Its
+    # `set_up` says what chance draws first, and sets `max_turns` to the length of its longest game.
+    is_solo: bool = False
     # Sets of options by name, as in `load(name, preset="tiny")`.
     presets: Mapping[str, Options] = field(default_factory=dict)
     # Fills a new state's own fields; the engine has filled in the shared ones.
@@ -88,6 +92,14 @@ class Ruleset(Generic[GameState]):
     @property
     def option_names(self) -> list[str]:
         return [option.name for option in self.options] + ["preset"] * bool(self.presets)
+
+    def seats(self, players: int) -> dict[str, int]:
+        """The options that ask for this many players."""
+        return {} if self.is_solo else {"players": players}
+
+    def require_rivals(self, what: str) -> None:
+        if self.is_solo:
+            raise InputError(f"{self.id} is for one player, so it has no {what}")
 
     def expand(self, *layers: Options) -> dict[str, Any]:
         """The layers as one, each above those before it, and with its preset written out."""
@@ -118,8 +130,11 @@ class Ruleset(Generic[GameState]):
             raise checks.refuse("a game's name", "letters, digits and underscores", self.name)
         checks.integer(f"the version of {self.name}", self.version, 0, 1_000_000)
         checks.integer(f"the number of actions of {self.id}", self.actions, 1, MAX_ACTIONS)
-        for needed in {"players", "first_player", "max_turns"}.difference(self.option_names):
-            raise InputError(f"{self.id} needs the option {needed!r}, as every game does")
+        for name in _SEATING_OPTIONS:
+            if self.is_solo and name in self.option_names:
+                raise InputError(f"{self.id} is solo, so it cannot have the option {name!r}")
+            if not self.is_solo and name not in self.option_names:
+                raise InputError(f"{self.id} needs the option {name!r}, unless it is_solo")
         for name in ("apply_chance", "apply_action", "observe", "truth"):
             if not hasattr(getattr(self, name), "compiled_as"):
                 raise InputError(f"the {name} of {self.id} must be decorated with @compiled")

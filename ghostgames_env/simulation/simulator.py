@@ -38,8 +38,10 @@ class Simulator:
         self.ruleset = ruleset
         self.options = ruleset.resolve(options)
         self.kernels = kernels_for(ruleset)
-        players = checks.integer("players", self.options["players"], 1, MAX_PLAYERS)
-        faces = {DRAW_FIRST_PLAYER: range(players), **ruleset.chance_faces(self.options)}
+        self.players = checks.integer("players", self.options.get("players", 1), 1, MAX_PLAYERS)
+        faces = dict(ruleset.chance_faces(self.options))
+        if not ruleset.is_solo:
+            faces = {DRAW_FIRST_PLAYER: range(self.players), **faces}
         self.odds = pack_odds(faces)
         self.outcomes = {
             event: {outcome: count / len(all_) for outcome, count in sorted(Counter(all_).items())}
@@ -49,9 +51,9 @@ class Simulator:
 
     def _new_blank(self) -> Structs:
         states = np.zeros(1, struct_dtype(self.ruleset.state))
-        state, first_player = states[0], self.options["first_player"]
-        state.players = self.options["players"]
-        state.max_turns = self.options["max_turns"]
+        state, first_player = states[0], self.options.get("first_player", 0)
+        state.players = self.players
+        state.max_turns = self.options.get("max_turns", 0)
         state.mover = NOBODY if first_player is None else first_player
         await_chance(state, DRAW_FIRST_PLAYER if first_player is None else DICE)
         self.ruleset.set_up(state, self.options)

@@ -99,4 +99,4 @@ def legal_list(state: StateStruct) -> list[int]:
 
 def forfeit_returns(players: int, offenders: Ints) -> Doubles:
     """(offenders, players), for games that a seat lost by an illegal action."""
-    return np.where(np.arange(players) == offenders[:, None], -1, 1 / (players - 1))
+    return np.where(np.arange(players) == offenders[:, None], -1, 1 / max(players - 1, 1))

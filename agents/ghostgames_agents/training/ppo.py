@@ -53,7 +53,7 @@ class PPOTrainer(Trainer):
         inputs = settings.tables * settings.n_steps * settings.frames * game.observation_size
         checks.fits_in_memory("a rollout of tables times n_steps steps", 3 * 4 * inputs)
         self._env = make_vec_env(
-            game, settings.tables, opponents=list(against) or "random", on_illegal="raise"
+            game, settings.tables, opponents=list(against) or None, on_illegal="raise"
         )
         stacked = VecFrameStack(self._env, settings.frames) if settings.frames > 1 else self._env
         self.model = self._new_model(stacked, seed, device)

@@ -43,13 +43,13 @@ def dataset(
     \b
       ghostgames dataset spooky_stairs optimal forgetful --games 2000 --out stairs.parquet
     """
+    from ghostgames_env.engine import find_ruleset
     from ghostgames_experiments.datasets.writing import dataset
     from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
-    from ghostgames_experiments.matches.match import check_agent_count
+    from ghostgames_experiments.matches.match import seats_for
     from ghostgames_experiments.reporting import terminal
 
-    check_agent_count(agents)
-    loaded = load_game(game, options, players=len(agents))
+    loaded = load_game(game, options, **seats_for(find_ruleset(game), agents))
     # Whatever a user's agent prints must not end up in the JSON.
     with terminal.progress_bar("playing") as update, redirect_stdout(sys.stderr):
         result = dataset(loaded, agents, games, seed, out=out, progress=update)

@@ -23,7 +23,7 @@ from ghostgames_experiments.cli.options import (
 
 @click.command(epilog=AGENT_HELP)
 @click.argument("game")
-@click.argument("agents", nargs=-1, required=True, metavar="AGENT AGENT...")
+@click.argument("agents", nargs=-1, required=True, metavar="AGENT...")
 @game_options
 @click.option("--games", default=1000, help="How many to play; rounded up to whole blocks.")
 @seed_option
@@ -44,20 +44,21 @@ def match(
 ) -> None:
     """Play agents against each other and print their win rates.
 
-    Give 2 to 4 agents, one for each seat. Games come in blocks of every distinct seating with
-    the same dice, and the 95% intervals are over those blocks.
+    Give 2 to 4 agents, one for each seat, or one for the shell game. Games come in blocks of every
+    distinct seating with the same dice, and the 95% intervals are over those blocks.
 
     \b
       ghostgames match casper heuristic random random random
       ghostgames match spooky_stairs greedy forgetful:miss=0.2 -o steps=9
+      ghostgames match shell_game follower -o ghosts=5 -o swaps=64
     """
     from ghostgames_agents.analysis import analyst_for
-    from ghostgames_experiments.matches.match import check_agent_count, match
+    from ghostgames_env.engine import find_ruleset
+    from ghostgames_experiments.matches.match import match, seats_for
     from ghostgames_experiments.matches.report import print_match
     from ghostgames_experiments.reporting import terminal
 
-    check_agent_count(agents)
-    loaded = load_game(game, options, players=len(agents))
+    loaded = load_game(game, options, **seats_for(find_ruleset(game), agents))
     if out and not record:
         raise click.ClickException("--out is for the games of --record; give that too")
     if record:

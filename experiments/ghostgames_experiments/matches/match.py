@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
-from ghostgames_env import Game, load
+from ghostgames_env import Game
 from ghostgames_env.engine import (
     MAX_PLAYERS,
     AgentLike,
     InputError,
     Progress,
+    Ruleset,
     checks,
+    find_ruleset,
     require_unused,
     stamp,
     user_path,
@@ -100,8 +102,9 @@ def match(
 
 def game_for(game: Game | str, agents: Sequence[AgentLike]) -> Game:
     """With one seat for each agent."""
-    check_agent_count(agents)
-    game = game if isinstance(game, Game) else load(game, players=len(agents))
+    ruleset = find_ruleset(game.id if isinstance(game, Game) else game)
+    seats = seats_for(ruleset, agents)
+    game = game if isinstance(game, Game) else Game(ruleset, seats)
     if game.players != len(agents):
         raise InputError(
             f"{game!r} has {game.players} players but there are {len(agents)} agents; "
@@ -110,6 +113,12 @@ def game_for(game: Game | str, agents: Sequence[AgentLike]) -> Game:
     return game
 
 
-def check_agent_count(agents: object) -> None:
-    if not isinstance(agents, list | tuple) or not 2 <= len(agents) <= MAX_PLAYERS:
-        raise checks.refuse("agents", f"2 to {MAX_PLAYERS} agents, one for each seat", agents)
+def seats_for(ruleset: Ruleset[Any], agents: object) -> dict[str, int]:
+    """The options that give each of these agents a seat."""
+    if ruleset.is_solo:
+        counts, allowed = range(1, 2), f"a list of one agent, since {ruleset.id} is for one player"
+    else:
+        counts, allowed = range(2, MAX_PLAYERS + 1), f"2 to {MAX_PLAYERS} agents, one for each seat"
+    if not isinstance(agents, list | tuple) or len(agents) not in counts:
+        raise checks.refuse("agents", allowed, agents)
+    return ruleset.seats(len(agents))

@@ -29,8 +29,9 @@ def print_match(result: Mapping[str, Any], could_correct: bool = False) -> None:
     labels = short_labels(agent["name"] for agent in result["agents"])
     if verdict := _verdict(result["agents"], labels):
         say(verdict)
+    blocks = f" in {result['blocks']:,} duplicate blocks" * (len(result["agents"]) > 1)
     say(
-        f"{result['game']}: {result['games']:,} games in {result['blocks']:,} duplicate blocks, "
+        f"{result['game']}: {result['games']:,} games{blocks}, "
         f"seed {result['seed']}, {result['truncated']:,} truncated"
     )
     rows, corrected = [], result["agents"][0].get("corrected")  # format 1 may lack it

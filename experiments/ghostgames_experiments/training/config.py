@@ -96,14 +96,19 @@ class RunConfig(Checked):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.settings.require_fit(self.game, self.against)
-        if self.settings.has_opponents and not (self.against or self.self_play):
+        ruleset = simulator_of(self.game).ruleset
+        if self.against or self.evaluate_against:
+            ruleset.require_rivals("opponents; drop against and evaluate_against")
+        if self.self_play or not self.settings.has_opponents:
+            ruleset.require_rivals("self-play; use algorithm 'recurrent' or 'ppo' alone")
+        if not (self.against or self.self_play or ruleset.is_solo) and self.settings.has_opponents:
             object.__setattr__(self, "against", ("random",))
         for measure in self.measures:
             analyst_for(self.game).measure(measure)
         if (self.measures or self.keep_evaluated) and not self.evaluations:
             raise InputError("measures and keep_evaluated need at least one of the evaluations")
-        if not self.evaluate_against:
-            rivals = self.against or (simulator_of(self.game).ruleset.default_rival,)
+        if not (self.evaluate_against or ruleset.is_solo):
+            rivals = self.against or (ruleset.default_rival,)
             object.__setattr__(self, "evaluate_against", tuple(dict.fromkeys(rivals)))
 
     @classmethod

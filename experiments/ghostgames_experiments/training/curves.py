@@ -16,6 +16,7 @@ from ghostgames_experiments.training.history import (
     MEASURE,
     WIN_RATE,
     Row,
+    against,
     column,
     names_in,
     rivals_in,
@@ -55,7 +56,7 @@ def draw_history(rows: Sequence[Row], title: str, sheet: Figure) -> None:
 def _draw_win_rates(axes: Axes, rows: Sequence[Row], rivals: Sequence[str]) -> None:
     for rival in rivals:
         steps, rates = column(rows, WIN_RATE + rival)
-        axes.plot(steps, rates, marker="o", markersize=3, label=f"against {rival}")
+        axes.plot(steps, rates, marker="o", markersize=3, label=against(rival))
         lows, highs = (column(rows, end + rival)[1] for end in (LOW, HIGH))
         axes.fill_between(steps, lows, highs, alpha=0.2, linewidth=0)
     axes.set_title("Win rate, with 95% intervals")

@@ -12,6 +12,7 @@ MEAN_RETURN = "rollout/mean_return"
 MEASURE = "measure/"  # followed by its name
 # Each is followed by a rival's name.
 WIN_RATE, LOW, HIGH = "win_rate/", "win_rate_low/", "win_rate_high/"
+ALONE = "alone"  # stands for that name in a game for one player
 
 
 def names_in(rows: Sequence[Row]) -> list[str]:
@@ -20,6 +21,10 @@ def names_in(rows: Sequence[Row]) -> list[str]:
 
 def rivals_in(rows: Sequence[Row]) -> list[str]:
     return [name.removeprefix(WIN_RATE) for name in names_in(rows) if name.startswith(WIN_RATE)]
+
+
+def against(rival: str) -> str:
+    return ALONE if rival == ALONE else f"against {rival}"
 
 
 def column(rows: Sequence[Row], name: str) -> tuple[list[float], list[float]]:

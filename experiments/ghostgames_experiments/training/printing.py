@@ -13,6 +13,7 @@ from ghostgames_experiments.training.history import (
     WIN_RATE,
     Row,
     Watch,
+    against,
     rivals_in,
 )
 
@@ -25,7 +26,7 @@ def training_bar(label: str) -> Iterator[Watch]:
             note = f"mean return {row[MEAN_RETURN]:+.2f}" if MEAN_RETURN in row else ""
             for rival in rivals_in([row]):
                 rate, low, high = (f"{row[name + rival]:.1%}" for name in (WIN_RATE, LOW, HIGH))
-                line = f"{row['steps']:>12,} steps: wins {rate} ({low} to {high}) against {rival}"
+                line = f"{row['steps']:>12,} steps: wins {rate} ({low} to {high}) {against(rival)}"
                 update(row["steps"], steps, note, line)
             update(row["steps"], steps, note)
 
@@ -44,4 +45,4 @@ def print_seeds(last_rows: Mapping[str, Row]) -> None:
         ends = [list(map(as_share, pair)) for pair in unbounded]
         means = ({"win_rate": mean(r), "ci95": e} for r, e in zip(rates, ends, strict=True))
         rows.append(["mean, 95% over seeds", "", *map(interval_cell, means)])
-    print_table(["run", "steps ", *(f"against {rival} " for rival in rivals)], rows)
+    print_table(["run", "steps ", *(f"{against(rival)} " for rival in rivals)], rows)

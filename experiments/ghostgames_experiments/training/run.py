@@ -22,7 +22,7 @@ from ghostgames_env.engine import AgentLike, InputError, derive_seed, load_agent
 from ghostgames_experiments.matches.match import match
 from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.folder import STATE, RunFolder
-from ghostgames_experiments.training.history import HIGH, LOW, MEASURE, WIN_RATE, Row, Watch
+from ghostgames_experiments.training.history import ALONE, HIGH, LOW, MEASURE, WIN_RATE, Row, Watch
 from ghostgames_experiments.training.logs import Logs
 
 _ROWS = 200
@@ -166,9 +166,9 @@ class _Run:
         row: Row = {}
         agent = self.trainer.checkpoint().agent(config.game)
         seed = derive_seed(config.seed, _EVALUATION, self.trainer.steps)
-        for name, rival in self._rivals.items():
-            agents = [agent, *[rival] * (config.game.players - 1)]
-            played = match(config.game, agents, config.evaluation_games, seed, luck=False)
+        others = {name: [rival] * (config.game.players - 1) for name, rival in self._rivals.items()}
+        for name, rivals in (others or {ALONE: []}).items():
+            played = match(config.game, [agent, *rivals], config.evaluation_games, seed, luck=False)
             result = played["agents"][0]
             figures = result["win_rate"], *result["ci95"]
             row |= {n + name: x for n, x in zip((WIN_RATE, LOW, HIGH), figures, strict=True)}

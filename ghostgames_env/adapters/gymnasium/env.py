@@ -29,7 +29,7 @@ class LearnerEnv(SeededLearner, gymnasium.Env[Floats, Any]):
         self,
         game: Game | str,
         *,
-        opponents: Opponents = "random",
+        opponents: Opponents = None,
         seat: int | None = None,
         on_illegal: str = "lose",
         render_mode: str | None = None,
@@ -79,7 +79,7 @@ class LearnerEnv(SeededLearner, gymnasium.Env[Floats, Any]):
         return mask
 
     def labels(self) -> Floats:
-        """(lane, owner) float32."""
+        """(targets, classes) float32."""
         labels: Floats = self._learner.labels()[0]
         return labels
 

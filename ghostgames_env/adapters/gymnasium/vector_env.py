@@ -34,7 +34,7 @@ class LearnerVectorEnv(SeededLearner, VectorEnv[Floats, Any, Any]):
         game: Game | str,
         num_envs: int,
         *,
-        opponents: Opponents = "random",
+        opponents: Opponents = None,
         seat: int | None = None,
         on_illegal: str = "lose",
         threads: int = 1,

@@ -36,7 +36,8 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             simulator_of(game).blank[0]
         )
         self._events = dict(simulator_of(game).outcomes)
-        if game.options["first_player"] is not None:
+        self._max_turns = int(simulator_of(game).blank["max_turns"][0])
+        if game.options.get("first_player") is not None:
             del self._events[DRAW_FIRST_PLAYER]
         info = pyspiel.GameInfo(
             num_distinct_actions=game.num_actions,
@@ -44,8 +45,8 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             num_players=game.players,
             min_utility=facts.lowest_return,
             max_utility=1.0,
-            utility_sum=0.0,
-            max_game_length=game.options["max_turns"] * facts.most_decisions_per_turn,
+            utility_sum=None if ruleset.is_solo else 0.0,
+            max_game_length=self._max_turns * facts.most_decisions_per_turn,
         )
         kind = _game_type(ruleset, facts.perfect_information, parameters.get(_ANNOUNCE, False))
         super().__init__(kind, info, parameters)
@@ -59,7 +60,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         return SpielState(self, self._game.new_state())
 
     def max_chance_nodes_in_history(self) -> int:
-        return int(self._game.options["max_turns"]) + len(self._events.keys() - {DICE})
+        return self._max_turns + len(self._events.keys() - {DICE})
 
     def make_py_observer(
         self, iig_obs_type: Any = None, params: Mapping[str, Any] | None = None
@@ -87,7 +88,7 @@ def load(game: Game | str, /, **options: Any) -> Any:
     ruleset = simulator_of(game).ruleset
     if _short_name(ruleset) not in pyspiel.registered_names():
         _register(ruleset)
-    parameters = parameters_from(game.options) | _announcing(ruleset, True)
+    parameters = parameters_from(ruleset.options, game.options) | _announcing(ruleset, True)
     return _loaded(_short_name(ruleset), parameters)
 
 
@@ -115,10 +116,10 @@ def _game_type(ruleset: Ruleset[Any], perfect_information: bool, announces: bool
             if perfect_information
             else kinds.Information.IMPERFECT_INFORMATION
         ),
-        utility=kinds.Utility.ZERO_SUM,
+        utility=kinds.Utility.GENERAL_SUM if ruleset.is_solo else kinds.Utility.ZERO_SUM,
         reward_model=kinds.RewardModel.TERMINAL,
-        max_num_players=MAX_PLAYERS,
-        min_num_players=2,
+        max_num_players=1 if ruleset.is_solo else MAX_PLAYERS,
+        min_num_players=1 if ruleset.is_solo else 2,
         provides_information_state_string=True,
         provides_information_state_tensor=announces,
         provides_observation_string=True,

@@ -6,7 +6,6 @@ from itertools import product
 from ghostgames_env.engine import (
     DICE,
     FIRST_PLAYER,
-    MAX_FACES,
     PLAYERS,
     Facts,
     InputError,
@@ -27,6 +26,7 @@ from ghostgames_env.games.casper.board import (
     spin_outcome,
 )
 
+MAX_SECTORS = 10_000
 MAX_SIGHT = TRACK_LENGTH // 2
 _ALL_PAIRS = tuple(product(range(1, HIGHEST_NUMBER + 1), repeat=2))
 
@@ -38,7 +38,7 @@ def _sector(name: str, value: object) -> tuple[int, ...]:
 def _spinner(name: str, value: object, _: Options) -> tuple[tuple[int, ...], ...] | None:
     if value is None:
         return None
-    sectors = tuple(checks.listed(name, value, range(1, MAX_FACES + 1), _sector))
+    sectors = tuple(checks.listed(name, value, range(1, MAX_SECTORS + 1), _sector))
     if not any(ENTRY_AMOUNT in (*sector, sum(sector)) for sector in sectors):
         raise InputError(
             f"spinner {checks.shown(value)} can never enter a disc: "
@@ -60,7 +60,7 @@ OPTIONS = (
     Option(
         "spinner",
         None,
-        f"1 to {MAX_FACES:,} pairs of 1 to {HIGHEST_NUMBER}, or None",
+        f"1 to {MAX_SECTORS:,} pairs of 1 to {HIGHEST_NUMBER}, or None",
         "equally likely sectors; None has all 36 pairs",
         _spinner,
         may_be_list=True,

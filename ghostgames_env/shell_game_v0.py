@@ -1,0 +1,21 @@
+"""The shell game for PettingZoo. Each takes the game's options, `render_mode` and `on_illegal`."""
+
+from typing import Any
+
+from ghostgames_env.adapters.pettingzoo.aec import AECGameEnv
+from ghostgames_env.adapters.pettingzoo.parallel import ParallelGameEnv
+
+__all__ = ["env", "parallel_env", "raw_env"]
+
+
+class raw_env(AECGameEnv):
+    def __init__(self, *, on_illegal: str = "raise", **arguments: Any) -> None:
+        super().__init__("shell_game-v0", on_illegal=on_illegal, **arguments)
+
+
+def env(*, on_illegal: str = "lose", **arguments: Any) -> raw_env:
+    return raw_env(on_illegal=on_illegal, **arguments)
+
+
+def parallel_env(**arguments: Any) -> ParallelGameEnv:
+    return ParallelGameEnv("shell_game-v0", **arguments)
