@@ -5,7 +5,7 @@ import warnings
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,8 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from ghostgames_agents.networks import inference
-from ghostgames_agents.networks.inference import Network, Weights
+from ghostgames_agents.networks.cell_names import SHIPPED, is_import_path, trust_cell
+from ghostgames_agents.networks.inference import DENSE, Network, Weights
 from ghostgames_agents.networks.policy_agent import Policy, PolicyAgent, Stacked, checked_recall
 from ghostgames_env import Agent, Game
 from ghostgames_env.engine import (
@@ -34,6 +34,7 @@ from ghostgames_env.engine import (
 
 FORMAT = 1
 MAX_FRAMES = 1000
+MAX_WIDTH = 4096
 IN_A_RUN = "checkpoints"
 _SUFFIXES = (".json", ".safetensors")
 _KEYS = ("game", "options", "recall", "observation_layout", "network", "weights_sha256")
@@ -43,11 +44,13 @@ _KEYS = ("game", "options", "recall", "observation_layout", "network", "weights_
 class Checkpoint:
     game: Game  # with the options that it was trained under
     recall: str | None
-    network: str
+    network: str  # "dense", a cell's name, or a game's own kind
     weights: Weights
     frames: int = 1
     deterministic: bool = False
     training: Mapping[str, Any] = field(default_factory=dict)  # only a record of how it came about
+    memory_size: int = 0
+    last_action: bool = False
 
     def agent(self, game: Game, /, **settings: Any) -> Agent:
         build = partial(_GAMES_OWN.get(self.network, _policy_agent), self)
@@ -57,7 +60,8 @@ class Checkpoint:
     def policy(self, game: Game) -> Policy:
         self.require_game(game)
         size = game.observation_size
-        inner = Network(self.network, self.weights, self.frames * size, game.num_actions)
+        shape = self.frames * size, game.num_actions, self.memory_size, self.last_action
+        inner = Network(self.network, self.weights, *shape)
         return inner if self.frames == 1 else Stacked(inner, self.frames, size)
 
     def require_game(self, game: Game) -> None:
@@ -72,7 +76,7 @@ class Checkpoint:
 
     def save(self, path: Path) -> None:
         """Under a name not yet in use. The JSON goes last: a checkpoint exists once both do."""
-        weights = save({name: np.ascontiguousarray(array) for name, array in self.weights.items()})
+        weights = save({name: np.asarray(array, order="C") for name, array in self.weights.items()})
         write_atomically(path.with_suffix(".safetensors"), weights)
         description = {
             **stamp(FORMAT),
@@ -81,6 +85,8 @@ class Checkpoint:
             "recall": self.recall,
             "observation_layout": _layout_of(self.game),
             "network": self.network,
+            "memory_size": self.memory_size,
+            "last_action": self.last_action,
             "frames": self.frames,
             "deterministic": self.deterministic,
             "weights_sha256": hashlib.sha256(weights).hexdigest(),
@@ -90,8 +96,17 @@ class Checkpoint:
 
 
 def _policy_agent(
-    saved: Checkpoint, game: Game, recall: str | None = None, deterministic: bool | None = None
+    saved: Checkpoint,
+    game: Game,
+    recall: str | None = None,
+    deterministic: bool | None = None,
+    cell: str | None = None,
 ) -> Agent:
+    """cell: the user's word that this class, which the checkpoint needs, may be imported."""
+    if cell is not None:
+        if not is_import_path(saved.network):
+            raise InputError(f"its network is our own {saved.network!r}, so it takes no cell")
+        saved = replace(saved, network=trust_cell(cell))
     return PolicyAgent(
         game,
         saved.policy(game),
@@ -164,15 +179,19 @@ def _read(path: Path) -> Checkpoint:
     )
     if description["observation_layout"] != _layout_of(game):
         raise InputError(f"its observation layout is not that of {game.id}")
-    recall = description["recall"]
+    recall, network = description["recall"], description["network"]
+    if not is_import_path(network):
+        network = checks.choice("its network", network, [DENSE, *SHIPPED, *_GAMES_OWN])
     return Checkpoint(
         game,
         None if recall is None else checks.choice("its recall", recall, RECALLS),
-        checks.choice("its network", description["network"], [*inference.KINDS, *_GAMES_OWN]),
+        network,
         _weights(data),
         checks.integer("its frames", description.get("frames", 1), 1, MAX_FRAMES),
         checks.flag("deterministic", description.get("deterministic", False)),
         description.get("training", {}),
+        checks.integer("its memory_size", description.get("memory_size", 0), 0, MAX_WIDTH),
+        checks.flag("last_action", description.get("last_action", False)),
     )
 
 

@@ -1,11 +1,12 @@
-"""Trained policies that run with NumPy alone. Weights are laid out as torch has them."""
+"""Trained policies in NumPy, with weights as torch lays them out. Only other cells need torch."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import count, takewhile
 from typing import TypeAlias
 
 import numpy as np
 
+from ghostgames_agents.networks.cell_names import cell_class
 from ghostgames_env.engine import Floats, InputError
 
 Weights: TypeAlias = Mapping[str, Floats]
@@ -13,46 +14,78 @@ Shapes: TypeAlias = Mapping[str, tuple[int, ...]]
 
 DENSE = "dense"
 _GATES = {"gru": 3, "lstm": 4}
-CELLS = tuple(_GATES)
-KINDS = (DENSE, *CELLS)
+NUMPY_CELLS = tuple(_GATES)
+IN_CELL = "cell."
 
 
 class Network:
-    """`encoder` layers; unless dense, a `cell` and then `trunk` layers on both; and `actions`."""
+    """`encoder` layers; unless dense, a `cell` and then `trunk` layers on both; and `actions`.
 
-    def __init__(self, kind: str, weights: Weights, inputs: int, outputs: int) -> None:
-        self._kind, self._weights = kind, weights
+    memory_size: the cell's outputs. A GRU's or LSTM's weights tell it.
+    last_action: whether the memory ends with its last action, one-hot, which the encoder reads.
+    """
+
+    def __init__(
+        self,
+        kind: str,
+        weights: Weights,
+        inputs: int,
+        outputs: int,
+        memory_size: int = 0,
+        last_action: bool = False,
+    ) -> None:
+        self._weights, self.last_action = weights, last_action
+        self._action_width = outputs * last_action
         self._encoder = _layer_names(weights, "encoder")
         self._trunk = [] if kind == DENSE else _layer_names(weights, "trunk")
-        self._size = 0 if kind == DENSE else _length(weights, "cell.hidden.bias") // _GATES[kind]
-        self.memory_width = self._size * (2 if kind == "lstm" else 1)
-        require_shapes(weights, self._shapes(inputs, outputs))
-
-    def _shapes(self, width: int, outputs: int) -> Shapes:
+        self._cell: Callable[[Floats, Floats], Floats] | None = None
+        self._size = self._state_size = 0
         layers: dict[str, tuple[int, int]] = {}
 
         def chain(names: Iterable[str], width: int) -> int:
             for name in names:
-                layers[name] = _length(self._weights, f"{name}.bias"), width
+                layers[name] = _length(weights, f"{name}.bias"), width
                 width = layers[name][0]
             return width
 
-        width = chain(self._encoder, width)
-        if self._kind != DENSE:
-            layers["cell.input"] = _GATES[self._kind] * self._size, width
-            layers["cell.hidden"] = _GATES[self._kind] * self._size, self._size
+        width = chain(self._encoder, inputs + self._action_width)
+        if kind in _GATES:
+            self._size = _length(weights, "cell.hidden.bias") // _GATES[kind]
+            self._state_size = self._size * (2 if kind == "lstm" else 1)
+            self._cell = self._gru if kind == "gru" else self._lstm
+            layers["cell.input"] = _GATES[kind] * self._size, width
+            layers["cell.hidden"] = _GATES[kind] * self._size, self._size
+        elif kind != DENSE:
+            self._use_torch_cell(kind, width, memory_size)
         layers["actions"] = outputs, chain(self._trunk, width + self._size)
-        return {
+        self.memory_width = self._state_size + self._action_width
+        shapes = {
             f"{name}.{part}": shape[:axes]
             for name, shape in layers.items()
             for part, axes in (("weight", 2), ("bias", 1))
         }
+        require_shapes(self._weights, shapes)
+
+    def _use_torch_cell(self, name: str, input_size: int, hidden_size: int) -> None:
+        kind = cell_class(name, "to its path the setting :")
+        from ghostgames_agents.networks.recurrence import SavedCell
+
+        own = {key: array for key, array in self._weights.items() if key.startswith(IN_CELL)}
+        self._weights = {key: array for key, array in self._weights.items() if key not in own}
+        weights = {key.removeprefix(IN_CELL): array for key, array in own.items()}
+        self._cell = cell = SavedCell(kind, weights, input_size, hidden_size)
+        self._size, self._state_size = hidden_size, cell.state_size
 
     def __call__(self, observation: Floats, memory: Floats) -> tuple[Floats, Floats]:
+        if self.last_action:
+            memory, action = np.hsplit(memory, [self._state_size])
+            observation = np.hstack([observation, action])
         values = self._rectified(self._encoder, observation)
-        if self._kind != DENSE:
-            memory = (self._gru if self._kind == "gru" else self._lstm)(values, memory)
+        if self._cell:
+            memory = self._cell(values, memory)
             values = self._rectified(self._trunk, np.hstack([values, memory[:, : self._size]]))
+        if self.last_action:
+            memory = np.pad(memory, [(0, 0), (0, self._action_width)])
         return self._linear("actions", values), memory
 
     def _linear(self, name: str, values: Floats) -> Floats:

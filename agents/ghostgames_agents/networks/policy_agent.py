@@ -23,6 +23,7 @@ from ghostgames_env.engine import (
 
 class Policy(Protocol):
     memory_width: int
+    last_action: bool  # its memory ends with a place for each action, for the agent to mark
 
     def __call__(self, observation: Floats, memory: Floats) -> tuple[Floats, Floats]:
         """(rows, num_actions) logits, and the memory afterwards. A blank memory is all 0."""
@@ -39,7 +40,7 @@ class Stacked:
     ) -> None:
         self._repeats = frames if repeats_first else 0
         self._policy, self._kept = policy, (frames - 1) * observation_size
-        self.memory_width = self._kept + policy.memory_width
+        self.memory_width, self.last_action = self._kept + policy.memory_width, policy.last_action
 
     def __call__(self, observation: Floats, memory: Floats) -> tuple[Floats, Floats]:
         frames = np.hstack([memory[:, : self._kept], observation])
@@ -94,7 +95,13 @@ class PolicyAgent(Agent):
             legal = np.isfinite(logits)
             logits[legal] += self.rng.gumbel(size=legal.sum())
         actions: Ints = logits.argmax(axis=1)
+        if self._policy.last_action:
+            self._memory[slot, actions - self.game.num_actions] = 1
         return actions
+
+    def hidden_state(self, slot: Ints) -> Floats:
+        """(rows, width): all that it remembers in these slots, since their last `act`."""
+        return self._memory[checks.index_array("slot", slot, len(slot), len(self._memory))]
 
     def probabilities(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Doubles:
         logits = self._masked_logits(observation, mask, slot, first, remember=False)

@@ -18,7 +18,8 @@ from stable_baselines3.common.vec_env import VecEnv
 from torch import Tensor
 
 from ghostgames_agents.sb3.chunks import ChunkedRollout, Chunks
-from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy, Unrolled, with_label_shape
+from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy, Unrolled, full_policy_kwargs
+from ghostgames_env import Game
 from ghostgames_env.engine import InputError, checks
 
 LABELS = "labels"
@@ -27,8 +28,12 @@ _USUAL_CHUNK = 32
 _KL_MARGIN = 1.5
 
 
+def hides_own_action(game: object) -> bool:
+    return isinstance(game, Game) and "rivals_only" in game.options.get("recall", ())
+
+
 class MaskableRecurrentPPO(MaskablePPO):
-    """PPO with action masks and a GRU or LSTM, on any environment that MaskablePPO takes.
+    """PPO with action masks and a recurrent cell, on any environment that MaskablePPO takes.
 
     chunk_length: the steps that gradients flow back through. It must divide `n_steps`; by
         default it is the divisor nearest to 32. Memory itself lasts the whole episode.
@@ -36,6 +41,7 @@ class MaskableRecurrentPPO(MaskablePPO):
     aux_coef: the weight of a loss for predicting the environment's `labels()` from the memory.
         They are (targets, classes) chances for the current step, and reach only that loss.
     Other arguments are MaskablePPO's; `policy_kwargs` are those of `MaskableRecurrentPolicy`.
+    In a game with recall="rivals_only", the policy's `last_action` is on by default.
     """
 
     policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = {
@@ -62,7 +68,10 @@ class MaskableRecurrentPPO(MaskablePPO):
         self.label_shape: tuple[int, int] | None = None
         usual = policy, env, learning_rate, n_steps, batch_size, n_epochs
         super().__init__(*usual, _init_setup_model=False, **arguments)
+        self.hides_own_action = False
         if _init_setup_model:
+            if self.env is not None and self.env.has_attr("game"):
+                self.hides_own_action = hides_own_action(self.env.get_attr("game", [0])[0])
             if self._wants_labels():
                 if self.env is not None:
                     self.env.reset()
@@ -88,7 +97,7 @@ class MaskableRecurrentPPO(MaskablePPO):
             raise checks.refuse("policy", "a MaskableRecurrentPolicy", self.policy_class)
         # Put back afterwards, since `load` compares them with what the user gave.
         given = self.policy_kwargs
-        self.policy_kwargs = with_label_shape(given, self.label_shape)
+        self.policy_kwargs = full_policy_kwargs(vars(self))
         super()._setup_model()
         self.policy_kwargs = given
         self._memory = self.policy.blank_memory(self.n_envs)
@@ -163,7 +172,7 @@ class MaskableRecurrentPPO(MaskablePPO):
                     return False
             finally:  # so that training can go on after a callback has stopped it
                 self._last_obs, self._last_episode_starts = new_obs, dones  # type: ignore[assignment]
-                self._memory = step.memory
+                self._memory = self.policy.after_acting(step.memory, chosen)
             self._update_info_buffer(infos, dones)
             rewards = rewards + self.gamma * self._values_cut_off(dones, infos)
             self.rollout_buffer.add(
@@ -219,7 +228,9 @@ class MaskableRecurrentPPO(MaskablePPO):
         return float(schedule(self._current_progress_remaining))
 
     def _loss_terms(self, chunks: Chunks) -> dict[str, Tensor]:
-        replay = self.policy.unroll(chunks.observations, chunks.memory, chunks.starts, chunks.masks)
+        replay = self.policy.unroll(
+            chunks.observations, chunks.memory, chunks.starts, chunks.masks, chunks.actions
+        )
         is_discrete = isinstance(self.action_space, spaces.Discrete)
         actions = chunks.actions.flatten() if is_discrete else chunks.actions
         log_ratio = replay.distribution.log_prob(actions.long()) - chunks.old_log_prob

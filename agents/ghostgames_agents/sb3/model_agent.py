@@ -16,7 +16,7 @@ from stable_baselines3.common.save_util import load_from_zip_file
 from torch import Tensor, nn
 
 from ghostgames_agents.networks.policy_agent import PolicyAgent, Stacked, checked_recall
-from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy, with_label_shape
+from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy, full_policy_kwargs
 from ghostgames_env import Game
 from ghostgames_env.engine import RECALL_BLOCK, Floats, InputError, checks, user_path
 
@@ -95,7 +95,7 @@ def _read_policy(location: str) -> tuple[Any, Mapping[str, Any]]:
         raise InputError("it holds no model")
     given = data["policy_kwargs"]
     if issubclass(data["policy_class"], MaskableRecurrentPolicy):
-        given = with_label_shape(given, data.get("label_shape"))
+        given = full_policy_kwargs(data)
     # Building a policy draws first weights, which must not disturb a training run.
     with torch.random.fork_rng(devices=[]):
         policy = data["policy_class"](
@@ -140,6 +140,7 @@ class _Logits:
         if hasattr(policy, "action_dist"):
             self._policy.action_dist = copy.copy(policy.action_dist)
             self._policy.action_dist.distribution = None
+        self.last_action = isinstance(policy, MaskableRecurrentPolicy) and policy.last_action
         self.are_action_values = hasattr(policy, "q_net")
         if isinstance(policy, MaskableRecurrentPolicy):
             self.memory_width = policy.blank_memory(0).shape[1]

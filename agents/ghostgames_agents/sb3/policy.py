@@ -1,7 +1,7 @@
 """An actor and a critic on one shared memory."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from math import prod
@@ -20,12 +20,12 @@ from stable_baselines3.common.torch_layers import CombinedExtractor, MlpExtracto
 from stable_baselines3.common.type_aliases import PyTorchObs, Schedule
 from torch import Tensor, nn
 
+from ghostgames_agents.networks.cell_names import cell_class, trust_cell
+from ghostgames_agents.networks.recurrence import new_cell, run_cell, state_size
 from ghostgames_agents.sb3.categorical import QuickCategorical
-from ghostgames_agents.sb3.recurrence import run_cell
 from ghostgames_env.engine import InputError, checks
 
 Array: TypeAlias = NDArray[Any]
-_CELLS = {"gru": nn.GRUCell, "lstm": nn.LSTMCell}
 _MAX_WIDTH = 100_000
 
 
@@ -46,20 +46,26 @@ def dense_layers(inputs: int, widths: Sequence[int]) -> list[tuple[int, int]]:
 def recurrent_layers(
     inputs: int, encoder: Sequence[int], cell: str, memory_size: int, trunk: Sequence[int]
 ) -> list[tuple[int, int]]:
+    """Any other cell is taken to be as large as a GRU."""
     encoded, gates = [inputs, *encoder][-1], memory_size * (4 if cell == "lstm" else 3)
     in_cell = [(encoded, gates), (memory_size, gates)]
     return [*dense_layers(inputs, encoder), *in_cell, *dense_layers(encoded + memory_size, trunk)]
 
 
-def with_label_shape(policy_kwargs: dict[str, Any], found: object) -> dict[str, Any]:
-    """`found`: the shape of the labels that the model's environment gave, if it was asked."""
-    return policy_kwargs | {"label_shape": policy_kwargs.get("label_shape") or found}
+def full_policy_kwargs(model: Mapping[str, Any]) -> dict[str, Any]:
+    """From a model's attributes: what the user gave, and what its environment called for."""
+    given = model["policy_kwargs"]
+    found = {"last_action": True} if model.get("hides_own_action") else {}
+    return {**found, **given, "label_shape": given.get("label_shape") or model.get("label_shape")}
 
 
 class MaskableRecurrentPolicy(MaskableActorCriticPolicy):
     """Features pass through `encoder` into the cell, and with its output through `trunk`.
 
-    cell: "gru" or "lstm".
+    cell: "gru", "lstm", "mingru", "complex", "delta" or "transformer"; or your own, as a class or
+        as "module:Class".
+    memory_size: the cell's outputs.
+    last_action: carry the last action in the memory, and give it to the next step as a feature.
     encoder, trunk: widths of dense layers that actor and critic share. `net_arch` adds their own.
     label_shape: (targets, classes), to predict the environment's `labels()` from the memory.
     Other arguments are those of sb3-contrib's maskable policies.
@@ -70,14 +76,20 @@ class MaskableRecurrentPolicy(MaskableActorCriticPolicy):
         observation_space: spaces.Space[Any],
         action_space: spaces.Space[Any],
         lr_schedule: Schedule,
-        cell: str = "gru",
+        cell: str | type[nn.Module] = "gru",
         memory_size: int = 96,
         encoder: Sequence[int] = (128,),
         trunk: Sequence[int] = (128,),
         label_shape: tuple[int, int] | None = None,
+        last_action: bool = False,
         **arguments: Any,
     ) -> None:
-        self.cell_kind = checks.choice("cell", cell, list(_CELLS))
+        self.cell_kind, self._given_cell = trust_cell(cell), cell
+        self.last_action, self._action_width = checks.flag("last_action", last_action), 0
+        if self.last_action:
+            if not isinstance(action_space, spaces.Discrete):
+                raise checks.refuse("with last_action, the action space", "Discrete", action_space)
+            self._action_width = int(action_space.n)
         self.memory_size = checks.integer("memory_size", memory_size, 1, _MAX_WIDTH)
         self.encoder_widths = checks.integers("encoder", encoder, range(100), 1, _MAX_WIDTH)
         self.trunk_widths = checks.integers("trunk", trunk, range(100), 1, _MAX_WIDTH)
@@ -92,10 +104,11 @@ class MaskableRecurrentPolicy(MaskableActorCriticPolicy):
 
     def _build_mlp_extractor(self) -> None:
         shape = self.encoder_widths, self.cell_kind, self.memory_size, self.trunk_widths
-        weights = sum(map(prod, recurrent_layers(self.features_dim, *shape)))
+        inputs = self.features_dim + self._action_width
+        weights = sum(map(prod, recurrent_layers(inputs, *shape)))
         checks.fits_in_memory("the network", 4 * weights)
-        self.encoder, encoded = self._dense(self.features_dim, self.encoder_widths)
-        self.cell = _CELLS[self.cell_kind](encoded, self.memory_size)
+        self.encoder, encoded = self._dense(inputs, self.encoder_widths)
+        self.cell = new_cell(cell_class(self.cell_kind), encoded, self.memory_size)
         self.trunk, latent = self._dense(encoded + self.memory_size, self.trunk_widths)
         self.mlp_extractor = MlpExtractor(latent, self.net_arch, self.activation_fn, self.device)
         # Even without labels it has its place, since a saved optimiser goes by the weights' order.
@@ -119,7 +132,8 @@ class MaskableRecurrentPolicy(MaskableActorCriticPolicy):
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         return super()._get_constructor_parameters() | {
-            "cell": self.cell_kind,
+            "cell": self._given_cell,
+            "last_action": self.last_action,
             "memory_size": self.memory_size,
             "encoder": self.encoder_widths,
             "trunk": self.trunk_widths,
@@ -127,21 +141,50 @@ class MaskableRecurrentPolicy(MaskableActorCriticPolicy):
         }
 
     def blank_memory(self, sequences: int) -> Tensor:
-        """An LSTM's output and cell state lie side by side."""
-        width = self.memory_size * (2 if self.cell_kind == "lstm" else 1)
+        """The cell's state, and then any last action, one-hot."""
+        width = state_size(self.cell, self.memory_size) + self._action_width
         return torch.zeros(sequences, width, device=self.device)
 
     def unroll(
-        self, observation: PyTorchObs, memory: Tensor, starts: Tensor, masks: Any = None
+        self,
+        observation: PyTorchObs,
+        memory: Tensor,
+        starts: Tensor,
+        masks: Any = None,
+        actions: Tensor | None = None,
     ) -> Unrolled:
-        """Run sequences from `memory`, forgetting wherever the (steps, sequences) `starts` hold."""
-        encoded = self.encoder(self.extract_features(observation))
+        """Run sequences from `memory`, forgetting wherever the (steps, sequences) `starts` hold.
+
+        With `last_action`, a run of several steps needs the `actions` that were taken in them,
+        and the memory that it returns goes on through `after_acting`.
+        """
+        features: Any = self.extract_features(observation)
         keeps = 1 - starts.to(memory.dtype)[..., None]
-        memories = run_cell(self.cell, encoded.view(*starts.shape, -1), memory, keeps)
-        remembered = memories.flatten(0, 1)[:, : self.memory_size]
+        if self.last_action:
+            memory, last = memory.tensor_split([-self._action_width], dim=1)
+            if len(starts) > 1:
+                if actions is None:
+                    raise InputError("with last_action, a run of several steps needs its actions")
+                last = torch.cat([last, self._one_hot(actions)[: -len(memory)]])
+            features = torch.cat([features, last * keeps.flatten(0, 1)], dim=1)
+        encoded = self.encoder(features)
+        by_step = encoded.view(*starts.shape, -1)
+        outputs, memory = run_cell(self.cell, by_step, memory, keeps, self.memory_size)
+        if self.last_action:
+            memory = nn.functional.pad(memory, (0, self._action_width))
+        remembered = outputs.flatten(0, 1)
         actor, critic = self.mlp_extractor(self._latent(encoded, remembered))
         values = self.value_net(critic).flatten()
-        return Unrolled(self._distribution(actor, masks), values, remembered, memories[-1])
+        return Unrolled(self._distribution(actor, masks), values, remembered, memory)
+
+    def after_acting(self, memory: Tensor, actions: Tensor) -> Tensor:
+        """The memory that `unroll` returned, with the actions then taken if it carries them."""
+        if not self.last_action:
+            return memory
+        return torch.cat([memory[:, : -self._action_width], self._one_hot(actions)], dim=1)
+
+    def _one_hot(self, actions: Tensor) -> Tensor:
+        return nn.functional.one_hot(actions.flatten().long(), self._action_width).float()
 
     def _latent(self, encoded: Tensor, remembered: Tensor) -> Tensor:
         latent: Tensor = self.trunk(torch.cat([encoded, remembered], dim=1))
@@ -186,7 +229,7 @@ class MaskableRecurrentPolicy(MaskableActorCriticPolicy):
             step = self.unroll(inputs, memory, starts.view(1, rows), action_masks)
             chosen = step.distribution.get_actions(deterministic)
         actions = chosen.cpu().numpy().reshape(-1, *self.action_space.shape or ())
-        self._last_memory = step.memory.cpu().numpy()
+        self._last_memory = self.after_acting(step.memory, chosen).cpu().numpy()
         return actions if is_batch else actions.squeeze(axis=0), (self._last_memory.copy(),)
 
     def _tensor(self, values: Array) -> Tensor:

@@ -16,7 +16,7 @@ from torch.distributions import Categorical
 from ghostgames_agents.networks.checkpoint import Checkpoint
 from ghostgames_agents.sb3 import MaskableRecurrentPolicy
 from ghostgames_agents.sb3.policy import Unrolled
-from ghostgames_agents.training.ppo import checkpoint_of
+from ghostgames_agents.training.ppo import checkpoint_of, recurrent_shape
 from ghostgames_agents.training.settings import MMDSettings
 from ghostgames_agents.training.trainer import Trainer, optimizer_of
 from ghostgames_env import Game
@@ -62,10 +62,7 @@ class MMDTrainer(Trainer):
             spaces.Box(0, 1, (game.observation_size,), np.float32),
             spaces.Discrete(game.num_actions),
             lambda _: settings.learning_rate,
-            settings.cell,
-            settings.memory_size,
-            settings.hidden,
-            settings.trunk,
+            **recurrent_shape(game, settings),
             label_shape=self._labels().shape[1:] if settings.aux_coef else None,  # type: ignore[arg-type]
             optimizer_class=optimizer,
             optimizer_kwargs=arguments,
@@ -119,7 +116,8 @@ class MMDTrainer(Trainer):
             actions, logits = output.distribution.sample(), _log_chances(output)
             played = observation, mask, first, actions, logits, self._labels(), output.values
             turns.append(((counts[movers], movers), played))
-            self._memory[movers], is_open[movers] = output.memory, True
+            self._memory[movers] = self.network.after_acting(output.memory, actions)
+            is_open[movers] = True
             counts[movers] += 1
 
             self._step = step = self._batch.step(actions.cpu().numpy())
@@ -152,9 +150,8 @@ class MMDTrainer(Trainer):
 
     def _loss(self, part: _Rollout, memory: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
         settings, kept = self._settings, part.is_example.flatten()
-        output = self.network.unroll(
-            part.observations.flatten(0, 1), memory, part.starts, part.masks.flatten(0, 1)
-        )
+        observations, masks = part.observations.flatten(0, 1), part.masks.flatten(0, 1)
+        output = self.network.unroll(observations, memory, part.starts, masks, part.actions)
         actions, old, labels, values, advantages = (
             array.flatten(0, 1)[kept] for array in part[3:8]
         )

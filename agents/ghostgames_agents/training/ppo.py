@@ -11,14 +11,16 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv, VecFrameStack
 
+from ghostgames_agents.networks.cell_names import cell_class
 from ghostgames_agents.networks.checkpoint import Checkpoint
-from ghostgames_agents.networks.inference import DENSE
+from ghostgames_agents.networks.inference import DENSE, IN_CELL, NUMPY_CELLS
 from ghostgames_agents.sb3 import MaskableRecurrentPolicy, MaskableRecurrentPPO
+from ghostgames_agents.sb3.algorithm import hides_own_action
 from ghostgames_agents.training.opponent_pool import OpponentPool
-from ghostgames_agents.training.settings import PPOSettings, RecurrentSettings
+from ghostgames_agents.training.settings import MemorySettings, PPOSettings, RecurrentSettings
 from ghostgames_agents.training.trainer import Trainer, copy_of, optimizer_of
 from ghostgames_env import Game
-from ghostgames_env.engine import AgentLike, IllegalActionError, checks, load_agent
+from ghostgames_env.engine import AgentLike, Floats, IllegalActionError, checks, load_agent
 from ghostgames_env.sb3 import make_vec_env
 
 _PASSED_ON = (
@@ -74,9 +76,8 @@ class PPOTrainer(Trainer):
             "device": device,
         }
         if isinstance(settings, RecurrentSettings):
-            shape = {"encoder": settings.hidden, "trunk": settings.trunk}
-            cell = {"cell": settings.cell, "memory_size": settings.memory_size}
-            arguments |= {"aux_coef": settings.aux_coef, "policy_kwargs": policy | shape | cell}
+            shape = recurrent_shape(self._game, settings)
+            arguments |= {"aux_coef": settings.aux_coef, "policy_kwargs": policy | shape}
             return MaskableRecurrentPPO("MlpPolicy", env, **arguments)
         dense = {"net_arch": list(settings.hidden), "activation_fn": torch.nn.ReLU}
         return MaskablePPO("MlpPolicy", env, policy_kwargs=policy | dense, **arguments)
@@ -130,32 +131,46 @@ class PPOTrainer(Trainer):
             self.pool.added, self._pooled_at = state["pool"]["added"], state["pool"]["last_at"]
 
 
+def recurrent_shape(game: Game, settings: MemorySettings) -> dict[str, Any]:
+    """As arguments of `MaskableRecurrentPolicy`."""
+    cell_class(settings.cell, "-s ")  # a stored run's word is not enough to import one
+    return {
+        "cell": settings.cell,
+        "memory_size": settings.memory_size,
+        "encoder": settings.hidden,
+        "trunk": settings.trunk,
+        "last_action": hides_own_action(game),
+    }
+
+
 def checkpoint_of(
     policy: MaskableActorCriticPolicy, game: Game, frames: int, deterministic: bool
 ) -> Checkpoint:
-    layers: dict[str, tuple[Any, Any]] = {
-        "actions": (policy.action_net.weight, policy.action_net.bias)
-    }
+    weights = _layer("actions", policy.action_net.weight, policy.action_net.bias)
+    kind, memory = DENSE, dict[str, Any]()
     if isinstance(policy, MaskableRecurrentPolicy):
-        kind, cell = policy.cell_kind, policy.cell
-        layers |= _dense_layers("encoder", policy.encoder)
-        layers |= _dense_layers("trunk", policy.trunk)
-        layers["cell.input"] = cell.weight_ih, cell.bias_ih
-        layers["cell.hidden"] = cell.weight_hh, cell.bias_hh
+        kind, cell = policy.cell_kind, policy.cell.state_dict()
+        memory = {"memory_size": policy.memory_size, "last_action": policy.last_action}
+        weights |= _dense_layers("encoder", policy.encoder) | _dense_layers("trunk", policy.trunk)
+        if kind in NUMPY_CELLS:
+            weights |= _layer("cell.input", cell["weight_ih"], cell["bias_ih"])
+            weights |= _layer("cell.hidden", cell["weight_hh"], cell["bias_hh"])
+        else:
+            weights |= {IN_CELL + name: copy_of(values) for name, values in cell.items()}
     else:
-        kind = DENSE
-        layers |= _dense_layers("encoder", policy.mlp_extractor.policy_net)
-    weights = {
-        f"{name}.{part}": copy_of(values)
-        for name, layer in layers.items()
-        for part, values in zip(("weight", "bias"), layer, strict=True)
-    }
-    return Checkpoint(game, _recall_of(game), kind, weights, frames, deterministic)
+        weights |= _dense_layers("encoder", policy.mlp_extractor.policy_net)
+    return Checkpoint(game, _recall_of(game), kind, weights, frames, deterministic, **memory)
 
 
-def _dense_layers(part: str, modules: torch.nn.Sequential) -> dict[str, tuple[Any, Any]]:
-    linear = (module for module in modules if isinstance(module, torch.nn.Linear))
-    return {f"{part}.{index}": (layer.weight, layer.bias) for index, layer in enumerate(linear)}
+def _layer(name: str, weight: torch.Tensor, bias: torch.Tensor) -> dict[str, Floats]:
+    return {f"{name}.weight": copy_of(weight), f"{name}.bias": copy_of(bias)}
+
+
+def _dense_layers(part: str, modules: torch.nn.Sequential) -> dict[str, Floats]:
+    weights = {}
+    for index, layer in enumerate(each for each in modules if isinstance(each, torch.nn.Linear)):
+        weights |= _layer(f"{part}.{index}", layer.weight, layer.bias)
+    return weights
 
 
 def _recall_of(game: Game) -> str | None:

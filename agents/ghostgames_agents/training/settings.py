@@ -5,14 +5,13 @@ from dataclasses import dataclass, field, fields
 from functools import partial
 from typing import Any, ClassVar, TypeVar
 
-from ghostgames_agents.networks.checkpoint import MAX_FRAMES
-from ghostgames_agents.networks.inference import CELLS
+from ghostgames_agents.networks.cell_names import cell_name
+from ghostgames_agents.networks.checkpoint import MAX_FRAMES, MAX_WIDTH
 from ghostgames_env import Game
 from ghostgames_env.engine import InputError, checks, simulator_of
 
 Value = TypeVar("Value")
 MAX_STEPS = 10**12
-_MAX_WIDTH = 4096
 _RATE = "held for a third of the run, then falling to almost 0"
 _HIDDEN = "widths of the first dense layers"
 _LAMBDA = "how far advantages look ahead"
@@ -23,7 +22,7 @@ _weight = partial(checks.number, low=0, high=1000)
 
 
 def _widths(name: str, value: object) -> tuple[int, ...]:
-    return tuple(checks.integers(name, value, range(9), 1, _MAX_WIDTH))
+    return tuple(checks.integers(name, value, range(9), 1, MAX_WIDTH))
 
 
 def setting(default: Value, check: Callable[[str, Any], Value], meaning: str) -> Value:
@@ -96,8 +95,12 @@ class PPOSettings(PolicySettings):
 @dataclass(frozen=True)
 class MemorySettings(PolicySettings):
     hidden: tuple[int, ...] = setting((128,), _widths, _HIDDEN)
-    cell: str = setting("gru", partial(checks.choice, choices=CELLS), "'gru' or 'lstm'")
-    memory_size: int = setting(64, partial(_count, high=_MAX_WIDTH), "the cell's units")
+    cell: str = setting(
+        "gru",
+        cell_name,
+        "'gru', 'lstm', 'mingru', 'complex', 'delta', 'transformer' or your own 'module:Class'",
+    )
+    memory_size: int = setting(64, partial(_count, high=MAX_WIDTH), "the cell's units")
     trunk: tuple[int, ...] = setting((128, 64), _widths, "widths of the dense layers after it")
     aux_coef: float = setting(
         0.0, _weight, "the weight of the loss for predicting whose figure each ghost hides"

@@ -111,15 +111,19 @@ def train(
             taken = start_run(new, out, watch) if new else resume_run(given, out, watch)
     except (KeyboardInterrupt, OSError):
         if checkpoints_in_run(out):
-            _tell_how_to_resume(out)
+            _tell_how_to_resume(out, given)
         raise
     terminal.say(
         f"Trained for {taken['steps']:,} steps in {taken['seconds']:,.0f} s. The agent is in {out}"
     )
 
 
-def _tell_how_to_resume(out: Path) -> None:
-    command = f"ghostgames train --resume --out {shlex.quote(str(out))}"
+def _tell_how_to_resume(out: Path, given: dict[str, Any]) -> None:
+    from ghostgames_agents.networks.cell_names import is_import_path
+
+    cell = given["settings"].get("cell")
+    own_cell = ["-s", f"cell={cell}"] * is_import_path(cell)
+    command = shlex.join(["ghostgames", "train", "--resume", "--out", str(out), *own_cell])
     click.echo(f"The last checkpoint is safe. To go on from it: {command}")
 
 
@@ -149,9 +153,9 @@ def _train_seeds(
             prepare_seeds(new, seeds, out)
         try:
             with terminal.progress_bar("training", keep=True) as update:
-                rows = train_seeds({} if new else given, out, workers, update)
+                rows = train_seeds(given, out, workers, update)
         except (KeyboardInterrupt, OSError):
-            _tell_how_to_resume(out)
+            _tell_how_to_resume(out, given)
             raise
     print_seeds(rows)
     terminal.say(f"The agents are in {out}")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ghostgames_agents.analysis import analyst_for
+from ghostgames_agents.networks.cell_names import trust_cell
 from ghostgames_agents.training.settings import (
     ALGORITHMS,
     MAX_STEPS,
@@ -157,6 +158,8 @@ class RunConfig(Checked):
                     _require_same(name, before[key][name], now[name])
             elif key not in _ADJUSTABLE:
                 _require_same(key, before[key], now)
+        if "cell" in given.get("settings", {}):
+            trust_cell(given["settings"]["cell"])
         return changed
 
 

@@ -11,11 +11,18 @@ from typing import Any
 import torch
 
 from ghostgames_agents.analysis import analyst_for
+from ghostgames_agents.networks.cell_names import trust_cell
 from ghostgames_agents.networks.checkpoint import Checkpoint
 from ghostgames_agents.training.footprint import require_room_to_train
 from ghostgames_agents.training.mmd import MMDTrainer
 from ghostgames_agents.training.ppo import PPOTrainer
-from ghostgames_agents.training.settings import MMDSettings, PolicySettings, PPOSettings, TDSettings
+from ghostgames_agents.training.settings import (
+    MemorySettings,
+    MMDSettings,
+    PolicySettings,
+    PPOSettings,
+    TDSettings,
+)
 from ghostgames_agents.training.td import TDTrainer
 from ghostgames_agents.training.trainer import Trainer, usable_device
 from ghostgames_env.engine import AgentLike, InputError, derive_seed, load_agent
@@ -32,6 +39,8 @@ _TRAINING, _EVALUATION = range(2)
 
 def check_new_run(config: RunConfig, stand_ins: Container[str] = ()) -> None:
     config.warn_of_what_is_unused()
+    if isinstance(config.settings, MemorySettings):
+        trust_cell(config.settings.cell)
     for agent in dict.fromkeys((*config.against, *config.evaluate_against)):
         if agent not in stand_ins:
             load_agent(agent, config.game)

@@ -289,7 +289,7 @@ def test_target_kl_stops_an_update_early():
     [
         (stairs, {"chunk_length": 5}, "must divide n_steps=12"),
         (stairs, {"chunk_length": 12, "batch_size": 6}, "chunk_length must be .* to 6"),
-        (stairs, {"cell": "rnn"}, "'gru' or 'lstm'"),
+        (stairs, {"cell": "rnn"}, "'gru', 'lstm', 'mingru'"),
         (stairs, {"aux_coef": -1}, "aux_coef must be"),
         (lambda: gg.sb3.make_vec_env("casper"), {"aux_coef": 1}, "casper-v0 has no labels"),
         (lambda: "CartPole-v1", {"aux_coef": 1}, r"labels\(\) method"),

@@ -7,16 +7,19 @@ from stable_baselines3.common.vec_env import VecFrameStack
 
 import ghostgames_env as gg
 from ghostgames_agents import load
+from ghostgames_agents.networks.cell_names import trust_cell
 from ghostgames_agents.training.opponent_pool import OpponentPool
 from ghostgames_agents.training.ppo import PPOTrainer
 from ghostgames_agents.training.settings import settings_for
 from helpers import every_option_set, plain_match, sample
 
 STAIRS = gg.load("spooky_stairs", players=2, steps=9)
+TORCH_CELLS = ["mingru", "complex", "delta", "transformer", "user_cells:Halved"]
 
 
 def trainer_for(game, algorithm, against=("random",), self_play=False, **settings):
     settings = settings_for(algorithm, {"tables": 16, "n_steps": 8, "batch_size": 64} | settings)
+    trust_cell(getattr(settings, "cell", "gru"))
     return PPOTrainer(game, settings, 0, torch.device("cpu"), against, self_play)
 
 
@@ -33,6 +36,7 @@ def trained(trainer, steps):
         (STAIRS, "ppo", {"frames": 3, "hidden": []}),
         (STAIRS, "recurrent", {"aux_coef": 1}),
         (STAIRS, "recurrent", {"cell": "lstm", "frames": 2, "hidden": [20, 10], "trunk": []}),
+        *((STAIRS, "recurrent", {"cell": cell, "memory_size": 9}) for cell in TORCH_CELLS),
         (gg.load("casper", players=3, max_turns=40), "recurrent", {"hidden": []}),
     ],
 )

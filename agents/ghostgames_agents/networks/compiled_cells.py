@@ -1,4 +1,4 @@
-"""A GRU or LSTM cell run over sequences in which a game may start at any step.
+"""The fast path for torch's own GRU and LSTM cells.
 
 torch's fused layers cannot forget part-way, and its single cells spend most of their time on small
 operations. So on a CPU the steps are compiled, and all that needs no order is one matrix product.
@@ -10,47 +10,30 @@ import torch
 from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
-from ghostgames_agents.sb3 import cell_steps
+from ghostgames_agents.networks import cell_steps
 from ghostgames_env.engine import InputError
 
 
-def run_cell(cell: nn.RNNCellBase, inputs: Tensor, memory: Tensor, keeps: Tensor) -> Tensor:
-    """(steps, sequences, memory_width): the memory after each step, with the output first.
-
-    inputs: (steps, sequences, features).
-    keeps: (steps, sequences, 1), and 0 where the memory is cleared before the step.
-    """
-    is_plain = (
-        _is_torchs_own(cell)
-        and memory.is_cpu
-        and memory.dtype == cell.weight_hh.dtype == torch.float32
-    )
+def can_compile(cell: Any, state: Tensor) -> bool:
     # Tracing, as for an export, sees only torch's own operations.
     is_watched = torch.jit.is_tracing() or torch.compiler.is_compiling()  # type: ignore[attr-defined, no-untyped-call]
-    if is_watched or not is_plain:
-        return run_in_torch(cell, inputs, memory, keeps)
-    given = nn.functional.linear(inputs, cell.weight_ih, cell.bias_ih).float()
+    return (
+        type(cell) in (nn.GRUCell, nn.LSTMCell)
+        and cell.bias
+        and state.is_cpu
+        and state.dtype == cell.weight_hh.dtype == torch.float32
+        and not is_watched
+    )
+
+
+def run_compiled(
+    cell: Any, features: Tensor, state: Tensor, keeps: Tensor
+) -> tuple[Tensor, Tensor]:
+    """As `run_cell`."""
+    given = nn.functional.linear(features, cell.weight_ih, cell.bias_ih).float()
     is_lstm = isinstance(cell, nn.LSTMCell)
-    memories: Tensor = _Compiled.apply(is_lstm, given, memory, keeps, cell.weight_hh, cell.bias_hh)  # type: ignore[no-untyped-call]
-    return memories
-
-
-def _is_torchs_own(cell: nn.RNNCellBase) -> bool:
-    """The compiled steps never call the cell, so they would miss a subclass's code, or a hook."""
-    hooks = (value for name, value in vars(cell).items() if name.endswith("_hooks"))
-    is_altered = "forward" in vars(cell) or any(hooks)
-    return type(cell) in (nn.GRUCell, nn.LSTMCell) and cell.bias and not is_altered
-
-
-def run_in_torch(cell: nn.RNNCellBase, inputs: Tensor, memory: Tensor, keeps: Tensor) -> Tensor:
-    memories = []
-    for features, keep in zip(inputs, keeps, strict=True):
-        if isinstance(cell, nn.LSTMCell):
-            memory = torch.cat(cell(features, (memory * keep).chunk(2, dim=1)), dim=1)
-        else:
-            memory = cell(features, memory * keep)
-        memories.append(memory)
-    return torch.stack(memories)
+    states = _Compiled.apply(is_lstm, given, state, keeps, cell.weight_hh, cell.bias_hh)  # type: ignore[no-untyped-call]
+    return states[..., : cell.hidden_size], states[-1]
 
 
 def _arrays(*tensors: Tensor) -> list[Any]:

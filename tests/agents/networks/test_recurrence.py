@@ -4,10 +4,23 @@ import pytest
 import torch
 from sb3_contrib.common.maskable.distributions import MaskableCategorical
 
+from ghostgames_agents.networks import recurrence
 from ghostgames_agents.sb3.categorical import QuickCategorical
-from ghostgames_agents.sb3.recurrence import run_cell, run_in_torch
 
 every_cell = pytest.mark.parametrize("kind", [torch.nn.GRUCell, torch.nn.LSTMCell])
+
+
+def flat(run):
+    """Its outputs and its last state, side by side for each sequence."""
+
+    def flattened(cell, *tensors):
+        outputs, state = run(cell, *tensors, cell.hidden_size)
+        return torch.cat([*outputs, state], dim=1)
+
+    return flattened
+
+
+run_cell, run_in_torch = flat(recurrence.run_cell), flat(recurrence.run_by_steps)
 
 
 def example(kind, size=19, steps=7, scale=1.0):
@@ -26,7 +39,7 @@ def example(kind, size=19, steps=7, scale=1.0):
 def test_memories_and_gradients_are_those_of_torch(kind, shape):
     cell, inputs, memory, keeps = arguments = example(kind, **shape)
     compiled, plain = run_cell(*arguments), run_in_torch(*arguments)
-    assert "Compiled" in compiled.grad_fn.name()
+    assert "Compiled" in compiled.grad_fn.next_functions[-1][0].next_functions[0][0].name()
     assert 0 < keeps.mean() < 1
     torch.testing.assert_close(compiled, plain, atol=1e-5, rtol=0)
     sources, pull = [inputs, memory, *cell.parameters()], torch.randn_like(plain)
@@ -40,7 +53,8 @@ def test_huge_inputs_saturate_and_a_nan_stays_one(kind):
     arguments = example(kind, scale=1e30)
     torch.testing.assert_close(run_cell(*arguments), run_in_torch(*arguments))
     arguments[1].data[0, 2] = torch.nan
-    assert run_cell(*arguments)[0].isnan().all(dim=1).tolist() == [False, False, True, False, False]
+    first_outputs = run_cell(*arguments)[:, :19]
+    assert first_outputs.isnan().all(dim=1).tolist() == [False, False, True, False, False]
 
 
 @every_cell

@@ -1,0 +1,65 @@
+"""Cells by name. A name that was read from a file is never imported; only the user's word is."""
+
+import re
+from pkgutil import resolve_name
+from typing import Any
+
+from ghostgames_env.engine import InputError, checks, require_extra
+
+SHIPPED = {
+    "gru": "torch.nn.modules.rnn:GRUCell",
+    "lstm": "torch.nn.modules.rnn:LSTMCell",
+    "mingru": "ghostgames_agents.networks.cells:MinGRU",
+    "complex": "ghostgames_agents.networks.cells:ComplexDiagonal",
+    "delta": "ghostgames_agents.networks.cells:DeltaRule",
+    "transformer": "ghostgames_agents.networks.cells:WindowedTransformer",
+}
+_SHORT_NAMES = {path: name for name, path in SHIPPED.items()}
+_IMPORT_PATH = re.compile(r"[\w.]+:[\w.<>]+")
+_trusted: dict[str, type[Any]] = {}  # the classes that the user has named in this process
+
+
+def is_import_path(name: object) -> bool:
+    return isinstance(name, str) and bool(_IMPORT_PATH.fullmatch(name))
+
+
+def cell_name(what: str, cell: object) -> str:
+    """A shipped cell's name, or "module:Class". A class that is given is trusted from then on."""
+    if isinstance(cell, type):
+        path = f"{cell.__module__}:{cell.__qualname__}"
+        _trusted[path] = cell
+        return _SHORT_NAMES.get(path, path)
+    if is_import_path(cell):
+        return _SHORT_NAMES.get(str(cell), str(cell))
+    if isinstance(cell, str) and cell.lower() in SHIPPED:
+        return cell.lower()
+    allowed = f"{', '.join(map(repr, SHIPPED))}, 'module:Class' or a class"
+    raise checks.refuse(what, allowed, cell)
+
+
+def trust_cell(cell: object) -> str:
+    """The name of a cell that the user gave, which is imported if need be."""
+    name = cell_name("cell", cell)
+    if name not in SHIPPED and name not in _trusted:
+        require_extra("train")
+        try:
+            found = resolve_name(name)
+        except (Exception, SystemExit) as error:
+            raise InputError(f"cannot import the cell {name!r}: {error!r}") from error
+        if not isinstance(found, type):
+            raise checks.refuse(f"the cell {name!r}", "a class", found)
+        _trusted[name] = found
+    return name
+
+
+def cell_class(name: str, how_to_trust: str = "") -> type[Any]:
+    require_extra("train")
+    if name in SHIPPED:
+        found: type[Any] = resolve_name(SHIPPED[name])
+        return found
+    if name not in _trusted:
+        raise InputError(
+            f"its cell is the class {name}, and importing that would run its code; "
+            f"if you trust it, add {how_to_trust}cell={name}"
+        )
+    return _trusted[name]
