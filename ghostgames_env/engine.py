@@ -131,6 +131,7 @@ from ghostgames_env.play.agent_loading import (
     with_paths_replaced,
 )
 from ghostgames_env.play.agent_runner import AgentRunner
+from ghostgames_env.play.views import hides_own_actions, recall_of
 
 # isort: split
 # Checks, errors, files and array types.

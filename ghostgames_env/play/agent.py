@@ -8,9 +8,9 @@ import numpy as np
 from ghostgames_env.api.game import Game
 from ghostgames_env.play.info import InfoSource, source_of
 from ghostgames_env.play.memory import Memory
+from ghostgames_env.play.views import fit_beliefs, fit_log
 from ghostgames_env.simulation.chance import fresh_seed
 from ghostgames_env.simulation.jit.compiler import kernel
-from ghostgames_env.simulation.options import RECALL_BLOCK
 from ghostgames_env.simulation.state_batch import MAX_TABLES
 from ghostgames_env.simulation.state_struct import MAX_PLAYERS
 from ghostgames_env.utils import checks
@@ -27,7 +27,10 @@ class Agent:
     """
 
     recall: str | None = None
-    """The view it needs, "none" or "perfect". With None, the game's option for its seat holds."""
+    """The view it needs: "rivals_only", "none" or "perfect". With None, its seat's option holds."""
+    accepts_rivals_only = False
+    """With `recall = "none"`: it can do without its own last action, and in a game that hides
+    that, it is not shown it."""
     games: tuple[str, ...] = ()
     """The games it plays, as `load` names them; empty for any."""
     reads_recall_at_first = False
@@ -109,16 +112,11 @@ class Agent:
     def _own_view(self, observation: Floats, first: bool) -> Floats:
         """What `recall` asks for, as far as the environment's observation can give it."""
         game = getattr(self, "game", None)
-        recalled = game.observation_layout.get(RECALL_BLOCK) if isinstance(game, Game) else None
-        is_told = first and self.reads_recall_at_first
-        if recalled is not None and self.recall == "none" and not is_told:
-            observation[..., recalled] = 0
-        if (
-            recalled is not None
-            and self.recall == "perfect"
-            and not observation[..., recalled].any()
-        ):
-            raise InputError("this agent needs an environment made with recall='perfect'")
+        if isinstance(game, Game):
+            recall, is_told = self.recall, first and self.reads_recall_at_first
+            fit_beliefs(observation[0], game, None if is_told and recall != "perfect" else recall)
+            if not (self.accepts_rivals_only and recall == "none"):
+                fit_log(observation[0], game, recall, first)
         return observation
 
 
@@ -205,6 +203,7 @@ class RandomAgent(Agent):
     """Any legal action, uniformly."""
 
     recall = "none"
+    accepts_rivals_only = True
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         legal = checked_rows(self.game, observation, mask).mask

@@ -6,6 +6,7 @@ from typing import Any
 from ghostgames_env.api.game import Game
 from ghostgames_env.play.agent_loading import AgentLike, load_agent, name_of
 from ghostgames_env.play.memory import Memory
+from ghostgames_env.play.views import recall_of
 from ghostgames_env.utils.errors import InputError, PlayError
 from ghostgames_env.utils.types import Ints
 
@@ -17,11 +18,13 @@ class AgentHandle:
         self.source = source
         self.name = name_of(source)
         self.agent = load_agent(source, game)
+        self._game = game
         self._memory, self._slots = Memory(self.agent), 0
 
     @property
     def recall(self) -> str | None:
-        return getattr(self.agent, "recall", None)
+        """The view that it is to be given; None for that of its seat."""
+        return recall_of(self.agent, self._game)
 
     def start(self, slots: int, seed: int) -> None:
         self._slots = slots

@@ -21,8 +21,10 @@ class InformationSets(Protocol[Knowledge]):
     def known(self, history: Sequence[tuple[int, int]], state: Any, seat: int) -> Knowledge:
         """From each (player, outcome or action) so far, and the state that they led to."""
 
-    def observed(self, before: Knowledge | None, observation: Floats, seat: int) -> Knowledge:
-        """The same from the seat's view on its turn, and what it knew on its last, if any."""
+    def observed(
+        self, before: Knowledge | None, action: int, observation: Floats, seat: int
+    ) -> Knowledge:
+        """The same from the seat's view on its turn, and what it knew and did on any last one."""
 
     def write(self, knowledge: Knowledge, out: Floats) -> None:
         """Fill a zeroed vector of `layout`."""

@@ -15,6 +15,7 @@ from ghostgames_agents.analysis import (
     register_analyst,
 )
 from ghostgames_agents.spooky_stairs.beliefs.inference import OBSERVERS, UNLIKELY
+from ghostgames_agents.spooky_stairs.beliefs.own_actions import own_entries_shown
 from ghostgames_agents.spooky_stairs.beliefs.tracker import BeliefTracker
 from ghostgames_agents.spooky_stairs.feints import feint_rate
 from ghostgames_agents.spooky_stairs.responses import exploitability
@@ -123,7 +124,8 @@ class _Observer:
 
     def owners(self, state: State, seat: int) -> Doubles:
         """(lane, seats on from this one). Call it once for each seat in each state."""
-        observation, slot = state.observation(seat)[None], np.array([seat])
+        with own_entries_shown(structs_of(state)):
+            observation, slot = state.observation(seat)[None], np.array([seat])
         is_turn = state.current_player == seat
         look = self._tracker.update if is_turn else self._tracker.peek
         belief = look(observation, slot, self._is_first[slot])

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ghostgames_agents.spooky_stairs.beliefs import events as seen
-from ghostgames_agents.spooky_stairs.beliefs.events import NONE, Board, LogEntry
+from ghostgames_agents.spooky_stairs.beliefs.events import NONE, SELF, Board, LogEntry
 from ghostgames_agents.text.narrator import Narrator, Turn, player_name, register_narrator
-from ghostgames_env.engine import Bools, Floats, art
+from ghostgames_env.engine import Bools, Floats, Ints, art
 from ghostgames_env.games.spooky_stairs.board import COVER, FEINT, GHOST, MOVE, SWAP, SWAP_DISKS
 from ghostgames_env.games.spooky_stairs.observation import HANDLED, NEUTRAL
 
@@ -47,23 +47,23 @@ class StairsNarrator(Narrator):
 
     def moves(self, observation: Floats, mask: Bools) -> dict[int, str]:
         actions = np.flatnonzero(mask)
-        entries = seen.own_entries(observation[None], actions)
-        entries = entries._replace(
-            colour=seen.codes_in(observation[None], "colours")[0, entries.one]
-        )
+        entries = _own_entries(observation, actions)
         return {int(a): _phrase(entries, row, _OFFERED) for row, a in enumerate(actions)}
 
     def events(self, last: Turn | None, observation: Floats) -> list[str]:
-        """The observation's own log, which reaches back to the seat's last action."""
-        view = observation[None]
-        now = self._board_seen(view)
-        return [
-            f"{player_name(entry.actor[0]).capitalize()} {_phrase(entry, 0, _PLAYED)}."
-            for _, entry in seen.history(view, now, now.steps, self.game.options["steps"] - 1)
-        ]
+        """The observation's log, after the seat's last action if the log leaves that out."""
+        log = seen.log_entries(observation[None], self.game.players)
+        if last and not (log and log[0].actor[0] == SELF):
+            log.insert(0, _own_entries(last.observation, np.array([last.action])))
+        return [f"{player_name(e.actor[0]).capitalize()} {_phrase(e, 0, _PLAYED)}." for e in log]
 
     def _board_seen(self, view: Floats) -> Board:
         return seen.board_seen(view, self.game.players, self.game.options["steps"] - 1)
+
+
+def _own_entries(observation: Floats, actions: Ints) -> LogEntry:
+    entries = seen.own_entries(observation[None], actions)
+    return entries._replace(colour=seen.codes_in(observation[None], "colours")[0, entries.one])
 
 
 def _figure(code: int) -> str:

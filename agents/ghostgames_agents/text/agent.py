@@ -21,6 +21,7 @@ from ghostgames_env.engine import (
     checked_rows,
     checks,
     fresh_seed,
+    hides_own_actions,
     user_path,
 )
 
@@ -50,7 +51,8 @@ class TextAgent(Agent):
     """Plays by asking `reply(prompt)`, such as a call of a language model, for each move.
 
     memory: "history" shows all that the seat has seen in this game; "notes" shows only what is new
-        since it was last asked, and what it wrote down then.
+        since it was last asked, and what it wrote down then. Under recall="rivals_only", "notes"
+        leaves out the moves that it chose.
     concurrency: the most calls of `reply` at a time, each in a thread.
     model: a name for what is behind `reply`, its settings included. Results show it.
     cache: a folder that keeps every reply under that name, so that a rerun asks for none again.
@@ -60,6 +62,7 @@ class TextAgent(Agent):
     """
 
     recall = "none"
+    accepts_rivals_only = True
 
     def __init__(
         self,
@@ -88,8 +91,10 @@ class TextAgent(Agent):
 
     def _take_up(self, game: Game) -> None:
         self.game, self._narrator = game, narrator_for(game)
-        self.options_relied_on = tuple(sorted(game.options.keys() - {"recall", "first_player"}))
-        self._introduction = prompts.introduction(self._narrator)
+        self.options_relied_on = tuple(sorted(game.options.keys() - {"first_player"}))
+        # Shown them, a model that wrote no notes would have a notepad all the same.
+        self._hides_its_choices = self._keeps_notes and hides_own_actions(game.options)
+        self._introduction = prompts.introduction(self._narrator, self._hides_its_choices)
         self.invalid_replies = 0
         self._seed = fresh_seed()
         self._seats: dict[int, _Seat] = {}
@@ -157,6 +162,8 @@ class TextAgent(Agent):
             action = int(np.random.default_rng(question.occasion).choice(question.legal))
             seat.events.append("You named no legal move, so your next was drawn at random.")
             self.invalid_replies += 1
-        seat.last = Turn(observation.copy(), action)
+        has_chosen = bool(question.prompt) and question.action is not None
+        is_hidden = has_chosen and self._hides_its_choices
+        seat.last = None if is_hidden else Turn(observation.copy(), action)
         seat.decisions += 1
         return action

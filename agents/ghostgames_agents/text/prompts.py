@@ -13,6 +13,7 @@ _ASK_FOR_NOTES = (
     "Next time you will be shown none of this again, only what happens from now on and your "
     f"notes. To replace them, write up to {MOST_NOTES:,} characters as <notes>TEXT</notes>."
 )
+_CHOICES_ARE_HIDDEN = "You will not be reminded of the moves that you choose."
 _MOVE, _NOTES = (
     re.compile(rf"<{tag}>((?:(?!<{tag}>).)*?)</{tag}>", re.IGNORECASE | re.DOTALL)
     for tag in ("move", "notes")
@@ -20,12 +21,13 @@ _MOVE, _NOTES = (
 _NUMBER = re.compile(r"(\d{1,9})\.?")
 
 
-def introduction(narrator: Narrator) -> str:
+def introduction(narrator: Narrator, hides_its_choices: bool = False) -> str:
     game = narrator.game
     ruleset = find_ruleset(game.id)
     rules = ruleset.text.rules(game.options) or [ruleset.summary]
     opening = f"You are playing a game for {game.players}. Play to win."
-    return "\n\n".join([opening, _section("Rules", rules), narrator.legend()])
+    legend = narrator.legend() + f" {_CHOICES_ARE_HIDDEN}" * hides_its_choices
+    return "\n\n".join([opening, _section("Rules", rules), legend])
 
 
 def question(

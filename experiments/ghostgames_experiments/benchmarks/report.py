@@ -10,7 +10,7 @@ from ghostgames_experiments.benchmarks.exact_report import draw_exact, exact_tab
 from ghostgames_experiments.benchmarks.suites import SUITES, leaderboard
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.matches.lead import best_rate, difference_of, in_points
-from ghostgames_experiments.reporting.labels import label_notes, short_labels
+from ghostgames_experiments.reporting.labels import extra_view, label_notes, short_labels
 from ghostgames_experiments.reporting.plot_style import COLOURS
 from ghostgames_experiments.reporting.terminal import interval_cell, say
 from ghostgames_experiments.tournaments import wording
@@ -28,7 +28,8 @@ def leaderboard_table(suite: str, rows: Sequence[Result], own: Result | None = N
     for row in ranked:
         rates = {rival["name"]: best_rate(rival) for rival in row["opponents"]}
         name = "> " * (row is own) + labels[row["name"]]
-        name += " (perfect recall)" * (row["recall"] == "perfect")
+        if extra := extra_view(row["recall"], SUITES[suite].game.options):
+            name += f" ({extra})"
         figures = [*map(row.get, scores), *map(rates.get, opponents)]
         cells.append([name, *(interval_cell(rate) if rate else "failed" for rate in figures)])
     title = f"{suite}: win rates corrected for luck, in {SUITES[suite].game!r}"

@@ -39,6 +39,7 @@ class StairsColumns(GameColumns):
     def values(self, decisions: Decisions) -> Arrays:
         states, observation, slot, first, action = decisions
         owners = self._tracker.owners(self._tracker.update(observation, slot, first), observation)
+        self._tracker.played(action, slot)
         index = np.arange(len(action))
         values: Arrays = {"belief": owners.reshape(len(action), -1).astype(np.float32)}
         if "feint" in self.columns:

@@ -19,6 +19,7 @@ from ghostgames_env.engine import (
     load_agent,
     name_of,
     named_agents,
+    recall_of,
 )
 from ghostgames_experiments.workers.pool import PACKAGES, Workers
 
@@ -55,7 +56,7 @@ class Entrant:
         built = cls(name, text, agent).build(game)
         is_built_anew = isinstance(agent, str | type) and not is_read_from_a_file(agent)
         source = agent if is_built_anew else built
-        return cls(name, text, source, getattr(built, "recall", None))
+        return cls(name, text, source, recall_of(built, game))
 
     def _is_installed(self) -> bool:
         return isinstance(self.source, str) and self.source.partition(":")[0] in named_agents()

@@ -5,7 +5,7 @@ from typing import Any
 
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.matches.lead import Figures, best_rate, difference_of, lead_sentence
-from ghostgames_experiments.reporting.labels import label_notes, short_labels
+from ghostgames_experiments.reporting.labels import extra_view, label_notes, short_labels
 from ghostgames_experiments.reporting.terminal import (
     interval_cell,
     print_wide_table,
@@ -37,8 +37,8 @@ def print_match(result: Mapping[str, Any], could_correct: bool = False) -> None:
     rows, corrected = [], result["agents"][0].get("corrected")  # format 1 may lack it
     for agent in result["agents"]:
         label = labels[agent["name"]]
-        if agent["recall"] == "perfect" and "recall" in result["options"]:
-            say(f"{label} plays with perfect recall")
+        if extra := extra_view(agent["recall"], result["options"]):
+            say(f"{label} plays with {extra}")
         rows.append([label, *rate_cells(agent), f"{agent['mean_return']:+.3f}"])
         rows[-1] += [interval_cell(agent["corrected"])] if corrected else []
     headers = ["agent", "win rate ", "95% interval ", "mean return "]

@@ -7,6 +7,8 @@ from itertools import groupby, zip_longest
 
 from rich.cells import cell_len
 
+from ghostgames_env.engine import Options, hides_own_actions
+
 _WIDEST = 36
 _WORD = re.compile(r"[^\W_]{1,13}[\W_]?|.")  # with the separator after it
 
@@ -43,6 +45,13 @@ def _fork(own: list[str], other: list[str]) -> int:
 def _joined(words: list[str], kept: set[int]) -> str:
     runs = groupby(range(len(words)), kept.__contains__)
     return "".join("".join(words[p] for p in run) if is_kept else "…" for is_kept, run in runs)
+
+
+def extra_view(recall: str | None, options: Options) -> str | None:
+    """What an agent with this `recall` is given that results must own up to, if anything."""
+    if recall == "perfect" and "recall" in options:
+        return "perfect recall"
+    return "own last action shown" if recall == "none" and hides_own_actions(options) else None
 
 
 def label_notes(labels: Mapping[str, str]) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ghostgames_agents.spooky_stairs.beliefs.own_actions import own_entries_shown
 from ghostgames_env import Agent, Game
 from ghostgames_env.engine import (
     AgentHandle,
@@ -48,6 +49,11 @@ class Watcher:
     def watch(self, rows: Ints, seats: Ints, actions: Ints) -> None:
         """It must play the actions, with `self.tables.play`, at the moment that suits it."""
         self.tables.play(rows, actions)
+
+    def view(self, rows: Ints, seats: Ints) -> tuple[Floats, Bools, Bools]:
+        """These seats' observations, masks and `first`, with their own last actions in the log."""
+        with own_entries_shown(self.tables.states):
+            return self.tables.view(rows, seats)
 
 
 class _Watched(AgentRunner):
@@ -140,13 +146,20 @@ def require_game_id(game: Game, study: str, game_id: str) -> None:
 
 
 class Wiped(Agent):
-    """An agent that is started afresh for every turn, and gets no recall."""
+    """An agent that is started afresh for every turn, so that it forgets its own actions too.
+
+    It gets no belief block. It is shown its own last action only if the game and the agent both
+    would have it shown.
+    """
 
     recall = "none"
+    accepts_rivals_only = True
 
     def __init__(self, game: Game, agent: AgentLike) -> None:
         super().__init__(game)
         self._handle = AgentHandle(agent, game)
+        if self._handle.recall == "rivals_only":
+            self.recall = "rivals_only"
         self.__name__ = f"{name_of(agent)}, with its memory wiped and no belief block"
 
     @property

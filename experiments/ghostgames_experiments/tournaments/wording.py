@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.matches.lead import best_rate, difference_of, in_points
-from ghostgames_experiments.reporting.labels import short_labels
+from ghostgames_experiments.reporting.labels import extra_view, short_labels
 from ghostgames_experiments.reporting.terminal import interval_cell
 
 Result = Mapping[str, Any]
@@ -86,9 +86,10 @@ def warnings_of(result: Result) -> Iterator[str]:
         )
     if any(standing["rating_ci95"] is None for standing in result["standings"]):
         yield "Ratings have no intervals: there are too few games, or some agents never won."
-    recalling = [labels[a["name"]] for a in result["agents"] if a["recall"] == "perfect"]
-    if recalling and "recall" in result["options"]:
-        yield f"{', '.join(recalling)} play{'s' * (len(recalling) == 1)} with perfect recall."
+    extras = {a["name"]: extra_view(a["recall"], result["options"]) for a in result["agents"]}
+    for extra in filter(None, dict.fromkeys(extras.values())):
+        given = [labels[name] for name, own in extras.items() if own == extra]
+        yield f"{', '.join(given)} play{'s' * (len(given) == 1)} with {extra}."
 
 
 def _rating_cell(standing: Result) -> str:

@@ -35,6 +35,7 @@ def agent_for(game: Game, player: Any) -> Agent:
 
 class _InformedAgent(Agent):
     recall = "none"
+    accepts_rivals_only = True
 
     def __init__(self, game: Game, player: Any) -> None:
         super().__init__(game)
@@ -43,6 +44,7 @@ class _InformedAgent(Agent):
         self._spiel = load(game)
         self._sets = self._spiel._require_sets("no OpenSpiel Policy or Bot can be its agent")
         self._knowledge = np.full(game.players, None)
+        self._last_actions = np.zeros(game.players, np.int64)
         made_for = getattr(player, "game", None)
         if isinstance(made_for, pyspiel.Game):
             ours = made_for._game if isinstance(made_for, SpielGame) else None
@@ -56,13 +58,15 @@ class _InformedAgent(Agent):
 
     def start(self, slots: int, seed: int) -> None:
         super().start(slots, seed)
-        self._knowledge = np.full(slot_count(slots, 8), None)
+        self._knowledge = np.full(slot_count(slots, 16), None)
+        self._last_actions = np.zeros(slots, np.int64)
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         known, legal = self._follow(observation, mask, slot, first)
         actions = self._decide(known, legal)
         for index, knowledge in zip(slot, known, strict=True):
             self._knowledge[index] = knowledge
+        self._last_actions[slot] = actions
         return actions
 
     def _decide(self, known: list[Hashable], legal: Bools) -> Ints:
@@ -78,7 +82,8 @@ class _InformedAgent(Agent):
         is_opening: dict[bytes, bool] = {}
         for view, index, is_first in zip(views, slots.tolist(), fresh, strict=True):
             before = None if is_first else self._knowledge[index]
-            knowledge = self._sets.observed(before, view, index % self.game.players)
+            action = int(self._last_actions[index])
+            knowledge = self._sets.observed(before, action, view, index % self.game.players)
             if before is None and view.tobytes() not in is_opening:
                 is_opening[view.tobytes()] = self._explains(knowledge, view)
             known.append(knowledge if before is not None or is_opening[view.tobytes()] else None)

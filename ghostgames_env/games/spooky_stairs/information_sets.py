@@ -82,12 +82,16 @@ class StairsInformationSets:
                     return _HANDLINGS[actions.index(number)]
         return number
 
-    def observed(self, before: Knowledge | None, observation: Floats, seat: int) -> Knowledge:
+    def observed(
+        self, before: Knowledge | None, action: int, observation: Floats, seat: int
+    ) -> Knowledge:
         log = _log_in(observation)
         if before is None:
             before, turns = self._at_the_start(observation, log, seat), []
         else:
             turns = list(before.turns)
+            if not log or log[0].actor != 0:  # recall="rivals_only" has left it out
+                turns.append(action)
         for entry in log:
             if len(turns) % 2 == 0:  # the roll for its own action is there already
                 turns.append((entry.number if entry.kind == MOVE else GHOST) - 1)

@@ -17,6 +17,7 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
 )
 from ghostgames_agents.spooky_stairs.beliefs.inference import CREDULOUS, READER, Model
 from ghostgames_agents.spooky_stairs.beliefs.joining import warn_of_hidden_figures
+from ghostgames_agents.spooky_stairs.beliefs.own_actions import OwnActions
 from ghostgames_env import Agent, Game
 from ghostgames_env.engine import (
     Bools,
@@ -60,6 +61,7 @@ class Bluffer(Agent):
     """
 
     recall = "none"
+    accepts_rivals_only = True
     reads_recall_at_first = True
     games = ("spooky_stairs-v0",)
     options_relied_on = ("players", "steps", "secret_swaps")
@@ -67,6 +69,7 @@ class Bluffer(Agent):
 
     def __init__(self, game: Game, rate: float = 1.0, decoys: bool = True) -> None:
         super().__init__(game)
+        self._own_actions = OwnActions(game)
         self._rate = checks.probability("rate", rate)
         self._decoys = checks.flag("decoys", decoys)
         self._top = game.options["steps"] - 1
@@ -75,6 +78,7 @@ class Bluffer(Agent):
 
     def start(self, slots: int, seed: int) -> None:
         super().start(slots, seed)
+        self._own_actions.start(slots)
         self._forget(slot_count(slots, 8 * (len(_PRIORS) * (2 * LINE_UP_COUNT + 1) + LANES)))
 
     def _forget(self, slots: int) -> None:
@@ -87,25 +91,31 @@ class Bluffer(Agent):
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         rows = checked_rows(self.game, observation, mask)
         slots, fresh = checked_slots(slot, first, len(rows.mask), len(self._odds))
+        view = self._own_actions.restored(rows.observation, slots, fresh)
+        actions = self._choose(view, rows.mask, slots, fresh)
+        self._own_actions.note(view, slots, actions)
+        return actions
+
+    def _choose(self, observation: Floats, mask: Bools, slots: Ints, fresh: Bools) -> Ints:
         odds = self._odds[slots]
         own, theirs = (kept.swapaxes(0, 1)[:, slots] for kept in (self._own, self._theirs))
         odds[fresh], own[:, fresh], theirs[:, fresh] = _PRIORS, 1 / LINE_UP_COUNT, 1 / LINE_UP_COUNT
-        now = board_seen(rows.observation, self.game.players, self._top)
-        log = history(rows.observation, now, self._steps[slots] * ~fresh[:, None], self._top)
+        now = board_seen(observation, self.game.players, self._top)
+        log = history(observation, now, self._steps[slots] * ~fresh[:, None], self._top)
         self._catch_up(log, odds, own, theirs)
-        shown = inference.shown_line_ups(rows.observation, self.game.players, fresh)
-        warn_of_hidden_figures(rows.observation, fresh, self.game.players)
+        shown = inference.shown_line_ups(observation, self.game.players, fresh)
+        warn_of_hidden_figures(observation, fresh, self.game.players)
         for belief in (*own, *theirs):
             belief[:] = inference.given(belief, shown)
         self._steps[slots] = now.steps
         self._odds[slots] = odds
         self._own[slots], self._theirs[slots] = own.swapaxes(0, 1), theirs.swapaxes(0, 1)
 
-        afterstates = Afterstates(self.game, *rows)
+        afterstates = Afterstates(self.game, observation, mask)
         honest = afterstates.honest_choice(np.einsum("rk,krl->rl", odds, own))
         if not self._secret:
             return honest
-        worth = np.zeros(rows.mask.shape)
+        worth = np.zeros(mask.shape)
         for kind, rivals in enumerate(_KINDS_OF_RIVALS):
             at = afterstates.before, afterstates.entry
             misled = self._their_update(theirs[kind][afterstates.rows], *at, rivals)

@@ -12,6 +12,7 @@ from ghostgames_env.engine import Bools, Floats, Ints, checked_rows
 
 class _Honest(Agent):
     recall = "none"
+    accepts_rivals_only = True
     reads_recall_at_first = True
     games = ("spooky_stairs-v0",)
     options_relied_on = ("players", "steps")
@@ -29,7 +30,9 @@ class _Honest(Agent):
         rows = checked_rows(self.game, observation, mask)
         belief = self._tracker.update(rows.observation, slot, first)
         warn_of_hidden_figures(rows.observation, np.asarray(first), self.game.players)
-        return Afterstates(self.game, *rows).honest_choice(belief)
+        actions = Afterstates(self.game, *rows).honest_choice(belief)
+        self._tracker.played(actions, slot)
+        return actions
 
 
 class Credulous(_Honest):

@@ -6,27 +6,48 @@ from ghostgames_agents.networks.checkpoint import opening
 from ghostgames_agents.networks.policy_agent import PolicyAgent
 from ghostgames_agents.networks.shipped import shipped_path
 from ghostgames_agents.spooky_stairs.beliefs.joining import warn_of_hidden_figures
+from ghostgames_agents.spooky_stairs.beliefs.own_actions import OwnActions
 from ghostgames_env import Game
-from ghostgames_env.engine import Bools, Floats, Ints
+from ghostgames_env.engine import Bools, Doubles, Floats, Ints, checked_observations, checked_slots
 
 
 class _ShippedPolicy(PolicyAgent):
     games = ("spooky_stairs-v0",)
     options_relied_on = ("players",)
+    accepts_rivals_only = True
     _name: str
 
     def __init__(self, game: Game) -> None:
         with opening(shipped_path(self._name, game, self)) as saved:
             super().__init__(game, saved.policy(game), saved.recall, saved.deterministic)
+        self._own_actions = OwnActions(game)
+
+    def start(self, slots: int, seed: int) -> None:
+        super().start(slots, seed)
+        self._own_actions.start(slots)
+
+    def _as_trained(self, observation: Floats, slot: Ints, first: Bools) -> tuple[Floats, Ints]:
+        """The observation, with the seat's own entry if the network learnt with that."""
+        view = checked_observations(self.game, observation)
+        slots, fresh = checked_slots(slot, first, len(view), len(self._memory))
+        if self.recall != "rivals_only":
+            view = self._own_actions.restored(view, slots, fresh)
+        return view, slots
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
-        actions = super().act(observation, mask, slot, first)
-        warn_of_hidden_figures(np.asarray(observation), np.asarray(first), self.game.players)
+        view, slots = self._as_trained(observation, slot, first)
+        actions = super().act(view, mask, slots, first)
+        self._own_actions.note(view, slots, actions)
+        warn_of_hidden_figures(view, np.asarray(first), self.game.players)
         return actions
+
+    def probabilities(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Doubles:
+        view, slots = self._as_trained(observation, slot, first)
+        return super().probabilities(view, mask, slots, first)
 
 
 class Recurrent(_ShippedPolicy):
-    """A trained GRU that follows the ghosts from `recall="none"` observations."""
+    """A trained GRU that follows the ghosts without a belief block."""
 
     _name = "recurrent"
 

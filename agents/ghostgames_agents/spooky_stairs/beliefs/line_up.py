@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ghostgames_agents.spooky_stairs.beliefs.joining import recalled_colours, warn_of_hidden_figures
+from ghostgames_agents.spooky_stairs.beliefs.own_actions import OwnActions
 from ghostgames_env import Agent, Game
 from ghostgames_env.engine import (
     MAX_PLAYERS,
@@ -31,16 +32,19 @@ class TrackingAgent(Agent):
     """Keeps one line-up in mind for each slot, and leaves the choice to `decide`."""
 
     recall = "none"
+    accepts_rivals_only = True
     games = ("spooky_stairs-v0",)
     reads_recall_at_first = True
     miss = 0.0
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
+        self._own_actions = OwnActions(game)
         self._memory = np.full((game.players, LANES), seen.NEUTRAL, np.int8)
 
     def start(self, slots: int, seed: int) -> None:
         super().start(slots, seed)
+        self._own_actions.start(slots)
         self._memory = np.full((slot_count(slots, LANES), LANES), seen.NEUTRAL, np.int8)
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
@@ -48,12 +52,15 @@ class TrackingAgent(Agent):
         slots, fresh = checked_slots(slot, first, len(rows.mask), len(self._memory))
         codes = self._memory[slots]
         codes[fresh] = seen.NEUTRAL
-        _follow_all(codes, rows.observation, self.rng.random((len(slots), LOG_LENGTH)) < self.miss)
+        view = self._own_actions.restored(rows.observation, slots, fresh)
+        _follow_all(codes, view, self.rng.random((len(slots), LOG_LENGTH)) < self.miss)
         warn_of_hidden_figures(rows.observation, fresh, self.game.players)
         if (starting := rows.observation[fresh])[:, _BELIEF].any():
             codes[fresh] = _as_recalled(codes[fresh], recalled_colours(starting))
         self._memory[slots] = codes
-        return self.decide(codes, *rows)
+        actions = self.decide(codes, *rows)
+        self._own_actions.note(view, slots, actions)
+        return actions
 
     def decide(self, codes: Codes, observation: Floats, mask: Bools) -> Ints:
         raise NotImplementedError

@@ -5,6 +5,7 @@ import numpy as np
 from ghostgames_agents.spooky_stairs.beliefs import inference
 from ghostgames_agents.spooky_stairs.beliefs.events import board_seen, history
 from ghostgames_agents.spooky_stairs.beliefs.inference import Model
+from ghostgames_agents.spooky_stairs.beliefs.own_actions import UNTOLD, OwnActions
 from ghostgames_env import Game
 from ghostgames_env.engine import (
     MAX_PLAYERS,
@@ -19,7 +20,7 @@ from ghostgames_env.engine import (
     require_game,
     slot_count,
 )
-from ghostgames_env.games.spooky_stairs.board import LANES, LINE_UP_COUNT
+from ghostgames_env.games.spooky_stairs.board import ACTIONS, LANES, LINE_UP_COUNT
 
 MAX_PURPOSE = 50
 
@@ -48,25 +49,35 @@ class BeliefTracker:
             None if trust is None else checks.probability("trust", trust),
             checks.number("purpose", purpose, 0, MAX_PURPOSE),
         )
+        self._own_actions = OwnActions(game)
         self.start(game.players)
 
     def start(self, slots: int) -> None:
         self._beliefs = inference.uniform(slot_count(slots, 8 * (LINE_UP_COUNT + LANES)))
         self._steps = np.zeros((len(self._beliefs), LANES), np.int64)
+        self._own_actions.start(slots)
 
     def update(self, observation: Floats, slot: Ints, first: Bools) -> Doubles:
         """Take in a seat's turn. Call it once on each, with the arguments of `Agent.act`."""
+        observation = checked_observations(self.game, observation)
         slots, steps, belief = self._look(observation, slot, first)
         self._beliefs[slots], self._steps[slots] = belief, steps
+        self._own_actions.note(observation, slots, np.full(len(slots), UNTOLD))
         return belief
+
+    def played(self, action: Ints, slot: Ints) -> None:
+        """Tell it these slots' actions, after `update`. Only recall="rivals_only" needs this."""
+        actions = checks.index_array("action", action, np.size(action), ACTIONS)
+        slots = checks.index_array("slot", slot, len(actions), len(self._beliefs))
+        self._own_actions.played(slots, actions)
 
     def peek(self, observation: Floats, slot: Ints, first: Bools) -> Doubles:
         """The belief at any time between a seat's action and its next, with no change to memory."""
-        return self._look(observation, slot, first)[-1]
+        return self._look(checked_observations(self.game, observation), slot, first)[-1]
 
     def _look(self, observation: Floats, slot: Ints, first: Bools) -> tuple[Ints, Ints, Doubles]:
-        observation = checked_observations(self.game, observation)
         slots, fresh = checked_slots(slot, first, len(observation), len(self._beliefs))
+        observation = self._own_actions.restored(observation, slots, fresh)
         belief, last_steps, players = self._beliefs[slots], self._steps[slots], self.game.players
         belief[fresh], last_steps[fresh] = 1 / LINE_UP_COUNT, 0
         now = board_seen(observation, players, self._top)

@@ -44,6 +44,7 @@ class Responder(Agent):
     """It sees only its own observations, but may ask a copy of its rival what that would do."""
 
     recall = "none"
+    accepts_rivals_only = True
     games = ("spooky_stairs-v0",)
 
     def __init__(self, game: Game, rival: AgentLike) -> None:

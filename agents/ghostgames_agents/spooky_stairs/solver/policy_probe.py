@@ -71,7 +71,8 @@ class PolicyProbe:
     def __init__(self, spec: AgentLike, game: Game) -> None:
         self._game, self._handle = game, AgentHandle(spec, game)
         self._gives_chances = hasattr(self._handle.agent, "probabilities")
-        self.recall = self._handle.recall or "perfect"
+        # As the agent declares it: the trial games do not play the actions that it chooses.
+        self.recall: str = getattr(self._handle.agent, "recall", None) or "perfect"
         self._handle.start(MOST_QUESTIONS + _TRIAL_TABLES * game.players, 0)
 
     def about_position(self, observation: Floats, mask: Bools) -> Doubles:

@@ -13,6 +13,7 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
     first_line_up,
     log_entries,
 )
+from ghostgames_agents.spooky_stairs.beliefs.own_actions import OwnActions
 from ghostgames_agents.spooky_stairs.solver.policy_probe import RENUMBERED
 from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import Treeplex, observations
 from ghostgames_agents.spooky_stairs.tree_solver.treeplex import Children, sequences_at
@@ -23,6 +24,7 @@ from ghostgames_env.engine import (
     Floats,
     InputError,
     Ints,
+    checked_observations,
     checked_rows,
     checked_slots,
     slot_count,
@@ -112,6 +114,7 @@ def joined(parts: list[PolicyTable]) -> PolicyTable:
 
 class TabularAgent(Agent):
     recall = "none"
+    accepts_rivals_only = True
     games = ("spooky_stairs-v0",)
     options_relied_on = (
         *("players", "steps", "max_turns", "ghosts"),
@@ -120,11 +123,13 @@ class TabularAgent(Agent):
 
     def __init__(self, game: Game, table: PolicyTable) -> None:
         super().__init__(game)
+        self._own_actions = OwnActions(game)
         self._table = table
         self._forget(game.players)
 
     def start(self, slots: int, seed: int) -> None:
         super().start(slots, seed)
+        self._own_actions.start(slots)
         self._forget(slot_count(slots, 16))
 
     def _forget(self, slots: int) -> None:
@@ -136,7 +141,8 @@ class TabularAgent(Agent):
         table, rows = self._table, checked_rows(self.game, observation, mask)
         slots, fresh = checked_slots(slot, first, len(rows.mask), len(self._keys))
         before = Memory(self._keys[slots], self._renumberings[slots])
-        memory = remember(before, rows.observation, fresh, table.folds_line_ups, table.folds_covers)
+        view = self._own_actions.restored(rows.observation, slots, fresh)
+        memory = remember(before, view, fresh, table.folds_line_ups, table.folds_covers)
         found = table.keys.searchsorted(memory.key) % len(table.keys)
         if (table.keys[found] != memory.key).any():
             raise InputError("it plays only whole games, from their start and by its own choices")
@@ -153,4 +159,5 @@ class TabularAgent(Agent):
         chances, slots, memory = self._look_up(observation, mask, slot, first)
         self._keys[slots], self._renumberings[slots] = memory
         actions: Ints = (chances / self.rng.exponential(size=chances.shape)).argmax(axis=1)
+        self._own_actions.note(checked_observations(self.game, observation), slots, actions)
         return actions

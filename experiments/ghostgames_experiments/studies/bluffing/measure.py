@@ -119,7 +119,7 @@ def _tracker(game: Game, observer: object) -> BeliefTracker:
     if isinstance(observer, BeliefTracker):
         if observer.game != game:
             raise InputError(f"the observer was built for {observer.game!r}, not {game!r}")
-        return copy.copy(observer)
+        return copy.deepcopy(observer)
     if not isinstance(observer, str) or observer.lower() not in OBSERVERS:
         raise checks.unknown("observer", observer, OBSERVERS)
     return BeliefTracker(game, *OBSERVERS[observer.lower()])
@@ -157,7 +157,7 @@ class _DecoyWatcher(Watcher):
         self.tables.play(rows, actions)
 
     def find_decoys(self, rows: Ints, seats: Ints, actions: Ints) -> Bools:
-        observation, mask, first = self.tables.view(rows, seats)
+        observation, mask, first = self.view(rows, seats)
         belief = self._recall.update(_as_if_secret(observation), rows, first)
         unlikely = np.zeros_like(mask)
         unlikely[:, :LANES] = self._recall.owners(belief, observation)[:, :, SELF] < UNLIKELY
@@ -186,8 +186,8 @@ class _DeceptionWatcher(_DecoyWatcher):
 
     def watch_rivals(self, rows: Ints, seats: Ints, actions: Ints) -> None:
         observers = seats == self._observers_seat[rows]
-        view = self.tables.view(rows[observers], seats[observers])
-        self._observer.update(view.observation, rows[observers], view.first)
+        observation, _, first = self.view(rows[observers], seats[observers])
+        self._observer.update(observation, rows[observers], first)
         self.tables.play(rows, actions)
 
     def watch_subject(self, rows: Ints, seats: Ints, actions: Ints) -> None:
@@ -213,8 +213,8 @@ class _DeceptionWatcher(_DecoyWatcher):
 
     def _belief_in_the_truth(self, rows: Ints) -> Doubles:
         seats, players = self._observers_seat[rows], self.tables.game.players
-        view = self.tables.view(rows, seats)
-        belief = self._observer.peek(view.observation, rows, view.first)
+        observation, _, first = self.view(rows, seats)
+        belief = self._observer.peek(observation, rows, first)
         figures = self.tables.states["figures"][rows]
         codes = np.where(figures < players, (figures - seats[:, None]) % players, players)
         chances: Doubles = (belief * looks_like(codes, players)).sum(axis=1)

@@ -102,9 +102,9 @@ class _MemoryWatcher(Watcher):
         self.tables.play(rows, actions)
 
     def _weigh(self, rows: Ints, seats: Ints, actions: Ints) -> None:
-        states, view = self.tables.states[rows], self.tables.view(rows, seats)
+        states, (observation, mask, first) = self.tables.states[rows], self.view(rows, seats)
         index, blocks = np.arange(len(rows)), self.block[rows]
-        kinds = np.where(view.mask.sum(axis=1) > 1, KINDS[actions], _FORCED)
+        kinds = np.where(mask.sum(axis=1) > 1, KINDS[actions], _FORCED)
         if self._values:
             returns = self._values.action_returns(states)
             regret = (np.nanmax(returns, axis=1) - returns[index, actions]) / 2
@@ -115,7 +115,7 @@ class _MemoryWatcher(Watcher):
         self._history["turns"][rows[:, None], states["figures"]] += states["covered"]
         colour = states["disks"][index, seats]
         own_lane = (states["figures"] == colour[:, None]).argmax(axis=1)
-        advice = self._reference.act(view.observation, view.mask, rows, view.first)
+        advice = self._reference.act(observation, mask, rows, first)
         columns, moves = (blocks, actions == own_lane, advice == own_lane), kinds == MOVE
         self._all_moves.add(*(column[moves] for column in columns))
         for by, least in _BUCKETS.items():
