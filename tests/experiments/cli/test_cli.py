@@ -151,8 +151,8 @@ def test_list_shows_every_game_option_and_agent():
         assert all(name in text for name in [game["name"], *defaults])
     names = [agent["name"] for agent in data["agents"]]
     assert " ".join(names) == (
-        "random balanced bluffer credulous equilibrium expectimax forgetful greedy heuristic "
-        "optimal reader recurrent runner selfplay tracker value"
+        "random balanced bluffer credulous equilibrium expectimax follower forgetful greedy "
+        "heuristic notepad optimal reader recurrent runner selfplay tracker value"
     )
     assert "forgetful:miss=0.1" in text
 
