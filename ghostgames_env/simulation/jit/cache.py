@@ -15,6 +15,7 @@ from typing import Any
 
 import numba
 from numba.core import caching, serialize
+from numba.core.runtime import rtsys
 
 from ghostgames_env.simulation.jit.digest import code_digest
 from ghostgames_env.utils.files import write_atomically
@@ -41,12 +42,13 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         return Path(self._store.locator.get_cache_path(), f"{self._function.__name__}-{digest}.nbc")
 
     def load_overload(self, signature: object, context: Any) -> Any:
-        context.refresh()
         data = b""
         with suppress(OSError):
             data = self._path(signature, context.codegen()).read_bytes() if self._store else b""
         checksum, payload = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
         if checksum == hashlib.sha256(payload).digest():
+            # Not `context.refresh()`, which imports all that Numba can compile, and much of SciPy.
+            rtsys.initialize(context)
             return self._store.rebuild(context, pickle.loads(payload))
         _explain_the_wait(is_kept=bool(self._store))
         return None

@@ -8,9 +8,10 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.bytecode import FunctionIdentity
-from numba.extending import overload
 
 from ghostgames_env.simulation.jit.cache import KernelCache
+from ghostgames_env.simulation.jit.calls import declare_call
+from ghostgames_env.simulation.jit.pipeline import Pipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,15 +23,14 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 # different processes could then share a symbol, and one would run the other's code.
 FunctionIdentity._unique_ids = iter(partial(secrets.randbits, 60), None)  # noqa: SLF001
 
-# Widens a struct's small field. Numba's own `int` keeps the narrow type, and each type that a
-# function is called with compiles it once more.
+# Widens a struct's small field. Numba's own `int` keeps the narrow type.
 as_int = cast(Callable[[Any], int], np.int64)
 
 
 def compile_as(function: Function, body: Callable[..., Any], inline: bool) -> Function:
     """In kernels, a call of `function` runs `body`. From Python it runs as it is written."""
     options = {"forceinline": inline, **_OPTIONS}
-    overload(function, jit_options=options, strict=False)(lambda *_, **__: body)
+    declare_call(function, body, options)
     vars(function)["compiled_as"] = body, options  # for its digest
     return function
 
@@ -55,6 +55,6 @@ def kernel(function: Function) -> Function:
     """Compile an entry from Python, on first use. It checks no bounds, and releases the GIL."""
     if numba.config.DISABLE_JIT:
         return np.errstate(over="ignore")(function)  # hashes are meant to wrap round
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, pipeline_class=Pipeline, **_OPTIONS)(function)
     dispatcher._cache = KernelCache(function, _OPTIONS)  # noqa: SLF001
     return cast(Function, dispatcher)

@@ -1,5 +1,6 @@
 """The compiled code's cache, its bounds checks, and how often it compiles."""
 
+import gc
 import os
 import pickle
 import shutil
@@ -8,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from numba.core.errors import TypingError
 
 import ghostgames_env as gg
 from ghostgames_env.simulation import kernels
@@ -243,3 +245,39 @@ def test_without_the_compiler_the_rules_and_the_agents_play_the_same_games(tmp_p
         return run_python("-c", PLAIN_PYTHON, cwd=tmp_path / setting, env=env).stdout
 
     assert printed("1") == printed("0")
+
+
+@compiled
+def shifted(number, by=3, times=1):
+    return (number << by) * times
+
+
+def test_a_call_takes_defaults_and_keywords_and_widens_small_integers():
+    def calls(small):
+        return shifted(small[0]), shifted(small[0], times=-1), shifted(by=40, number=small[0])
+
+    assert kernel(calls)(np.array([200], np.uint8)) == (1600, -1600, 200 << 40)
+
+
+def test_a_mistake_in_a_callee_is_named():
+    @compiled
+    def misspelt(values):
+        return values.lenght
+
+    with pytest.raises(TypingError, match="Unknown attribute 'lenght'"):
+        kernel(lambda values: misspelt(values))(np.zeros(1))
+    with pytest.raises(TypingError, match="missing a required argument: 'index'"):
+        kernel(lambda values: element(values))(np.zeros(1))
+    assert gc.isenabled()
+
+
+def test_a_struct_is_copied_to_one_element_or_to_many():
+    def copy(grid):
+        grid[0, -1] = grid[0, 0]
+        grid[1] = grid[0, 1]
+        grid[0, 0] = grid[0, 0]
+
+    grid = np.zeros((2, 3), [("small", np.int8), ("large", np.int64)])
+    grid[0, :2] = [(1, 2), (3, 4)]
+    kernel(copy)(grid)
+    assert grid.tolist() == [[(1, 2), (3, 4), (1, 2)], [(3, 4)] * 3]

@@ -1,0 +1,111 @@
+"""Numba's compiler, arranged so that a kernel is optimised once, together with all that it calls.
+
+Left to itself, Numba optimises each function and makes machine code of it, and then does both
+again within each caller, and each caller's caller.
+"""
+
+import gc
+import operator
+from typing import Any
+
+from numba.core import cgutils, codegen, compiler, lowering, typed_passes, types, untyped_passes
+from numba.core.compiler_machinery import PassManager, register_pass
+
+
+class _Part(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """One function's LLVM code as it was written, with a list of the libraries that it calls."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        """That is left to the kernel."""
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        return self._final_module
+
+    def add_callees_to(self, found: dict[Any, None]) -> None:
+        for library in self._linking_libraries:
+            if library not in found:
+                found[library] = None
+                if isinstance(library, _Part):
+                    library.add_callees_to(found)
+
+
+class _Kernel(_Part):
+    def finalize(self) -> None:
+        module, callees = self._final_module, dict[Any, None]()
+        entries = {function.name for function in self.get_defined_functions()}
+        self.add_callees_to(callees)
+        for library in callees:
+            module.link_in(library._get_module_for_linking(), preserve=True)  # noqa: SLF001
+        for function in self.get_defined_functions():
+            if function.name not in entries:
+                function.linkage = "internal"  # so it is dropped once all its calls are inlined
+        builder = self._codegen._pass_builder()  # noqa: SLF001
+        builder.getModulePassManager().run(module, builder)
+        self._finalize_final_module()
+
+
+class _Lower(lowering.Lower):  # type: ignore[misc]
+    def lower_setitem(self, target: Any, index: Any, value: Any, signature: Any) -> None:
+        """`structs[index] = struct` as one block. Numba would load and store each of its bytes."""
+        context, builder = self.context, self.builder
+        array, position, struct = signature.args
+        if not isinstance(struct, types.Record) or not _picks_one(array, position):
+            super().lower_setitem(target, index, value, signature)
+            return
+        place = context.cast(builder, self.loadvar(index.name), self.typeof(index.name), position)
+        element = context.get_function(operator.getitem, struct(array, position))
+        into, size = element(builder, (self.loadvar(target.name), place)), struct.size
+        cgutils.raw_memmove(builder, into, self.loadvar(value.name), cgutils.intp_t(1), size)
+
+
+def _picks_one(array: Any, position: Any) -> bool:
+    indices = position if isinstance(position, types.BaseTuple) else [position]
+    are_numbers = all(isinstance(index, types.Integer) for index in indices)
+    return isinstance(array, types.Array) and len(indices) == array.ndim and are_numbers
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
+    _name = "ghostgames_lowering"
+    lowering_class = _Lower
+
+
+# Numba's own list, less the passes for inner functions, `with`, and arrays that are allocated.
+_PASSES = (
+    untyped_passes.TranslateByteCode,
+    untyped_passes.FixupArgs,
+    untyped_passes.IRProcessing,
+    untyped_passes.GenericRewrites,
+    untyped_passes.ReconstructSSA,
+    typed_passes.NopythonTypeInference,
+    typed_passes.PreLowerStripPhis,
+    typed_passes.IRLegalization,
+    _Lowering,
+    typed_passes.NoPythonBackend,
+)
+
+
+class Pipeline(compiler.CompilerBase):  # type: ignore[misc]
+    def define_pipelines(self) -> list[PassManager]:
+        state = self.state
+        library = _Part if state.flags.no_cpython_wrapper else _Kernel
+        state.library = library(state.targetctx.codegen(), state.func_id.func_qualname)
+        state.library.enable_object_caching()
+        passes = PassManager("nopython")
+        for each in _PASSES:
+            passes.add_pass(each, each.name())
+        passes.finalize()
+        return [passes]
+
+    def compile_extra(self, function: Any) -> Any:
+        # The compiler keeps most of what it makes, so looking for garbage would be in vain.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(function)
+        finally:
+            if was_collecting:
+                gc.enable()
