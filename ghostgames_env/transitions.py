@@ -44,6 +44,7 @@ class SeatBatch:
     def reset(
         self, seed: int | None = None, positions: Position | Sequence[Position] | None = None
     ) -> Step:
+        """As `Batch.reset`. Decisions that still wait for their outcome are dropped."""
         step = self._batch.reset(seed, positions)
         self._ledger.restart()
         self._begin_turns(step, slice(None))
@@ -80,7 +81,7 @@ class SeatBatch:
 
 
 class SeatEnv(BaseWrapper[str, Any, Any]):
-    """The same around a PettingZoo AEC environment, which counts as table 0."""
+    """Like `SeatBatch`, but around a PettingZoo AEC environment, which counts as table 0."""
 
     def __init__(self, env: AECEnv[str, Any, Any], memory: ArrayLike = ()) -> None:
         game = getattr(env, "game", None)
@@ -95,6 +96,7 @@ class SeatEnv(BaseWrapper[str, Any, Any]):
         return np.array(self._ledger.memory[self._slot()[0]])
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """Reset the environment. Decisions that still wait for their outcome are dropped."""
         self.env.reset(seed, None if options is None else dict(options))
         self._ledger.restart()
         self._begin_turn()

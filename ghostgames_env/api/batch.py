@@ -45,9 +45,10 @@ class Step:
 
 
 class Batch:
-    """Make one with `Game.batch`. A finished table starts its next game in the same step.
+    """Many games, each at its own table, that are stepped by one call.
 
-    Table `t` of `n` plays games `t`, `t + n`, `t + 2n` and so on.
+    Make one with `Game.batch`. A finished table starts its next game in the same step. Table `t`
+    of `n` plays games `t`, `t + n`, `t + 2n` and so on.
     """
 
     def __init__(self, game: "Game", tables: int, seed: int = 0, threads: int = 1) -> None:
@@ -59,6 +60,7 @@ class Batch:
 
     @property
     def game(self) -> "Game":
+        """The rules and options that every table plays under."""
         return self._tables.game
 
     @property

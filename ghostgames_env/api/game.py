@@ -60,14 +60,17 @@ class Game:
 
     @property
     def players(self) -> int:
+        """The number of seats."""
         return self._simulator.players
 
     @property
     def num_actions(self) -> int:
+        """The size of the action space, which is the same under all options."""
         return self._ruleset.actions
 
     @property
     def observation_size(self) -> int:
+        """The length of an observation, which is the same under all options."""
         return self._ruleset.observation_layout.size
 
     @property
@@ -77,6 +80,7 @@ class Game:
 
     @property
     def truth_size(self) -> int:
+        """The length of a row of `Batch.truth()`, or 0 if the game defines no truth."""
         return self._ruleset.truth_layout.size
 
     @property
@@ -105,7 +109,7 @@ class Game:
         return State(self, states, states.copy())
 
     def batch(self, tables: int, seed: int = 0, threads: int = 1) -> Batch:
-        """Many tables that are stepped together."""
+        """Many tables that are stepped together. It uses at most one thread for each 1,024."""
         return Batch(self, tables, seed, threads)
 
     def playouts(self, games: int, seed: int = 0, threads: int = 1) -> Playouts:
@@ -152,7 +156,11 @@ def _as_lists(value: object) -> object:
 
 
 def load(name: str, /, **options: Any) -> Game:
-    """The game called `name`, such as "spooky_stairs" or "casper", with or without its version."""
+    """The game called `name`, such as "spooky_stairs", with these options.
+
+    A name without a version, such as "casper" for "casper-v0", always means version 0.
+    `ghostgames list` shows each game's options.
+    """
     return Game(find_ruleset(name), options)
 
 

@@ -70,6 +70,7 @@ class GameRecord:
         return state
 
     def to_json(self) -> str:
+        """The text that `save` writes."""
         lines = (f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in self._data().items())
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
@@ -78,10 +79,12 @@ class GameRecord:
         return data | {key: getattr(self, key) for key in ("agents", *_OPTIONAL, "history")}
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it as a JSON file, replacing any file at `path`."""
         write_atomically(user_path(path), self.to_json().encode())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "GameRecord":
+        """Read a saved record. One that is damaged or has an illegal move raises ValueError."""
         from ghostgames_env.api.game import as_game  # which imports this module
 
         try:

@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 
 
 class State:
-    """Make one with `Game.new_state` or `Game.state_from`."""
+    """One game in progress, in which chance is a step of its own.
+
+    Make one with `Game.new_state` or `Game.state_from`.
+    """
 
     def __init__(self, game: "Game", states: Structs, start: Structs | None = None) -> None:
         self._game = game
@@ -31,6 +34,7 @@ class State:
 
     @property
     def game(self) -> "Game":
+        """The rules and options that it is played under."""
         return self._game
 
     @property
@@ -134,6 +138,7 @@ class State:
         return self.to_svg() if simulator_of(self._game).ruleset.picture else None
 
     def clone(self) -> "State":
+        """An independent copy, with the same history."""
         twin = State(self._game, self._states.copy(), self._start)
         twin._history = self.history
         return twin

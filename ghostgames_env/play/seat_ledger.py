@@ -22,22 +22,31 @@ class Transitions:
     """
 
     table: Ints
+    """The table at which it was played."""
     seat: Ints
+    """The seat that decided."""
     first: Bools
     """It is that seat's first decision of its game."""
     observation: Floats
+    """What the seat saw when it decided."""
     action_mask: Bools
+    """Its legal actions then."""
     memory: NDArray[Any]
     """What the seat remembered before it decided."""
     action: Ints
+    """The action that it chose."""
     reward: Floats
     """The seat's own, whoever made the move that earned it."""
     terminated: Bools
+    """The game ended by its rules before the seat's next decision."""
     truncated: Bools
+    """The game ended by `max_turns` before the seat's next decision."""
     next_observation: Floats
+    """What the seat saw at its next decision, or at the end of the game."""
     next_action_mask: Bools
     """All false at the end of a game."""
     next_memory: NDArray[Any]
+    """What it remembered then."""
     next_row: Ints
     """The row of the seat's next transition in this game, or -1 if that is not among these."""
     extras: Columns

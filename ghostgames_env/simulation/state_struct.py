@@ -11,7 +11,9 @@ from ghostgames_env.utils.types import Doubles, Ints
 
 MAX_PLAYERS = 4
 CHANCE = -1
+"""`State.current_player` when chance decides the next step."""
 TERMINAL = -2
+"""`State.current_player` when the game is over."""
 NOBODY = -1
 
 # Chance events. The first is the mover's own dice; the others happen once, to set a game up.

@@ -53,6 +53,7 @@ class BeliefTracker:
         self.start(game.players)
 
     def start(self, slots: int) -> None:
+        """Get ready for slots 0 to `slots` - 1, and forget all earlier games."""
         self._beliefs = inference.uniform(slot_count(slots, 8 * (LINE_UP_COUNT + LANES)))
         self._steps = np.zeros((len(self._beliefs), LANES), np.int64)
         self._own_actions.start(slots)

@@ -42,6 +42,7 @@ class Solution:
 
     @cached_property
     def first_player_wins(self) -> float:
+        """The chance that the seat which rolls first wins."""
         start = load(self.game.id, **self.game.options | {"first_player": 0}).new_state()
         return self.value(start, 0)
 

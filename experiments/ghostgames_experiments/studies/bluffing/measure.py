@@ -52,7 +52,15 @@ def study_bluffing(
     observer: str | BeliefTracker = "reader",
     progress: Progress | None = None,
 ) -> dict[str, Any]:
-    """What `ghostgames study bluffing --json` prints; docs/bluffing.md defines each figure."""
+    """Measure how often each of `agents` feints and decoys, and what that gains it.
+
+    game: Spooky Stairs with `secret_swaps`.
+    games: how many to play under each condition.
+    against: the agent in all other seats.
+    observer: whose beliefs are measured: "coin_toss", "credulous", "reader" or your own tracker.
+
+    Returns what `ghostgames study bluffing --json` prints; docs/bluffing.md defines each figure.
+    """
     require_game_id(game, "bluffing", "spooky_stairs-v0")
     if not game.options["secret_swaps"]:
         raise InputError("the bluffing study needs secret_swaps: without it nobody can feint")

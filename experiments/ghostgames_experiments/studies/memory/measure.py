@@ -36,7 +36,13 @@ def study_memory(
     *,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
-    """What `ghostgames study memory --json` prints; docs/memory.md defines each figure."""
+    """Measure what `agent` forgets, and what that costs it against a rival that forgets nothing.
+
+    game: Spooky Stairs without `secret_swaps`.
+    games: how many to play under each condition.
+
+    Returns what `ghostgames study memory --json` prints; docs/memory.md defines each figure.
+    """
     require_game_id(game, "memory", "spooky_stairs-v0")
     if game.options["secret_swaps"]:
         raise InputError(

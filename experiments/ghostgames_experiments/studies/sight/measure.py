@@ -24,7 +24,14 @@ def study_sight(
     sights: Sequence[int] = (0, 2, 4, 8),
     progress: Progress | None = None,
 ) -> dict[str, Any]:
-    """What `ghostgames study sight --json` prints; docs/memory.md defines each figure."""
+    """Measure what limited sight costs `agent` in Casper, against rivals that see everything.
+
+    agent: a name or a class, since it is built anew for each of `sights`.
+    games: how many to play under each condition.
+    sights: the values of the option `sight` to try.
+
+    Returns what `ghostgames study sight --json` prints; docs/memory.md defines each figure.
+    """
     require_game_id(game, "sight", "casper-v0")
     if game.options["sight"] is not None:
         raise InputError(
