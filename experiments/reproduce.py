@@ -1,5 +1,6 @@
 """Makes the shipped agents and the docs' larger tables. Run it again to go on after a stop."""
 
+import re
 from pathlib import Path
 from statistics import mean, median
 from typing import Any
@@ -14,7 +15,7 @@ from ghostgames_env import load
 from ghostgames_env.engine import atomic_file, write_atomically, write_json
 from ghostgames_experiments import benchmark, match
 from ghostgames_experiments.benchmarks.report import leaderboard_table
-from ghostgames_experiments.benchmarks.suites import LEADERBOARD
+from ghostgames_experiments.benchmarks.suites import ALL_SUITES, LEADERBOARD, SUITES, parts_of
 from ghostgames_experiments.benchmarks.suites import leaderboard as saved_leaderboard
 from ghostgames_experiments.cli.options import PATH
 from ghostgames_experiments.reporting import terminal
@@ -31,11 +32,13 @@ CONFIGS = Path(__file__).parent / "configs"
 SEEDS = (1, 2, 3)
 GAMES, FRESH_SEED = 20_000, 2026
 DOCS = Path(__file__).parent.parent / "docs"
+_IN_MEMORY_V1 = ("recurrent", "greedy", "forgetful:miss=0.1", "notepad", "random")
 SHIPPED = {
     "memory-v0": (
         "optimal",
         "recurrent",
         "greedy",
+        "notepad",
         "forgetful:miss=0.1",
         "forgetful:miss=1",
         "random",
@@ -44,6 +47,12 @@ SHIPPED = {
     "casper-v0": ("value:depth=1", "value", "expectimax", "heuristic", "runner", "random"),
     "bluffing-v1": ("balanced", "selfplay", "bluffer", "reader", "credulous", "greedy", "random"),
     "bluffing-exact-v0": ("equilibrium", "balanced", "bluffer", "credulous", "random"),
+    "memory-v1/two-players": ("optimal", *_IN_MEMORY_V1),
+    "memory-v1/four-players": _IN_MEMORY_V1,
+    **dict.fromkeys(
+        parts_of("tracking-v0"),
+        ("follower", "follower:last=16", "follower:last=4", "follower:last=0", "random"),
+    ),
 }
 LUCK_MATCHES: list[tuple[str, str, dict[str, Any], int]] = [
     ("spooky_stairs", "recurrent optimal", {}, 20_000),
@@ -56,7 +65,7 @@ LUCK_MATCHES: list[tuple[str, str, dict[str, Any], int]] = [
     ("casper", "heuristic random", {}, 2000),
     ("casper", "value heuristic heuristic heuristic", {}, 1200),
 ]
-_KEPT = ("name", "recall", "games", "score", "mean", "opponents", "presets")
+_KEPT = ("name", "recall", "games", "score", "mean", "opponents", "lengths", "presets")
 _RUNS = click.option("--runs", type=PATH, default="runs", show_default=True)
 
 
@@ -137,16 +146,16 @@ def _draw(folders: dict[str, list[Path]], path: Path) -> None:
 
 
 @main.command()
-@click.argument("names", nargs=-1, type=click.Choice(list(SHIPPED)))
+@click.argument("names", nargs=-1, type=click.Choice([*dict.fromkeys([*ALL_SUITES, *SUITES])]))
 @_RUNS
 @click.option("--jobs", default=1, show_default=True)
 def leaderboard(names: tuple[str, ...], runs: Path, jobs: int) -> None:
     """Benchmark the shipped agents in these suites or in all, for the package and its docs."""
-    suites = saved_leaderboard()
-    for suite in names or SHIPPED:
+    suites = {name: rows for name, rows in saved_leaderboard().items() if not parts_of(name)}
+    for suite in (part for name in names or SHIPPED for part in parts_of(name) or [name]):
         suites[suite] = []
         for agent in SHIPPED[suite]:
-            out = runs / "leaderboard" / f"{suite}-{agent.replace(':', '-')}"
+            out = runs / "leaderboard" / re.sub("[:/]", "-", f"{suite}-{agent}")
             with terminal.progress_bar(out.name, keep=True) as update:
                 (result,) = benchmark(agent, suite, out=out, jobs=jobs, progress=update)["suites"]
             if result["failures"]:
@@ -154,10 +163,13 @@ def leaderboard(names: tuple[str, ...], runs: Path, jobs: int) -> None:
             suites[suite].append({key: result[key] for key in _KEPT if key in result})
         suites[suite].sort(key=_best_first)
     write_json(LEADERBOARD, {"format": 1, "suites": suites})
-    tables = [_markdown(leaderboard_table(suite, rows)) for suite, rows in suites.items()]
-    page = DOCS / "benchmark.md"
+    board, page = saved_leaderboard(), DOCS / "benchmark.md"
     above = page.read_text(encoding="utf-8").partition("\n### ")[0]
-    sections = (f"\n### {suite}\n\n{table}" for suite, table in zip(suites, tables, strict=True))
+    sections = (
+        f"\n### {name}\n\n{_markdown(leaderboard_table(name, board[name]))}"
+        for suite in ALL_SUITES
+        for name in (suite, *parts_of(suite))
+    )
     write_atomically(page, "".join([above, *sections]).encode())
 
 

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ghostgames_experiments.benchmarks.suites import benchmark
+    from ghostgames_experiments.benchmarks.benchmark import benchmark
     from ghostgames_experiments.datasets.writing import dataset
     from ghostgames_experiments.matches.match import match
     from ghostgames_experiments.results import plot, print_result
@@ -32,7 +32,7 @@ __all__ = [
 ]
 
 _MODULES = {
-    "benchmark": "benchmarks.suites",
+    "benchmark": "benchmarks.benchmark",
     "dataset": "datasets.writing",
     "exploit": "studies.exploit.measure",
     "match": "matches.match",

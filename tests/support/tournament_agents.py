@@ -14,6 +14,10 @@ def noisy(observation, mask):
     return np.where(mask, np.random.random(mask.shape), -1).argmax(axis=1)  # noqa: NPY002
 
 
+def illegal(observation, mask):
+    return mask.argmin(axis=1)
+
+
 class Stubborn:
     """Its generator is its own, and is seeded only when it is built."""
 

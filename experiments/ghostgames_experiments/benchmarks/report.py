@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from ghostgames_agents.analysis import analyst_for
 from ghostgames_experiments.benchmarks.exact import EXACT_SUITE
 from ghostgames_experiments.benchmarks.exact_report import draw_exact, exact_table, print_exact
-from ghostgames_experiments.benchmarks.suites import SUITES, leaderboard
+from ghostgames_experiments.benchmarks.suites import SUITES, Suite, leaderboard, parts_of
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.matches.lead import best_rate, difference_of, in_points
 from ghostgames_experiments.reporting.labels import extra_view, label_notes, short_labels
@@ -18,23 +20,50 @@ from ghostgames_experiments.tournaments.printing import print_text_table
 from ghostgames_experiments.tournaments.wording import Result, TextTable
 
 
-def leaderboard_table(suite: str, rows: Sequence[Result], own: Result | None = None) -> TextTable:
-    if suite == EXACT_SUITE:
+def leaderboard_table(name: str, rows: Sequence[Result], own: Result | None = None) -> TextTable:
+    if name == EXACT_SUITE:
         return exact_table(rows, own)
-    opponents, cells = SUITES[suite].opponents, []
-    scores = ["score", "mean"][: 1 + SUITES[suite].scores_the_worst_case]
-    ranked = sorted([*rows, own] if own else rows, key=_by_score)
+    parts = [part.partition("/")[2] for part in parts_of(name)]
+    suite = SUITES[(parts_of(name) or [name])[0]]
+    scores = ["score", "mean"][: 1 + suite.scores_the_worst_case]
+    ranked, cells = sorted([*rows, own] if own else rows, key=_by_score), []
     labels = short_labels(row["name"] for row in ranked)
     for row in ranked:
-        rates = {rival["name"]: best_rate(rival) for rival in row["opponents"]}
-        name = "> " * (row is own) + labels[row["name"]]
-        if extra := extra_view(row["recall"], SUITES[suite].game.options):
-            name += f" ({extra})"
-        figures = [*map(row.get, scores), *map(rates.get, opponents)]
-        cells.append([name, *(interval_cell(rate) if rate else "failed" for rate in figures)])
-    title = f"{suite}: win rates corrected for luck, in {SUITES[suite].game!r}"
-    note = "The score is the worst case over the opponents." * ("mean" in scores)
-    return TextTable(title, ["agent", *(f"{name} " for name in (*scores, *opponents))], cells, note)
+        rates = {column["name"]: best_rate(column) for column in _columns(row)}
+        figures = [p["score"] for p in row["parts"]] if parts else map(rates.get, suite.columns)
+        shown = (interval_cell(x) if x else "failed" for x in (*map(row.get, scores), *figures))
+        cells.append(["> " * (row is own) + labels[row["name"]] + _mark(row, suite), *shown])
+    headers = ["agent", *(f"{column} " for column in (*scores, *(parts or suite.columns)))]
+    if parts:
+        return TextTable(f"{name}: the score is the mean of its parts' scores", headers, cells)
+    return TextTable(f"{name}: {_measure(suite)}, in {suite.game!r}", headers, cells, _note(suite))
+
+
+def _columns(row: Result) -> Sequence[Result]:
+    columns: Sequence[Result] = row.get("opponents") or row.get("lengths", ())
+    return columns
+
+
+def _mark(row: Result, suite: Suite) -> str:
+    """For an agent that was shown more than the suite's view."""
+    extra = extra_view(row["recall"], suite.game.options)
+    return f" ({extra})" if extra else ""
+
+
+def _measure(suite: Suite) -> str:
+    if suite.lengths:
+        return "accuracy by number of swaps"
+    return "win rates" + " corrected for luck" * analyst_for(suite.game).measures_luck()
+
+
+def _note(suite: Suite) -> str:
+    if suite.lengths:
+        chance, (_, most) = 1 / suite.game.options["ghosts"], suite.game.options["swaps"]
+        return f"Chance is {chance:.0%}. Agents may train on up to {most} swaps."
+    if suite.game.players > 2:
+        share = 1 / suite.game.players
+        return f"The opponent takes all the other seats, so an equal agent wins {share:.0%}."
+    return "The score is the worst case over the opponents." * suite.scores_the_worst_case
 
 
 def _by_score(row: Result) -> float:
@@ -57,25 +86,33 @@ def _verdict(suite: Result) -> str:
     )
 
 
+def _with_parts(result: Result) -> list[Result]:
+    return [each for suite in result["suites"] for each in (*suite.get("parts", ()), suite)]
+
+
 def print_leaderboard(suites: Sequence[str]) -> None:
-    for suite in suites:
-        print_text_table(leaderboard_table(suite, leaderboard()[suite]))
+    board = leaderboard()
+    for name in dict.fromkeys(each for suite in suites for each in (*parts_of(suite), suite)):
+        print_text_table(leaderboard_table(name, board[name]))
 
 
 def print_benchmark(result: Result) -> None:
     for suite in result["suites"]:
         if suite["suite"] != EXACT_SUITE and suite["score"] and suite["shipped"]:
             say(_verdict(suite))
-    for suite in result["suites"]:
+    for suite in _with_parts(result):
         if suite["suite"] == EXACT_SUITE:
             print_exact(suite)
             continue
         print_text_table(leaderboard_table(suite["suite"], suite["shipped"], suite))
+        if "parts" in suite:
+            continue
         if worst := (suite["score"] or {}).get("against"):
             say(f"Its worst case is against {worst}.")
         if not suite["standard"]:
-            say(f"A trial of {suite['games']:,} games against each opponent: not for citing.")
-        if truncated := sum(opponent["truncated"] for opponent in suite["opponents"]):
+            each = "of each length" if "lengths" in suite else "against each opponent"
+            say(f"A trial of {suite['games']:,} games {each}: not for citing.")
+        if truncated := sum(column["truncated"] for column in _columns(suite)):
             say(f"Warning: {truncated:,} games were truncated, and are won by nobody.")
         for note in invalid_reply_notes([suite]):
             say(note)
@@ -89,21 +126,46 @@ def print_benchmark(result: Result) -> None:
 
 
 def draw_benchmark(result: Result, sheet: Figure) -> None:
-    suites = result["suites"]
-    heights = [len(suite["shipped"]) + 4 for suite in suites]
+    suites = [suite for suite in _with_parts(result) if "parts" not in suite]
+    heights = [10 if "lengths" in suite else len(suite["shipped"]) + 4 for suite in suites]
     sheet.set_size_inches(7.5, 0.3 * sum(heights))
     grid = sheet.subplots(len(suites), squeeze=False, height_ratios=heights)[:, 0]
     for axes, suite in zip(grid, suites, strict=True):
         axes.set_title(suite["suite"] + ", a trial" * (not suite["standard"]))
         if suite["suite"] == EXACT_SUITE:
             draw_exact(suite, axes)
-            continue
-        scored = (row for row in (*suite["shipped"], suite) if row["score"])
-        rows = sorted(scored, key=lambda row: row["score"]["win_rate"])
-        colours = [COLOURS[row is suite] for row in rows]
-        axes.barh(range(len(rows)), [row["score"]["win_rate"] for row in rows], color=colours)
-        ends = ([row["score"]["ci95"][end] for row in rows] for end in (0, 1))
-        axes.hlines(range(len(rows)), *ends, color="black")
-        axes.set_yticks(range(len(rows)), [_labels(suite)[row["name"]] for row in rows])
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
-        axes.set_xlabel("score")
+        else:
+            (_draw_accuracy if "lengths" in suite else _draw_scores)(suite, axes)
+
+
+def _marked_label(row: Result, suite: Result) -> str:
+    return _labels(suite)[row["name"]] + _mark(row, SUITES[suite["suite"]])
+
+
+def _draw_scores(suite: Result, axes: Axes) -> None:
+    scored = (row for row in (*suite["shipped"], suite) if row["score"])
+    rows = sorted(scored, key=lambda row: row["score"]["win_rate"])
+    colours = [COLOURS[row is suite] for row in rows]
+    axes.barh(range(len(rows)), [row["score"]["win_rate"] for row in rows], color=colours)
+    ends = ([row["score"]["ci95"][end] for row in rows] for end in (0, 1))
+    axes.hlines(range(len(rows)), *ends, color="black")
+    axes.set_yticks(range(len(rows)), [_marked_label(row, suite) for row in rows])
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.set_xlabel("score")
+
+
+def _draw_accuracy(suite: Result, axes: Axes) -> None:
+    """The agent alone, beside chance: the shipped agents' curves would only hide it."""
+    level, lengths = SUITES[suite["suite"]], suite["lengths"]
+    swaps = [length["swaps"][1] for length in lengths]
+    rates = [length["win_rate"] for length in lengths]
+    axes.plot(swaps, rates, marker="o", color=COLOURS[1], label=_marked_label(suite, suite))
+    ends = ([length["ci95"][end] for length in lengths] for end in (0, 1))
+    axes.fill_between(swaps, *ends, color=COLOURS[1], alpha=0.25, linewidth=0)
+    axes.axhline(suite["chance"], color="grey", linestyle="--", label="chance")
+    axes.axvline(level.game.options["swaps"][1], color="grey", linestyle=":", label="training ends")
+    axes.set_xscale("log", base=2)
+    axes.set_xticks([most for _, most in level.lengths], level.columns)
+    axes.set(xlabel="swaps", ylabel="accuracy", ylim=(0, 1.05))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))

@@ -105,8 +105,8 @@ def tournament(
     given |= {name: value for name, value in flags.items() if value not in (None, ())}
     if "game" not in given:
         raise click.ClickException("name a game, as GAME or as `game` in the config file")
-    layers = {"players": 2}, given.pop("options", {}), parse_options(options)
     ruleset = find_ruleset(given.pop("game"))
+    layers = ruleset.seats(2), given.pop("options", {}), parse_options(options)
     game = Game(ruleset, ruleset.expand(*layers))
     could_correct = analyst_for(game).measures_luck() and "luck" not in given
     with redirect_stdout(sys.stderr):
@@ -124,10 +124,11 @@ def tournament(
     "suites",
     multiple=True,
     metavar="NAME",
-    help="memory-v0, bluffing-v0, casper-v0, bluffing-v1 or bluffing-exact-v0. Repeatable.  "
-    "[default: those of the first three that AGENT can play]",
+    help="memory-v0, bluffing-v0, casper-v0, memory-v1, tracking-v0, bluffing-v1 or "
+    "bluffing-exact-v0; or one part, such as memory-v1/two-players or tracking-v0/easy. "
+    "Repeatable.  [default: those of the first three that AGENT can play]",
 )
-@click.option("--games", type=int, help="Against each opponent, for a trial that is not standard.")
+@click.option("--games", type=int, help="For each opponent or length, in a non-standard trial.")
 @_out
 @worker_options
 @json_option
@@ -138,15 +139,12 @@ def benchmark(agent: str | None, suites: Sequence[str], games: int | None, **whe
     an AGENT, this shows the leaderboard.
 
     \b
-      ghostgames benchmark my_module:policy --suite memory-v0
+      ghostgames benchmark my_module:policy --suite memory-v1
+      ghostgames benchmark runs/shell --suite tracking-v0/medium
     """
     from ghostgames_experiments.benchmarks import report
-    from ghostgames_experiments.benchmarks.suites import (
-        ALL_SUITES,
-        Benchmark,
-        leaderboard,
-        suite_names,
-    )
+    from ghostgames_experiments.benchmarks.benchmark import Benchmark
+    from ghostgames_experiments.benchmarks.suites import ALL_SUITES, leaderboard, suite_names
 
     if agent is not None:
         with redirect_stdout(sys.stderr):

@@ -1,6 +1,7 @@
 """95% intervals, when games come in blocks that share their dice."""
 
 from collections.abc import Sequence
+from math import dist
 
 from scipy import special
 
@@ -49,6 +50,17 @@ def lowest_rate_interval(rates: Sequence[tuple[float, float, float]]) -> tuple[f
     stretch = float(special.ndtri(_TAIL / len(rates)) / special.ndtri(_TAIL))
     highs = (rate + stretch * (high - rate) for rate, _, high in rates)
     return min(low for _, low, _ in rates), min(1.0, *highs)
+
+
+def mean_rate_interval(rates: Sequence[tuple[float, float, float]]) -> tuple[float, float, float]:
+    """The mean of independent rates and its ends, from each one's estimate, low end and high end.
+
+    The margins on each side add as squares.
+    """
+    estimates, lows, highs = zip(*rates, strict=True)
+    total, count = sum(estimates), len(rates)
+    low, high = total - dist(estimates, lows), total + dist(estimates, highs)
+    return total / count, low / count, high / count
 
 
 def bounded_mean_interval(

@@ -184,9 +184,10 @@ def _failure(
 ) -> Failure:
     games = min(terms.games, (number + 1) * GAMES_PER_ROUND)
     texts = [entrant.text or "" for entrant in dict.fromkeys(entrants)]
-    words = ["ghostgames", "tournament", terms.game.id, *texts]
-    changed = simulator_of(terms.game).changed_options()
-    for name, value in {"players": terms.game.players, **changed}.items():
+    simulator = simulator_of(terms.game)
+    words = ["ghostgames", "match" if len(entrants) == 1 else "tournament", terms.game.id, *texts]
+    options = simulator.ruleset.seats(terms.game.players) | simulator.changed_options()
+    for name, value in options.items():
         words += ["-o", f"{name}={json.dumps(value)}"]
     words += ["--games", str(games), "--seed", str(terms.seed), "--no-luck"]
     return {

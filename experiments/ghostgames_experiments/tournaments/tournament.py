@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from ghostgames_agents.analysis import analyst_for
 from ghostgames_env import Game, load
-from ghostgames_env.engine import AgentLike, InputError, Progress, checks, name_of
+from ghostgames_env.engine import AgentLike, InputError, Progress, checks, find_ruleset, name_of
 from ghostgames_experiments.matches.entrants import Entrant
 from ghostgames_experiments.matches.luck import measures_luck
 from ghostgames_experiments.matches.match import MAX_GAMES
@@ -65,6 +65,8 @@ class Tournament(Competition):
         luck: object = None,
         record: object = (),
     ) -> None:
+        ruleset = find_ruleset(game.id if isinstance(game, Game) else game)
+        ruleset.require_rivals("tournaments; use match or benchmark")
         game = game if isinstance(game, Game) else load(game, players=2)
         named = _named(agents)
         lineups = _lineups(len(named), game.players)

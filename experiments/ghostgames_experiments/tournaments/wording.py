@@ -58,7 +58,8 @@ def failure_notes(failures: list[Result]) -> Iterator[str]:
     for agent in dict.fromkeys(failure["agent"] for failure in failures):
         first, *more = (failure for failure in failures if failure["agent"] == agent)
         others = f" and {len(more)} more" if more else ""
-        again = first["command"] or f"tournament(..., games={first['games']}, seed={first['seed']})"
+        function = "match" if len(first["lineup"]) == 1 else "tournament"
+        again = first["command"] or f"{function}(..., games={first['games']}, seed={first['seed']})"
         yield (
             f"{agent} failed in the line-up {', '.join(first['lineup'])}{others}, with seed "
             f"{first['seed']}, and is not ranked: {first['error']}. To see it again: {again}"

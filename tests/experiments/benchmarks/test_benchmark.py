@@ -34,13 +34,15 @@ def test_the_benchmark_gives_a_shipped_agent_its_line_of_the_leaderboard():
 def test_the_docs_hold_the_suites_and_the_leaderboard():
     page = (ROOT / "docs/benchmark.md").read_text(encoding="utf-8")
     for name, suite in SUITES.items():
-        opponents = ", ".join(f"`{opponent}`" for opponent in suite.opponents)
+        opponents = ", ".join(f"`{opponent}`" for opponent in suite.opponents) or "none"
         assert re.search(rf"`{name}` .* \| {opponents} \| {suite.games:,} \| {suite.seed} \|", page)
+        assert all(row["games"] == suite.games for row in leaderboard()[name])
+    for name in leaderboard():
         section = page.partition(f"\n### {name}\n")[2].partition("\n### ")[0]
         rows = [line.strip("| ").split(" | ") for line in section.splitlines()[3:]]
         table = leaderboard_table(name, leaderboard()[name])
         assert rows == [[f"`{agent}`", *cells] for agent, *cells in table.rows]
-        assert all(row["games"] == suite.games for row in leaderboard()[name])
+        assert rows
 
 
 @pytest.mark.slow
@@ -65,7 +67,13 @@ def test_the_games_are_as_the_suites_say():
         gg.load("spooky_stairs-v0", players=2, secret_swaps=True),
         gg.load("casper-v0", players=2),
         gg.load("spooky_stairs-v0", players=2, secret_swaps=True),
+        gg.load("spooky_stairs-v0", players=2, recall="rivals_only"),
+        gg.load("spooky_stairs-v0", players=4, recall="rivals_only"),
+        gg.load("shell_game-v0", ghosts=2, swaps=(0, 16), follow=1),
+        gg.load("shell_game-v0", ghosts=5, swaps=(0, 16), follow=1),
+        gg.load("shell_game-v0", ghosts=5, swaps=(0, 16), follow=5),
     ]
+    assert len({suite.seed for suite in SUITES.values()}) == len(SUITES)
 
 
 def test_a_suites_name_may_be_in_any_letter_case():
@@ -92,7 +100,7 @@ def test_a_stored_result_opens_with_its_verdict_and_a_long_name_is_shortened(cap
     print_result(stored)
     printed = capsys.readouterr().out
     assert re.match(
-        r"In memory-v0, runs/\S+…\S+ takes place \d of 7\..* not clear of zero", printed
+        r"In memory-v0, runs/\S+…\S+ takes place \d of \d\..* not clear of zero", printed
     )
     assert printed.count(name) == 1
     assert max(len(label.get_text()) for label in plot(stored).axes[0].get_yticklabels()) <= 36

@@ -1,0 +1,215 @@
+"""The standard benchmark: one agent against fixed opponents, on fixed dice."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ghostgames_agents.analysis import analyst_for
+from ghostgames_env import load
+from ghostgames_env.engine import (
+    AgentLike,
+    InputError,
+    Progress,
+    checks,
+    derive_seed,
+    name_of,
+    stamp,
+    write_json,
+)
+from ghostgames_experiments.benchmarks.exact import EXACT_SUITE, ExactSuite
+from ghostgames_experiments.benchmarks.suites import (
+    SUITES,
+    Suite,
+    combined,
+    leaderboard,
+    parts_of,
+    suite_names,
+)
+from ghostgames_experiments.matches.entrants import Entrant
+from ghostgames_experiments.matches.intervals import lowest_rate_interval
+from ghostgames_experiments.tournaments.competition import Competition
+from ghostgames_experiments.tournaments.folder import RESULTS
+from ghostgames_experiments.tournaments.playing import Contest, Terms
+from ghostgames_experiments.tournaments.pooling import Pooled
+from ghostgames_experiments.workers.pool import Workers
+
+RESULT_FORMAT = 1
+MAX_GAMES = 100_000_000
+
+
+def benchmark(
+    agent: AgentLike | Mapping[str, AgentLike],
+    suites: str | Sequence[str] | None = None,
+    *,
+    games: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    jobs: int = 1,
+    ray: str | None = None,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Run the standard suites, and return what `ghostgames benchmark --json` prints.
+
+    agent: any agent, or {name: agent} to show it by another name.
+    suites: names such as "memory-v1", or a part such as "tracking-v0/easy"; by default, those of
+        memory-v0, bluffing-v0 and casper-v0 that the agent can be built for.
+    games: against each opponent or of each length, for a trial that is not standard.
+    The other arguments are those of `tournament`.
+    """
+    return Benchmark(agent, suites, games).play(out, jobs, ray, progress)
+
+
+class Benchmark(Competition):
+    def __init__(
+        self,
+        agent: AgentLike | Mapping[str, AgentLike],
+        suites: str | Sequence[str] | None,
+        games: int | None,
+    ) -> None:
+        named = agent if isinstance(agent, Mapping) else {name_of(agent): agent}
+        if len(named) != 1:
+            raise checks.refuse("agent", "one agent; for several, use a tournament", agent)
+        ((shown, agent),) = named.items()
+        self._name = checks.label("an agent's name", shown)
+        games = checks.optional_integer("games", games, 1, MAX_GAMES)
+        self._suites = [name for name in suite_names(suites) if name != EXACT_SUITE]
+        is_exact, is_trial = EXACT_SUITE in suite_names(suites), games is not None
+        self._exact = ExactSuite(self._name, agent, is_trial) if is_exact else None
+        self._contests: dict[str, list[Contest]] = {}
+        self._skipped: dict[str, str] = {}
+        for suite in self._suites:
+            try:
+                self._contests |= self._contests_in(suite, agent, games)
+            except InputError as error:
+                if suites is not None:
+                    raise
+                self._skipped[suite] = str(error)
+        if not self._contests and not self._exact:
+            raise InputError("; ".join(dict.fromkeys(self._skipped.values())) + _hint(agent))
+        self.contests = [contest for each in self._contests.values() for contest in each]
+        self.plan = {
+            "kind": "benchmark",
+            "agent": self._name,
+            "suites": list(self._contests),
+            "games": games,
+        }
+        if self._exact:
+            self.plan = {
+                **self.plan,
+                EXACT_SUITE: {"the agent's identity": self._exact.identities()},
+            }
+
+    def _contests_in(
+        self, suite: str, agent: AgentLike, games: int | None
+    ) -> dict[str, list[Contest]]:
+        contests: dict[str, list[Contest]] = {}
+        for name in parts_of(suite) or [suite]:
+            try:
+                entrant = Entrant.of(self._name, agent, SUITES[name].game)
+            except InputError as error:
+                if contests:
+                    raise InputError(f"{error}; or ask for {', '.join(contests)} alone") from error
+                raise
+            contests[name] = _contests(name, entrant, games)
+        return contests
+
+    def _play_contests(
+        self, folder: Path, is_kept: bool, workers: Workers, advance: Callable[[int], None]
+    ) -> None:
+        super()._play_contests(folder, is_kept, workers, advance)
+        if self._exact:
+            self._exact.measure(folder, workers)
+
+    def _result(self) -> dict[str, Any]:
+        board = leaderboard()
+
+        def result_of(name: str) -> dict[str, Any]:
+            if parts := list(map(result_of, parts_of(name))):
+                failures = [failure for part in parts for failure in part["failures"]]
+                found = {"standard": parts[0]["standard"], **combined(parts), "failures": failures}
+            else:
+                found = _suite_result(SUITES[name], self._contests[name])
+            return {"suite": name, **found, "shipped": board[name]}
+
+        suites = [result_of(name) for name in self._suites if name not in self._skipped]
+        if self._exact:
+            suites.append(self._exact.result() | {"shipped": board[EXACT_SUITE]})
+        return {
+            **stamp(RESULT_FORMAT),
+            "agent": self._name,
+            "suites": suites,
+            "skipped": self._skipped,
+        }
+
+    def _save(self, result: dict[str, Any], folder: Path) -> None:
+        write_json(folder / RESULTS, result)
+
+
+def _hint(agent: AgentLike) -> str:
+    """For an agent that can play none of the default suites."""
+    for name, suite in SUITES.items():
+        with suppress(InputError):
+            Entrant.of(name, agent, suite.game)
+            return f". Ask for a suite that it can play, such as {name.partition('/')[0]}"
+    return ""
+
+
+def _contests(name: str, entrant: Entrant, games: int | None) -> list[Contest]:
+    """One against all the opponents, or one for each length."""
+    suite, prefix = SUITES[name], name.replace("/", "-")
+    luck = analyst_for(suite.game).measures_luck()
+    terms = Terms(suite.game, games or suite.games, suite.seed, luck)
+    if suite.lengths:
+        contests = []
+        for swaps, column in zip(suite.lengths, suite.columns, strict=True):
+            game = load(suite.game.id, **suite.game.options | {"swaps": swaps})
+            own = replace(terms, game=game, seed=derive_seed(suite.seed, *swaps))
+            contests.append(Contest(own, [entrant], [(0,)], f"{prefix}-{column}-"))
+        return contests
+    rivals = [Entrant.of(rival, rival, suite.game) for rival in suite.opponents]
+    lineups = [(0, *[n] * (suite.game.players - 1)) for n in range(1, len(rivals) + 1)]
+    return [Contest(terms, [entrant, *rivals], lineups, f"{prefix}-")]
+
+
+def _worst_case(opponents: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    rates = {opponent["name"]: opponent["corrected"] for opponent in opponents}
+    worst = min(rates, key=lambda name: rates[name]["win_rate"])
+    ends = lowest_rate_interval([(rate["win_rate"], *rate["ci95"]) for rate in rates.values()])
+    return {"win_rate": rates[worst]["win_rate"], "ci95": list(ends), "against": worst}
+
+
+def _suite_result(suite: Suite, contests: Sequence[Contest]) -> dict[str, Any]:
+    terms, entrant, wins = contests[0].terms, contests[0].entrants[0], Pooled()
+    names = iter(suite.columns)
+    columns: list[dict[str, Any]] = []
+    for contest in contests:
+        tallies = dict(contest.tallies())
+        for (lineup, schedule), name in zip(contest.schedules.items(), names, strict=False):
+            if tally := tallies.get(lineup):
+                swaps = {"swaps": contest.terms.game.options["swaps"]} if suite.lengths else {}
+                result = tally.result(0, schedule.block_size, terms.luck)
+                columns.append({"name": name, **swaps, **result})
+                wins.add((), tally.corrected_wins()[:, 0], tally.blocks, schedule.games)
+    games = sum(contest.games for contest in contests)
+    failures = [failure for contest in contests for failure in contest.failures]
+    counts = [each["invalid_replies"] for each in columns if "invalid_replies" in each]
+    mean = None if failures else wins.rate(lambda won: float(won / games))
+    scores: dict[str, Any] = {"score": mean}
+    if suite.scores_the_worst_case:
+        scores = {"score": mean and _worst_case(columns), "mean": mean}
+    return {
+        "game": suite.game.id,
+        "options": suite.game.options,
+        "seed": suite.seed,
+        "games": games // len(suite.columns),
+        "standard": terms.games == suite.games,
+        "name": entrant.name,
+        "recall": entrant.recall,
+        **scores,
+        **({"chance": 1 / suite.game.options["ghosts"]} if suite.lengths else {}),
+        **({"invalid_replies": sum(counts)} if counts else {}),
+        "lengths" if suite.lengths else "opponents": columns,
+        "failures": failures,
+    }
