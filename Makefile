@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 ECOSYSTEM := .venv-ecosystem
 
-.PHONY: demo test test-slow test-ecosystem lint bench notebooks animations
+.PHONY: demo test test-slow test-ecosystem lint docs bench notebooks animations
 
 demo: .venv/.train
 	$(BIN)/ghostgames demo
@@ -26,6 +26,10 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+
+# To read it with search: .venv/bin/mkdocs serve
+docs: .venv/.docs
+	$(BIN)/mkdocs build
 
 bench: .venv/.bench
 	$(BIN)/ghostgames bench --peers --scaling --start-up --repeats 9
@@ -52,6 +56,10 @@ $(BIN)/pip $(ECOSYSTEM)/bin/pip:
 
 .venv/.bench: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[bench]'
+	@touch $@
+
+.venv/.docs: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[docs]'
 	@touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip

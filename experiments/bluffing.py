@@ -1,4 +1,4 @@
-"""Makes the larger figures of docs/bluffing.md. Run it again to go on after a stop."""
+"""Makes the larger figures of docs/bluffing_results.md. Run it again to go on after a stop."""
 
 from pathlib import Path
 from statistics import mean

@@ -19,7 +19,7 @@ from ghostgames_experiments.cli.catalogue import _by_algorithm, catalogue
 from ghostgames_experiments.training.config import RunConfig
 from helpers import ROOT, command, every_game
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 # Appended to a command, where the last value of a flag counts.
 SMALL = {
