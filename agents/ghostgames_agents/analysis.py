@@ -4,10 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from ghostgames_env import Agent, Game, State
-from ghostgames_env.engine import Doubles, InputError, Ints, Structs
+from ghostgames_env.engine import Doubles, InputError, Structs
 
-# From states and the rows that wait for the dice, to (rows, outcomes, players) chances of winning.
-DiceValues = Callable[[Structs, Ints], Doubles]
+# From states that wait for the dice, to (states, outcomes, players) chances of winning.
+# Several threads call it at once.
+DiceValues = Callable[[Structs], Doubles]
 # From an agent, a number of games and a seed, to a figure; NaN if there is none.
 Measure = Callable[[Agent, int, int], float]
 
@@ -51,7 +52,7 @@ class Analyst:
             known = filter(None, (analyst.measures_luck_in for analyst in _ANALYSTS.values()))
             raise InputError(f"luck is measured in {' and in '.join(known)}, not in {self.game!r}")
 
-    def dice_values(self, threads: int = 1) -> DiceValues:
+    def dice_values(self) -> DiceValues:
         """Only if it `measures_luck`."""
         raise NotImplementedError
 

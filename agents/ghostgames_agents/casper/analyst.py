@@ -23,8 +23,8 @@ class CasperAnalyst(Analyst):
     def is_luck_quick(self, games: int) -> bool:
         return games <= _MOST_QUICK_GAMES[self.game.players]
 
-    def dice_values(self, threads: int = 1) -> DiceValues:
-        return partial(weigh_spins, self.game, shipped_judge(self.game), threads)
+    def dice_values(self) -> DiceValues:
+        return partial(weigh_spins, self.game, shipped_judge(self.game))
 
     def pricing(self) -> str | None:
         return "estimated"

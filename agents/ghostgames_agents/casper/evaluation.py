@@ -15,7 +15,19 @@ from ghostgames_agents.casper.features import (
 )
 from ghostgames_agents.casper.search import CAPTOR_GAIN, WORTH
 from ghostgames_env import TERMINAL
-from ghostgames_env.engine import Doubles, Floats, Struct, Structs, compiled, inlined, struct_dtype
+from ghostgames_env.engine import (
+    Doubles,
+    Floats,
+    Struct,
+    Structs,
+    as_index,
+    compiled,
+    inlined,
+    load_vector,
+    rectified,
+    store_vector,
+    struct_dtype,
+)
 from ghostgames_env.games.casper.board import HOME, SIDES, START, CasperState
 
 # Fixed, so that the compiler can unroll the loops.
@@ -40,18 +52,25 @@ SCRATCH = struct_dtype(
         *LISTING.descr,
         ("wide", np.float32, (WIDE,)),
         ("narrow", np.float32, (NARROW,)),
-        ("scores", np.float32, (SIDES,)),
+        ("scores", np.float32, (WIDE,)),  # by side; a linear judge writes more
     ]
 )
 
+_CACHE_LINE = 64
 # For the plain judge: the lead, in squares, that multiplies a seat's odds by e.
 _SQUARES_PER_LOGIT = 60
 # The seat to spin next can still get out of the way.
 _MOVERS_RISK = 0.3
 
 
+def _new_judge() -> Structs:
+    """At the start of a cache line, since a vector that lies across two takes twice as long."""
+    memory = np.zeros(JUDGE.itemsize + _CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % _CACHE_LINE :][: JUDGE.itemsize].view(JUDGE)
+
+
 def network_judge(weights: Mapping[str, Floats]) -> Structs:
-    judge = np.zeros(1, JUDGE)
+    judge = _new_judge()
     for name in SHAPES:
         judge[name] = weights[name]
     return judge
@@ -59,7 +78,7 @@ def network_judge(weights: Mapping[str, Floats]) -> Structs:
 
 def plain_judge(players: int) -> Structs:
     """What `heuristic` thinks of progress and danger, for every seat alike."""
-    judge = np.zeros(1, JUDGE)
+    judge = _new_judge()
     judge["is_linear"] = True
     for side in range(SIDES):
         scores = judge["wide_weight"][0, :, side]
@@ -74,37 +93,31 @@ def plain_judge(players: int) -> Structs:
 
 
 @inlined
-def _rectified(value: np.float32) -> np.float32:
-    return max(value, np.float32(0))
+def _score_sides(judge: Struct, scratch: Struct) -> None:
+    wide = load_vector(judge.wide_bias, WIDE)
+    for listed in range(scratch.count):
+        weights = judge.wide_weight[as_index(scratch.features[listed])]
+        wide = wide + scratch.values[listed] * load_vector(weights, WIDE)
+    if judge.is_linear:
+        store_vector(scratch.scores, wide)
+        return
+    store_vector(scratch.wide, rectified(wide))
+    narrow = load_vector(judge.narrow_bias, NARROW)
+    # Four inputs at a time, so that each addition need not wait for the last.
+    for unit in range(0, WIDE, 4):
+        narrow = narrow + (_from_two(judge, scratch, unit) + _from_two(judge, scratch, unit + 2))
+    store_vector(scratch.narrow, rectified(narrow))
+    scores = load_vector(judge.score_bias, SIDES)
+    for unit in range(NARROW):
+        scores = scores + scratch.narrow[unit] * load_vector(judge.score_weight[unit], SIDES)
+    store_vector(scratch.scores, scores)
 
 
 @inlined
-def _score_sides(judge: Struct, scratch: Struct) -> None:
-    for unit in range(WIDE):
-        scratch.wide[unit] = judge.wide_bias[unit]
-    for listed in range(scratch.count):
-        feature, value = np.uint32(scratch.features[listed]), scratch.values[listed]
-        for unit in range(WIDE):
-            scratch.wide[unit] += value * judge.wide_weight[feature, unit]
-    if judge.is_linear:
-        for side in range(SIDES):
-            scratch.scores[side] = scratch.wide[side]
-        return
-    for unit in range(NARROW):
-        scratch.narrow[unit] = judge.narrow_bias[unit]
-    # Four inputs at a time, since storing the sums costs more than working them out.
-    for source in range(0, WIDE, 4):
-        a, b = _rectified(scratch.wide[source]), _rectified(scratch.wide[source + 1])
-        c, d = _rectified(scratch.wide[source + 2]), _rectified(scratch.wide[source + 3])
-        rows = judge.narrow_weight[source : source + 4]
-        for unit in range(NARROW):
-            first_two = a * rows[0, unit] + b * rows[1, unit]
-            scratch.narrow[unit] += first_two + (c * rows[2, unit] + d * rows[3, unit])
-    for side in range(SIDES):
-        score = judge.score_bias[side]
-        for unit in range(NARROW):
-            score += _rectified(scratch.narrow[unit]) * judge.score_weight[unit, side]
-        scratch.scores[side] = score
+def _from_two(judge: Struct, scratch: Struct, unit: int) -> Floats:
+    """What this wide unit and the next add to the narrow ones."""
+    first = scratch.wide[unit] * load_vector(judge.narrow_weight[unit], NARROW)
+    return first + scratch.wide[unit + 1] * load_vector(judge.narrow_weight[unit + 1], NARROW)
 
 
 @compiled

@@ -8,7 +8,8 @@ import numpy as np
 from ghostgames_agents.casper.search import REACH
 from ghostgames_env.engine import (
     Struct,
-    as_int,
+    as_index,
+    bit_if,
     compiled,
     has_bit,
     inlined,
@@ -30,6 +31,7 @@ from ghostgames_env.games.casper.board import (
     sides_between,
     square_of,
 )
+from ghostgames_env.games.casper.moves import discs_of, with_room_for
 
 PLACES = HOME - START + 1
 # Each plane has one feature for each side and progress.
@@ -93,39 +95,53 @@ def feature_of(plane: int, side: int, progress: int) -> int:
 
 @inlined
 def side_of(state: CasperState, seat: int) -> int:
-    return sides_between(as_int(state.sides[state.mover]), as_int(state.sides[seat]))
+    return _sides_apart(state, state.mover, seat)
 
 
 @inlined
-def _add(listing: Struct, feature: int, value: float) -> None:
-    listing.features[listing.count] = feature
-    listing.values[listing.count] = value
-    listing.count += value != 0
+def _sides_apart(state: CasperState, seat: int, other: int) -> int:
+    return sides_between(state.sides[as_index(seat)], state.sides[as_index(other)])
 
 
 @inlined
-def _sharing_a_place(state: CasperState) -> tuple[int, int]:
-    """Sets of discs, numbered by seat and disc: the first in each shared place, and the rest."""
-    firsts = rest = 0
+def _place_of(state: CasperState, seat: int, disc: int) -> int:
+    return as_index(state.discs[as_index(seat), as_index(disc)] - START)
+
+
+@inlined
+def _add(listing: Struct, count: int, feature: int, value: float) -> int:
+    """Returns the new count."""
+    listing.features[as_index(count)] = feature
+    listing.values[as_index(count)] = value
+    return count + (value != 0)
+
+
+@inlined
+def _sharing_a_place(state: CasperState) -> tuple[int, int, int]:
+    """Sets of discs, numbered by seat and disc.
+
+    They are the first in each shared place, those of them that form a blockade, and the rest.
+    """
+    firsts = rest = on_board = 0
     for seat in range(state.players):
-        for disc in range(DISCS):
-            for earlier in range(disc):
-                is_shared = state.discs[seat, earlier] == state.discs[seat, disc]
-                firsts |= is_shared << (seat * DISCS + earlier)
-                rest |= is_shared << (seat * DISCS + disc)
-    return firsts & ~rest, rest
+        a, b, c, d = discs = discs_of(state, seat)
+        with_later = bit_if((a == b) | (a == c) | (a == d), 0) | bit_if((b == c) | (b == d), 1)
+        with_earlier = bit_if(a == b, 1) | bit_if((a == c) | (b == c), 2)
+        firsts |= (with_later | bit_if(c == d, 2)) << (seat * DISCS)
+        rest |= (with_earlier | bit_if((a == d) | (b == d) | (c == d), 3)) << (seat * DISCS)
+        on_board |= with_room_for(discs, 1) << (seat * DISCS)
+    return firsts & ~rest, firsts & ~rest & on_board, rest
 
 
 @inlined
-def _risk(state: CasperState, seat: int, progress: int, repeats: int, listing: Struct) -> float:
+def _risk(state: CasperState, seat: int, place: int, repeats: int, listing: Struct) -> float:
     """Roughly, the chance that a lone disc is captured by the rivals' next spins."""
     risk = np.float32(0)
     for rival in range(state.players):
         if rival != seat:
-            apart = sides_between(as_int(state.sides[rival]), as_int(state.sides[seat]))
-            threat = np.float32(0)
+            apart, threat = _sides_apart(state, rival, seat), np.float32(0)
             for disc in range(DISCS):
-                chance = _THREAT[apart, state.discs[rival, disc] - START, progress - START]
+                chance = _THREAT[apart, _place_of(state, rival, disc), place]
                 threat += np.float32(0) if has_bit(repeats, rival * DISCS + disc) else chance
             listing.attacks[side_of(state, rival)] += threat
             risk += threat
@@ -133,40 +149,39 @@ def _risk(state: CasperState, seat: int, progress: int, repeats: int, listing: S
 
 
 @inlined
-def _hindered(state: CasperState, seat: int, progress: int, blockades: int) -> float:
+def _hindered(state: CasperState, seat: int, place: int, blockades: int) -> float:
     worst = np.float32(0)
     while blockades:
-        number = lowest_bit(blockades)
+        number = as_index(lowest_bit(blockades))
         blockades ^= 1 << number
         owner, disc = number // DISCS, number % DISCS
-        apart = sides_between(as_int(state.sides[seat]), as_int(state.sides[owner]))
-        worst = max(worst, _HINDRANCE[apart, progress - START, state.discs[owner, disc] - START])
+        apart = _sides_apart(state, seat, owner)
+        worst = max(worst, _HINDRANCE[apart, place, _place_of(state, owner, disc)])
     return float(worst)
 
 
 @compiled
 def list_features(state: CasperState, listing: Struct) -> None:
-    listing.count = 0
+    count = 0
     for side in range(SIDES):
         listing.attacks[side] = 0
-    firsts, repeats = _sharing_a_place(state)
-    blockades = 0
-    for number in range(state.players * DISCS):
-        on_board = START < state.discs[number // DISCS, number % DISCS] < HOME
-        blockades |= firsts & (on_board << number)
+    firsts, blockades, repeats = _sharing_a_place(state)
     for seat in range(state.players):
         side = side_of(state, seat)
         for disc in range(DISCS):
-            progress, bit = as_int(state.discs[seat, disc]), 1 << (seat * DISCS + disc)
-            _add(listing, feature_of(STANDS, side, progress), 1)
-            if firsts & bit:
-                _add(listing, feature_of(HAS_COMPANY, side, progress), 1)
-            elif not repeats & bit and on_track(progress):
-                risk = _risk(state, seat, progress, repeats, listing)
-                _add(listing, feature_of(AT_RISK, side, progress), risk)
-            if not repeats & bit:
-                hindered = _hindered(state, seat, progress, blockades)
-                _add(listing, feature_of(HINDERED, side, progress), hindered)
+            place, number = _place_of(state, seat, disc), seat * DISCS + disc
+            progress = START + place
+            count = _add(listing, count, feature_of(STANDS, side, progress), 1.0)
+            if has_bit(repeats, number):
+                continue
+            if has_bit(firsts, number):
+                count = _add(listing, count, feature_of(HAS_COMPANY, side, progress), 1.0)
+            elif on_track(progress):
+                risk = _risk(state, seat, place, repeats, listing)
+                count = _add(listing, count, feature_of(AT_RISK, side, progress), risk)
+            if blockades:
+                hindered = _hindered(state, seat, place, blockades)
+                count = _add(listing, count, feature_of(HINDERED, side, progress), hindered)
     for side in range(SIDES):
-        _add(listing, ATTACKS + side, listing.attacks[side])
-    _add(listing, DOUBLES + state.doubles, 1)
+        count = _add(listing, count, ATTACKS + side, float(listing.attacks[side]))
+    listing.count = _add(listing, count, DOUBLES + state.doubles, 1.0)

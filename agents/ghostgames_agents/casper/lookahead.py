@@ -14,7 +14,9 @@ from ghostgames_env.engine import (
     Ints,
     Struct,
     Structs,
+    as_index,
     as_int,
+    bit_if,
     compiled,
     inlined,
     lowest_bit,
@@ -24,10 +26,13 @@ from ghostgames_env.engine import (
 from ghostgames_env.games.casper.board import (
     DISCS,
     MAX_BONUSES,
+    START,
     CasperState,
     spin_numbers,
     spin_outcome,
 )
+from ghostgames_env.games.casper.moves import destination, discs_of, only, rivals_of
+from ghostgames_env.games.casper.plans import amount_of
 from ghostgames_env.games.casper.rules import apply_action, apply_chance
 
 MAX_DEPTH = 2
@@ -35,7 +40,8 @@ MAX_WIDTH = 16
 _MOST_MOVES = DISCS + MAX_BONUSES
 # Far above any spin met in play; it bounds the loop on contrived chains of captures.
 _MOST_STEPS = 100_000
-_MOST_REMEMBERED = 256
+# The ends of a spin are remembered in a hash table, until it is half full.
+_SLOTS = 1024
 _KEYS = np.random.default_rng(0).integers(2**62, size=(MAX_PLAYERS, 128))
 
 # The best ways to play one spin, best first.
@@ -45,7 +51,10 @@ _SHORTLIST = struct_dtype(
         ("openings", np.int64, (MAX_WIDTH,)),  # each way's first action
         ("chances", np.float64, (MAX_WIDTH, MAX_PLAYERS)),
         ("candidate", np.float64, (MAX_PLAYERS,)),
-        ("seen", np.int64, (_MOST_REMEMBERED,)),
+        ("keys", np.int64, (_MOST_MOVES + 1,)),  # of the states on the path
+        ("seen", np.int64, (_SLOTS,)),
+        ("seen_in", np.int64, (_SLOTS,)),  # a slot from an earlier spin is free
+        ("spin_number", np.int64),
     ]
 )
 
@@ -85,22 +94,42 @@ def new_search(game: Game, judge: Structs, width: int = 1, margin: float = 0.0) 
 
 
 @inlined
+def _key_of_disc(seat: int, progress: int) -> int:
+    return as_int(_KEYS[as_index(seat), as_index(progress - START)])
+
+
+@inlined
 def _key_of(state: CasperState) -> int:
     """The same for positions that differ only in how a seat's discs are numbered."""
     key = 0
     for seat in range(state.players):
         for disc in range(DISCS):
-            key += _KEYS[seat, state.discs[seat, disc] + 1]
+            key += _key_of_disc(seat, state.discs[seat, disc])
     return key
 
 
 @inlined
-def _is_new(shortlist: Struct, remembered: int, key: int) -> bool:
-    for index in range(min(remembered, _MOST_REMEMBERED)):
-        if shortlist.seen[index] == key:
-            return False
-    shortlist.seen[remembered % _MOST_REMEMBERED] = key
-    return True
+def _slot_of(shortlist: Struct, key: int) -> int:
+    """The one that holds this key, or else a free one."""
+    slot = key % _SLOTS
+    while _is_taken(shortlist, slot) and shortlist.seen[slot] != key:
+        slot = (slot + 1) % _SLOTS
+    return slot
+
+
+@inlined
+def _is_taken(shortlist: Struct, slot: int) -> bool:
+    return bool(shortlist.seen_in[as_index(slot)] == shortlist.spin_number)
+
+
+@inlined
+def _with_twins(state: CasperState, action: int) -> int:
+    """The set of this action and the same move by discs in the same place."""
+    discs, disc = discs_of(state, state.mover), action % DISCS
+    twins = 0
+    for other in range(DISCS):
+        twins |= bit_if(discs[other] == state.discs[as_index(state.mover), disc], other)
+    return twins << (action - disc)
 
 
 @inlined
@@ -128,25 +157,43 @@ def _rank(
 def make_shortlist(search: Search, depth: int, width: int) -> None:
     """Try every way to finish the root's spin. A state's `legal` holds the actions yet to try."""
     path, shortlist = search.paths[depth], search.shortlists[depth]
-    mover = as_int(path[0].mover)
+    mover, keys = as_index(path[0].mover), shortlist.keys
+    rivals = rivals_of(path[0], mover).occupied
     shortlist.count = moves = opening = remembered = 0
+    shortlist.spin_number += 1
+    keys[0] = _key_of(path[0])
     for _ in range(_MOST_STEPS):
-        if not path[moves].legal:
+        state = path[as_index(moves)]
+        if not state.legal:
             if moves == 0:
                 return
             moves -= 1
             continue
-        action = lowest_bit(as_int(path[moves].legal))
-        path[moves].legal ^= 1 << action
+        action = as_index(lowest_bit(state.legal))
+        state.legal &= ~_with_twins(state, action)
         if moves == 0:
             opening = action
-        path[moves + 1] = path[moves]
-        child = path[moves + 1]
+        # Most moves lead to an end that was seen in another order, and need not be played.
+        origin = state.discs[mover, action % DISCS]
+        target = destination(origin, amount_of(state, action // DISCS))
+        key = keys[as_index(moves)] + _key_of_disc(mover, target) - _key_of_disc(mover, origin)
+        may_capture = rivals & only(target, 0)
+        if not may_capture and _is_taken(shortlist, _slot_of(shortlist, key)):
+            continue
+        path[as_index(moves + 1)] = state
+        child = path[as_index(moves + 1)]
         apply_action(child, action)
+        if may_capture:
+            key = _key_of(child)
         if child.player == mover and moves + 1 < _MOST_MOVES:
             moves += 1
-        elif _is_new(shortlist, remembered, _key_of(child)):
-            remembered += 1
+            keys[as_index(moves)] = key
+            continue
+        slot = _slot_of(shortlist, key)
+        if not _is_taken(shortlist, slot):
+            if remembered < _SLOTS // 2:
+                remembered += 1
+                shortlist.seen[slot], shortlist.seen_in[slot] = key, shortlist.spin_number
             _rank(search, depth, width, child, opening, mover)
 
 

@@ -5,47 +5,37 @@ import numpy as np
 from ghostgames_agents.casper.evaluation import evaluate
 from ghostgames_agents.casper.lookahead import Search, make_shortlist, new_search
 from ghostgames_env import Game
-from ghostgames_env.engine import Doubles, Ints, Structs, as_int, kernel, spread
+from ghostgames_env.engine import Doubles, Structs, as_int, kernel, spread
 from ghostgames_env.games.casper.board import HIGHEST_NUMBER, spin_numbers, spin_outcome
 from ghostgames_env.games.casper.rules import apply_chance
 
 _ROWS_BETWEEN_INTERRUPTS = 1024
 
 
-def weigh_spins(game: Game, judge: Structs, threads: int, states: Structs, rows: Ints) -> Doubles:
-    """(rows, outcomes, players) chances of winning, from positions before a spin."""
-    worth = np.zeros((len(rows), HIGHEST_NUMBER**2, game.players))
-
-    def with_a_private_search(start: int, stop: int) -> int:
-        return _weigh(start, stop, states, rows, new_search(game, judge), True, worth)
-
-    spread(with_a_private_search, len(rows), threads)
+def weigh_spins(game: Game, judge: Structs, states: Structs) -> Doubles:
+    """(states, outcomes, players) chances of winning, from positions before a spin."""
+    worth = np.zeros((len(states), HIGHEST_NUMBER**2, game.players))
+    spread(_weigh, len(states), 1, states, new_search(game, judge), True, worth)
     return worth
 
 
 def weigh_positions(game: Game, judge: Structs, states: Structs) -> Doubles:
     """(states, players) chances of winning, at any step after the draw of the first player."""
-    worth, rows = np.zeros((len(states), 1, game.players)), np.arange(len(states))
-    spread(_weigh, len(rows), 1, states, rows, new_search(game, judge), False, worth)
+    worth = np.zeros((len(states), 1, game.players))
+    spread(_weigh, len(states), 1, states, new_search(game, judge), False, worth)
     return worth[:, 0]
 
 
 @kernel
 def _weigh(
-    start: int,
-    stop: int,
-    states: Structs,
-    rows: Ints,
-    search: Search,
-    must_spin: bool,
-    worth: Doubles,
+    start: int, stop: int, states: Structs, search: Search, must_spin: bool, worth: Doubles
 ) -> int:
     stop = min(stop, start + _ROWS_BETWEEN_INTERRUPTS)
     chances = search.shortlists[0].chances[0]
     for index in range(start, stop):
         for number in range(len(search.spins) if must_spin else 1):
             spin = search.spins[number] if must_spin else 0
-            search.paths[0, 0] = states[rows[index]]
+            search.paths[0, 0] = states[index]
             root = search.paths[0, 0]
             if must_spin:
                 apply_chance(root, spin)

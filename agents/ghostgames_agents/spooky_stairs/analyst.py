@@ -24,7 +24,7 @@ from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play, so
 from ghostgames_agents.spooky_stairs.solver.value_function import ValueFunction
 from ghostgames_agents.spooky_stairs.tree_solver.size import require_small
 from ghostgames_env import Game, State, load
-from ghostgames_env.engine import Doubles, InputError, Ints, Structs, art, checks, structs_of
+from ghostgames_env.engine import Doubles, InputError, Structs, art, checks, structs_of
 from ghostgames_env.games.spooky_stairs.board import FEINT, MOVE, is_lined_up, kind_of
 from ghostgames_env.games.spooky_stairs.narration import NEUTRAL_LETTER
 
@@ -48,7 +48,7 @@ class StairsAnalyst(Analyst):
     def is_luck_quick(self, games: int) -> bool:
         return self.measures_luck() and self.game.options["steps"] <= _MOST_QUICK_STEPS
 
-    def dice_values(self, threads: int = 1) -> DiceValues:
+    def dice_values(self) -> DiceValues:
         # The open game's values stand in for those of a game with secrets.
         open_game = load(self.game.id, **self.game.options | {"secret_swaps": False})
         return partial(_weigh_rolls, perfect_play(open_game))
@@ -103,9 +103,9 @@ class StairsAnalyst(Analyst):
         return "feint" if kind_of(action) == FEINT else None
 
 
-def _weigh_rolls(solved: ValueFunction, states: Structs, rows: Ints) -> Doubles:
-    worth, scratch = np.empty((len(rows), value_iteration.ROLLS, 2)), np.zeros(3, states.dtype)
-    value_iteration.weigh_rolls(states, rows, solved.space, scratch, solved.values, worth)
+def _weigh_rolls(solved: ValueFunction, states: Structs) -> Doubles:
+    worth, scratch = np.empty((len(states), value_iteration.ROLLS, 2)), np.zeros(3, states.dtype)
+    value_iteration.weigh_rolls(states, solved.space, scratch, solved.values, worth)
     return worth
 
 

@@ -65,12 +65,10 @@ class Rounds:
         for handle, name in zip(self.handles, names or (), strict=False):
             handle.name = name
         self.schedule = Schedule(self._numbers, games)
-        self._luck = np.zeros((count, game.players))
         if luck:  # only now, since a mistyped agent should not wait for the solver
             analyst_for(game).require_luck()
-            lucky = LuckBatch(game, count, analyst_for(game).dice_values(threads))
+            lucky = LuckBatch(game, count, analyst_for(game).dice_values(), threads)
             self._tables = self._runner.tables = lucky
-            self._luck = lucky.luck
         self._tables.restart(seed)
 
     @property
@@ -84,7 +82,9 @@ class Rounds:
         with counting_invalid_replies(self.handles) as invalid_replies:
             rows, blocks, entries = self._deal(round_, record)
         truncated = int(tables.states["truncated"][rows].sum())
-        tally = Tally.of_games(blocks, entries, tables.returns()[rows], self._luck[rows], truncated)
+        returns = tables.returns()[rows]
+        luck = tables.take_luck()[rows] if isinstance(tables, LuckBatch) else np.zeros_like(returns)
+        tally = Tally.of_games(blocks, entries, returns, luck, truncated)
         tally.invalid_replies, records = invalid_replies, {}
         for row, log in tables.logs.items():
             names = [self.handles[entry].name for entry in entries[row]]
@@ -102,7 +102,6 @@ class Rounds:
         games = np.array(numbers)
         rows, entries = games - numbers.start, self.schedule.entries(games)
         blocks = games // self.schedule.block_size
-        self._luck[:] = 0
         tables.logs = {}
         tables.logged = {number - numbers.start for number in record if number in numbers}
         self._runner.start(derive_seed(self._seed, round_))

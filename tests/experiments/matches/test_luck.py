@@ -53,7 +53,7 @@ def test_the_correction_is_unbiased_with_only_a_few_blocks():
     numbers = np.array(runner.admit([reply.agent, "random"]))
     runner.start(0)
     runner.deal(tables.rows, tables.rows // 2, numbers[entries])
-    columns = (each.reshape(-1, 12, 2) for each in (entries, tables.returns(), tables.luck))
+    columns = (each.reshape(-1, 12, 2) for each in (entries, tables.returns(), tables.take_luck()))
     rates = [
         Tally.of_games(np.arange(12) // 2, *games, 0).corrected_wins()[:, 0].sum() / 12
         for games in zip(*columns, strict=True)
@@ -69,9 +69,10 @@ def test_between_perfect_players_luck_explains_every_game():
     (optimal,) = runner.admit(["optimal"])
     runner.start(0)
     runner.deal(tables.rows, tables.rows, np.full((200, 2), optimal))
-    skill = (tables.returns() == 1) - tables.luck
+    luck = tables.take_luck()
+    skill = (tables.returns() == 1) - luck
     assert skill[:, 0] == pytest.approx(solve(game).first_player_wins, abs=1e-9)
-    assert tables.luck.sum(axis=1) == pytest.approx(0, abs=1e-9)
+    assert luck.sum(axis=1) == pytest.approx(0, abs=1e-9)
 
 
 @pytest.mark.boundscheck
@@ -94,14 +95,15 @@ def test_in_casper_it_is_unbiased_against_an_exact_ending_under_an_uneven_spinne
             total += chance * (after.returns()[0] == 1 if is_over else exact(json.dumps(position)))
         return total
 
-    tables = LuckBatch(game, 10_000, analyst_for(game).dice_values(threads=2))
+    tables = LuckBatch(game, 10_000, analyst_for(game).dice_values(), threads=2)
     runner = AgentRunner(tables)
     (agent,) = runner.admit([first_legal])
     runner.deal(tables.rows, tables.rows, np.full((len(tables), 2), agent), start._states)
     wins, rate = tables.returns()[:, 0] == 1, exact(json.dumps(start.position()))
+    luck = tables.take_luck()[:, 0]
     assert 0.1 < rate < 0.9
-    assert stats.ttest_1samp(wins - tables.luck[:, 0], rate).pvalue > 0.002
-    assert np.corrcoef(wins, tables.luck[:, 0])[0, 1] > 0.3
+    assert stats.ttest_1samp(wins - luck, rate).pvalue > 0.002
+    assert np.corrcoef(wins, luck)[0, 1] > 0.3
 
 
 @pytest.mark.parametrize(

@@ -256,11 +256,11 @@ def weigh_actions(
 
 @kernel
 def weigh_rolls(
-    states: Structs, rows: Ints, space: Space, scratch: Structs, values: Doubles, worth: Doubles
+    states: Structs, space: Space, scratch: Structs, values: Doubles, worth: Doubles
 ) -> None:
     """Write both seats' chances of winning after each roll of a two-player game, best played."""
-    for index, row in enumerate(rows):
-        scratch[0] = states[row]
+    for index in range(len(states)):
+        scratch[0] = states[index]
         mover = scratch[0].mover
         for outcome in range(ROLLS):
             best, legal = -1.0, as_int(_roll(scratch, outcome).legal)
