@@ -24,4 +24,5 @@ __all__ = [
 _import_module(f"{__name__}.casper.analyst")
 _import_module(f"{__name__}.spooky_stairs.analyst")
 _import_module(f"{__name__}.casper.narrator")
+_import_module(f"{__name__}.shell_game.narrator")
 _import_module(f"{__name__}.spooky_stairs.narrator")

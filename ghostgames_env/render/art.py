@@ -19,6 +19,7 @@ PANEL_LEFT, PANEL_MIDDLE = BOARD_WIDTH + 16, (BOARD_WIDTH + WIDTH) / 2
 _ROW_HEIGHT = 42
 _NAME_LENGTH = 21
 _NOTE_HEIGHT = 19
+_GHOST = "M-16 1V-26a16 18 0 0 1 32 0V1q-4-6-8 0t-8 0t-8 0t-8 0Z"
 
 
 def element(tag: str, content: str = "", **attributes: object) -> str:
@@ -68,6 +69,21 @@ def tint(colour: str, strength: float) -> str:
 def token(colour: int, label: str, radius: float, size: float) -> str:
     letters = text(label, size=size, fill=LETTER_COLOURS[colour], bold=True)
     return outlined("circle", COLOURS[colour], r=radius) + letters
+
+
+def eyes(y: float, apart: float, rx: float, ry: float) -> str:
+    return "".join(element("ellipse", cx=x, cy=y, rx=rx, ry=ry, fill=INK) for x in (-apart, apart))
+
+
+def ghost() -> str:
+    """It stands on the origin."""
+    mouth = element("ellipse", cy=-17, rx=2.4, ry=3.2, fill=INK)
+    return outlined("path", WHITE, d=_GHOST) + eyes(-27, 5.5, 2.6, 3.8) + mouth
+
+
+def veil() -> str:
+    """A ghost that the viewer sees through."""
+    return outlined("path", WHITE, d=_GHOST, stroke_dasharray="4 2.5", fill_opacity=0.75)
 
 
 def arrow(way: Sequence[Point], colour: str) -> str:

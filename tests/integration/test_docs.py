@@ -17,10 +17,11 @@ from ghostgames_experiments import match
 from ghostgames_experiments.cli import main
 from ghostgames_experiments.cli.catalogue import _by_algorithm, catalogue
 from ghostgames_experiments.training.config import RunConfig
-from helpers import ROOT, command, every_game
+from helpers import GAME_NAMES, ROOT, command
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+every_game = pytest.mark.parametrize("name", [*GAME_NAMES, "shell_game"])
 # Appended to a command, where the last value of a flag counts.
 SMALL = {
     "train": ["--steps=1", "--evaluation-games=10"],

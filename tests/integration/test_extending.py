@@ -107,6 +107,7 @@ def test_what_it_lacks_is_refused_by_name(tmp_path):
     [
         ({"actions": 65}, "actions of echo-v7 must be a whole number from 1 to 64, not 65"),
         ({"options": [engine.PLAYERS, engine.FIRST_PLAYER]}, "needs the option 'max_turns'"),
+        ({"is_solo": True}, "cannot have the option 'players'"),
         ({"observe": lambda state, seat, out: None}, "must be decorated with @compiled"),
         ({"name": "casper", "version": 0}, "casper-v0 is taken"),
     ],

@@ -33,7 +33,10 @@ class SeededGame:
         game = self.state.game
         while self.state.current_player == gg.CHANCE:
             position = self.state.position()
-            if position["mover"] is None:
+            if game.name == "shell_game":
+                faces = [outcome for outcome, _ in self.state.chance_outcomes()]
+                outcome = self.draw(self.shell_stream(position), faces)
+            elif position["mover"] is None:
                 outcome = self.draw(4, range(game.players))
             elif game.name == "casper":
                 sectors = [6 * (a - 1) + b - 1 for a, b in game.options["spinner"] or []]
@@ -45,6 +48,12 @@ class SeededGame:
             else:
                 outcome = self.draw(position["mover"], [0, 1, 2, 3, 4, 4])
             self.state.apply(outcome)
+
+    @staticmethod
+    def shell_stream(position):
+        if position["figures"] is None:
+            return 4 if position["swaps_left"] is None else 5
+        return 0 if position["swaps_left"] else 6
 
     def play(self, action):
         self.decided.add(self.state.current_player)

@@ -1,6 +1,9 @@
 """The agent that follows every swap, and its short-sighted kin."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ghostgames_env import Agent, Game
 from ghostgames_env.engine import (
@@ -70,7 +73,7 @@ class Follower(Agent):
         return actions
 
 
-def _after_swap(lanes: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+def _after_swap(lanes: NDArray[Any], pairs: NDArray[Any]) -> NDArray[Any]:
     """(rows, figures) lanes, after each row's (rows, 2) pair."""
     one, other = pairs[:, :1], pairs[:, 1:]
     return np.where(lanes == one, other, np.where(lanes == other, one, lanes))

@@ -147,8 +147,8 @@ def _draw_scores(suite: Result, axes: Axes) -> None:
     rows = sorted(scored, key=lambda row: row["score"]["win_rate"])
     colours = [COLOURS[row is suite] for row in rows]
     axes.barh(range(len(rows)), [row["score"]["win_rate"] for row in rows], color=colours)
-    ends = ([row["score"]["ci95"][end] for row in rows] for end in (0, 1))
-    axes.hlines(range(len(rows)), *ends, color="black")
+    lows, highs = ([row["score"]["ci95"][end] for row in rows] for end in (0, 1))
+    axes.hlines(range(len(rows)), lows, highs, color="black")
     axes.set_yticks(range(len(rows)), [_marked_label(row, suite) for row in rows])
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.set_xlabel("score")
@@ -160,8 +160,8 @@ def _draw_accuracy(suite: Result, axes: Axes) -> None:
     swaps = [length["swaps"][1] for length in lengths]
     rates = [length["win_rate"] for length in lengths]
     axes.plot(swaps, rates, marker="o", color=COLOURS[1], label=_marked_label(suite, suite))
-    ends = ([length["ci95"][end] for length in lengths] for end in (0, 1))
-    axes.fill_between(swaps, *ends, color=COLOURS[1], alpha=0.25, linewidth=0)
+    lows, highs = ([length["ci95"][end] for length in lengths] for end in (0, 1))
+    axes.fill_between(swaps, lows, highs, color=COLOURS[1], alpha=0.25, linewidth=0)
     axes.axhline(suite["chance"], color="grey", linestyle="--", label="chance")
     axes.axvline(level.game.options["swaps"][1], color="grey", linestyle=":", label="training ends")
     axes.set_xscale("log", base=2)

@@ -103,9 +103,10 @@ def parse_options(items: Sequence[str]) -> dict[str, Any]:
     return options
 
 
-def load_game(name: str, items: Sequence[str], **defaults: Any) -> "Game":
+def load_game(name: str, items: Sequence[str], players: int = 2, **defaults: Any) -> "Game":
+    """`players` and `defaults` hold unless the user's options, or the game, say otherwise."""
     from ghostgames_env import Game
     from ghostgames_env.engine import find_ruleset
 
     ruleset = find_ruleset(name)
-    return Game(ruleset, ruleset.expand(defaults, parse_options(items)))
+    return Game(ruleset, ruleset.expand(ruleset.seats(players), defaults, parse_options(items)))

@@ -73,15 +73,19 @@ def play(
       ghostgames play spooky_stairs --against optimal
       ghostgames play spooky_stairs --against bluffer reader -o secret_swaps=true
       ghostgames play casper --against value heuristic heuristic
+      ghostgames play shell_game -o swaps=5
     """
-    from ghostgames_env.engine import fresh_seed
+    from ghostgames_env.engine import find_ruleset, fresh_seed
     from ghostgames_experiments.viewing.server import HOST, open_server
     from ghostgames_experiments.viewing.session import Session
 
     rivals = [*against, *more]
     if against[1:] and more:  # click does not tell where these stood among the others
         click.echo(f"The rivals sit in the order {', '.join(rivals)}", err=True)
-    if not 1 <= len(rivals) <= 3:
+    ruleset = find_ruleset(game)
+    if rivals:
+        ruleset.require_rivals("opponents")
+    if not (ruleset.is_solo or 1 <= len(rivals) <= 3):
         raise click.ClickException("give 1 to 3 agents to play, such as --against random")
     loaded = load_game(game, options, players=len(rivals) + 1)
     rivals *= loaded.players - 1 if len(rivals) == 1 else 1

@@ -45,7 +45,7 @@ def analyse(record: GameRecord, observer: str | None = None) -> list[Moment]:
     if pricing := analyst.pricing():
         _price(analyst, states, moments, _LEAST_MISTAKE[pricing])
     if record.forfeited:
-        loser, rivals = states[-1].current_player, record.game.players - 1
+        loser, rivals = states[-1].current_player, max(record.game.players - 1, 1)
         shares = [(seat != loser) / rivals for seat in range(record.game.players)]
         moments.append(Moment(loser, FORFEIT, moments[-1].beliefs, shares if pricing else None))
     return moments

@@ -83,7 +83,8 @@ def ending_of(record: GameRecord, you: int = NOBODY) -> str:
     if end.truncated:
         return "The game is out of turns, and nobody wins."
     if 1 not in returns:
-        return "The game is over, and nobody wins."
+        is_alone = record.game.players == 1
+        return f"{voice.does(0, 'lose')}." if is_alone else "The game is over, and nobody wins."
     winner, *others = sorted(seats, key=lambda seat: -returns[seat])
     sentences = [f"{voice.does(winner, 'win')}."]
     if len(set(returns)) == len(returns) > 2:

@@ -48,7 +48,8 @@ class Session:
         self._tables.restart(self._seed)
         self._tables.logged = (0,)
         self._runner = AgentRunner(self._tables)
-        self._occupants = np.insert(self._runner.admit(against), seat, OUTSIDER)[None]
+        rivals = self._runner.admit(against)
+        self._occupants = np.array([[*rivals[:seat], OUTSIDER, *rivals[seat:]]])
         self.names = [checks.label("an agent's name", name_of(agent)) for agent in against]
         self.names.insert(seat, "you")
         self.finished: list[GameRecord] = []

@@ -88,7 +88,7 @@ def load(game: Game | str, /, **options: Any) -> Any:
     ruleset = simulator_of(game).ruleset
     if _short_name(ruleset) not in pyspiel.registered_names():
         _register(ruleset)
-    parameters = parameters_from(ruleset.options, game.options) | _announcing(ruleset, True)
+    parameters = parameters_from(game.options) | _announcing(ruleset, True)
     return _loaded(_short_name(ruleset), parameters)
 
 

@@ -21,26 +21,21 @@ def options_from(options: Sequence[Option], parameters: Mapping[str, Any]) -> di
     return {option.name: _value(option, parameters[option.name]) for option in options}
 
 
-def parameters_from(options: Sequence[Option], values: Mapping[str, Any]) -> dict[str, object]:
+def parameters_from(options: Mapping[str, Any]) -> dict[str, object]:
     """None is left out, since it is the default wherever it is allowed."""
-    given = (option for option in options if values[option.name] is not None)
-    return {option.name: _parameter(option, values[option.name]) for option in given}
+    return {name: _spelt(value) for name, value in options.items() if value is not None}
 
 
-def _parameter(option: Option, value: object) -> object:
-    return _spelt(value) if option.may_be_list else value
-
-
-def _spelt(value: object, between: str = _BETWEEN_ITEMS) -> str:
+def _spelt(value: object, between: str = _BETWEEN_ITEMS) -> object:
     if isinstance(value, list | tuple):
-        return between.join(_spelt(item, _WITHIN_ITEM) for item in value)
-    return str(value)
+        return between.join(str(_spelt(item, _WITHIN_ITEM)) for item in value)
+    return value
 
 
 def _default(option: Option) -> object:
     if option.default is None:
         return "" if option.may_be_list else -1
-    return _parameter(option, option.default)
+    return _spelt(option.default)
 
 
 def _value(option: Option, parameter: Any) -> object:
@@ -51,7 +46,7 @@ def _value(option: Option, parameter: Any) -> object:
     items = parameter.split(_BETWEEN_ITEMS)
     if _WITHIN_ITEM in parameter:
         return [[_word(part) for part in item.split(_WITHIN_ITEM)] for item in items]
-    return [_word(item) for item in items] if len(items) > 1 else _word(parameter)
+    return [_word(item) for item in items] if len(items) > 1 else parameter
 
 
 def _word(text: str) -> int | str:

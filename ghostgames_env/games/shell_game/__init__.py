@@ -1,7 +1,7 @@
 """The shell game: follow figures through swaps. The rules are in docs/shell_game.md."""
 
-from ghostgames_env.engine import Ruleset, register_game
-from ghostgames_env.games.shell_game import observation, options, rules, text
+from ghostgames_env.engine import Picture, Positions, Ruleset, register_game
+from ghostgames_env.games.shell_game import observation, options, picture, position, rules, text
 
 RULESET = Ruleset(
     name="shell_game",
@@ -20,6 +20,8 @@ RULESET = Ruleset(
     apply_action=rules.apply_action,
     observe=observation.observe,
     truth=observation.truth,
+    positions=Positions(*position.KEYS, position.to_position, position.from_position),
+    picture=Picture(picture.scene, picture.choices, picture.LEGEND),
     text=text.ShellText(),
     labels=observation.lanes_by_figure,
 )

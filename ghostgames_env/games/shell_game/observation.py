@@ -64,7 +64,6 @@ def truth(state: ShellState, out: Floats) -> None:
 def lanes_by_figure(states: Structs, seats: Ints) -> Floats:
     """(states, figure, lane), one-hot. The row of a figure that is not in play is all 0."""
     is_there = states["figures"][:, None, :] == np.arange(LANES)[:, None]
-    labels: Floats = (is_there & (np.arange(LANES) < states["ghosts"][:, None, None])).astype(
-        np.float32
-    )
+    is_in_use = np.arange(LANES) < states["ghosts"][:, None, None]
+    labels: Floats = (is_there & is_in_use).astype(np.float32)
     return labels

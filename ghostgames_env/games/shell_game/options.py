@@ -19,13 +19,14 @@ from ghostgames_env.games.shell_game.rules import (
     DRAW_SWAP_COUNT,
     LANES,
     MAX_SWAPS,
+    NOWHERE,
     ShellState,
 )
 
 
-def _swaps(name: str, value: object, _: Options) -> int | tuple[int, int]:
+def _swaps(name: str, value: object, _: Options) -> tuple[int, int]:
     if not isinstance(value, list | tuple):
-        return checks.integer(name, value, 0, MAX_SWAPS)
+        value = [checks.integer(name, value, 0, MAX_SWAPS)] * 2
     least, most = checks.integers(name, value, 2, 0, MAX_SWAPS)
     if least > most:
         raise checks.refuse(name, "the least number and then the most", value)
@@ -60,8 +61,7 @@ OPTIONS = (
 
 
 def swap_counts(options: Options) -> range:
-    swaps = options["swaps"]
-    least, most = (swaps, swaps) if isinstance(swaps, int) else swaps
+    least, most = options["swaps"]
     return range(least, most + 1)
 
 
@@ -83,7 +83,7 @@ def facts(options: Options) -> Facts:
 
 
 def set_up(state: ShellState, options: Options) -> None:
-    state.ghosts = options["ghosts"]
+    state.ghosts, state.pointed = options["ghosts"], NOWHERE
     state.recall[0] = RECALLS.index(options["recall"])
     state.max_turns = swap_counts(options)[-1] + 2  # with the line-up and the question
     await_chance(state, DRAW_SWAP_COUNT)

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from ghostgames_env.engine import (
+    CHANCE,
     DICE,
     Int8,
     Int8s,
@@ -24,6 +25,7 @@ MAX_SWAPS = 10_000
 # The actions below it point at a lane.
 WAIT = LANES
 ACTIONS = WAIT + 1
+NOWHERE = -1
 
 # Chance events.
 DRAW_PAIR, DRAW_SWAP_COUNT, DRAW_LINE_UP, DRAW_QUESTION = DICE, 1, 2, 3
@@ -42,12 +44,12 @@ class ShellState(StateStruct):
     showing: Int8
     pair: Int8  # the one that was swapped last
     asked: Int8
-    pointed: Int8
+    pointed: Int8  # a lane, or NOWHERE
 
 
 @inlined
 def is_lined_up(state: ShellState) -> bool:
-    return bool(state.turns > 0)
+    return bool(state.player != CHANCE or state.event == DRAW_PAIR or state.event == DRAW_QUESTION)
 
 
 @compiled

@@ -1,7 +1,5 @@
 """The shell game in words."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ghostgames_env.engine import (
@@ -21,6 +19,7 @@ from ghostgames_env.games.shell_game.rules import (
     DRAW_SWAP_COUNT,
     LANES,
     LINE_UP,
+    NOWHERE,
     PAIRS,
     QUESTION,
     SWAP,
@@ -31,10 +30,6 @@ from ghostgames_env.games.shell_game.rules import (
 )
 
 LETTERS = "ABCDEFGH"
-
-
-def letters_of(figures: Sequence[int]) -> str:
-    return " ".join(LETTERS[figure] for figure in figures)
 
 
 def is_bare(state: ShellState) -> bool:
@@ -48,16 +43,18 @@ def knows_line_up(state: ShellState, viewer: int) -> bool:
 
 def caption(state: ShellState) -> str:
     """What this turn shows."""
-    if state.player == TERMINAL:
+    if state.pointed != NOWHERE:
         verdict = "Right" if state.returns[0] == 1 else "Wrong"
         lane = state.figures.tolist().index(state.asked)
         return f"{verdict}: {LETTERS[state.asked]} is in lane {lane}"
+    if state.player == TERMINAL:
+        return "Game over"
     if state.showing == SWAP:
         return "Lanes {} and {} were swapped".format(*PAIRS[state.pair])
     if state.showing == QUESTION:
         return f"Where is {LETTERS[state.asked]}?"
     if state.showing == LINE_UP:
-        return "The line-up"
+        return "This is the line-up"
     return "The figures are covered" if is_lined_up(state) else "Setting up"
 
 
@@ -74,7 +71,7 @@ class ShellText(Text[ShellState]):
         if state.event == DRAW_LINE_UP:
             figures = np.zeros(LANES, np.int8)
             line_up(figures, int(state.ghosts), number)
-            return f"the figures line up as {letters_of(figures[: state.ghosts].tolist())}"
+            return "the figures line up as " + " ".join(LETTERS[n] for n in figures[: state.ghosts])
         if state.event == DRAW_PAIR:
             return "the ghosts in lanes {} and {} are swapped".format(*PAIRS[number])
         return f"figure {LETTERS[number]} is asked for"
@@ -103,8 +100,8 @@ class ShellText(Text[ShellState]):
         """All is in plain view, but for the number of swaps to come."""
         return [] if _is_count(before) else [self.describe(before, number)]
 
-    def voice(self, state: ShellState, you: int = NOBODY) -> Voice:
-        return Voice(["The player"], you)
+    def colours(self, state: ShellState) -> list[int]:
+        return [0]
 
     def narrate(
         self, before: ShellState, number: int, after: ShellState, viewer: int, you: int = NOBODY
@@ -120,7 +117,7 @@ class ShellText(Text[ShellState]):
     def prompt(self, state: ShellState) -> str:
         if state.showing == QUESTION:
             return f"{caption(state)} Point at its ghost."
-        return "Remember where the figures are, then go on."
+        return f"{caption(state)}. Go on when you are ready."
 
     def label(self, state: ShellState, action: int, viewer: int) -> str:
-        return "Wait" if action == WAIT else f"Point at lane {action}"
+        return "Go on" if action == WAIT else f"Point at lane {action}"

@@ -26,6 +26,8 @@ PLAYTHROUGHS = {
             "recall": "perfect",
         },
     ),
+    "shell_game": ("shell_game", {"ghosts": 8, "swaps": (9, 16), "follow": 8}),
+    "shell_game_perfect_recall": ("shell_game", {"swaps": 4, "recall": "perfect"}),
     "casper": ("casper", {}),
     "casper_two_players": ("casper", {"players": 2}),
     "casper_all_options": (

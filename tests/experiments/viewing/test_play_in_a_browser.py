@@ -171,3 +171,15 @@ def test_on_a_phone_the_moves_are_in_view_and_fit_a_finger(page):
         assert page.locator("[data-key='disc 0 1'] text").bounding_box()["height"] >= 11
         click_piece(page, "disc 0 1", beside=22)
         expect(page.locator(".chosen")).to_have_attribute("data-key", "disc 0 1")
+
+
+def test_the_shell_game_is_played_by_waiting_and_then_clicking_a_ghost(page):
+    session = Session(gg.load("shell_game", swaps=2), [], 0, seed=1)
+    with serving(page, session):
+        for words in ("This is the line-up", "were swapped", "were swapped"):
+            expect(page.locator("#status")).to_contain_text(words)
+            page.click(FIRST)
+        expect(page.locator("#status")).to_contain_text("Where is A?")
+        wrong_lane = session._record.state().position()["figures"].index(1)
+        click_piece(page, f"lane {wrong_lane}")
+        expect(page.locator("#status")).to_have_text("You lose.")

@@ -68,7 +68,7 @@ def _figure(state: StairsState, viewer: int, lane: int) -> str:
     if is_shown(state, lane):
         return sprites.child(_colour(state, lane))
     is_known = viewer == X_RAY or len(remembered(state, viewer, lane)) == 1
-    return sprites.ghost_over(_colour(state, lane)) if is_known else sprites.ghost()
+    return sprites.ghost_over(_colour(state, lane)) if is_known else art.ghost()
 
 
 def _bend(start: Point, end: Point, share: float) -> Point:

@@ -1,4 +1,4 @@
-"""The child, the ghost, the die and the cloud. Figures stand on the origin."""
+"""The child, the die and the cloud. Figures stand on the origin."""
 
 from ghostgames_env.engine import art, placed
 from ghostgames_env.games.spooky_stairs.board import GHOST, NO_ROLL
@@ -6,15 +6,8 @@ from ghostgames_env.games.spooky_stairs.board import GHOST, NO_ROLL
 _NEUTRAL = "#B9B7C4"
 _SKINS = ("#F6D3B3", "#8D5A3B", "#E8B58A", "#C68A5E", "#DDDBE4")
 _HAIR = "#3B2F2F"
-_SHEET = "M-16 1V-26a16 18 0 0 1 32 0V1q-4-6-8 0t-8 0t-8 0t-8 0Z"
 _PIPS = {1: [(0, 0)], 2: [(1, -1), (-1, 1)], 3: [(1, -1), (0, 0), (-1, 1)]}
 _PIPS[4] = [*_PIPS[2], (1, 1), (-1, -1)]
-
-
-def _eyes(y: float, apart: float, rx: float, ry: float) -> str:
-    return "".join(
-        art.element("ellipse", cx=x, cy=y, rx=rx, ry=ry, fill=art.INK) for x in (-apart, apart)
-    )
 
 
 def child(colour: int | None) -> str:
@@ -28,20 +21,14 @@ def child(colour: int | None) -> str:
         art.outlined("path", gown, d="M-13 0Q-12-17-5-23H5Q12-17 13 0Q0 4-13 0Z")
         + art.outlined("circle", skin, cy=-29, r=8.5)
         + art.element("path", d="M-8.5-29a8.5 8.5 0 0 1 17 0q-5-1-7-5q-4 4-10 5Z", fill=_HAIR)
-        + _eyes(-27, 3.2, 1.1, 1.3)
+        + art.eyes(-27, 3.2, 1.1, 1.3)
         + letter
     )
 
 
-def ghost() -> str:
-    mouth = art.element("ellipse", cy=-17, rx=2.4, ry=3.2, fill=art.INK)
-    return art.outlined("path", art.WHITE, d=_SHEET) + _eyes(-27, 5.5, 2.6, 3.8) + mouth
-
-
 def ghost_over(colour: int | None) -> str:
     """For the x-ray, and for a seat that knows."""
-    sheet = art.outlined("path", art.WHITE, d=_SHEET, stroke_dasharray="4 2.5", fill_opacity=0.75)
-    return sheet + placed(child(colour), (0, -3), 0.92)
+    return art.veil() + placed(child(colour), (0, -3), 0.92)
 
 
 def cloud() -> str:
@@ -65,7 +52,7 @@ def die(roll: int) -> str:
     """Centred on the origin."""
     face = art.outlined("rect", art.WHITE, weight=2, x=-34, y=-34, width=68, height=68, rx=13)
     if roll == GHOST:
-        return face + placed(ghost(), (0, 24), 1.12)
+        return face + placed(art.ghost(), (0, 24), 1.12)
     pips = [] if roll == NO_ROLL else _PIPS[roll]
     return face + "".join(
         art.element("circle", cx=16 * x, cy=16 * y, r=6.5, fill=art.INK) for x, y in pips
