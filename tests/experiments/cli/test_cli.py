@@ -95,7 +95,7 @@ def test_option_values_as_people_type_them(name, option, value):
         ("tournament spooky_stairs random greedy -o players=3 --luck", "luck is measured in"),
         ("benchmark --games 5", "name an AGENT"),
         ("benchmark gredy", "Did you mean 'greedy'?"),
-        ("benchmark greedy --suite memroy", "Did you mean 'memory-v0'?"),
+        ("benchmark greedy --suite memroy", "Did you mean 'memory-v1'?"),
         ("benchmark greedy --suite casper", "plays spooky_stairs-v0, not casper-v0"),
         ("benchmark greedy --games 0", "games must be"),
         ("train casper --out x --jobs 2", "give those too"),
