@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from tempfile import TemporaryDirectory
 
 from ghostgames_experiments.speed.timing import Row, spread_of
@@ -21,19 +22,18 @@ for agent in env.agent_iter():
 """
 
 
-def _seconds(*arguments: str, **variables: str) -> float:
+def seconds_of(command: Sequence[str], folder: str | None = None, **variables: str) -> float:
     start = time.perf_counter()
-    command = [sys.executable, *arguments]
-    subprocess.run(command, env=os.environ | variables, capture_output=True, check=True)
+    subprocess.run(command, cwd=folder, env=os.environ | variables, capture_output=True, check=True)
     return time.perf_counter() - start
 
 
 def measure_first_game(name: str, repeats: int) -> list[Row]:
-    cold, warm = [], []
+    command, cold, warm = (sys.executable, "-c", _FIRST_GAME, name), [], []
     for _ in range(repeats):
         with TemporaryDirectory() as cache:
-            cold.append(_seconds("-c", _FIRST_GAME, name, NUMBA_CACHE_DIR=cache))
-            warm.append(_seconds("-c", _FIRST_GAME, name, NUMBA_CACHE_DIR=cache))
+            cold.append(seconds_of(command, NUMBA_CACHE_DIR=cache))
+            warm.append(seconds_of(command, NUMBA_CACHE_DIR=cache))
     return [
         {"what": f"first game of {name}, compiling", "seconds": spread_of(cold)},
         {"what": f"first game of {name}, afterwards", "seconds": spread_of(warm)},
@@ -41,5 +41,6 @@ def measure_first_game(name: str, repeats: int) -> list[Row]:
 
 
 def measure_help(repeats: int) -> list[Row]:
-    seconds = (_seconds("-m", "ghostgames_experiments", "--help") for _ in range(repeats))
+    command = sys.executable, "-m", "ghostgames_experiments", "--help"
+    seconds = (seconds_of(command) for _ in range(repeats))
     return [{"what": "ghostgames --help", "seconds": spread_of(seconds)}]
