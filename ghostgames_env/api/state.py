@@ -91,7 +91,7 @@ class State:
     def observation(self, seat: int) -> Floats:
         """What `seat` sees: (observation_size,) float32, from 0 to 1."""
         observation = np.empty(self._game.observation_size, np.float32)
-        no_mask = np.empty(0, np.bool_)
+        no_mask = np.empty(0, np.int8)
         simulator_of(self._game).kernels.view_one(
             self._states, self._seat(seat), observation, no_mask
         )

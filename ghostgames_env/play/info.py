@@ -17,12 +17,13 @@ class InfoSource:
     def __init__(self, latest: dict[str, Any] | None = None) -> None:
         self.memories: dict[int, Memory] = {}  # by the id of an agent that has chosen here
         self._latest: object = None
+        self._weak_self = ref(self)
         self.info({} if latest is None else latest)
 
     def info(self, info: dict[str, Any]) -> dict[str, Any]:
         """Note that this is the info for the next decision, and return it."""
         _by_id_of_info.pop(id(self._latest), None)
-        self._latest, _by_id_of_info[id(info)] = info, ref(self)
+        self._latest, _by_id_of_info[id(info)] = info, self._weak_self
         return info
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -43,7 +43,7 @@ def unknown(kind: str, name: object, known: Iterable[str], hint: str = "") -> In
 
 def is_integer(value: Any) -> bool:
     """True for Python's integers and for integer scalars of NumPy or torch, but not for bools."""
-    if type(value) is int:
+    if type(value) in (int, np.int64):
         return True
     number = value.item() if getattr(value, "shape", None) == () else value
     return isinstance(number, int) and not isinstance(number, bool)

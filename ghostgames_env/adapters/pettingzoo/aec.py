@@ -63,6 +63,7 @@ class AECGameEnv(Attributes, AECEnv[str, Observation, Any]):
         self._tables.restart(fresh_seed())
         self._tables.logged = (0,)
         self._source = InfoSource()
+        self._sizes = self.game.observation_size, self.game.num_actions
         self._ready = False
         self._fix_arguments(self.game)
 
@@ -100,6 +101,7 @@ class AECGameEnv(Attributes, AECEnv[str, Observation, Any]):
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
+        self._is_first = dict.fromkeys(self.agents, True)
         self._announce(offender=NOBODY)
 
     def _deal(self, start: Structs | None) -> None:
@@ -122,9 +124,10 @@ class AECGameEnv(Attributes, AECEnv[str, Observation, Any]):
                 )
             self._was_dead_step(action)
             return
-        action = checks.integer("action", action, 0, self.game.num_actions - 1)
+        action = checks.integer("action", action, 0, self._sizes[1] - 1)
         if tables.states["legal"].item(0) >> action & 1:
             tables.play_alone(action)
+            self._is_first[agent] = False
             self._announce(offender=NOBODY)
         else:
             self._illegal_actions.raise_or_warn(tables, 0, action)
@@ -136,12 +139,11 @@ class AECGameEnv(Attributes, AECEnv[str, Observation, Any]):
             self.render()
         states = self._tables.states
         player = states["player"].item(0)
-        has_decided = self._tables.dice["has_decided"][0].tolist()
         infos = {
             agent: {
                 "seat": seat,
                 "to_move": player,
-                "first": not has_decided[seat],
+                "first": self._is_first[agent],
                 "illegal_action": seat == offender,
             }
             for agent, seat in self._seats.items()
@@ -161,12 +163,12 @@ class AECGameEnv(Attributes, AECEnv[str, Observation, Any]):
 
     def observe(self, agent: str) -> Observation:
         self._require_reset()
-        observation = np.empty(self.game.observation_size, np.float32)
-        mask = np.empty(self.game.num_actions, np.bool_)
+        features, actions = self._sizes
+        observation, mask = np.empty(features, np.float32), np.empty(actions, np.int8)
         simulator_of(self.game).kernels.view_one(
             self._tables.states, self._seat_of(agent), observation, mask
         )
-        return {"observation": observation, "action_mask": mask.view(np.int8)}
+        return {"observation": observation, "action_mask": mask}
 
     def last(
         self, observe: bool = True
@@ -215,6 +217,6 @@ class AECGameEnv(Attributes, AECEnv[str, Observation, Any]):
             raise PlayError("the environment has no game in play: call reset() first")
 
     def _require_agents(self) -> None:
-        self._require_reset()
-        if not self.agents:
+        if not (self._ready and self.agents):
+            self._require_reset()
             raise PlayError("the game is over and every agent has left: call reset()")
