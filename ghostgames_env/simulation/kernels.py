@@ -17,7 +17,8 @@ from ghostgames_env.simulation.chance import (
     random_action,
 )
 from ghostgames_env.simulation.jit.bits import has_bit
-from ghostgames_env.simulation.jit.compiler import as_index, as_int, inlined, kernel
+from ghostgames_env.simulation.jit.compiler import as_index, inlined, kernel
+from ghostgames_env.simulation.jit.structs import Int8s
 from ghostgames_env.simulation.ruleset import Ruleset
 from ghostgames_env.simulation.state_struct import CHANCE, TERMINAL, StateStruct
 from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
@@ -30,14 +31,14 @@ WORK_LIMIT = 2_000_000
 
 
 @inlined
-def _clear(vector: Floats) -> None:
-    for index in range(len(vector)):
+def _clear(vector: Floats, length: int) -> None:
+    for index in range(length):
         vector[index] = 0
 
 
 @inlined
-def _unpack(legal: int, mask: Bools) -> None:
-    for action in range(len(mask)):
+def _unpack(legal: int, mask: Bools | Int8s, length: int) -> None:
+    for action in range(length):
         mask[action] = has_bit(legal, action)
 
 
@@ -85,6 +86,8 @@ class Kernels:
     def __init__(self, ruleset: Ruleset[Any]) -> None:
         apply_chance, apply_action = ruleset.apply_chance, ruleset.apply_action
         observe, truth = ruleset.observe, ruleset.truth
+        # As constants, these let the compiler unroll the loops over them.
+        features, action_count = ruleset.observation_layout.size, ruleset.actions
 
         @inlined
         def _act(state: StateStruct, dice: Dice, action: int) -> None:
@@ -105,8 +108,8 @@ class Kernels:
 
         @inlined
         def _show(state: StateStruct, seat: int, observation: Floats) -> None:
-            _clear(observation)
-            observe(state, as_int(seat), observation)
+            _clear(observation, features)
+            observe(state, seat, observation)
 
         def apply_number(states: Structs, number: int) -> None:
             state = states[0]
@@ -115,10 +118,10 @@ class Kernels:
             else:
                 apply_action(state, number)
 
-        def view_one(states: Structs, seat: int, observation: Floats, mask: Bools) -> None:
+        def view_one(states: Structs, seat: int, observation: Floats, mask: Int8s) -> None:
             state = states[0]
             _show(state, seat, observation)
-            _unpack(state.legal if state.player == seat else 0, mask)
+            _unpack(state.legal if state.player == seat else 0, mask, len(mask))
 
         def play(
             start: int,
@@ -159,7 +162,7 @@ class Kernels:
             for index in range(start, stop):
                 state, seat = states[rows[index]], seats[index]
                 _show(state, seat, observation[index])
-                _unpack(state.legal if state.player == seat else 0, mask[index])
+                _unpack(state.legal if state.player == seat else 0, mask[index], action_count)
                 first[index] = not all_dice[rows[index]].has_decided[seat]
             return stop
 
@@ -170,7 +173,7 @@ class Kernels:
 
         def view_truth(start: int, stop: int, states: Structs, vectors: Floats) -> int:
             for row in range(start, stop):
-                _clear(vectors[row])
+                _clear(vectors[row], vectors.shape[1])
                 truth(states[row], vectors[row])
             return stop
 
@@ -217,12 +220,12 @@ class Kernels:
                     dice.redealt += dice.draws[DECISIONS] == 0
                     states[row] = blank[0]
                     begin_game(dice, seed, dice.game_id + len(states))
-                    work += _play(state, dice, odds, as_int(NO_ACTION))
+                    work += _play(state, dice, odds, NO_ACTION)
                 seat[row] = state.player
                 if state.player == TERMINAL:
                     return stop
                 _show(state, state.player, observation[row])
-                _unpack(state.legal, mask[row])
+                _unpack(state.legal, mask[row], action_count)
                 first[row] = not dice.has_decided[as_index(state.player)]
                 game_id[row] = dice.game_id
             return stop
@@ -247,7 +250,7 @@ class Kernels:
                     return game_id
                 states[0] = blank[0]
                 begin_game(dice, seed, game_id)
-                work += _play(state, dice, odds, as_int(NO_ACTION))
+                work += _play(state, dice, odds, NO_ACTION)
                 while state.player != TERMINAL:
                     work += _play(state, dice, odds, random_action(state, dice))
                 for player in range(state.players):
