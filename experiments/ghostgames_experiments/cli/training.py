@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     metavar="AGENT",
     help="A fixed opponent. Repeat it to draw from several.  [default: random]",
 )
+@click.option("--start-from", metavar="DIR", help="Start with the network of this other run.")
 @click.option("--self-play", is_flag=True, default=None, help="Play a pool of past selves.")
 @click.option("--steps", type=int, help="In all, rounded up to whole rollouts.  [default: 1000000]")
 @click.option("--seed", type=int, help="The same seed gives the same agent.  [default: 0]")

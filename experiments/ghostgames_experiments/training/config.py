@@ -53,6 +53,10 @@ def _agent(name: str, value: object) -> str:
     return checks.text(name, os.fspath(value))
 
 
+def _optional_path(name: str, value: object) -> str | None:
+    return None if value is None else _agent(name, value)
+
+
 def _device(name: str, value: object) -> str:
     return checks.text(name, value).lower()
 
@@ -75,6 +79,9 @@ class RunConfig(Checked):
     )
     steps: int = setting(1_000_000, _up_to(MAX_STEPS), "the learner's decisions; for 'td', spins")
     seed: int = setting(0, _up_to(checks.MAX_SEED, 0), "all of the run's randomness")
+    start_from: str | None = setting(
+        None, _optional_path, "another run, whose network it starts with"
+    )
     against: tuple[str, ...] = setting((), _agents, "fixed opponents; 'random' if there are none")
     self_play: bool = setting(False, checks.flag, "play against a pool of past selves")
     evaluate_against: tuple[str, ...] = setting(

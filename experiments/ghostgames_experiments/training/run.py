@@ -25,12 +25,13 @@ from ghostgames_agents.training.settings import (
 )
 from ghostgames_agents.training.td import TDTrainer
 from ghostgames_agents.training.trainer import Trainer, usable_device
-from ghostgames_env.engine import AgentLike, InputError, derive_seed, load_agent
+from ghostgames_env.engine import AgentLike, InputError, derive_seed, load_agent, user_path
 from ghostgames_experiments.matches.match import match
 from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.folder import STATE, RunFolder
 from ghostgames_experiments.training.history import ALONE, HIGH, LOW, MEASURE, WIN_RATE, Row, Watch
 from ghostgames_experiments.training.logs import Logs
+from ghostgames_experiments.training.state_file import read_state
 
 _ROWS = 200
 # Purposes of derived seeds, so that a match with the run's own seed meets none of its dice.
@@ -110,6 +111,16 @@ def _new_trainer(config: RunConfig, opponents: list[AgentLike], steps: int) -> T
     return PPOTrainer(config.game, config.settings, seed, device, opponents, config.self_play)
 
 
+def _take_network(trainer: Trainer, run: str) -> None:
+    if not (path := user_path(run) / STATE).exists():
+        raise InputError(f"cannot start from {run!r}: it is no run's folder, with a {STATE}")
+    try:
+        trainer.network.load_state_dict(read_state(path)["trainer"]["network"])
+    except RuntimeError as error:
+        cause = str(error).splitlines()[1].strip()
+        raise InputError(f"cannot start from {run!r}, whose network differs: {cause}") from error
+
+
 class _Run:
     def __init__(
         self,
@@ -131,6 +142,8 @@ class _Run:
                 self.trainer.restore(state["trainer"])
             except (RuntimeError, KeyError, ValueError) as error:
                 raise InputError(f"its {STATE} is not from a run with its settings") from error
+        elif config.start_from:
+            _take_network(self.trainer, config.start_from)
         title = f"{config.algorithm} on {config.game!r}, seed {config.seed}"
         self._logs = Logs(folder.path, state["history"] if state else [], title)
         self._began = time.monotonic() - (state["seconds"] if state else 0)

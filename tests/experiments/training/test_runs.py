@@ -498,3 +498,20 @@ def test_seeds_train_as_single_runs_would_and_resume_together(no_curves):
     command(f"{STAIRS} --steps 256 --seeds 3,10 --resume")
     command("train --out run --resume --steps 384")
     assert [steps_saved(RUN / f"seed-{seed}") for seed in (3, 10)] == [384, 384]
+
+
+@pytest.mark.slow
+def test_a_run_can_start_from_the_network_of_another(no_curves):
+    def weights(folder):
+        with opening(folder) as checkpoint:
+            return checkpoint.weights["actions.weight"]
+
+    command(f"{STAIRS} --steps 128 -o steps=5")
+    RUN.rename("first")
+    second = f"{STAIRS} --steps 128 --seed 1 -s learning_rate=0 --start-from"
+    assert "it is no run's folder" in " ".join(command(f"{second} none", code=1).stderr.split())
+    assert "size mismatch" in " ".join(command(f"{second} first -s frames=2", 1).stderr.split())
+    command(f"{second} first")
+    assert np.array_equal(weights(RUN), weights("first"))
+    shutil.rmtree("first")
+    command("train --resume --out run --steps 256")
