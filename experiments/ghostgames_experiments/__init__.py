@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ghostgames_experiments.studies.bluffing.measure import study_bluffing
     from ghostgames_experiments.studies.exploit.measure import exploit
     from ghostgames_experiments.studies.memory.measure import study_memory
+    from ghostgames_experiments.studies.probe.measure import study_probe
     from ghostgames_experiments.studies.sight.measure import study_sight
     from ghostgames_experiments.tournaments.tournament import tournament
     from ghostgames_experiments.training.function import train
@@ -26,6 +27,7 @@ __all__ = [
     "replay",
     "study_bluffing",
     "study_memory",
+    "study_probe",
     "study_sight",
     "tournament",
     "train",
@@ -41,6 +43,7 @@ _MODULES = {
     "replay": "viewing.replay",
     "study_bluffing": "studies.bluffing.measure",
     "study_memory": "studies.memory.measure",
+    "study_probe": "studies.probe.measure",
     "study_sight": "studies.sight.measure",
     "tournament": "tournaments.tournament",
     "train": "training.function",

@@ -24,6 +24,8 @@ class Agent:
     A *slot* is one seat at one table; an agent with memory keeps it by slot. Subclassing is
     optional: any object with `act` will do. An agent may also offer `probabilities`, which takes
     the arguments of `act`, returns (rows, num_actions) chances and leaves its memory as it was.
+    And it may offer `hidden_state(slot)`: its memory since those slots' last `act`, as (rows,
+    width) numbers, for `study_probe`.
     """
 
     recall: str | None = None

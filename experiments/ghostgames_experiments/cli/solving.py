@@ -100,17 +100,12 @@ def exploit(
       ghostgames exploit greedy -o steps=6 --exact
       ghostgames exploit bluffer -o preset=tiny --exact --responder shipped
     """
-    from ghostgames_env.engine import find_ruleset, parse_settings
+    from ghostgames_env.engine import parse_settings
+    from ghostgames_experiments.cli.home_game import game_for
     from ghostgames_experiments.reporting import terminal
     from ghostgames_experiments.studies.exploit import measure, report
 
-    home = measure.home_game(agent)
-    if home and (game is None or find_ruleset(game).id == home.id):
-        loaded = load_game(home.id, options, **home.options)
-    elif game:
-        loaded = load_game(game, options, players=2)
-    else:
-        raise click.ClickException(f"cannot tell which game {agent!r} plays; give --game")
+    loaded = game_for(agent, game, options)
     arguments |= {"settings": parse_settings("setting", settings), "responders": responders or None}
     with terminal.progress_bar("responding") as update, redirect_stdout(sys.stderr):
         result = measure.exploit(loaded, agent, progress=update, **arguments)

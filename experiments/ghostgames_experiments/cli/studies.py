@@ -35,7 +35,7 @@ def _study_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @click.group()
 def study() -> None:
-    """Measure memory, bluffing, or the cost of limited sight.
+    """Measure memory, hidden states, bluffing, or the cost of limited sight.
 
     Each study prints tables with 95% intervals, and writes JSON and plots. They are for two
     players unless you give -o players=N.
@@ -80,6 +80,30 @@ def memory(agent: str, options: Sequence[str], **common: Any) -> None:
 
     game = load_game("spooky_stairs", options, players=2)
     _run("memory", partial(study_memory, game, agent), **common)
+
+
+@study.command(epilog=AGENT_HELP)
+@click.argument("agent")
+@click.option("--game", help="spooky_stairs or shell_game.  [default: the agent's own]")
+@click.option("--against", metavar="AGENT", help="Who takes the other seats.  [default: random]")
+@_study_options
+def probe(
+    agent: str, game: str | None, against: str | None, options: Sequence[str], **common: Any
+) -> None:
+    """How well an agent's hidden state tells where each figure is.
+
+    It fits a linear probe on some games and scores it on others, beside a probe of the observation
+    alone. The game is the one that AGENT was trained on, with its options, or else Spooky Stairs.
+
+    \b
+      ghostgames study probe recurrent
+      ghostgames study probe runs/shell -o swaps=64
+    """
+    from ghostgames_experiments import study_probe
+    from ghostgames_experiments.cli.home_game import game_for
+
+    loaded = game_for(agent, game, options, usual="spooky_stairs")
+    _run("probe", partial(study_probe, loaded, agent, against=against), **common)
 
 
 @study.command(epilog=AGENT_HELP)

@@ -42,6 +42,8 @@ Prepare = Callable[[Structs, Ints], None]
 class Watcher:
     """Sees the truth, and every action. Nothing that it sees reaches the agents."""
 
+    handle: AgentHandle  # the subject's
+
     def begin(self, tables: StateBatch, subject: Ints, block: Ints) -> None:
         """New games are about to start; by table, the subject's seat and the block."""
         self.tables, self.subject, self.block = tables, subject, block
@@ -97,13 +99,16 @@ class Arena:
         game: Game | None = None,
         watcher: Watcher | None = None,
         prepare: Prepare | None = None,
+        seed: int | None = None,
     ) -> Doubles:
-        """(blocks, players): the subject's, from each seat in turn."""
+        """(blocks, players): the subject's, from each seat in turn. A `seed` gives other dice."""
         game, watcher = game or self.game, watcher or Watcher()
+        seed = self.seed if seed is None else seed
         tables = StateBatch(game, min(self.games, GAMES_PER_ROUND))
-        tables.restart(self.seed)
+        tables.restart(seed)
         runner = _Watched(tables, watcher)
         own, other = runner.admit([subject, rival])
+        watcher.handle = runner.handle(own)
         handles = [runner.handle(number) for number in dict.fromkeys([own, other])]
         returns = np.zeros(self.games)
         for round_, start in enumerate(range(0, self.games, GAMES_PER_ROUND)):
@@ -113,7 +118,7 @@ class Arena:
             if prepare:
                 prepare(starts, seats)
             watcher.begin(tables, seats, blocks)
-            runner.start(derive_seed(self.seed, round_))
+            runner.start(derive_seed(seed, round_))
             occupants = np.where(np.arange(game.players) == seats[:, None], own, other)
             with counting_invalid_replies(handles) as invalid_replies:
                 runner.deal(rows, blocks, occupants, starts)

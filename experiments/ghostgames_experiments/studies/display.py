@@ -27,6 +27,11 @@ def cell(estimate: Result, unit: str, digits: int = 1) -> str:
     return value + "%" * (unit == "%") + (f" ({' to '.join(ends)})" if ends else "")
 
 
+def bucket_label(bucket: Result) -> str:
+    low, high = bucket["from"], bucket["to"]
+    return f"{low}+" if high is None else str(low) if low == high else f"{low}-{high}"
+
+
 def _values_and_errors(estimates: Sequence[Result], unit: str) -> tuple[Any, Any]:
     values = np.array([estimate["value"] for estimate in estimates], float)
     ends = np.array([estimate["ci95"] or [None, None] for estimate in estimates], float)

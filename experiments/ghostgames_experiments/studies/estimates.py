@@ -1,6 +1,7 @@
 """Estimates with 95% intervals. Blocks of games, not games or decisions, are independent."""
 
-from typing import TypedDict
+from collections.abc import Sequence
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,6 +43,12 @@ class Average:
 
     def per_game(self, block_size: int, bounds: Bounds = _DIFFERENCE) -> Estimate:
         return _estimate(self.sums, np.full(len(self.sums), block_size), bounds)
+
+
+def bucket_ranges(least: Sequence[int]) -> list[dict[str, Any]]:
+    """From the least count in each bucket. The last has no end."""
+    most = [*(next_least - 1 for next_least in least[1:]), None]
+    return [{"from": low, "to": high} for low, high in zip(least, most, strict=True)]
 
 
 def win_rate(wins: Doubles) -> Estimate:

@@ -12,10 +12,11 @@ from ghostgames_experiments.reporting.terminal import say
 from ghostgames_experiments.studies.bluffing import report as bluffing
 from ghostgames_experiments.studies.display import Result
 from ghostgames_experiments.studies.memory import report as memory
+from ghostgames_experiments.studies.probe import report as probe
 from ghostgames_experiments.studies.sight import report as sight
 
 # By a result's "study": a module with `print_tables` and `draw`.
-_REPORTS = {"memory": memory, "bluffing": bluffing, "sight": sight}
+_REPORTS = {"memory": memory, "probe": probe, "bluffing": bluffing, "sight": sight}
 
 
 def save_study(result: Result, folder: Path) -> None:
@@ -26,9 +27,14 @@ def save_study(result: Result, folder: Path) -> None:
         draw_study(result, sheet)
 
 
+def _players(result: Result) -> str:
+    players = result["options"].get("players")
+    return f"{players} players" if players else "one player"
+
+
 def print_study(result: Result) -> None:
     say(
-        f"{result['game']}, {result['options']['players']} players: {result['games']:,} games for "
+        f"{result['game']}, {_players(result)}: {result['games']:,} games for "
         f"each condition, seed {result['seed']}, {result['truncated']:,} truncated in all. "
         "95% intervals are in brackets."
     )
@@ -43,5 +49,5 @@ def print_study(result: Result) -> None:
 
 def draw_study(result: Result, sheet: Figure) -> None:
     draw = _REPORTS[result["study"]].draw
-    details = f"{result['options']['players']} players, {result['games']:,} games, 95% intervals"
+    details = f"{_players(result)}, {result['games']:,} games, 95% intervals"
     sheet.suptitle(f"{fill(draw(result, sheet), 80)}\n{details}")

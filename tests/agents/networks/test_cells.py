@@ -117,3 +117,15 @@ def test_a_model_trains_saves_and_plays_with_a_users_class(tmp_path):
         states.append(agent.hidden_state([0, 1]))
     for state, expected in itertools.product(states, models[0].predict(step.observation)[1]):
         assert state == pytest.approx(expected)
+
+
+def test_the_last_action_is_carried_where_the_game_hides_it_and_survives_saving(tmp_path):
+    assert not model_with("gru").policy.last_action
+    model_with("gru", gg.load("spooky_stairs", players=2, recall="rivals_only")).save(
+        tmp_path / "m"
+    )
+    policy = MaskableRecurrentPPO.load(tmp_path / "m").policy
+    assert policy.blank_memory(1).shape == (1, SIZE + GAME.num_actions)
+    with pytest.raises(ValueError, match="needs its actions"):
+        policy.unroll(torch.zeros(2, 157), policy.blank_memory(1), torch.zeros(2, 1))
+    assert load(tmp_path / "m.zip", GAME).hidden_state([0]).shape == (1, SIZE + GAME.num_actions)

@@ -156,3 +156,31 @@ def test_the_pool_keeps_the_newest_and_an_even_sample_of_the_rest():
     assert kept == pytest.approx([3 / 19] * 19 + [1], abs=0.03)
     opponents = pool.opponents(["a", "b"])
     assert [opponents.count(one) / len(opponents) for one in ("a", "b", 19)] == [0.25] * 3
+
+
+@pytest.mark.parametrize("cell", ["gru", "mingru"])
+def test_under_rivals_only_the_last_action_is_in_the_memory_of_every_form(cell):
+    """The rollout, its replay for the loss, `predict` and the checkpoint all agree."""
+    game = gg.load("spooky_stairs", players=2, steps=9, recall="rivals_only")
+    trainer = trained(trainer_for(game, "recurrent", cell=cell, learning_rate=0), 256)
+    model, policy = trainer.model, trainer.model.policy
+    policy.action_net.weight.data *= 300  # so that the choice depends on what it reads
+    assert trainer.iterate(1000)["train/approx_kl"] < 1e-8
+    assert model._memory[:, -26:].argmax(dim=1).tolist() == [
+        *model.rollout_buffer.actions[-1, :, 0]
+    ]
+
+    env = gg.sb3.make_vec_env(game, 6, seed=0)
+    agents = [trainer.checkpoint().agent(game, deterministic=True), load(model, game)]
+    assert agents[0].recall == "rivals_only"
+    for agent in agents:
+        agent.start(6, 0)
+    observation, first, state, slots = env.reset(), np.ones(6, bool), None, np.arange(6)
+    for _ in range(12):
+        mask = env.action_masks()
+        actions, state = policy.predict(observation, state, first, True, mask)
+        assert np.array_equal(state[0][:, -26:], np.eye(26)[actions])
+        for agent in agents:
+            agent.act(observation, np.eye(26, dtype=bool)[actions], slots, first)
+            np.testing.assert_allclose(agent.hidden_state(slots), state[0], atol=1e-4)
+        observation, _, first, _ = env.step(actions)

@@ -62,6 +62,10 @@ class TrackingAgent(Agent):
         self._own_actions.note(view, slots, actions)
         return actions
 
+    def hidden_state(self, slot: Ints) -> Floats:
+        """The line-up that it has in mind, one-hot by lane."""
+        return np.eye(seen.CODES, dtype=np.float32)[self._memory[slot]].reshape(len(slot), -1)
+
     def decide(self, codes: Codes, observation: Floats, mask: Bools) -> Ints:
         raise NotImplementedError
 

@@ -19,7 +19,13 @@ from ghostgames_env.engine import (
 )
 from ghostgames_env.games.spooky_stairs.board import COLOURS, FIRST_ACTION, MOVE, PAIRS, SWAP
 from ghostgames_experiments.studies.arena import Arena, Watcher, Wiped, require_game_id
-from ghostgames_experiments.studies.estimates import Average, Estimate, mean_of, win_rate
+from ghostgames_experiments.studies.estimates import (
+    Average,
+    Estimate,
+    bucket_ranges,
+    mean_of,
+    win_rate,
+)
 
 # In the order of the actions' kinds; a decision with one legal action counts as forced.
 _DECISIONS = ("move", "cover", "swap", "disk swap", "forced")
@@ -145,9 +151,8 @@ class _MemoryWatcher(Watcher):
     def own_ghost(self) -> dict[str, Any]:
         result: dict[str, Any] = {"all": self._all_moves.shares()}
         for by, least in _BUCKETS.items():
-            most = [*(next_least - 1 for next_least in least[1:]), None]
             result[f"by_{by}"] = [
-                {"from": low, "to": high} | tally.shares()
-                for low, high, tally in zip(least, most, self._moves[by], strict=True)
+                bucket | tally.shares()
+                for bucket, tally in zip(bucket_ranges(least), self._moves[by], strict=True)
             ]
         return result

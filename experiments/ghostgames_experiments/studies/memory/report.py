@@ -1,20 +1,12 @@
 """The memory study's tables and plots."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from matplotlib.figure import Figure
 
 from ghostgames_experiments.matches.lead import in_points
 from ghostgames_experiments.reporting.terminal import print_table, say
-from ghostgames_experiments.studies.display import Result, bars, cell, curves
+from ghostgames_experiments.studies.display import Result, bars, bucket_label, cell, curves
 
 _BUCKETS = {"by_swaps": "times swapped", "by_turns": "own turns since seen"}
-
-
-def _bucket_label(bucket: Mapping[str, Any]) -> str:
-    low, high = bucket["from"], bucket["to"]
-    return f"{low}+" if high is None else str(low) if low == high else f"{low}-{high}"
 
 
 def print_tables(result: Result) -> None:
@@ -50,7 +42,7 @@ def print_tables(result: Result) -> None:
         say("\nExact regret needs perfect play, which is known for two players only.")
     for key, label in _BUCKETS.items():
         say("\nHow often it moves its own ghost")
-        rows = [(_bucket_label(b), b) for b in result["own_ghost"][key] if b["agent"]["count"]]
+        rows = [(bucket_label(b), b) for b in result["own_ghost"][key] if b["agent"]["count"]]
         print_table(
             [label, "moves ", "agent ", f"{reference} in its place "],
             (
@@ -76,7 +68,7 @@ def draw(result: Result, sheet: Figure) -> str:
             "the agent": [bucket["agent"] for bucket in buckets],
             f"{reference} in its place": [bucket["reference"] for bucket in buckets],
         }
-        curves(axes, [_bucket_label(bucket) for bucket in buckets], series, "%")
+        curves(axes, [bucket_label(bucket) for bucket in buckets], series, "%")
         axes.set(title="How often it moves its own ghost", xlabel=label, ylim=(0, 104))
     names = ["as it is", "memory wiped", f"{reference} instead"]
     bars(wins, names, {"": list(result["win_rate"].values())}, "%")

@@ -1,0 +1,153 @@
+"""How well an agent's hidden state tells where the figures are."""
+
+from typing import Any
+
+import numpy as np
+
+from ghostgames_env import Game
+from ghostgames_env.engine import (
+    AgentLike,
+    Bools,
+    Floats,
+    InputError,
+    Ints,
+    Progress,
+    StateBatch,
+    checks,
+    derive_seed,
+    load_agent,
+    name_of,
+    require_game,
+    simulator_of,
+)
+from ghostgames_experiments.studies.arena import Arena, Watcher
+from ghostgames_experiments.studies.estimates import Average, bucket_ranges
+from ghostgames_experiments.studies.probe.figures import FIGURES, Figures
+from ghostgames_experiments.studies.probe.linear import LinearProbe
+
+_SOURCES = ("state", "observation")
+# The least of each bucket.
+_BUCKETS = {"swaps": (0, 1, 2, 3, 5, 9, 17, 33), "turns": (1, 2, 3, 5, 9, 17, 33, 65)}
+_FITTING = 2**32  # derives a seed that no round of the scored games has
+
+
+def study_probe(
+    game: Game,
+    agent: AgentLike,
+    games: int = 4000,
+    seed: int = 0,
+    *,
+    against: AgentLike | None = None,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Fit a linear probe from `agent.hidden_state` to the figures' lanes, and score it.
+
+    It is fitted on `games` games and scored on as many others, beside a probe of the observation.
+    `against` takes the other seats; by default `random`, whose moves give nothing away.
+    Returns what `ghostgames study probe --json` prints.
+    """
+    require_game(game)
+    if game.id not in FIGURES:
+        raise InputError(f"the probe study is for {' and '.join(FIGURES)}, not {game.id}")
+    if against is not None:
+        simulator_of(game).ruleset.require_rivals("opponents")
+    if not hasattr(load_agent(agent, game), "hidden_state"):
+        raise InputError(f"agent {name_of(agent)!r} has no hidden_state(slot) method to probe")
+    rival = "random" if against is None else against
+    arena = Arena(game, games, seed, 2, progress)
+    watcher = _ProbeWatcher(FIGURES[game.id](game), arena.blocks)
+    arena.returns(agent, rival, watcher=watcher, seed=derive_seed(arena.seed, _FITTING))
+    watcher.finish_fitting()
+    arena.returns(agent, rival, watcher=watcher)
+    return arena.heading("probe") | {
+        "agent": name_of(agent),
+        "against": name_of(rival) if game.players > 1 else None,
+        "width": watcher.probes["state"].width,
+        "accuracy": watcher.accuracy(),
+    }
+
+
+class _Tally:
+    def __init__(self, blocks: int) -> None:
+        self._right = {source: Average(blocks) for source in _SOURCES}
+
+    def add(self, blocks: Ints, right: dict[str, Bools], chosen: Bools) -> None:
+        for source, average in self._right.items():
+            average.add(blocks[chosen], right[source][chosen])
+
+    def shares(self) -> dict[str, Any]:
+        return {source: average.share() for source, average in self._right.items()}
+
+
+class _ProbeWatcher(Watcher):
+    def __init__(self, figures: Figures, blocks: int) -> None:
+        self._figures, self._is_fitted = figures, False
+        self.probes: dict[str, LinearProbe] = {}
+        self._all, self._by_figure = _Tally(blocks), [_Tally(blocks) for _ in figures.names]
+        self._by = {by: [_Tally(blocks) for _ in least] for by, least in _BUCKETS.items()}
+
+    def begin(self, tables: StateBatch, subject: Ints, block: Ints) -> None:
+        super().begin(tables, subject, block)
+        # By table and figure: its last lane, and the swaps and own turns since it was seen.
+        self._lanes = np.full(tables.states["figures"].shape, -1)
+        self._since = {by: np.zeros_like(self._lanes) for by in _BUCKETS}
+
+    def watch(self, rows: Ints, seats: Ints, actions: Ints) -> None:
+        states, own = self.tables.states[rows], seats == self.subject[rows]
+        lanes = (states["figures"][:, None] == np.arange(self._lanes.shape[1])[:, None]).argmax(2)
+        hidden = np.take_along_axis(self._figures.hidden(states), lanes, 1)
+        # At most one swap lies between two decisions.
+        changes = {"swaps": lanes != self._lanes[rows], "turns": own[:, None]}
+        for by, change in changes.items():
+            self._since[by][rows] = (self._since[by][rows] + change) * hidden
+        self._lanes[rows] = lanes
+
+        probed = self._figures.probed(states, seats)
+        lanes, hidden = (np.take_along_axis(each, probed, 1) for each in (lanes, hidden))
+        if (due := own & hidden.any(axis=1)).any():
+            inputs = self._inputs(rows[due], seats[due])
+            if self._is_fitted:
+                right = {s: self.probes[s].predict(x) == lanes[due] for s, x in inputs.items()}
+                self._score(rows[due], probed[due], hidden[due], right)
+            else:
+                for source, values in inputs.items():
+                    self.probes[source].add(values, lanes[due])
+        self.tables.play(rows, actions)
+
+    def _inputs(self, rows: Ints, seats: Ints) -> dict[str, Floats]:
+        agent = self.handle
+        state = np.asarray(agent.call("hidden_state", rows * self.tables.game.players + seats))
+        width = self.probes["state"].width if self.probes else state.size // len(rows)
+        name = f"the hidden_state of agent {agent.name!r}"
+        state = checks.array(name, state, (len(rows), width), "biuf", "numbers")
+        if not (width and np.isfinite(state).all()):
+            raise InputError(f"{name} is not finite" if width else f"{name} is empty: no memory")
+        inputs = {"state": state, "observation": self.tables.view(rows, seats).observation}
+        shape = len(self._figures.names), self._lanes.shape[1]
+        self.probes = self.probes or {s: LinearProbe(x.shape[1], *shape) for s, x in inputs.items()}
+        return inputs
+
+    def finish_fitting(self) -> None:
+        if not self.probes:
+            raise InputError("no figure was hidden from the agent in these games; play more")
+        for probe in self.probes.values():
+            probe.fit()
+        self._is_fitted = True
+
+    def _score(self, rows: Ints, probed: Ints, hidden: Bools, right: dict[str, Bools]) -> None:
+        blocks = np.broadcast_to(self.block[rows, None], hidden.shape)
+        self._all.add(blocks, right, hidden)
+        for number, tally in enumerate(self._by_figure):
+            tally.add(blocks, right, hidden & (np.arange(hidden.shape[1]) == number))
+        for by, least in _BUCKETS.items():
+            buckets = np.searchsorted(least, self._since[by][rows[:, None], probed], "right") - 1
+            for bucket, tally in enumerate(self._by[by]):
+                tally.add(blocks, right, hidden & (buckets == bucket))
+
+    def accuracy(self) -> dict[str, Any]:
+        rows = {"figure": [{"figure": name} for name in self._figures.names]}
+        rows |= {by: bucket_ranges(least) for by, least in _BUCKETS.items()}
+        return {"all": self._all.shares()} | {
+            f"by_{by}": [row | each.shares() for row, each in zip(rows[by], tallies, strict=True)]
+            for by, tallies in {"figure": self._by_figure, **self._by}.items()
+        }
