@@ -171,14 +171,15 @@ def test_an_agent_whose_choices_are_overruled_says_so_unless_the_mask_tells_it()
         follow(is_told=False)
 
 
+@pytest.mark.parametrize("name", ["notepad", "guesser"])
 @pytest.mark.parametrize("players", [2, 3, 4])
-def test_notepad_has_no_state_and_plays_legally_under_any_option(players):
-    notepad = load("notepad", stairs(players, **EVERYTHING))
+def test_the_floors_have_no_state_and_play_legally_under_any_option(name, players):
+    agent = load(name, stairs(players, **EVERYTHING))
     for slots, *steps, _ in in_both_views(players, 40):
         for step in steps:
-            actions = notepad.act(step.observation, step.action_mask, slots, step.first)
+            actions = agent.act(step.observation, step.action_mask, slots, step.first)
             assert step.action_mask[range(TABLES), actions].all()
-            alone = notepad.act(step.observation[-1:], step.action_mask[-1:], [0], [True])
+            alone = agent.act(step.observation[-1:], step.action_mask[-1:], [0], [True])
             assert alone == actions[-1]
 
 
@@ -189,3 +190,12 @@ def test_notepad_needs_its_own_entry():
 
     assert win_rate("none") > 0.92
     assert win_rate("rivals_only") < 0.7
+
+
+def test_guesser_lives_on_what_a_good_rival_gives_away():
+    def win_rate(rival):
+        game = stairs(2, recall="rivals_only")
+        return match(game, ["guesser", rival], games=2000, luck=False)["agents"][0]["win_rate"]
+
+    assert win_rate("greedy") > 0.38
+    assert win_rate("random") < 0.58

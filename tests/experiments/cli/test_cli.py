@@ -152,7 +152,7 @@ def test_list_shows_every_game_option_and_agent():
     names = [agent["name"] for agent in data["agents"]]
     assert " ".join(names) == (
         "random balanced bluffer credulous equilibrium expectimax follower forgetful greedy "
-        "heuristic notepad optimal reader recurrent runner selfplay tracker value"
+        "guesser heuristic notepad optimal reader recurrent runner selfplay tracker value"
     )
     assert "forgetful:miss=0.1" in text
 

@@ -31,8 +31,8 @@ from ghostgames_env.games.spooky_stairs.observation import HANDLED
 # [colour, line-up]: its lane. [lane, colour, line-up]: whether it is there.
 LANE_OF = np.argsort(LINE_UPS, axis=1).T
 HOLDS = LINE_UPS.T[:, None, :] == np.arange(COLOURS)[None, :, None]
-_PAIR_NUMBER = np.zeros((LANES, LANES), np.int64)
-_PAIR_NUMBER[PAIRS[:, 0], PAIRS[:, 1]] = range(len(PAIRS))
+PAIR_NUMBER = np.zeros((LANES, LANES), np.int64)
+PAIR_NUMBER[PAIRS[:, 0], PAIRS[:, 1]] = PAIR_NUMBER[PAIRS[:, 1], PAIRS[:, 0]] = range(len(PAIRS))
 
 # A rule of thumb for a race: each step ahead multiplies the odds by e to this power.
 _ODDS_PER_STEP = 0.25
@@ -92,7 +92,7 @@ def disk_of_actor(board: Board, entry: LogEntry) -> Ints:
 
 
 def swapped(belief: Doubles, entry: LogEntry) -> Doubles:
-    return np.take_along_axis(belief, SWAPPED[_PAIR_NUMBER[entry.one, entry.other]], axis=1)
+    return np.take_along_axis(belief, SWAPPED[PAIR_NUMBER[entry.one, entry.other]], axis=1)
 
 
 def _after_handling(
@@ -108,7 +108,7 @@ def _after_handling(
         pair_count = np.maximum(pairs.sum(axis=1, keepdims=True), 1)
         mean_swap = np.einsum("rp,rpl->rl", pairs / pair_count, appeal[:, SWAPPED])
         mean = model.swap_chance * mean_swap + (1 - model.swap_chance) * appeal + 1e-300
-        chosen = appeal[rows[:, None], SWAPPED[_PAIR_NUMBER[entry.one, entry.other]]]
+        chosen = appeal[rows[:, None], SWAPPED[PAIR_NUMBER[entry.one, entry.other]]]
         as_swap *= _WHIMS + (1 - _WHIMS) * chosen / mean
         as_feint *= _WHIMS + (1 - _WHIMS) * appeal / mean
     return swapped(as_swap, entry) + as_feint
