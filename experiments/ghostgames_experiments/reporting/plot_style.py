@@ -1,6 +1,5 @@
 """One look for all plots. They need no display."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
@@ -19,8 +18,6 @@ _STYLE: Any = {
     "axes.spines.right": False,
     "axes.titlesize": "medium",
     "legend.frameon": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "ghostgames",  # the same result gives the same file
 }
 
 
@@ -39,10 +36,7 @@ def new_sheet() -> Iterator[Figure]:
 
 
 @contextmanager
-def sheet_saved_to(file: BinaryIO, kind: str = "png") -> Iterator[Figure]:
-    with new_sheet() as sheet, warnings.catch_warnings():
-        # An SVG's text is set by the browser, which has fonts for more scripts.
-        if kind == "svg":
-            warnings.filterwarnings("ignore", "Glyph .* missing|.* does not support")
+def sheet_saved_to(file: BinaryIO) -> Iterator[Figure]:
+    with new_sheet() as sheet:
         yield sheet
-        sheet.savefig(file, format=kind, dpi=130, metadata={"Date": None} if kind == "svg" else {})
+        sheet.savefig(file, format="png", dpi=130)

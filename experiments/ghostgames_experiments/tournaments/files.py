@@ -1,7 +1,6 @@
 """A tournament's result as JSON, CSV and one page."""
 
 import csv
-from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from io import StringIO
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 from ghostgames_env.engine import write_atomically, write_json
 from ghostgames_experiments.reporting.labels import label_notes
 from ghostgames_experiments.reporting.pages import render_page
-from ghostgames_experiments.tournaments import wording
+from ghostgames_experiments.tournaments import charts, wording
 from ghostgames_experiments.tournaments.folder import RESULTS
 from ghostgames_experiments.tournaments.wording import Result
 
@@ -84,16 +83,10 @@ def _lineups(result: Result) -> Iterator[Row]:
 
 
 def _page(result: Result) -> str:
-    from ghostgames_experiments.tournaments import plots  # Matplotlib is slow to import
-
-    def svgs(draw: plots.Draw) -> dict[str, str]:
-        draws = {"wide": draw, "narrow": plots.narrowed(draw)}
-        return {key: b64encode(plots.as_svg(each, result)).decode() for key, each in draws.items()}
-
     sections = [
-        (wording.standings_table, plots.draw_ratings, "standings"),
-        (wording.payoff_table, plots.draw_payoff, "lineups"),
-        (wording.seats_table, plots.draw_seats, "standings"),
+        (wording.standings_table, charts.ratings, "standings"),
+        (wording.payoff_table, charts.payoff, "lineups"),
+        (wording.seats_table, charts.seats, "standings"),
         (wording.lineups_table, None, "lineups"),
     ]
     return render_page(
@@ -104,8 +97,8 @@ def _page(result: Result) -> str:
         headline=wording.headline(result),
         warnings=list(wording.warnings_of(result)),
         sections=[
-            (table(result), draw and svgs(draw))
-            for table, draw, needed in sections
+            (table(result), chart and chart(result))
+            for table, chart, needed in sections
             if result[needed]
         ],
     )

@@ -5,14 +5,13 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import permutations
 from typing import NotRequired
 
-import choix
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from ghostgames_env.engine import Doubles
 from ghostgames_experiments.matches.intervals import unseen_share
 from ghostgames_experiments.matches.lead import Difference
 from ghostgames_experiments.matches.tally import Tally
+from ghostgames_experiments.tournaments.bradley_terry import log_strengths
 from ghostgames_experiments.tournaments.playing import LineUp
 from ghostgames_experiments.tournaments.pooling import Pooled, Rate
 
@@ -74,8 +73,9 @@ class Standings:
             return []
         ratings = _ratings(self._beaten.totals)
         # If some agents never beat the rest, the prior alone decides how far apart they are.
-        parts, _ = connected_components(self._plainly_beaten > 0, connection="strong")
-        margins = self._beaten.margins(_ratings) if parts == 1 else None
+        beats = self._plainly_beaten + np.eye(len(ratings)) > 0
+        is_connected = np.linalg.matrix_power(beats, len(beats)).all()
+        margins = self._beaten.margins(_ratings) if is_connected else None
         return [
             self._standing(agent, ratings[agent], None if margins is None else margins[agent])
             for agent in np.argsort(-ratings, kind="stable")
@@ -143,7 +143,7 @@ class Standings:
 def _ratings(beaten: Doubles) -> Doubles:
     """Bradley and Terry's strengths, on Elo's scale, with a mean of 0."""
     counts = beaten.clip(0) + _PRIOR_WINS * (1 - np.eye(len(beaten)))
-    ratings: Doubles = _ELO_PER_LOGIT * choix.ilsr_pairwise_dense(counts, max_iter=10_000)
+    ratings: Doubles = _ELO_PER_LOGIT * log_strengths(counts)
     return ratings
 
 

@@ -33,8 +33,7 @@ def test_a_matchs_records_are_the_games_that_it_counted_with_each_agents_view():
         match("casper", ["random"] * 2, record=[0], out="out")
 
 
-def test_a_tournament_records_any_game_even_after_it_has_ended(monkeypatch):
-    monkeypatch.setattr("ghostgames_experiments.tournaments.plots.as_svg", lambda *_: b"")
+def test_a_tournament_records_any_game_even_after_it_has_ended():
     terms = stairs(2, steps=4), ["greedy", "random"], 5000
     assert tournament(*terms, out="out") == tournament(*terms, record=[1, 4801], out="out")
     command("match spooky_stairs greedy random -o steps=4 --games 5000 --record 1,4801")

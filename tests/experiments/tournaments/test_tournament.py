@@ -130,9 +130,7 @@ def test_an_agent_that_can_no_longer_be_built_fails_alone():
 @pytest.mark.parametrize(
     ("fault", "message"), [("raise", "raised KeyError('oops') at"), ("cheat", "illegal action")]
 )
-def test_a_faulty_agent_is_named_with_its_seed_and_the_others_results_stand(
-    fault, message, no_plots
-):
+def test_a_faulty_agent_is_named_with_its_seed_and_the_others_results_stand(fault, message):
     faulty, terms = (
         f"tournament_agents:Faulty:fault={fault}",
         "--games 14400 --seed 2 -o first_player=0",

@@ -23,7 +23,7 @@ steps = 4
 
 
 @pytest.mark.parametrize("saved", [CONFIG, "\ufeff" + CONFIG.replace("\n", "\r\n")])
-def test_a_config_as_people_save_it_gives_the_same_as_python(saved, no_plots):
+def test_a_config_as_people_save_it_gives_the_same_as_python(saved):
     Path("größe.toml").write_bytes(saved.encode())
     printed = json.loads(command("tournament --config größe.toml --seed 4 --json").stdout)
     assert printed == tournament(stairs(2, steps=4), {"Zoë": "greedy", "幽霊": "random"}, 20, 4)
@@ -50,13 +50,13 @@ def test_a_mistake_in_a_config_is_named(config, message):
     assert message in command("tournament --config t.toml", code=1).stderr
 
 
-def test_a_preset_given_as_a_flag_wins_over_the_configs_options(no_plots):
+def test_a_preset_given_as_a_flag_wins_over_the_configs_options():
     Path("t.toml").write_text(CONFIG.replace("greedy", "random"), encoding="utf-8")
     printed = command("tournament --config t.toml -o preset=tiny --json").stdout
     assert json.loads(printed)["options"] == gg.load("spooky_stairs", preset="tiny").options
 
 
-def test_fixed_words_may_be_in_any_letter_case(no_plots):
+def test_fixed_words_may_be_in_any_letter_case():
     config = CONFIG + 'recall = "PERFECT"'
     Path("t.toml").write_text(config, encoding="utf-8")
     result = json.loads(command("tournament --config t.toml --json").stdout)

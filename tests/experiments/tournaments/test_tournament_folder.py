@@ -16,7 +16,7 @@ from tournament_helpers import SAMPLES, SHORT, rounds_played, without_rounding
 
 
 @pytest.mark.slow
-def test_after_a_kill_the_same_command_plays_only_what_is_missing(no_plots):
+def test_after_a_kill_the_same_command_plays_only_what_is_missing():
     line = f"{SHORT} tournament_agents:Doomed tournament_agents:noisy --games 24000 --json"
     env = os.environ | {"FATAL": "4", "PYTHONPATH": os.pathsep.join(sys.path)}
     killed = run_python("-m", "ghostgames_experiments", *line.split(), env=env, check=False)
@@ -34,7 +34,7 @@ def test_after_a_kill_the_same_command_plays_only_what_is_missing(no_plots):
     assert rounds_played() == 2
 
 
-def test_an_agent_that_has_changed_plays_again_and_the_others_do_not(no_plots, caplog):
+def test_an_agent_that_has_changed_plays_again_and_the_others_do_not(caplog):
     weights = np.zeros(26)
 
     def learner(observation, mask):
@@ -52,7 +52,7 @@ def test_an_agent_that_has_changed_plays_again_and_the_others_do_not(no_plots, c
     assert "Playing learner, tournament_agents:Doomed and 1 more again" in caplog.text
 
 
-def test_the_earlier_results_are_kept_as_a_folder_of_their_own(no_plots, monkeypatch):
+def test_the_earlier_results_are_kept_as_a_folder_of_their_own(monkeypatch):
     def play(agent, out):
         return tournament(stairs(2, steps=6), {"mine": agent, "rival": "greedy"}, 100, out=out)
 
@@ -65,7 +65,7 @@ def test_the_earlier_results_are_kept_as_a_folder_of_their_own(no_plots, monkeyp
     assert [path.name for path in Path("out/earlier").iterdir()] == ["1"]
 
 
-def test_another_agent_under_one_name_gets_a_default_folder_of_its_own(no_plots):
+def test_another_agent_under_one_name_gets_a_default_folder_of_its_own():
     def play(agent, out=""):
         Path("t.toml").write_text(f'[agents]\nmine = "{agent}"\nrival = "greedy"')
         line = f"tournament spooky_stairs --config t.toml --games 2000 --no-luck --json {out}"
@@ -78,7 +78,7 @@ def test_another_agent_under_one_name_gets_a_default_folder_of_its_own(no_plots)
     assert saved in ([first, second], [second, first])
 
 
-def test_a_mended_agent_fills_the_gaps_in_the_default_folder(no_plots, monkeypatch):
+def test_a_mended_agent_fills_the_gaps_in_the_default_folder(monkeypatch):
     line = f"{SHORT} tournament_agents:Doomed random tournament_agents:noisy"
     with monkeypatch.context() as broken:
         broken.setattr("tournament_agents.noisy", lambda observation, mask: 0)
@@ -88,14 +88,14 @@ def test_a_mended_agent_fills_the_gaps_in_the_default_folder(no_plots, monkeypat
     assert (rounds_played(), len(list(Path("runs").iterdir()))) == (1, 1)
 
 
-def test_no_agent_is_asked_for_more_moves_than_its_games_have(no_plots):
+def test_no_agent_is_asked_for_more_moves_than_its_games_have():
     agent = Mumbling(stairs(2, steps=4))
     for _ in range(2):
         result = tournament(agent.game, [agent, "random"], 10, out="out")
         assert result["payoff"][0][1]["invalid_replies"] == agent.invalid_replies - 1000
 
 
-def test_out_may_be_under_the_home_folder_and_hold_litter(no_plots, tmp_path, monkeypatch):
+def test_out_may_be_under_the_home_folder_and_hold_litter(tmp_path, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path / "home"))
     for play in (match, tournament):
@@ -108,7 +108,7 @@ def test_out_may_be_under_the_home_folder_and_hold_litter(no_plots, tmp_path, mo
     assert not Path("~").exists()
 
 
-def test_a_folder_serves_one_tournament_and_one_process(no_plots):
+def test_a_folder_serves_one_tournament_and_one_process():
     command(f"{SHORT} greedy random --games 10 --out out")
     before = {file: file.read_bytes() for file in Path("out").rglob("*.*")}
     for change, message in {
@@ -141,7 +141,7 @@ STORED = {
 
 @pytest.mark.parametrize("is_default", [False, True])
 @pytest.mark.parametrize("sample", STORED)
-def test_a_stored_folder_opens_without_playing_again(sample, is_default, no_plots, monkeypatch):
+def test_a_stored_folder_opens_without_playing_again(sample, is_default, monkeypatch):
     line, default = STORED[sample]
     folder = Path("runs", default) if is_default else Path("out")
     shutil.copytree(SAMPLES / sample, folder)
@@ -157,9 +157,7 @@ def test_a_stored_folder_opens_without_playing_again(sample, is_default, no_plot
 
 
 @pytest.mark.parametrize(("text", "stored_text"), [("forgetful", "greedy"), ("greedy", "reader")])
-def test_rounds_of_format_1_are_played_again_if_a_name_may_hide_another_agent(
-    text, stored_text, no_plots
-):
+def test_rounds_of_format_1_are_played_again_if_a_name_may_hide_another_agent(text, stored_text):
     shutil.copytree(SAMPLES / "tournament-format-1", "out")
     stored = json.loads(Path("out/results.json").read_text())
     stored["agents"][0]["agent"] = stored_text

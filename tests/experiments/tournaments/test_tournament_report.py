@@ -8,11 +8,13 @@ from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 from rich.console import Console
 
 from ghostgames_experiments import plot, print_result, tournament
+from ghostgames_experiments.tournaments import charts
 from ghostgames_experiments.tournaments.wording import payoff_table, verdict
 from spooky_helpers import stairs
 from tournament_helpers import SAMPLES
@@ -91,11 +93,28 @@ def test_the_files_agree_with_the_result_and_names_stay_text():
     assert "script" not in page.tags
     assert set(names) < set(page.texts)
     assert all(source.startswith("data:") for source in page.sources)
-    plots = [
-        base64.b64decode(source.split(",")[1]) for source in page.sources if "svg" in source[:20]
-    ]
-    assert len(plots) == 3
-    assert set(names) < set(ElementTree.fromstring(plots[0]).itertext())
+    # In the two plots of dots and in the table by seat, at least.
+    assert all(page.texts.count(name) >= 3 for name in names)
+
+
+def test_the_charts_put_each_figure_where_it_belongs():
+    result = tournament(stairs(2, steps=4), ["random", "greedy", "forgetful"], games=200)
+    ratings, seats = charts.ratings(result), charts.seats(result)
+    for number, row in enumerate(result["standings"]):
+        for chart, series, figures in (
+            (ratings, 0, [row["rating"], *row["rating_ci95"]]),
+            (seats, 1, 100 * np.array([row["seats"][1]["win_rate"], *row["seats"][1]["ci95"]])),
+        ):
+            places, values = zip(
+                *((x, int(text.strip("%"))) for x, text in chart.ticks), strict=True
+            )
+            name, estimates = chart.rows[number]
+            assert name == row["name"]
+            assert np.interp(estimates[series], places, values) == pytest.approx(figures, abs=0.1)
+    squares = [square for _, row in charts.payoff(result).rows for square in row if square]
+    assert [square.text for square in squares] == [t.get_text() for t in plot(result).axes[0].texts]
+    red, _, blue = bytes.fromhex(squares[1].colour[1:])  # the best against the worst
+    assert blue > red
 
 
 def test_the_report_opens_with_the_paired_difference_and_marks_the_clear_cells(capsys):
