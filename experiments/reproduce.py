@@ -32,7 +32,7 @@ CONFIGS = Path(__file__).parent / "configs"
 SEEDS = (1, 2, 3)
 GAMES, FRESH_SEED = 20_000, 2026
 DOCS = Path(__file__).parent.parent / "docs"
-_IN_MEMORY_V1 = ("recurrent", "greedy", "forgetful:miss=0.1", "notepad", "random")
+_IN_MEMORY_V1 = ("recurrent", "greedy", "forgetful:miss=0.1", "guesser", "notepad", "random")
 SHIPPED = {
     "memory-v0": (
         "optimal",
