@@ -66,7 +66,8 @@ class Follower(Agent):
     def hidden_state(self, slot: Ints) -> Floats:
         """Each figure's lane and any swaps that it has not applied, one-hot."""
         lanes = np.hstack([self._lanes[slot], self._pending[slot].reshape(len(slot), -1)])
-        return np.eye(LANES, dtype=np.float32)[lanes].reshape(len(slot), -1)
+        one_hot: Floats = np.eye(LANES, dtype=np.float32)[lanes]
+        return one_hot.reshape(len(slot), -1)
 
     def _answers(self, seen: Floats, mask: Bools, slots: Ints) -> Ints:
         actions, rows = np.full(len(seen), WAIT), ~mask[:, WAIT]
