@@ -36,6 +36,7 @@ nav:
   - Reference:
       - spooky_stairs.md
       - Casper: casper.md
+      - The shell game: shell_game.md
       - interfaces.md
       - recurrent_ppo.md
       - openspiel.md
