@@ -71,10 +71,11 @@ def memory(agent: str, options: Sequence[str], **common: Any) -> None:
     """What forgetting costs an agent in Spooky Stairs.
 
     Its exact regret (two players), how often it moves its own ghost, and its win rate with and
-    without its memory, beside an agent that forgets nothing.
+    without its memory, beside an agent that forgets nothing. By default an agent without its
+    memory is still shown its own last action; -o recall=rivals_only takes that away too.
 
     \b
-      ghostgames study memory forgetful:miss=0.1
+      ghostgames study memory forgetful:miss=0.1 -o recall=rivals_only
     """
     from ghostgames_experiments import study_memory
 

@@ -1,13 +1,15 @@
 """Under recall="rivals_only" our agents remember their own actions, and no other is shown them."""
 
+import gymnasium
 import numpy as np
 import pytest
 
 import ghostgames_env as gg
-from ghostgames_agents import BeliefTracker, load
+from ghostgames_agents import BeliefTracker, exploitability, load
 from ghostgames_agents.spooky_stairs.beliefs.own_actions import OwnActions
-from ghostgames_experiments import match
+from ghostgames_experiments import match, study_bluffing
 from ghostgames_experiments.matches.report import print_match
+from ghostgames_experiments.viewing.analysis import analyse
 from spooky_helpers import stairs
 
 EVERYTHING = {"disk_swap": True, "play_on": True, "secret_swaps": True, "steps": 9}
@@ -199,3 +201,37 @@ def test_guesser_lives_on_what_a_good_rival_gives_away():
 
     assert win_rate("greedy") > 0.38
     assert win_rate("random") < 0.58
+
+
+def test_they_play_the_same_as_a_learners_opponents():
+    def rewards(recall):
+        env = gymnasium.make_vec(
+            "ghostgames/SpookyStairs-v0",
+            16,
+            players=3,
+            recall=recall,
+            opponents=["greedy", "recurrent"],
+        )
+        _, info = env.reset(seed=0)
+        for _ in range(80):
+            _, reward, *_, info = env.step(info["action_mask"].argmax(axis=1))
+            yield reward.tolist()
+
+    assert list(rewards("rivals_only")) == list(rewards("none"))
+
+
+@pytest.mark.slow
+def test_studies_solvers_and_replays_give_the_same_figures_in_both_views(tmp_path):
+    def figures(recall):
+        game, folder = stairs(2, secret_swaps=True, steps=9, recall=recall), tmp_path / recall
+        match(game, ["bluffer", "reader"], games=2, record=[0], out=folder)
+        record = gg.GameRecord.load(folder / "game-0.json")
+        assert record.game == game
+        return (
+            [moment.beliefs for moment in analyse(record)],
+            study_bluffing(game, ["bluffer"], games=40)["agents"],
+            exploitability(stairs(2, preset="tiny", recall=recall), "selfplay"),
+            exploitability(stairs(2, steps=5, recall=recall), "greedy"),
+        )
+
+    assert figures("rivals_only") == figures("none")

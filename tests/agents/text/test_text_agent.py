@@ -220,3 +220,29 @@ def test_bad_settings_are_refused(settings, message):
 def test_a_function_that_returns_no_text_is_not_taken_for_a_poor_model():
     with pytest.raises(InputError, match="as a str"):
         TextAgent(GAME, legal_moves).act(*turn())
+
+
+def test_under_rivals_only_a_history_reads_the_same():
+    def prompts(recall):
+        listener, game = Listener(first_move), stairs(2, steps=9, recall=recall)
+        agent = TextAgent(game, listener, concurrency=1)
+        assert plain_match(game, [agent, "random"], games=20)["agents"][0]["recall"] == recall
+        return listener.prompts
+
+    assert prompts("rivals_only") == prompts("none")
+
+
+@pytest.mark.parametrize(
+    ("recall", "reply", "is_told"),
+    [("none", "1", True), ("rivals_only", "1", False), ("rivals_only", "nonsense", True)],
+)
+def test_under_rivals_only_notes_lack_just_the_moves_that_it_chose(recall, reply, is_told):
+    game, listener = stairs(2, recall=recall), Listener(lambda prompt: reply)
+    agent, state = TextAgent(game, listener, memory="notes"), at(game, covered=ALL, roll=1)
+    for first in (True, False):
+        mask = np.isin(range(game.num_actions), state.legal_actions())
+        (action,) = agent.act(state.observation(0)[None], mask[None], [0], [first])
+        for number in (action, 0, 3, 0):
+            state.apply(number)
+    assert ("You moved lane" in listener.prompts[-1]) == is_told
+    assert ("will not be reminded" in listener.prompts[-1]) == (recall == "rivals_only")

@@ -166,3 +166,19 @@ def test_studies_measure_it_as_they_do_the_same_function():
     assert theirs.replace("LastLegal", "last_legal") == ours
     with pytest.warns(UserWarning, match="once its memory is wiped"):
         study_memory(gg.load("spooky_stairs", players=2, steps=9), LastLegal(), 20)
+
+
+def test_under_rivals_only_a_policy_gets_the_same_information_states():
+    class Noting(policy.UniformRandomPolicy):
+        def action_probabilities(self, state, player_id=None):
+            self.known.append(state.information_state_string())
+            return super().action_probabilities(state, player_id)
+
+    def known(recall):
+        game = gg.load("spooky_stairs", players=3, steps=7, disk_swap=True, recall=recall)
+        noting = Noting(load(game))
+        noting.known = []
+        assert plain_match(game, [noting, "random", "random"], 12)["agents"][0]["recall"] == recall
+        return noting.known
+
+    assert known("rivals_only") == known("none") != []

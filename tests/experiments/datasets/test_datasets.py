@@ -94,12 +94,13 @@ def test_groups_change_no_row(rows_of, monkeypatch):
 @pytest.mark.parametrize(
     "options", [{"secret_swaps": True, "disk_swap": True}, {"play_on": True}, {"preset": "tiny"}]
 )
-def test_the_belief_is_what_perfect_recall_would_show(options, rows_of):
+@pytest.mark.parametrize("view", ["none", "rivals_only"])
+def test_the_belief_is_what_perfect_recall_would_show(options, view, rows_of):
     game = gg.load("spooky_stairs", **options)
     block = game.observation_layout["belief"]
     blind, shown = (
         rows_of(game, [Recorder(recall=recall)] * game.players, games=20)
-        for recall in ("none", "perfect")
+        for recall in (view, "perfect")
     )
     assert not blind["observation"].to_numpy()[:, block].any()
     assert blind["belief"].to_numpy() == pytest.approx(shown["observation"].to_numpy()[:, block])

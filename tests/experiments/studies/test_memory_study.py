@@ -3,7 +3,7 @@ import pytest
 
 import ghostgames_env as gg
 from ghostgames_agents import load
-from ghostgames_experiments import study_memory
+from ghostgames_experiments import print_result, study_memory
 from helpers import ROOT, first_legal
 from spooky_helpers import stairs
 
@@ -95,6 +95,35 @@ def test_wiping_takes_memory_and_recall_and_nothing_else():
 
     for remembering in ("greedy", IgnoresFirst, ROOT / "tests/samples/run-format-1"):
         assert study_memory(stairs(2), remembering, games=1000)["memory_gain"]["ci95"][0] > 0.1
+
+
+def test_the_notepad_outlasts_wiping_unless_the_game_takes_it_away(capsys):
+    shown, hidden = (
+        study_memory(stairs(2, recall=recall), "notepad", games=400)
+        for recall in ("none", "rivals_only")
+    )
+    assert shown["memory_gain"]["value"] == hidden["memory_gain"]["value"] == 0
+    assert shown["win_rate"]["wiped"]["value"] > 0.4 > 0.15 > hidden["win_rate"]["wiped"]["value"]
+    for result, has_notepad in ((shown, True), (hidden, False)):
+        print_result(result)
+        assert ("notepad in place" in " ".join(capsys.readouterr().out.split())) == has_notepad
+
+
+def test_under_rivals_only_our_agents_have_the_same_regret_and_moves():
+    shown, hidden = (
+        study_memory(stairs(2, recall=recall), "forgetful", games=400)
+        for recall in ("none", "rivals_only")
+    )
+    assert hidden["recall"] == {"agent": "rivals_only", "wiped": "rivals_only"}
+    assert (hidden["regret"], hidden["own_ghost"]) == (shown["regret"], shown["own_ghost"])
+
+
+def test_a_checkpoint_keeps_the_view_that_it_learnt_in_until_it_is_wiped(capsys):
+    game = stairs(2, recall="rivals_only")
+    result = study_memory(game, ROOT / "tests/samples/run-format-1", games=20)
+    assert result["recall"] == {"agent": "none", "wiped": "rivals_only"}
+    print_result(result)
+    assert "It plays with own last action shown" in capsys.readouterr().out
 
 
 def test_a_small_study_that_sees_no_gap_still_allows_for_the_true_one():

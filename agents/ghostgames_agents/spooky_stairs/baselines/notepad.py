@@ -45,4 +45,5 @@ class Notepad(Agent):
             lane = np.where(is_swap & ((lane == one) | (lane == other)), one + other - lane, lane)
             lane = np.where(is_named, one, lane)
         is_bare = colours == disk[:, None]
-        return np.where(is_bare.any(axis=1), is_bare.argmax(axis=1), lane)
+        lanes: Ints = np.where(is_bare.any(axis=1), is_bare.argmax(axis=1), lane)
+        return lanes

@@ -16,6 +16,7 @@ from ghostgames_env.engine import (
     StateBatch,
     load_agent,
     name_of,
+    recall_of,
 )
 from ghostgames_env.games.spooky_stairs.board import COLOURS, FIRST_ACTION, MOVE, PAIRS, SWAP
 from ghostgames_experiments.studies.arena import Arena, Watcher, Wiped, require_game_id
@@ -64,9 +65,11 @@ def study_memory(
         "wiped": arena.wins(wiped, reference),
         "reference": arena.wins(reference, reference),
     }
+    views = {"agent": recall_of(load_agent(agent, game), game), "wiped": recall_of(wiped, game)}
     return arena.heading("memory") | {
         "agent": name_of(agent),
         "reference": reference,
+        **({} if set(views.values()) <= {None, "none"} else {"recall": views}),
         "win_rate": {who: win_rate(won) for who, won in wins.items()},
         "gap": {who: mean_of(wins["reference"] - wins[who]) for who in ("agent", "wiped")},
         "memory_gain": mean_of(wins["agent"] - wins["wiped"]),

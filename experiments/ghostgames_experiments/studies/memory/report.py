@@ -3,19 +3,38 @@
 from matplotlib.figure import Figure
 
 from ghostgames_experiments.matches.lead import in_points
+from ghostgames_experiments.reporting.labels import extra_view
 from ghostgames_experiments.reporting.terminal import print_table, say
 from ghostgames_experiments.studies.display import Result, bars, bucket_label, cell, curves
 
 _BUCKETS = {"by_swaps": "times swapped", "by_turns": "own turns since seen"}
+# By the view that the wiped agent had: its label, and what it means.
+_WIPED = {
+    "none": (
+        "wiped, with notepad",
+        "Wiped, it starts afresh on every turn. But the log still shows it its own last action, "
+        "which can serve as a notepad in place of a memory. -o recall=rivals_only takes that away.",
+    ),
+    "rivals_only": (
+        "wiped",
+        "Wiped, it starts afresh on every turn, and sees only the board and its rivals' last "
+        "actions. An agent that was made to play so may do far better, as guesser does.",
+    ),
+}
+_USUAL_VIEWS = {"agent": None, "wiped": "none"}
 
 
 def print_tables(result: Result) -> None:
     reference = result["reference"]
+    views = result.get("recall", _USUAL_VIEWS)
+    wiped, meaning = _WIPED[views["wiped"]]
     say(f"\n{result['agent']} against {reference}")
+    if extra := extra_view(views["agent"], result["options"]):
+        say(f"It plays with {extra}, which it loses too when it is wiped.")
     if result["memory_gain"]["ci95"]:
         say(f"Its gain from memory is {in_points(result['memory_gain'])}.")
         say(f"Its gap to {reference} is {in_points(result['gap']['agent'])}.")
-    labels = {"agent": "as it is", "wiped": "memory wiped", "reference": f"{reference} instead"}
+    labels = {"agent": "as it is", "wiped": wiped, "reference": f"{reference} instead"}
     gaps = {who: cell(gap, "points") for who, gap in result["gap"].items()}
     print_table(
         ["agent", "win rate ", f"gap to {reference}, points "],
@@ -24,6 +43,7 @@ def print_tables(result: Result) -> None:
             for who, won in result["win_rate"].items()
         ),
     )
+    say(meaning)
     if result["regret"]:
         say("\nExact regret, in points of win probability")
         print_table(
@@ -70,7 +90,8 @@ def draw(result: Result, sheet: Figure) -> str:
         }
         curves(axes, [bucket_label(bucket) for bucket in buckets], series, "%")
         axes.set(title="How often it moves its own ghost", xlabel=label, ylim=(0, 104))
-    names = ["as it is", "memory wiped", f"{reference} instead"]
+    wiped, _ = _WIPED[result.get("recall", _USUAL_VIEWS)["wiped"]]
+    names = ["as it is", wiped, f"{reference} instead"]
     bars(wins, names, {"": list(result["win_rate"].values())}, "%")
     wins.set_title(f"Win rate against {reference}")
     if result["regret"]:
