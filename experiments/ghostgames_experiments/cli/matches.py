@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from ghostgames_experiments.cli.imports import without_garbage_collection
 from ghostgames_experiments.cli.options import (
     AGENT_HELP,
     PATH,
@@ -52,11 +53,12 @@ def match(
       ghostgames match spooky_stairs greedy forgetful:miss=0.2 -o steps=9
       ghostgames match shell_game follower -o ghosts=5 -o swaps=64
     """
-    from ghostgames_agents.analysis import analyst_for
-    from ghostgames_env.engine import find_ruleset
-    from ghostgames_experiments.matches.match import match, seats_for
-    from ghostgames_experiments.matches.report import print_match
-    from ghostgames_experiments.reporting import terminal
+    with without_garbage_collection():
+        from ghostgames_agents.analysis import analyst_for
+        from ghostgames_env.engine import find_ruleset
+        from ghostgames_experiments.matches.match import match, seats_for
+        from ghostgames_experiments.matches.report import print_match
+        from ghostgames_experiments.reporting import terminal
 
     loaded = load_game(game, options, **seats_for(find_ruleset(game), agents))
     if out and not record:

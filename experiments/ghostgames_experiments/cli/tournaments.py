@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ghostgames_experiments.cli.imports import without_garbage_collection
 from ghostgames_experiments.cli.options import (
     AGENT_HELP,
     PATH,
@@ -94,12 +95,13 @@ def tournament(
       ghostgames tournament spooky_stairs optimal greedy forgetful random
       ghostgames tournament casper value heuristic random -o players=3 --jobs 2
     """
-    from ghostgames_agents.analysis import analyst_for
-    from ghostgames_env import Game
-    from ghostgames_env.engine import find_ruleset
-    from ghostgames_experiments.tournaments.config import read_config
-    from ghostgames_experiments.tournaments.printing import print_tournament
-    from ghostgames_experiments.tournaments.tournament import Tournament
+    with without_garbage_collection():
+        from ghostgames_agents.analysis import analyst_for
+        from ghostgames_env import Game
+        from ghostgames_env.engine import find_ruleset
+        from ghostgames_experiments.tournaments.config import read_config
+        from ghostgames_experiments.tournaments.printing import print_tournament
+        from ghostgames_experiments.tournaments.tournament import Tournament
 
     given = dict(read_config(config) if config else {})
     given |= {name: value for name, value in flags.items() if value not in (None, ())}

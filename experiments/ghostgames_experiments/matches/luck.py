@@ -5,6 +5,7 @@ of it can be taken from a result without bias. Who starts cancels within a block
 """
 
 from collections import deque
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -30,6 +31,11 @@ class _Throws(NamedTuple):
     rows: Ints
     states: Structs  # just before
     outcomes: Ints
+
+
+def _joined(arrays: Sequence[Structs]) -> Structs:
+    """As bytes, since `np.concatenate` would copy structs field by field."""
+    return np.frombuffer(bytearray().join(array.tobytes() for array in arrays), arrays[0].dtype)
 
 
 class LuckBatch(SteppedBatch):
@@ -67,8 +73,7 @@ class LuckBatch(SteppedBatch):
         return luck
 
     def _hand_over(self) -> None:
-        columns = zip(*self._throws, strict=True)
-        rows, states, outcomes = (np.concatenate(each, dtype=each[0].dtype) for each in columns)
+        rows, states, outcomes = map(_joined, zip(*self._throws, strict=True))
         self._tasks.append((rows, self._weighers.submit(self._luck_of, states, outcomes)))
         self._throws, self._throw_count = [], 0
 

@@ -35,13 +35,17 @@ class _Part(codegen.JITCodeLibrary):  # type: ignore[misc]
 class _Kernel(_Part):
     def finalize(self) -> None:
         module, callees = self._final_module, dict[Any, None]()
-        entries = {function.name for function in self.get_defined_functions()}
+        own = {each.name for each in (*self.get_defined_functions(), *module.global_variables)}
         self.add_callees_to(callees)
         for library in callees:
             module.link_in(library._get_module_for_linking(), preserve=True)  # noqa: SLF001
+        # With these linkages, whatever is inlined everywhere or never used is dropped.
         for function in self.get_defined_functions():
-            if function.name not in entries:
-                function.linkage = "internal"  # so it is dropped once all its calls are inlined
+            if function.name not in own:
+                function.linkage = "internal"
+        for variable in module.global_variables:
+            if variable.name not in own and variable.linkage.name == "common":
+                variable.linkage = "linkonce_any"
         builder = self._codegen._pass_builder()  # noqa: SLF001
         builder.getModulePassManager().run(module, builder)
         self._finalize_final_module()
