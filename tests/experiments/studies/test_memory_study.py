@@ -118,9 +118,9 @@ def test_under_rivals_only_our_agents_have_the_same_regret_and_moves():
     assert (hidden["regret"], hidden["own_ghost"]) == (shown["regret"], shown["own_ghost"])
 
 
-def test_a_checkpoint_keeps_the_view_that_it_learnt_in_until_it_is_wiped(capsys):
+def test_a_checkpoint_keeps_its_own_view_until_it_is_wiped(capsys):
     game = stairs(2, recall="rivals_only")
-    result = study_memory(game, ROOT / "tests/samples/run-format-1", games=20)
+    result = study_memory(game, f"{ROOT}/tests/samples/run-format-1:recall=none", games=20)
     assert result["recall"] == {"agent": "none", "wiped": "rivals_only"}
     print_result(result)
     assert "It plays with own last action shown" in capsys.readouterr().out
