@@ -1,6 +1,6 @@
 """A user's cell through the command, and the rule that no stored name is imported."""
 
-import shutil
+import re
 import sys
 from pathlib import Path
 
@@ -31,7 +31,8 @@ def new_process(tmp_path, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("ghostgames_experiments.training.logs.draw_curves", lambda *_: None)
-    shutil.copy(ROOT / "examples/my_cell.py", tmp_path)
+    example = re.search("# my_cell.py.*?(?=```)", (ROOT / "docs/cells.md").read_text("utf-8"), re.S)
+    Path("my_cell.py").write_text(example[0])
     monkeypatch.syspath_prepend(tmp_path)
     forget()
     return forget
