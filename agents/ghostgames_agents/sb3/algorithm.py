@@ -20,16 +20,12 @@ from torch import Tensor
 from ghostgames_agents.sb3.chunks import ChunkedRollout, Chunks
 from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy, Unrolled, full_policy_kwargs
 from ghostgames_env import Game
-from ghostgames_env.engine import InputError, checks
+from ghostgames_env.engine import InputError, checks, hides_own_actions
 
 LABELS = "labels"
 _USUAL_CHUNK = 32
 # As in SB3: an update stops once it is this far past `target_kl`.
 _KL_MARGIN = 1.5
-
-
-def hides_own_action(game: object) -> bool:
-    return isinstance(game, Game) and "rivals_only" in game.options.get("recall", ())
 
 
 class MaskableRecurrentPPO(MaskablePPO):
@@ -71,7 +67,8 @@ class MaskableRecurrentPPO(MaskablePPO):
         self.hides_own_action = False
         if _init_setup_model:
             if self.env is not None and self.env.has_attr("game"):
-                self.hides_own_action = hides_own_action(self.env.get_attr("game", [0])[0])
+                (game,) = self.env.get_attr("game", [0])
+                self.hides_own_action = isinstance(game, Game) and hides_own_actions(game.options)
             if self._wants_labels():
                 if self.env is not None:
                     self.env.reset()
@@ -143,7 +140,7 @@ class MaskableRecurrentPPO(MaskablePPO):
     ) -> bool:
         if use_masking and not is_masking_supported(env):
             raise InputError("the environment has no action_masks() method")
-        if wants_labels := self._wants_labels():
+        if self._wants_labels():
             self._prepare_for_labels()
         self.policy.set_training_mode(False)
         rollout_buffer.reset()
@@ -153,10 +150,9 @@ class MaskableRecurrentPPO(MaskablePPO):
         for n_steps in range(n_rollout_steps):
             if n_steps % rollout.chunk_length == 0:
                 rollout.memories.append(self._memory)
-            if wants_labels:
-                rollout.labels.append(np.array(env.env_method(LABELS)))
             # As `get_action_masks`, whose np.stack is slow for many rows.
             action_masks = np.array(env.env_method(EXPECTED_METHOD_NAME)) if use_masking else None
+            rollout.targets.append(self._targets(env, action_masks))
             observation, starts = self._last_obs, self._last_episode_starts
             obs_tensor = obs_as_tensor(observation, self.device)  # type: ignore[arg-type]
             step = self._step(obs_tensor, starts, action_masks)
@@ -184,6 +180,10 @@ class MaskableRecurrentPPO(MaskablePPO):
         callback.on_rollout_end()
         return True
 
+    def _targets(self, env: VecEnv, masks: Any) -> dict[str, Any]:
+        """For this step's supervised losses."""
+        return {LABELS: np.array(env.env_method(LABELS), np.float32)} if self.aux_coef else {}
+
     @torch.no_grad()
     def _step(self, inputs: PyTorchObs, starts: Any, masks: Any = None) -> Unrolled:
         cleared = torch.tensor(starts[None]).to(self.device)
@@ -207,7 +207,10 @@ class MaskableRecurrentPPO(MaskablePPO):
         history = []
         batches = (b for _ in range(self.n_epochs) for b in self._rollout.batches(self.batch_size))
         for chunks in batches:
-            terms = self._loss_terms(chunks)
+            replay = self.policy.unroll(
+                chunks.observations, chunks.memory, chunks.starts, chunks.masks, chunks.actions
+            )
+            terms = self._loss_terms(chunks, replay)
             history.append({name: term.item() for name, term in terms.items()})
             if self.target_kl is not None and terms["approx_kl"] > _KL_MARGIN * self.target_kl:
                 break
@@ -227,10 +230,7 @@ class MaskableRecurrentPPO(MaskablePPO):
     def _now(self, schedule: Any) -> float:
         return float(schedule(self._current_progress_remaining))
 
-    def _loss_terms(self, chunks: Chunks) -> dict[str, Tensor]:
-        replay = self.policy.unroll(
-            chunks.observations, chunks.memory, chunks.starts, chunks.masks, chunks.actions
-        )
+    def _loss_terms(self, chunks: Chunks, replay: Unrolled) -> dict[str, Tensor]:
         is_discrete = isinstance(self.action_space, spaces.Discrete)
         actions = chunks.actions.flatten() if is_discrete else chunks.actions
         log_ratio = replay.distribution.log_prob(actions.long()) - chunks.old_log_prob
@@ -253,10 +253,10 @@ class MaskableRecurrentPPO(MaskablePPO):
             "clip_fraction": ((ratio - 1).abs() > clip).float().mean(),
         }
         loss = -gain + self.vf_coef * terms["value_loss"] + self.ent_coef * terms["entropy_loss"]
-        if chunks.labels is not None:
+        if LABELS in chunks.targets:
             # Classes go second: softmax over a short last axis is slow.
             logits = self.policy.label_logits(replay.remembered).permute(1, 2, 0)
-            targets = chunks.labels.permute(1, 2, 0)
+            targets = chunks.targets[LABELS].permute(1, 2, 0)
             terms["aux_loss"] = torch.nn.functional.cross_entropy(logits, targets)
             loss = loss + self.aux_coef * terms["aux_loss"]
         return terms | {"loss": loss}

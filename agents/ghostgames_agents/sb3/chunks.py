@@ -23,26 +23,30 @@ class Chunks(NamedTuple):
     old_log_prob: Tensor
     advantages: Tensor
     returns: Tensor
-    labels: Tensor | None
+    targets: dict[str, Tensor]
 
 
 class ChunkedRollout:
-    """Keeps beside sb3-contrib's buffer what a replay needs: memories, and labels."""
+    """Keeps beside sb3-contrib's buffer what a replay needs: memories, and further targets."""
 
     def __init__(self, buffer: MaskableRolloutBuffer, chunk_length: int) -> None:
         self.buffer, self.chunk_length = buffer, chunk_length
         self.memories: list[Tensor] = []  # at each chunk's first step
-        self.labels: list[NDArray[Any]] = []  # at each step, if there are any
+        self.targets: list[dict[str, NDArray[Any]]] = []  # at each step, for supervised losses
 
     def batches(self, size: int | None) -> Iterator[Chunks]:
         """All chunks in random order, in batches of at most `size` steps; None is one batch."""
         memories = torch.cat(self.memories)
-        labels = np.array(self.labels, np.float32) if self.labels else None
+        targets = {
+            name: np.array([each[name] for each in self.targets]) for name in self.targets[0]
+        }
         order = torch.randperm(len(memories))
         for chosen in torch.split(order, size // self.chunk_length if size else len(order)):
-            yield self._gather(chosen.numpy(), memories[chosen], labels)
+            yield self._gather(chosen.numpy(), memories[chosen], targets)
 
-    def _gather(self, chosen: NDArray[Any], memory: Tensor, labels: NDArray[Any] | None) -> Chunks:
+    def _gather(
+        self, chosen: NDArray[Any], memory: Tensor, targets: dict[str, NDArray[Any]]
+    ) -> Chunks:
         buffer = self.buffer
         parts, tables = np.divmod(chosen, buffer.n_envs)
         steps = parts * self.chunk_length + np.arange(self.chunk_length)[:, None]
@@ -61,5 +65,5 @@ class ChunkedRollout:
             rows(buffer.log_probs),
             rows(buffer.advantages),
             rows(buffer.returns),
-            None if labels is None else rows(labels),
+            {name: rows(values) for name, values in targets.items()},
         )

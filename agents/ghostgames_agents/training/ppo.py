@@ -15,12 +15,19 @@ from ghostgames_agents.networks.cell_names import cell_class
 from ghostgames_agents.networks.checkpoint import Checkpoint
 from ghostgames_agents.networks.inference import DENSE, IN_CELL, NUMPY_CELLS
 from ghostgames_agents.sb3 import MaskableRecurrentPolicy, MaskableRecurrentPPO
-from ghostgames_agents.sb3.algorithm import hides_own_action
 from ghostgames_agents.training.opponent_pool import OpponentPool
 from ghostgames_agents.training.settings import MemorySettings, PPOSettings, RecurrentSettings
+from ghostgames_agents.training.teacher import TaughtPPO, load_teacher
 from ghostgames_agents.training.trainer import Trainer, copy_of, optimizer_of
 from ghostgames_env import Game
-from ghostgames_env.engine import AgentLike, Floats, IllegalActionError, checks, load_agent
+from ghostgames_env.engine import (
+    AgentLike,
+    Floats,
+    IllegalActionError,
+    checks,
+    hides_own_actions,
+    load_agent,
+)
 from ghostgames_env.sb3 import make_vec_env
 
 _PASSED_ON = (
@@ -78,7 +85,13 @@ class PPOTrainer(Trainer):
         if isinstance(settings, RecurrentSettings):
             shape = recurrent_shape(self._game, settings)
             arguments |= {"aux_coef": settings.aux_coef, "policy_kwargs": policy | shape}
-            return MaskableRecurrentPPO("MlpPolicy", env, **arguments)
+            if settings.teacher is None:
+                return MaskableRecurrentPPO("MlpPolicy", env, **arguments)
+            model = TaughtPPO("MlpPolicy", env, **arguments)
+            model.teacher = load_teacher(settings.teacher, self._game)
+            model.teacher.start(settings.tables, seed)
+            model.teacher_coef = settings.teacher_coef
+            return model
         dense = {"net_arch": list(settings.hidden), "activation_fn": torch.nn.ReLU}
         return MaskablePPO("MlpPolicy", env, policy_kwargs=policy | dense, **arguments)
 
@@ -139,7 +152,7 @@ def recurrent_shape(game: Game, settings: MemorySettings) -> dict[str, Any]:
         "memory_size": settings.memory_size,
         "encoder": settings.hidden,
         "trunk": settings.trunk,
-        "last_action": hides_own_action(game),
+        "last_action": hides_own_actions(game.options),
     }
 
 

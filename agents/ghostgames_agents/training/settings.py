@@ -25,6 +25,10 @@ def _widths(name: str, value: object) -> tuple[int, ...]:
     return tuple(checks.integers(name, value, range(9), 1, MAX_WIDTH))
 
 
+def _optional_text(name: str, value: object) -> str | None:
+    return None if value is None else checks.text(name, value)
+
+
 def setting(default: Value, check: Callable[[str, Any], Value], meaning: str) -> Value:
     return field(default=default, metadata={"check": check, "meaning": meaning})
 
@@ -114,6 +118,14 @@ class MemorySettings(PolicySettings):
 @dataclass(frozen=True)
 class RecurrentSettings(MemorySettings, PPOSettings):
     """PPO's, with a memory."""
+
+    teacher: str | None = setting(None, _optional_text, "an agent whose choices it also imitates")
+    teacher_coef: float = setting(0.1, _weight, "the weight of the loss for that")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.teacher is None and self.teacher_coef != RecurrentSettings.teacher_coef:
+            raise InputError("teacher_coef needs a teacher")
 
 
 @dataclass(frozen=True)
