@@ -1,5 +1,6 @@
 """Makes the tables and the plot of docs/memory_results.md. Run it again to go on after a stop."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import mean
@@ -30,9 +31,26 @@ TRACKING = {
     "vf_coef": 0.1,
     # One step in ten is a choice. A policy that is sure of a wrong lane learns nothing from it.
     "ent_coef": 1.5,
+    "deterministic": True,
+}
+STAIRS_STEPS = 2_000_000
+FLOOR_STEPS = 3_000_000
+NO_LABELS = {
+    "hidden": [64],
+    "trunk": [],
+    "learning_rate": 0.02,
+    "gae_lambda": 0.8,
+    "vf_coef": 0.5,
+    "ent_coef": 0.03,
+    "deterministic": True,
 }
 Result = Mapping[str, Any]
 Stage = tuple[int, dict[str, Any]]  # its steps, and the options that differ from the suite's
+# On a short staircase whose figures are covered from the start, every move tests the memory.
+CURRICULUM: list[Stage] = [
+    (1_000_000, {"cover_first": True, "steps": 7}),
+    (1_000_000, {"cover_first": True, "steps": 12}),
+]
 
 
 class Learner(NamedTuple):
@@ -41,6 +59,7 @@ class Learner(NamedTuple):
     stages: Sequence[Stage]
     settings: dict[str, Any]
     algorithm: str = "recurrent"
+    against: Sequence[str] = ("greedy", "random")
 
 
 class Plan(NamedTuple):
@@ -50,7 +69,7 @@ class Plan(NamedTuple):
     def result_of(self, learner: Learner, seed: int) -> Result:
         """Train it, each stage from the last, and play the suite."""
         game, run = SUITES[learner.suite].game, None
-        folder = self.runs / learner.suite / learner.name.replace(":", "-") / f"seed-{seed}"
+        folder = self.runs / learner.suite / re.sub("[: ]", "-", learner.name) / f"seed-{seed}"
         for number, (steps, options) in enumerate(learner.stages):
             before, run = run, folder / f"stage-{number}"
             train(
@@ -61,10 +80,10 @@ class Plan(NamedTuple):
                 steps=1 if self.is_trial else steps,
                 seed=seed,
                 start_from=before,
-                against=["greedy", "random"] * (game.players > 1),
+                against=list(learner.against),
                 evaluations=0,
                 options=options,
-                settings=learner.settings | {"deterministic": game.players == 1},
+                settings=learner.settings,
             )
         cell = learner.settings.get("cell")
         agent = {learner.name: f"{run}{f':cell={cell}' * is_import_path(cell)}"}
@@ -128,9 +147,25 @@ def _tracking(
 ) -> dict[str, Results]:
     stages: list[Stage] = [(400_000, {"swaps": (0, 4)}), (700_000, {})]
     return {
-        level: compare([Learner(cell, level, stages, TRACKING | {"cell": cell}) for cell in cells])
+        level: compare(
+            [Learner(cell, level, stages, TRACKING | {"cell": cell}, against=()) for cell in cells]
+        )
         for level in parts_of("tracking-v0")
     }
+
+
+def _best(levels: Mapping[str, Results], count: int) -> list[str]:
+    def score(cell: str) -> float:
+        return mean(each for results in levels.values() for each in _scores(results[cell]))
+
+    return sorted(next(iter(levels.values())), key=score, reverse=True)[:count]
+
+
+def _in_spooky_stairs(cell: str) -> list[Learner]:
+    return [
+        Learner(name, TWO_PLAYERS, [(STAIRS_STEPS, {})], {"cell": cell, "aux_coef": weight})
+        for name, weight in ((cell, 0.0), (f"{cell} with labels", 2.0))
+    ]
 
 
 @click.command(help=__doc__)
@@ -153,6 +188,13 @@ def main(parts: Sequence[str], cells: Sequence[str], runs: Path, jobs: int, tria
     if "tracking" in parts or "stairs" in parts:  # which takes the best three of these
         levels = _tracking(compare, cells or list(SHIPPED))
         _draw(levels, plan.runs / "memory_comparison.png")
+    if "stairs" in parts:
+        compare([each for cell in _best(levels, 3) for each in _in_spooky_stairs(cell)])
+    if "curriculum" in parts:
+        compare([Learner("curriculum", TWO_PLAYERS, CURRICULUM, NO_LABELS, against=["random"])])
+    if "floor" in parts:
+        for suite in parts_of("memory-v1"):
+            compare([Learner("no memory", suite, [(FLOOR_STEPS, {})], {}, "ppo")])
 
 
 if __name__ == "__main__":

@@ -2,29 +2,26 @@
 
 import re
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 from typing import Any
 
 import click
-from matplotlib.ticker import EngFormatter, PercentFormatter
 from scipy.stats import norm
 
 from ghostgames_agents.networks.checkpoint import opening
 from ghostgames_agents.networks.shipped import WEIGHTS
 from ghostgames_env import load
-from ghostgames_env.engine import atomic_file, write_atomically, write_json
+from ghostgames_env.engine import write_atomically, write_json
 from ghostgames_experiments import benchmark, match
 from ghostgames_experiments.benchmarks.report import leaderboard_table
 from ghostgames_experiments.benchmarks.suites import ALL_SUITES, LEADERBOARD, SUITES, parts_of
 from ghostgames_experiments.benchmarks.suites import leaderboard as saved_leaderboard
 from ghostgames_experiments.cli.options import PATH
 from ghostgames_experiments.reporting import terminal
-from ghostgames_experiments.reporting.plot_style import sheet_saved_to
 from ghostgames_experiments.tournaments.wording import TextTable
 from ghostgames_experiments.training.config import RunConfig, read_config
 from ghostgames_experiments.training.folder import RUN_FILE
-from ghostgames_experiments.training.history import WIN_RATE, Row, column
-from ghostgames_experiments.training.logs import read_table
+from ghostgames_experiments.training.history import Row
 from ghostgames_experiments.training.printing import training_bar
 from ghostgames_experiments.training.run import resume_run, start_run
 
@@ -69,8 +66,8 @@ _KEPT = ("name", "recall", "games", "score", "mean", "opponents", "lengths", "pr
 _RUNS = click.option("--runs", type=PATH, default="runs", show_default=True)
 
 
-def train(config: Path, out: Path, **changes: int) -> Row:
-    given = {**read_config(config), **changes}
+def train(config: Path, out: Path) -> Row:
+    given = read_config(config)
     with training_bar(out.name) as watch:
         if (out / RUN_FILE).exists():
             return resume_run(given, out, watch)
@@ -93,56 +90,6 @@ def ship(names: tuple[str, ...], runs: Path) -> None:
         train(CONFIGS / f"{name}.toml", runs / name)
         with opening(runs / name) as checkpoint:
             checkpoint.save(WEIGHTS / name)
-
-
-@main.command()
-@_RUNS
-@click.option("--steps", type=click.IntRange(1), help="For a quick trial, in RUNS/trial-STEPS.")
-@click.option("--games", default=GAMES, show_default=True)
-def compare(runs: Path, steps: int | None, games: int) -> None:
-    """Train each kind of memory with three seeds. Prints a table, and draws RUNS/memory.png."""
-    game, rows = load("spooky_stairs", players=2), []
-    folders, runs = {}, runs / f"trial-{steps}" if steps else runs
-    for config in sorted(CONFIGS.glob("memory/*.toml")):
-        kind = config.stem.partition("-")[2].replace("-", " ").replace("gru", "GRU")
-        folders[kind] = {seed: runs / f"memory/{config.stem}-seed-{seed}" for seed in SEEDS}
-        seconds = [
-            train(config, out, seed=seed, **{"steps": steps} if steps else {})["seconds"]
-            for seed, out in folders[kind].items()
-        ]
-        cells = []
-        for rival in ("optimal", "greedy", "random"):
-            results = (
-                match(game, [out, rival], games, FRESH_SEED, luck=False)
-                for out in folders[kind].values()
-            )
-            rates = [result["agents"][0]["win_rate"] for result in results]
-            cells.append(f"{mean(rates):.1%} ({min(rates):.1%} to {max(rates):.1%})")
-        rows.append([kind, *cells, f"{mean(seconds):.0f}"])
-    terminal.say(f"Mean and range over seeds {SEEDS}, of {games:,} games each")
-    terminal.print_table(["learner", "optimal ", "greedy ", "random ", "seconds "], rows)
-    _draw({kind: list(by_seed.values()) for kind, by_seed in folders.items()}, runs / "memory.png")
-
-
-def _curve(folder: Path) -> tuple[list[float], list[float]]:
-    return column(read_table(folder), f"{WIN_RATE}optimal")
-
-
-def _draw(folders: dict[str, list[Path]], path: Path) -> None:
-    with atomic_file(path) as file, sheet_saved_to(file) as sheet:
-        sheet.set_size_inches(7, 3.6)
-        axes = sheet.subplots()
-        for (kind, by_seed), marker in zip(folders.items(), "os^Dv", strict=True):
-            steps, rates = zip(*map(_curve, by_seed), strict=True)
-            by_step = list(zip(*rates, strict=True))
-            axes.plot(steps[0], list(map(mean, by_step)), marker=marker, markersize=4, label=kind)
-            lows, highs = list(map(min, by_step)), list(map(max, by_step))
-            axes.fill_between(steps[0], lows, highs, alpha=0.2, linewidth=0)
-        axes.set(xlabel="steps", ylabel="win rate against optimal", xlim=(0, None), ylim=(0, 0.5))
-        axes.set_title("Two-player Spooky Stairs: mean and range of three seeds")
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-        sheet.legend(loc="outside right center")
 
 
 @main.command()
