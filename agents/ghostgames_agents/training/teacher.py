@@ -10,7 +10,7 @@ from ghostgames_agents.sb3 import MaskableRecurrentPPO
 from ghostgames_agents.sb3.chunks import Chunks
 from ghostgames_agents.sb3.policy import Unrolled
 from ghostgames_env import Game
-from ghostgames_env.engine import AgentHandle, InputError, hides_own_actions
+from ghostgames_env.engine import AgentHandle, InputError, checks, hides_own_actions
 
 _ADVICE = "advice"
 
@@ -34,8 +34,12 @@ class TaughtPPO(MaskableRecurrentPPO):
         seen: Any = self._last_obs
         newest = seen[:, -env.get_attr("game", [0])[0].observation_size :].copy()
         first = np.array(self._last_episode_starts, np.bool_)
-        advice = self.teacher.call("act", newest, masks.copy(), np.arange(len(masks)), first)
-        return super()._targets(env, masks) | {_ADVICE: np.array(advice)}
+        slots, name = np.arange(len(masks)), f"the actions of teacher {self.teacher.name!r}"
+        answer = self.teacher.call("act", newest, masks.copy(), slots, first)
+        advice = checks.index_array(name, answer, *masks.shape).copy()
+        if not masks[slots, advice].all():
+            raise InputError(f"{name} must be legal")
+        return super()._targets(env, masks) | {_ADVICE: advice}
 
     def _loss_terms(self, chunks: Chunks, replay: Unrolled) -> dict[str, Tensor]:
         terms = super()._loss_terms(chunks, replay)
