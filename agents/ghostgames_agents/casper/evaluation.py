@@ -116,8 +116,9 @@ def _score_sides(judge: Struct, scratch: Struct) -> None:
 @inlined
 def _from_two(judge: Struct, scratch: Struct, unit: int) -> Floats:
     """What this wide unit and the next add to the narrow ones."""
-    first = scratch.wide[unit] * load_vector(judge.narrow_weight[unit], NARROW)
-    return first + scratch.wide[unit + 1] * load_vector(judge.narrow_weight[unit + 1], NARROW)
+    first: Floats = scratch.wide[unit] * load_vector(judge.narrow_weight[unit], NARROW)
+    second: Floats = scratch.wide[unit + 1] * load_vector(judge.narrow_weight[unit + 1], NARROW)
+    return first + second
 
 
 @compiled

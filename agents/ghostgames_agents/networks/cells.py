@@ -15,7 +15,7 @@ class MinGRU(nn.Module):
         self.project = nn.Linear(input_size, 2 * hidden_size)
 
     def forward(self, features: Tensor, state: Tensor) -> Tensor:
-        gate, candidate = self.project(features).chunk(2, dim=1)
+        gate, candidate = torch.chunk(self.project(features), 2, dim=1)
         return state + gate.sigmoid() * (candidate - state)
 
 
@@ -69,7 +69,7 @@ class DeltaRule(nn.Module):
         by_head = self.project(features).unflatten(1, (-1, self.heads))
         query, key, value, rate = by_head.split(self._parts, dim=1)
         key = functional.normalize(key, dim=1)[:, :, None]
-        matrix = state[:, self._outputs :].unflatten(1, (self.key_size, -1, self.heads))
+        matrix = torch.unflatten(state[:, self._outputs :], 1, (self.key_size, -1, self.heads))
         correction = 2 * rate.sigmoid() * (value - (key * matrix).sum(dim=1))
         matrix = matrix + key * correction[:, None]
         output = (query[:, :, None] * matrix).sum(dim=1)
@@ -124,7 +124,7 @@ class WindowedTransformer(nn.Module):
         return self.unroll(features[None], state, state.new_ones(1, len(state), 1))[1]
 
     def unroll(self, features: Tensor, state: Tensor, keeps: Tensor) -> tuple[Tensor, Tensor]:
-        _, is_filled, *caches = state.split(self._parts, dim=1)
+        _, is_filled, *caches = torch.split(state, self._parts, dim=1)
         steps, past = len(features), self.window - 1
         games = torch.cat([is_filled.detach() - 1, (1 - keeps[..., 0].T).cumsum(dim=1)], dim=1)
         times = torch.arange(past + steps, device=state.device)
@@ -135,7 +135,8 @@ class WindowedTransformer(nn.Module):
 
         tokens, kept = self.embed(features.transpose(0, 1)), []
         for layer, cache in zip(self.layers, caches, strict=True):
-            tokens, cache = layer(tokens, cache.unflatten(1, (past, -1)), ages.clamp(0, past), mask)
+            by_age = torch.unflatten(cache, 1, (past, -1))
+            tokens, cache = layer(tokens, by_age, ages.clamp(0, past), mask)
             kept.append((cache[:, steps:] * is_filled[..., None]).flatten(1))
         outputs = self.norm(tokens).transpose(0, 1)
         return outputs, torch.cat([outputs[-1], is_filled, *kept], dim=1)

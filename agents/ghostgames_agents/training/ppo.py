@@ -159,7 +159,8 @@ def recurrent_shape(game: Game, settings: MemorySettings) -> dict[str, Any]:
 def checkpoint_of(
     policy: MaskableActorCriticPolicy, game: Game, frames: int, deterministic: bool
 ) -> Checkpoint:
-    weights = _layer("actions", policy.action_net.weight, policy.action_net.bias)
+    head = policy.action_net.state_dict()
+    weights = _layer("actions", head["weight"], head["bias"])
     kind, memory = DENSE, dict[str, Any]()
     if isinstance(policy, MaskableRecurrentPolicy):
         kind, cell = policy.cell_kind, policy.cell.state_dict()
@@ -180,7 +181,7 @@ def _layer(name: str, weight: torch.Tensor, bias: torch.Tensor) -> dict[str, Flo
 
 
 def _dense_layers(part: str, modules: torch.nn.Sequential) -> dict[str, Floats]:
-    weights = {}
+    weights: dict[str, Floats] = {}
     for index, layer in enumerate(each for each in modules if isinstance(each, torch.nn.Linear)):
         weights |= _layer(f"{part}.{index}", layer.weight, layer.bias)
     return weights

@@ -35,6 +35,7 @@ class AgentResult(EntryResult):
 
 class MatchResult(TypedDict):
     format: int
+    ghostgames_version: str
     game: str
     options: dict[str, Any]
     seed: int
@@ -86,7 +87,8 @@ def match(
             progress(schedule.games_in(round_).stop, schedule.games)
 
     return {
-        **stamp(RESULT_FORMAT),
+        "format": RESULT_FORMAT,
+        "ghostgames_version": stamp(RESULT_FORMAT)["ghostgames_version"],
         "game": game.id,
         "options": game.options,
         "seed": seed,

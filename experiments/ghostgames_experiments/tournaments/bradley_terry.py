@@ -13,7 +13,7 @@ _MOST_STEPS = 10_000
 
 def log_strengths(wins: Doubles) -> Doubles:
     """The likeliest, with a mean of 0, from [winner, loser] counts that are positive both ways."""
-    logs = np.zeros(len(wins))
+    logs: Doubles = np.zeros(len(wins))
     for _ in range(_MOST_STEPS):
         # Better strengths are the stationary distribution of a chain from losers to winners.
         strengths = np.exp(logs)

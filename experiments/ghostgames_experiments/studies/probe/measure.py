@@ -89,7 +89,7 @@ class _ProbeWatcher(Watcher):
     def begin(self, tables: StateBatch, subject: Ints, block: Ints) -> None:
         super().begin(tables, subject, block)
         # By table and figure: its last lane, and the swaps and own turns since it was seen.
-        self._lanes = np.full(tables.states["figures"].shape, -1)
+        self._lanes: Ints = np.full(tables.states["figures"].shape, -1)
         self._since = {by: np.zeros_like(self._lanes) for by in _BUCKETS}
 
     def watch(self, rows: Ints, seats: Ints, actions: Ints) -> None:
