@@ -36,7 +36,7 @@ def test_a_run_folder_of_format_1_still_plays_as_it_was_trained():
     assert plain_match(GAME, [SAMPLE, "random"], games=2000)["agents"][0]["ci95"][0] > 0.85
 
 
-@pytest.mark.parametrize("name", ["gru", "lstm", "value"])
+@pytest.mark.parametrize("name", ["gru", "lstm", "value", "delta-with-last-action"])
 def test_a_checkpoint_of_format_1_still_makes_the_same_choices(name):
     samples = ROOT / "tests/samples/checkpoints-format-1"
     game = gg.load("casper" if name == "value" else "spooky_stairs", players=2)
