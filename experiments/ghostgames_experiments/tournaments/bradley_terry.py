@@ -13,7 +13,7 @@ _MOST_STEPS = 10_000
 
 def log_strengths(wins: Doubles) -> Doubles:
     """The likeliest, with a mean of 0, from [winner, loser] counts that are positive both ways."""
-    logs: Doubles = np.zeros(len(wins))
+    logs = np.zeros(len(wins))
     for _ in range(_MOST_STEPS):
         # Better strengths are the stationary distribution of a chain from losers to winners.
         strengths = np.exp(logs)
@@ -22,5 +22,5 @@ def log_strengths(wins: Doubles) -> Doubles:
         better = np.log(np.append(np.linalg.solve(flows[:-1, :-1], -flows[:-1, -1]), 1))
         previous, logs = logs, better - better.mean()
         if np.abs(logs - previous).mean() <= _SETTLED:
-            return logs
+            return np.asarray(logs)
     raise ArithmeticError(f"the ratings did not settle in {_MOST_STEPS:,} steps")
