@@ -35,7 +35,9 @@ def test_each_is_small_and_came_from_its_config(name):
     ("agents", "games", "target"),
     [
         ("recurrent optimal", 6000, 0.47),
-        ("recurrent greedy greedy greedy", 12_000, 0.22),
+        ("recurrent greedy greedy", 12_000, 0.325),
+        ("recurrent greedy greedy greedy", 12_000, 0.245),
+        ("recurrent random random random", 12_000, 0.61),
         ("selfplay credulous", 1000, 0.65),
         ("selfplay reader", 3000, 0.50),
         ("balanced bluffer", 4000, 0.485),
@@ -58,13 +60,12 @@ def test_value_plays_with_limited_sight():
 
 
 @pytest.mark.slow
-def test_the_comparison_trains_each_config_with_each_seed(tmp_path, monkeypatch):
+def test_the_memory_comparison_trains_and_scores_each_learner(tmp_path, monkeypatch):
     monkeypatch.setattr("ghostgames_experiments.training.logs.draw_curves", lambda *_: None)
-    script = runpy.run_path(str(ROOT / "experiments/reproduce.py"))["main"]
-    command = script.commands["compare"]
-    monkeypatch.setitem(command.callback.__globals__, "SEEDS", (1,))
-    result = CliRunner().invoke(command, ["--runs", tmp_path, "--steps=1", "--games=2"])
+    script = runpy.run_path(str(ROOT / "experiments/memory.py"))["main"]
+    monkeypatch.setitem(script.callback.__globals__, "SEEDS", (1,))
+    result = CliRunner().invoke(script, ["--runs", tmp_path, "--trial", "--cell=mingru"])
     assert result.exit_code == 0, result.output
-    for kind in ("no memory", "frame stack", "GRU auxiliary loss", "perfect recall"):
-        assert kind in result.stdout
-    assert (tmp_path / "trial-1/memory.png").exists()
+    for row in ("tracking-v0/hard", "mingru with labels", "curriculum", "no memory"):
+        assert row in result.stdout
+    assert (tmp_path / "trial/memory_comparison.png").exists()
