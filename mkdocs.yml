@@ -24,6 +24,7 @@ nav:
       - training.md
       - self_play.md
       - agents.md
+      - cells.md
       - language_models.md
       - experiments.md
       - tournaments.md
@@ -46,6 +47,7 @@ nav:
       - engine.md
       - architecture.md
   - Results:
+      - memory_results.md
       - bluffing_results.md
       - trained_agents.md
       - speed.md

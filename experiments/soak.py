@@ -1,4 +1,4 @@
-"""Plays many random decisions of each game, and checks what must always hold after every one.
+"""Plays many random decisions of each board game, and checks its invariants after every one.
 
 The checks are written in NumPy, apart from the rules. Half of the work is done in forked workers
 and half in spawned ones, on two threads each, and all must agree with this process on a sample.
