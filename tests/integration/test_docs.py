@@ -103,7 +103,7 @@ def test_the_tables_of_training_settings_are_the_codes_and_each_key_has_its_flag
     for key in keys:
         if not isinstance(key.default, tuple | bool):
             shown = flags[key.name].partition("[default: ")[2].rstrip("]")
-            assert type(key.default)(shown) == key.default
+            assert (type(key.default)(shown) if shown else None) == key.default
         assert key.name in flags
 
 
