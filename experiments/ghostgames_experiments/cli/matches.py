@@ -88,7 +88,7 @@ def match(
 def demo(steps: int | None, games: int, seed: int, out: Path | None) -> None:
     """Train an agent on each game and play it against the baselines.
 
-    It takes about three minutes on two cores, and needs the [train] extra.
+    It takes a few minutes on two cores, and needs the [train] extra.
     """
     from ghostgames_experiments.cli.demo import run_demo
 
