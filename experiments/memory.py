@@ -34,7 +34,6 @@ TRACKING = {
     "deterministic": True,
 }
 STAIRS_STEPS = 2_000_000
-FLOOR_STEPS = 3_000_000
 NO_LABELS = {
     "hidden": [64],
     "trunk": [],
@@ -194,7 +193,7 @@ def main(parts: Sequence[str], cells: Sequence[str], runs: Path, jobs: int, tria
         compare([Learner("curriculum", TWO_PLAYERS, CURRICULUM, NO_LABELS, against=["random"])])
     if "floor" in parts:
         for suite in parts_of("memory-v1"):
-            compare([Learner("no memory", suite, [(FLOOR_STEPS, {})], {}, "ppo")])
+            compare([Learner("no memory", suite, [(STAIRS_STEPS, {})], {}, "ppo")])
 
 
 if __name__ == "__main__":
