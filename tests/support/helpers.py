@@ -14,7 +14,7 @@ import ghostgames_env as gg
 from ghostgames_experiments import match
 from ghostgames_experiments.cli import main
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).resolve().parents[2]
 VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
 STAMP = {"ghostgames_version": VERSION}  # in every new result; the first release's lack it
 GAME_NAMES = ["spooky_stairs", "casper"]
