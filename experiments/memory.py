@@ -114,9 +114,9 @@ def _rates(results: Sequence[Result]) -> dict[str, list[float]]:
 def _print(suite: str, results: Results) -> None:
     terminal.say(f"\n{suite}: mean and range over seeds {SEEDS}")
     rows = {name: {"score": _scores(each), **_rates(each)} for name, each in results.items()}
-    terminal.print_table(
+    terminal.print_wide_table(
         ["learner", *(f"{column} " for column in next(iter(rows.values())))],
-        ([name, *map(_spread, row.values())] for name, row in rows.items()),
+        [[name, *map(_spread, row.values())] for name, row in rows.items()],
     )
 
 
