@@ -101,8 +101,8 @@ def compare_rates(pythons: list[str], repeats: int) -> None:
 @click.option("--repeats", type=click.IntRange(1), default=3, help="Rates get three times as many.")
 def main(other_python: str, repeats: int) -> None:
     pythons = [sys.executable, str(Path(other_python).absolute())]
-    compare_commands(pythons, repeats)
     compare_rates(pythons, 3 * repeats)
+    compare_commands(pythons, repeats)
 
 
 if __name__ == "__main__":
