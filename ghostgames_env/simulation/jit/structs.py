@@ -5,6 +5,7 @@ class Hand:
     cards: Annotated[Int8s, 5]  # an array, with its shape
 """
 
+from functools import cache
 from typing import Annotated, Any, TypeAlias, get_type_hints
 
 import numpy as np
@@ -25,9 +26,15 @@ Float64s: TypeAlias = Annotated[NDArray[np.float64], np.float64]
 def struct_dtype(declaration: type | list[tuple[Any, ...]]) -> np.dtype[Any]:
     """From a class, or NumPy's list of fields. Python too then reads the fields as attributes."""
     if isinstance(declaration, type):
-        hints = get_type_hints(declaration, include_extras=True)
-        declaration = [_field(name, hint) for name, hint in hints.items()]
+        return _dtype_of_class(declaration)
     return np.dtype((np.record, np.dtype(declaration, align=True)))
+
+
+@cache
+def _dtype_of_class(declaration: type) -> np.dtype[Any]:
+    """Made once: Numba would compare a second, equal dtype field by field on every call."""
+    hints = get_type_hints(declaration, include_extras=True)
+    return struct_dtype([_field(name, hint) for name, hint in hints.items()])
 
 
 def _field(name: str, hint: Any) -> tuple[Any, ...]:

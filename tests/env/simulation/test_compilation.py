@@ -281,3 +281,9 @@ def test_a_struct_is_copied_to_one_element_or_to_many():
     grid[0, :2] = [(1, 2), (3, 4)]
     kernel(copy)(grid)
     assert grid.tolist() == [[(1, 2), (3, 4), (1, 2)], [(3, 4)] * 3]
+
+
+@every_game
+def test_all_loads_of_a_game_share_one_dtype_so_that_calling_a_kernel_stays_quick(name):
+    one, other = (simulator_of(gg.load(name)).blank.dtype for _ in range(2))
+    assert one is other
