@@ -36,6 +36,7 @@ from ghostgames_env.simulation.ruleset import (
 from ghostgames_env.simulation.jit.structs import (
     Flag,
     Flags,
+    Float32s,
     Float64s,
     Int8,
     Int8s,

@@ -23,6 +23,7 @@ __all__ = [
 # Importing these registers each game's analyst, networks and narrator.
 _import_module(f"{__name__}.casper.analyst")
 _import_module(f"{__name__}.spooky_stairs.analyst")
+_import_module(f"{__name__}.spooky_stairs.public_belief.agent")
 _import_module(f"{__name__}.casper.narrator")
 _import_module(f"{__name__}.shell_game.narrator")
 _import_module(f"{__name__}.spooky_stairs.narrator")

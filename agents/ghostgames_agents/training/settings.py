@@ -15,7 +15,10 @@ MAX_STEPS = 10**12
 _RATE = "held for a third of the run, then falling to almost 0"
 _HIDDEN = "widths of the first dense layers"
 _LAMBDA = "how far advantages look ahead"
+_TD_LAMBDA = "how far targets look ahead"
 _ENTROPY = "the weight of the entropy bonus"
+_LAST_ENTROPY = "what that moves to as the learning rate falls"
+_KL = "the pull towards the policy of the last rollout"
 
 _count = partial(checks.integer, low=1, high=1_000_000)
 _weight = partial(checks.number, low=0, high=1000)
@@ -27,6 +30,13 @@ def _widths(name: str, value: object) -> tuple[int, ...]:
 
 def _optional_text(name: str, value: object) -> str | None:
     return None if value is None else checks.text(name, value)
+
+
+def _require_no_opponents(algorithm: str, against: Sequence[str]) -> None:
+    if against:
+        raise InputError(
+            f"algorithm {algorithm!r} plays only itself; did you mean evaluate_against?"
+        )
 
 
 def setting(default: Value, check: Callable[[str, Any], Value], meaning: str) -> Value:
@@ -134,13 +144,12 @@ class MMDSettings(MemorySettings):
 
     gae_lambda: float = setting(0.8, checks.probability, _LAMBDA)
     ent_coef: float = setting(0.2, _weight, _ENTROPY)
-    last_ent_coef: float = setting(0.2, _weight, "what that moves to as the learning rate falls")
-    kl_coef: float = setting(1.0, _weight, "the pull towards the policy of the last rollout")
+    last_ent_coef: float = setting(0.2, _weight, _LAST_ENTROPY)
+    kl_coef: float = setting(1.0, _weight, _KL)
 
     def require_fit(self, game: Game, against: Sequence[str]) -> None:
         super().require_fit(game, against)
-        if against:
-            raise InputError("algorithm 'mmd' plays only itself; did you mean evaluate_against?")
+        _require_no_opponents("mmd", against)
 
 
 @dataclass(frozen=True)
@@ -150,13 +159,12 @@ class TDSettings(Settings):
     has_opponents = False
 
     learning_rate: float = setting(5e-3, _weight, _RATE)
-    td_lambda: float = setting(0.7, checks.probability, "how far targets look ahead")
+    td_lambda: float = setting(0.7, checks.probability, _TD_LAMBDA)
 
     def require_fit(self, game: Game, against: Sequence[str]) -> None:
         if game.id != "casper-v0":
             raise InputError(f"algorithm 'td' is for casper-v0, not {game.id}")
-        if against:
-            raise InputError("algorithm 'td' plays only itself; did you mean evaluate_against?")
+        _require_no_opponents("td", against)
         if game.options["sight"] is not None:
             raise InputError(
                 "algorithm 'td' learns from whole positions, so train it without sight; "
@@ -164,10 +172,32 @@ class TDSettings(Settings):
             )
 
 
+@dataclass(frozen=True)
+class PBSSettings(Settings):
+    """For two-player Spooky Stairs with `secret_swaps`."""
+
+    has_opponents = False
+
+    learning_rate: float = setting(3e-3, _weight, _RATE)
+    hidden: tuple[int, ...] = setting((128, 128), _widths, _HIDDEN)
+    td_lambda: float = setting(0.5, checks.probability, _TD_LAMBDA)
+    ent_coef: float = setting(0.02, _weight, _ENTROPY)
+    last_ent_coef: float = setting(0.005, _weight, _LAST_ENTROPY)
+    kl_coef: float = setting(0.1, partial(checks.number, low=0.001, high=1000), _KL)
+
+    def require_fit(self, game: Game, against: Sequence[str]) -> None:
+        if game.id != "spooky_stairs-v0" or game.players != 2 or not game.options["secret_swaps"]:
+            raise InputError(
+                "algorithm 'pbs' is for spooky_stairs-v0 with players=2 and secret_swaps=true"
+            )
+        _require_no_opponents("pbs", against)
+
+
 ALGORITHMS: dict[str, type[Settings]] = {
     "ppo": PPOSettings,
     "recurrent": RecurrentSettings,
     "mmd": MMDSettings,
+    "pbs": PBSSettings,
     "td": TDSettings,
 }
 

@@ -75,7 +75,9 @@ def _up_to(high: int, low: int = 1) -> Any:
 class RunConfig(Checked):
     game: Game
     algorithm: str = setting(
-        "ppo", partial(checks.choice, choices=list(ALGORITHMS)), "'ppo', 'recurrent', 'mmd' or 'td'"
+        "ppo",
+        partial(checks.choice, choices=list(ALGORITHMS)),
+        "'ppo', 'recurrent', 'mmd', 'pbs' or 'td'",
     )
     steps: int = setting(1_000_000, _up_to(MAX_STEPS), "the learner's decisions; for 'td', spins")
     seed: int = setting(0, _up_to(checks.MAX_SEED, 0), "all of the run's randomness")

@@ -15,10 +15,12 @@ from ghostgames_agents.networks.cell_names import trust_cell
 from ghostgames_agents.networks.checkpoint import Checkpoint
 from ghostgames_agents.training.footprint import require_room_to_train
 from ghostgames_agents.training.mmd import MMDTrainer
+from ghostgames_agents.training.pbs import PBSTrainer
 from ghostgames_agents.training.ppo import PPOTrainer
 from ghostgames_agents.training.settings import (
     MemorySettings,
     MMDSettings,
+    PBSSettings,
     PolicySettings,
     PPOSettings,
     TDSettings,
@@ -103,6 +105,8 @@ def _new_trainer(config: RunConfig, opponents: list[AgentLike], steps: int) -> T
     torch.distributions.Distribution.set_default_validate_args(False)
     if isinstance(config.settings, TDSettings):
         return TDTrainer(config.game, config.settings, seed, device)
+    if isinstance(config.settings, PBSSettings):
+        return PBSTrainer(config.game, config.settings, seed, device)
     assert isinstance(config.settings, PolicySettings)
     require_room_to_train(config.game, config.settings, config.self_play)
     if isinstance(config.settings, MMDSettings):

@@ -20,6 +20,7 @@ Int64: TypeAlias = Annotated[int, np.int64]
 Flags: TypeAlias = Annotated[NDArray[np.uint8], np.uint8]
 Int8s: TypeAlias = Annotated[NDArray[np.int8], np.int8]
 Int32s: TypeAlias = Annotated[NDArray[np.int32], np.int32]
+Float32s: TypeAlias = Annotated[NDArray[np.float32], np.float32]
 Float64s: TypeAlias = Annotated[NDArray[np.float64], np.float64]
 
 

@@ -9,6 +9,8 @@ from ghostgames_env.engine import Bools, Floats, Ints
 from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
     COVER,
+    FEINT,
+    FIRST_ACTION,
     GHOST,
     HIGHEST_NUMBER,
     LANES,
@@ -20,12 +22,12 @@ from ghostgames_env.games.spooky_stairs.board import (
     kind_of,
     operand_of,
 )
-from ghostgames_env.games.spooky_stairs.observation import LAYOUT, NEUTRAL
+from ghostgames_env.games.spooky_stairs.observation import HANDLED, LAYOUT, NEUTRAL
 
 NONE = -1
 SELF = 0
 KINDS = np.array([kind_of(action) for action in range(ACTIONS)])
-_TARGETS = np.array(
+TARGETS = np.array(
     [PAIRS[operand_of(a)] if kind_of(a) >= SWAP else [operand_of(a)] * 2 for a in range(ACTIONS)],
     np.int64,
 )
@@ -73,10 +75,18 @@ def own_entries(observation: Floats, actions: Ints) -> LogEntry:
     """What these actions of the observer would be."""
     kinds, numbers = KINDS[actions], block(observation, "roll").argmax(axis=1) + 1
     numbers = np.where((kinds == MOVE) & (numbers != GHOST), numbers, 0)
-    one, other = _TARGETS[actions].T
+    one, other = TARGETS[actions].T
     return LogEntry(
         np.full_like(kinds, SELF), kinds, one, other, numbers, np.full_like(kinds, NONE)
     )
+
+
+def actions_that_look_like(entry: LogEntry) -> Ints:
+    """(rows, 2): the action, and the feint that it may have been instead."""
+    pair = (np.stack([entry.one, entry.other], axis=1)[:, None] == PAIRS).all(axis=2).argmax(axis=1)
+    kind = np.where(entry.kind == HANDLED, SWAP, entry.kind)
+    operand = np.where(kind == SWAP_DISKS, 0, np.where(kind >= SWAP, pair, entry.one))
+    return np.stack([np.take(FIRST_ACTION, kind) + operand, FIRST_ACTION[FEINT] + pair], axis=1)
 
 
 def after(board: Board, entry: LogEntry, direction: int = 1) -> Board:

@@ -11,6 +11,7 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
     NONE,
     SELF,
     LogEntry,
+    actions_that_look_like,
     first_line_up,
     log_entries,
     select,
@@ -32,14 +33,9 @@ from ghostgames_env.engine import (
 )
 from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
-    FEINT,
-    FIRST_ACTION,
     GHOST,
     LINE_UPS,
     MOVE,
-    PAIRS,
-    SWAP,
-    SWAP_DISKS,
     line_ups_drawn,
 )
 from ghostgames_env.games.spooky_stairs.observation import HANDLED, observe
@@ -107,7 +103,7 @@ class Worlds:
 
     def _follow_rival(self, slots: Ints, entry: LogEntry) -> None:
         self.play(slots, np.where(entry.kind == MOVE, entry.number, GHOST) - 1)
-        (rows, worlds), actions = self.live(slots), _actions_that_look_like(entry)
+        (rows, worlds), actions = self.live(slots), actions_that_look_like(entry)
         if not len(rows):
             return
         memories = self._rivals_slots(slots[rows], worlds)
@@ -158,14 +154,6 @@ class Worlds:
         mask = np.empty((len(states), ACTIONS), np.bool_)
         _show_rival(states, observation, mask)
         return observation, mask, states["turns"] <= 2
-
-
-def _actions_that_look_like(entry: LogEntry) -> Ints:
-    """(rows, 2): the action, and the feint that it may have been instead."""
-    pair = (np.stack([entry.one, entry.other], axis=1)[:, None] == PAIRS).all(axis=2).argmax(axis=1)
-    kind = np.where(entry.kind == HANDLED, SWAP, entry.kind)
-    operand = np.where(kind == SWAP_DISKS, 0, np.where(kind >= SWAP, pair, entry.one))
-    return np.stack([np.take(FIRST_ACTION, kind) + operand, FIRST_ACTION[FEINT] + pair], axis=1)
 
 
 @kernel
