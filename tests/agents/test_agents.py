@@ -25,10 +25,12 @@ BASELINES = [
     ("casper", "runner"),
     ("casper", "heuristic"),
     ("spooky_stairs", "recurrent"),
+    ("spooky_stairs", "balanced"),
     ("casper", "expectimax"),
     ("casper", "value"),
 ]
-HIDDEN = {"bluffer": {"secret_swaps": True}, "tracker": {"sight": 3}, "value": {"sight": 3}}
+SECRET = {"secret_swaps": True}
+HIDDEN = {"bluffer": SECRET, "balanced": SECRET, "tracker": {"sight": 3}, "value": {"sight": 3}}
 every_baseline = pytest.mark.parametrize(("name", "agent"), BASELINES)
 
 

@@ -5,13 +5,14 @@ at once. A policy network then takes one step of mirror descent on those values.
 """
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ghostgames_agents.networks.checkpoint import Checkpoint
+from ghostgames_agents.spooky_stairs.beliefs.events import KINDS
 from ghostgames_agents.spooky_stairs.public_belief.agent import (
     PUBLIC_BELIEF,
     masked_softmax,
@@ -31,11 +32,16 @@ from ghostgames_agents.spooky_stairs.public_belief.features import (
     describe_types,
     look_ahead,
 )
+from ghostgames_agents.training.footprint import require_room_for
 from ghostgames_agents.training.settings import PBSSettings
 from ghostgames_agents.training.trainer import Trainer, copy_of, optimizer_of
 from ghostgames_env import Game
 from ghostgames_env.engine import Bools, Floats, Ints, checks
-from ghostgames_env.games.spooky_stairs.board import ACTIONS
+from ghostgames_env.games.spooky_stairs.board import ACTIONS, COVER, DIE, GHOST, HIGHEST_NUMBER
+
+_ROLL_CHANCES = np.bincount(DIE)[1:] / len(DIE)
+# Added to the chances that a step starts from, so that an action which was given up can return.
+_FLOOR = 0.005
 
 
 class _Turn(NamedTuple):
@@ -48,16 +54,27 @@ class _Turn(NamedTuple):
     expected: Floats  # the mover's return under its policy
     regret: Floats  # how much more the best action promises
     on_policy: Floats  # the played action's chance without noise, as a share of that with it
+    surprise: Floats  # the roll, one-hot, less each roll's chance
     features_after: Floats
     value_after: Floats
+    luck_after: Floats
     is_over: Bools
     others_return: Floats
 
 
-def _dense(widths: tuple[int, ...]) -> nn.Sequential:
-    layers = [nn.Linear(*shape) for shape in pairwise(widths)]
-    layers[-1].weight.data.zero_()
-    return nn.Sequential(*(part for layer in layers for part in (nn.ReLU(inplace=True), layer)))[1:]
+def dense_network(widths: tuple[int, ...]) -> nn.Sequential:
+    *hidden, last = (nn.Linear(*shape) for shape in pairwise(widths))
+    last.weight.data.zero_()
+    return nn.Sequential(*(part for each in hidden for part in (each, nn.ReLU(inplace=True))), last)
+
+
+def values_of(network: nn.Module, features: Tensor) -> tuple[Tensor, Tensor]:
+    """Also the luck: what each of the next two rolls would add. That takes noise off the targets.
+
+    The network has a value for each placement, and the features start with their chances.
+    """
+    values, luck = network(features).tensor_split([PLACEMENT_COUNT], dim=1)
+    return (values * features[:, :PLACEMENT_COUNT]).sum(dim=1), luck
 
 
 class PBSTrainer(Trainer):
@@ -74,10 +91,11 @@ class PBSTrainer(Trainer):
         )
         self._rng = np.random.default_rng(seed)
         torch.manual_seed(seed)
-        outputs = {"policy": ACTIONS, "value": PLACEMENT_COUNT}
-        self.network = nn.ModuleDict(
-            {name: _dense((FEATURES, *settings.hidden, width)) for name, width in outputs.items()}
-        ).to(device)
+        policy = FEATURES, *settings.hidden, ACTIONS
+        value = FEATURES, *settings.hidden, PLACEMENT_COUNT + 2 * GHOST
+        require_room_for([*pairwise(policy), *pairwise(value)], settings)
+        networks = {"policy": dense_network(policy), "value": dense_network(value)}
+        self.network = nn.ModuleDict(networks).to(device)
         optimizer, arguments = optimizer_of(settings)
         self.optimizer = optimizer(self.network.parameters(), **arguments)
         self._batch = game.batch(settings.tables, seed)
@@ -92,52 +110,55 @@ class PBSTrainer(Trainer):
         logits: Tensor = self.network["policy"](self._tensor(features))
         return logits.gather(1, self._tensor(outputs))
 
-    def _values(self, features: Floats) -> Tensor:
-        """It has a value for each placement, and the features start with their chances."""
-        inputs = self._tensor(features)
-        values: Tensor = self.network["value"](inputs) * inputs[:, :PLACEMENT_COUNT]
-        return values.sum(dim=1)
+    def _values(self, features: Floats) -> tuple[Tensor, Tensor]:
+        return values_of(self.network["value"], self._tensor(features))
+
+    def _stepped(self, policy: Floats, worth: Floats) -> Floats:
+        """Logits after a step of mirror descent."""
+        settings, distances = self._settings, self._beliefs["distances"]
+        ent_coef = np.interp(self.annealing, (0, 1), (settings.last_ent_coef, settings.ent_coef))
+        # Less is at stake far from the top, where the same bonus would drown the values.
+        nearest = distances.min(axis=1, where=distances > 0, initial=127, keepdims=True)
+        ent_coefs = ent_coef * (HIGHEST_NUMBER / nearest).clip(max=1)
+        pull = settings.kl_coef * np.log(policy + _FLOOR)
+        return np.asarray((pull + worth) / (settings.kl_coef + ent_coefs), np.float32)
 
     @torch.no_grad()
     def _play(self) -> _Turn:
-        beliefs, settings, legal = self._beliefs, self._settings, self._step.action_mask
-        rolls, real, tables = (
-            rolls_in(self._step.observation),
-            real_rows(beliefs),
-            range(len(legal)),
-        )
-        described = describe_types(beliefs, rolls)
-        all_logits = self._logits(*described).cpu().numpy()
-        noisy, logits = noisy_policies(beliefs, all_logits, legal), all_logits[real]
-        ahead, worth = look_ahead(beliefs, noisy, legal, rolls), np.zeros_like(logits)
-        values = self._values(ahead.features).cpu().numpy().clip(-1, 1)
-        worth[legal] = ahead.ends + ahead.goes_on * values
+        beliefs, legal, options = self._beliefs, self._step.action_mask, self._game.options
+        rolls, tables = rolls_in(self._step.observation), np.arange(len(legal))
+        described, real = describe_types(beliefs, rolls), real_rows(beliefs)
+        logits = self._logits(*described).cpu().numpy()
+        noisy, policy = noisy_policies(beliefs, logits, legal), masked_softmax(logits[real], legal)
 
-        ent_coef = float(
-            np.interp(self.annealing, (0, 1), (settings.last_ent_coef, settings.ent_coef))
-        )
-        stepped = (settings.kl_coef * logits + worth) / (settings.kl_coef + ent_coef)
-        policy = masked_softmax(logits, legal)
+        ahead, worth = look_ahead(beliefs, noisy, legal, rolls), np.zeros_like(policy)
+        values, luck = (each.cpu().numpy() for each in self._values(ahead.features))
+        worth[legal] = ahead.ends + ahead.goes_on * values.clip(-1, 1)
+        wanted = masked_softmax(self._stepped(policy, worth), legal)
         expected = (policy * worth).sum(axis=1)
+        is_forced = options["cover_first"] & legal[:, KINDS == COVER].any(axis=1, keepdims=True)
+
         actions = (noisy[:, REAL] / self._rng.exponential(size=legal.shape)).argmax(axis=1)
         played = legal.cumsum().reshape(legal.shape)[tables, actions] - 1
-
         others, self._step = 1 - self._step.seat, self._batch.step(actions)
         is_over = self._step.terminated | self._step.truncated
         advance(beliefs, noisy, actions, rolls)
         new_games = self._step.observation[is_over]
-        beliefs[is_over] = first_beliefs(self._game, new_games, self._game.options["max_turns"])
+        beliefs[is_over] = first_beliefs(self._game, new_games, options["max_turns"])
         return _Turn(
-            *(array[real] for array in described),
-            legal,
-            masked_softmax(stepped, legal),
-            expected,
-            worth.max(axis=1, where=legal, initial=-1) - expected,
-            (policy[tables, actions] / noisy[tables, REAL, actions]).clip(max=1),
-            ahead.features[played],
-            values[played],
-            is_over,
-            self._step.rewards[tables, others].astype(np.float32),
+            features=described.features[real],
+            outputs=described.outputs[real],
+            legal=legal,
+            wanted=wanted,
+            expected=expected,
+            regret=worth.max(axis=1, where=legal, initial=-1) - expected,
+            on_policy=(policy[tables, actions] / noisy[tables, REAL, actions]).clip(max=1),
+            surprise=((np.eye(GHOST)[rolls - 1] - _ROLL_CHANCES) * ~is_forced).astype(np.float32),
+            features_after=ahead.features[played],
+            value_after=values[played].clip(-1, 1),
+            luck_after=luck[played],
+            is_over=is_over,
+            others_return=self._step.rewards[tables, others].astype(np.float32),
         )
 
     def _iterate(self) -> dict[str, float]:
@@ -147,9 +168,9 @@ class PBSTrainer(Trainer):
         self._unjudged = turns[-2:]  # a turn's target comes from its seat's next turn
         if len(turns) <= 2:
             return {}
-        rollout = _Turn(*map(np.stack, zip(*turns, strict=True)))
-        targets = _value_targets(rollout, settings.td_lambda).ravel()
-        flat = _Turn(*(array[:-2].reshape(-1, *array.shape[2:]) for array in rollout))
+        columns: list[Any] = [np.stack(column) for column in zip(*turns, strict=True)]
+        targets, surprises = _value_targets(_Turn(*columns), settings.td_lambda)
+        flat = _Turn(*(column[:-2].reshape(-1, *column.shape[2:]) for column in columns))
         for group in self.optimizer.param_groups:
             group["lr"] = self.learning_rate
         losses, shuffled = [], self._rng.permutation(len(targets))
@@ -160,7 +181,9 @@ class PBSTrainer(Trainer):
             policy_loss = nn.functional.kl_div(
                 logits.log_softmax(dim=1), self._tensor(flat.wanted[batch]), reduction="batchmean"
             )
-            errors = self._values(flat.features_after[batch]) - self._tensor(targets[batch])
+            values, luck = self._values(flat.features_after[batch])
+            foreseen = values + (luck * self._tensor(surprises[batch])).sum(dim=1)
+            errors = foreseen - self._tensor(targets[batch])
             value_loss = (errors.square() * self._tensor(~flat.is_over[batch])).mean()
             self.optimizer.zero_grad()
             torch.autograd.backward(policy_loss + value_loss)
@@ -186,12 +209,16 @@ class PBSTrainer(Trainer):
         return Checkpoint(self._game, "rivals_only", PUBLIC_BELIEF, weights)
 
 
-def _value_targets(rollout: _Turn, td_lambda: float) -> Floats:
-    """Retrace(λ), along each seat's own turns. The last two turns get none."""
-    targets = rollout.value_after.copy()
+def _value_targets(rollout: _Turn, td_lambda: float) -> tuple[Floats, Floats]:
+    """Retrace(λ) along each seat's own turns, and the next two surprises. Two turns get none."""
+    goes_on = ~rollout.is_over
+    surprises = np.dstack([rollout.surprise[1:-1], rollout.surprise[2:] * goes_on[1:-1, :, None]])
+    foreseen = rollout.value_after.copy()
+    foreseen[:-2] += (rollout.luck_after[:-2] * surprises).sum(axis=2)
+    targets = foreseen.copy()
     for turn in reversed(range(len(targets) - 2)):
         next_own = turn + 2
-        error = (targets[next_own] - rollout.value_after[next_own]) * ~rollout.is_over[next_own]
+        error = (targets[next_own] - foreseen[next_own]) * goes_on[next_own]
         ahead = rollout.expected[next_own] + td_lambda * rollout.on_policy[next_own] * error
-        targets[turn] = np.where(rollout.is_over[turn + 1], rollout.others_return[turn + 1], ahead)
-    return targets[:-2]
+        targets[turn] = np.where(goes_on[turn + 1], ahead, rollout.others_return[turn + 1])
+    return targets[:-2].ravel(), surprises.reshape(-1, 2 * GHOST)

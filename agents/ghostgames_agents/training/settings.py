@@ -179,11 +179,11 @@ class PBSSettings(Settings):
     has_opponents = False
 
     learning_rate: float = setting(3e-3, _weight, _RATE)
-    hidden: tuple[int, ...] = setting((128, 128), _widths, _HIDDEN)
+    hidden: tuple[int, ...] = setting((128, 128, 128, 128), _widths, _HIDDEN)
     td_lambda: float = setting(0.5, checks.probability, _TD_LAMBDA)
-    ent_coef: float = setting(0.02, _weight, _ENTROPY)
-    last_ent_coef: float = setting(0.005, _weight, _LAST_ENTROPY)
-    kl_coef: float = setting(0.1, partial(checks.number, low=0.001, high=1000), _KL)
+    ent_coef: float = setting(0.05, _weight, _ENTROPY)
+    last_ent_coef: float = setting(0.02, _weight, _LAST_ENTROPY)
+    kl_coef: float = setting(0.03, partial(checks.number, low=0.001, high=1000), _KL)
 
     def require_fit(self, game: Game, against: Sequence[str]) -> None:
         if game.id != "spooky_stairs-v0" or game.players != 2 or not game.options["secret_swaps"]:

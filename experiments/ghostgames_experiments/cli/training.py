@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     "--algorithm",
     metavar="NAME",
     help="ppo (MaskablePPO), recurrent (the same with a memory), mmd (regularised self-play on "
-    "every seat), or td (a value network for Casper, by self-play).  [default: ppo]",
+    "every seat), pbs (the same on public beliefs, for two players with secret swaps), or td (a "
+    "value network for Casper, by self-play).  [default: ppo]",
 )
 @settings_option
 @click.option(

@@ -90,8 +90,9 @@ KINDS = [
     f"{STAIRS} --algorithm recurrent -s aux_coef=1 --against greedy --self-play "
     "-s pool_every=128 -s pool_size=3",
     f"train casper --out run {TINY} --algorithm td --evaluations 0",
+    f"{STAIRS} --algorithm pbs -o secret_swaps=true",
 ]
-every_kind = pytest.mark.parametrize("line", KINDS, ids=["ppo", "recurrent", "td"])
+every_kind = pytest.mark.parametrize("line", KINDS, ids=["ppo", "recurrent", "td", "pbs"])
 
 
 @every_kind
@@ -420,7 +421,7 @@ def test_a_config_file_is_read_as_people_save_it_and_flags_override_it(
         (f"spooky_stairs {TINY} --evaluations 0 -s learning_rate=1000", "", "diverged"),
         ("casper --steps 0", "", "steps must be"),
         ("casper -o max_turns=0", "", "max_turns must be"),
-        ("casper --algorithm dqn", "", "'ppo' or 'recurrent' or 'mmd' or 'td'"),
+        ("casper --algorithm dqn", "", "'ppo' or 'recurrent' or 'mmd' or 'pbs' or 'td'"),
         ("casper -s learning_rat=1", "", "Did you mean 'learning_rate'?"),
         ("casper -s learning_rate=-1", "", "learning_rate must be"),
         (

@@ -7,6 +7,7 @@ from ghostgames_agents.networks.policy_agent import PolicyAgent
 from ghostgames_agents.networks.shipped import shipped_path
 from ghostgames_agents.spooky_stairs.beliefs.joining import warn_of_hidden_figures
 from ghostgames_agents.spooky_stairs.beliefs.own_actions import OwnActions
+from ghostgames_agents.spooky_stairs.public_belief.agent import PublicBeliefAgent
 from ghostgames_env import Game
 from ghostgames_env.engine import Bools, Doubles, Floats, Ints, checked_observations, checked_slots
 
@@ -59,8 +60,11 @@ class SelfPlay(_ShippedPolicy):
     usual_options = (("secret_swaps", True),)
 
 
-class Balanced(_ShippedPolicy):
-    """A GRU that learnt two-player `secret_swaps` by regularised self-play on every seat."""
+class Balanced(PublicBeliefAgent):
+    """A network that learnt two-player `secret_swaps` by self-play on public belief states."""
 
-    _name = "balanced"
     usual_options = (("secret_swaps", True),)
+
+    def __init__(self, game: Game) -> None:
+        with opening(shipped_path("balanced", game, self)) as saved:
+            super().__init__(saved, game)

@@ -64,7 +64,8 @@ def noisy_policies(beliefs: Structs, logits: Floats, legal: Bools) -> Floats:
 def real_rows(beliefs: Structs) -> Ints:
     """Among the rows for all types."""
     counts = beliefs["movers_types"].astype(np.int64)
-    return counts.cumsum() - counts + REAL
+    rows: Ints = counts.cumsum() - counts + REAL
+    return rows
 
 
 def rolls_in(observation: Floats) -> Ints:
@@ -91,7 +92,7 @@ class PublicBeliefAgent(Agent):
         super().start(slots, seed)
         self._beliefs = np.zeros(slot_count(slots, BELIEF.itemsize), BELIEF)
 
-    def _logits(self, described: Described) -> Floats:
+    def logits(self, described: Described) -> Floats:
         logits, _ = self._network(described.features, described.features[:, :0])
         return np.take_along_axis(logits, described.outputs, axis=1)
 
@@ -109,7 +110,7 @@ class PublicBeliefAgent(Agent):
         if not fresh.all():
             entry, known = select(log[0], ~fresh), beliefs[~fresh]
             rolls = np.where(entry.kind == MOVE, entry.number, GHOST)
-            logits = self._logits(describe_types(known, rolls))
+            logits = self.logits(describe_types(known, rolls))
             self._advance(known, logits, actions_that_look_like(entry)[:, 0], rolls)
             beliefs[~fresh] = known
         return beliefs
@@ -118,7 +119,7 @@ class PublicBeliefAgent(Agent):
         view, legal = checked_rows(self.game, observation, mask)
         beliefs, rolls = self._caught_up(view, slot, first), rolls_in(view)
         warn_of_hidden_figures(view, np.asarray(first), self.game.players)
-        logits = self._logits(describe_types(beliefs, rolls))
+        logits = self.logits(describe_types(beliefs, rolls))
         # The largest logit under Gumbel noise is a draw from their softmax.
         drawn = logits[real_rows(beliefs)] + self.rng.gumbel(size=legal.shape)
         actions: Ints = np.where(legal, drawn, -np.inf).argmax(axis=1)
@@ -130,7 +131,7 @@ class PublicBeliefAgent(Agent):
         view, legal = checked_rows(self.game, observation, mask)
         beliefs = self._caught_up(view, slot, first)
         described, real = describe_types(beliefs, rolls_in(view)), real_rows(beliefs)
-        logits = self._logits(Described(*(array[real] for array in described)))
+        logits = self.logits(Described(described.features[real], described.outputs[real]))
         chances = masked_softmax(logits, legal).astype(np.float64)
         normalised: Doubles = chances / chances.sum(axis=1, keepdims=True)
         return normalised

@@ -225,7 +225,9 @@ def _cost_of_merging(belief: Belief, one: int, two: int, weights: Floats) -> np.
                 - scales[1] * belief.chances[two, other, place]
             )
             gaps[place] += abs(gap)
-    return total_of(gaps) ** 2 / (scales[0] + scales[1])
+    gap = total_of(gaps)
+    cost: np.float32 = gap * gap / (scales[0] + scales[1])
+    return cost
 
 
 @compiled

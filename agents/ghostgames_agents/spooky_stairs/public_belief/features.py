@@ -112,7 +112,8 @@ def describe_types(beliefs: Structs, rolls: Ints) -> Described:
 def look_ahead(beliefs: Structs, policies: Floats, legal: Bools, rolls: Ints) -> Outlook:
     ends, goes_on = np.zeros((2, legal.sum()), np.float32)
     outlook = Outlook(ends, goes_on, np.zeros((len(ends), FEATURES), np.float32))
-    _look_ahead(beliefs, policies, *legal.nonzero(), rolls, np.zeros(1, BELIEF), outlook)
+    rows, actions = legal.nonzero()
+    _look_ahead(beliefs, policies, rows, actions, rolls, np.zeros(1, BELIEF), outlook)
     return outlook
 
 
