@@ -25,9 +25,9 @@ def test_each_is_small_and_came_from_its_config(name):
     training = json.loads((WEIGHTS / f"{name}.json").read_text())["training"]
     assert RunConfig.from_data(training["config"]) == config
     assert training["steps"] >= config.steps
-    assert load(name.partition("-")[0], config.game).recall == config.game.options.get(
-        "recall", "none"
-    )
+    # A public belief holds the seat's own actions, so its network never reads them from the log.
+    recall = "rivals_only" if name == "balanced-2" else config.game.options.get("recall", "none")
+    assert load(name.partition("-")[0], config.game).recall == recall
 
 
 @pytest.mark.slow
