@@ -83,6 +83,13 @@ def test_the_reply_earns_in_play_what_was_computed(agent, options):
     assert exploitability(game, agent) == pytest.approx(reply.mean_return / 2)
 
 
+@pytest.mark.parametrize("ghosts", [2, 3])
+def test_the_reply_tells_apart_every_line_up_and_first_roll(ghosts):
+    game = small(cover_first=False, ghosts=ghosts, max_turns=3)
+    keys = best_response(game, "random").agent._table.keys
+    assert len(set(keys)) == len(keys)
+
+
 @pytest.mark.parametrize(
     ("preset", "low", "high"),
     [

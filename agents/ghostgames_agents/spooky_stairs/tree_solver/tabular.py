@@ -60,7 +60,9 @@ def remember(
     log = log_entries(observation, players=2)
     seen = (LINE_UPS @ _DIGITS).searchsorted(first_line_up(observation, log) @ _DIGITS)
     renumbering = np.where(first, seen, memory.renumbering)
-    key = np.where(first, (1 + seen * (not folds_line_ups)).astype(np.uint64), memory.key)
+    # The line-up goes above the bits of the codes that are mixed in, so that none can cancel it.
+    opening = 1 + (seen * (not folds_line_ups) << 32)
+    key = np.where(first, opening.astype(np.uint64), memory.key)
     for entry in log:
         one, other = (LINE_UPS[renumbering, lane] for lane in (entry.one, entry.other))
         has_lanes = (entry.kind != SWAP_DISKS) & ~((entry.kind == COVER) & folds_covers)
