@@ -1,11 +1,12 @@
-"""A responder made for `balanced` alone: it reads the very belief that the agent plays from.
+"""A responder with inside knowledge of a run of algorithm 'pbs'.
 
-That shows it how each action would mislead the agent. It learns what that is worth by Q-learning,
-and is then measured on fresh games.
+It reads the very belief that the agent plays from, and starts with the run's own value network. It
+learns the agent's faults by Q-learning, and is then measured on fresh games.
 """
 
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 import click
@@ -20,25 +21,22 @@ from ghostgames_agents.spooky_stairs.public_belief.agent import (
     real_rows,
     rolls_in,
 )
-from ghostgames_agents.spooky_stairs.public_belief.belief import (
-    PLACEMENT_COUNT,
-    advance,
-    first_beliefs,
-)
+from ghostgames_agents.spooky_stairs.public_belief.belief import advance, first_beliefs
 from ghostgames_agents.spooky_stairs.public_belief.features import (
     FEATURES,
     describe_types,
     look_ahead,
 )
-from ghostgames_agents.training.pbs import dense_network, values_of
+from ghostgames_agents.training.pbs import PBSTrainer, values_of
 from ghostgames_agents.training.settings import PBSSettings
 from ghostgames_agents.training.trainer import optimizer_of
 from ghostgames_env import load
 from ghostgames_env.engine import Bools, Doubles, Floats
+from ghostgames_experiments.training.folder import RunFolder
 
 GAME = load("spooky_stairs", players=2, secret_swaps=True)
 TABLES, FRESH_SEED = 4096, 2026
-HIDDEN, LEARNING_RATE, EXPLORATION = (128, 128, 128), 3e-3, 0.05
+LEARNING_RATE, EXPLORATION = 1e-3, 0.05
 
 
 class Turn(NamedTuple):
@@ -82,16 +80,17 @@ def turns(
 
 
 @click.command(help=__doc__)
-@click.argument("name", default="balanced")
+@click.argument("run", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--steps", default=10_000_000, show_default=True, help="Decisions of either seat.")
 @click.option("--games", default=20_000, show_default=True)
-def main(name: str, steps: int, games: int) -> None:
-    agent = load_agent(name, GAME)
-    if not isinstance(agent, PublicBeliefAgent):
-        raise click.BadParameter("it must be `balanced`, or a run of algorithm 'pbs'")
-    torch.manual_seed(0)
-    critic = dense_network((FEATURES, *HIDDEN, PLACEMENT_COUNT))
-    kind, arguments = optimizer_of(PBSSettings())
+def main(run: Path, steps: int, games: int) -> None:
+    agent, folder = load_agent(run, GAME), RunFolder(run)
+    settings, state = folder.read_config().settings, folder.read_state()
+    if not (isinstance(agent, PublicBeliefAgent) and isinstance(settings, PBSSettings) and state):
+        raise click.BadParameter("it must be a run of algorithm 'pbs'")
+    trainer = PBSTrainer(GAME, settings, 0, torch.device("cpu"))
+    trainer.network.load_state_dict(state["trainer"]["network"])
+    critic, (kind, arguments) = trainer.network["value"], optimizer_of(settings)
     optimizer, rounds = kind(critic.parameters(), **arguments), steps // TABLES
     for done, turn in enumerate(islice(turns(agent, critic, TABLES, 0, EXPLORATION), rounds)):
         if len(turn.targets):

@@ -62,7 +62,7 @@ class _Turn(NamedTuple):
     others_return: Floats
 
 
-def dense_network(widths: tuple[int, ...]) -> nn.Sequential:
+def _dense(widths: tuple[int, ...]) -> nn.Sequential:
     *hidden, last = (nn.Linear(*shape) for shape in pairwise(widths))
     last.weight.data.zero_()
     return nn.Sequential(*(part for each in hidden for part in (each, nn.ReLU(inplace=True))), last)
@@ -94,7 +94,7 @@ class PBSTrainer(Trainer):
         policy = FEATURES, *settings.hidden, ACTIONS
         value = FEATURES, *settings.hidden, PLACEMENT_COUNT + 2 * GHOST
         require_room_for([*pairwise(policy), *pairwise(value)], settings)
-        networks = {"policy": dense_network(policy), "value": dense_network(value)}
+        networks = {"policy": _dense(policy), "value": _dense(value)}
         self.network = nn.ModuleDict(networks).to(device)
         optimizer, arguments = optimizer_of(settings)
         self.optimizer = optimizer(self.network.parameters(), **arguments)

@@ -40,7 +40,7 @@ def test_each_is_small_and_came_from_its_config(name):
         ("recurrent random random random", 12_000, 0.61),
         ("selfplay credulous", 1000, 0.65),
         ("selfplay reader", 3000, 0.50),
-        ("balanced bluffer", 4000, 0.485),
+        ("balanced bluffer", 12_000, 0.485),
         ("balanced selfplay", 2000, 0.485),
         ("value heuristic", 1000, 0.60),
         ("value heuristic heuristic heuristic", 1000, 0.33),
