@@ -81,7 +81,7 @@ def turns(
 
 @click.command(help=__doc__)
 @click.argument("run", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--steps", default=10_000_000, show_default=True, help="Decisions of either seat.")
+@click.option("--steps", default=6_000_000, show_default=True, help="Decisions of either seat.")
 @click.option("--games", default=20_000, show_default=True)
 def main(run: Path, steps: int, games: int) -> None:
     agent, folder = load_agent(run, GAME), RunFolder(run)
