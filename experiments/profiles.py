@@ -1,4 +1,4 @@
-"""Where the time goes in the work that misses its target in docs/speed.md."""
+"""Where the time goes in Casper's Batch.step and in recurrent PPO."""
 
 from collections.abc import Callable
 
