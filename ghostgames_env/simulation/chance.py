@@ -40,7 +40,7 @@ _ODDS = struct_dtype([("count", np.int32), ("faces", np.uint16, (MAX_FACES,))])
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
-# A draw is a fraction of 50 bits. It is scaled in two halves, so that no product overflows.
+# A draw is a fraction of 50 bits. Where its product would overflow, it is scaled in two halves.
 _UNUSED_BITS, _HALF = np.uint64(14), np.uint64(25)
 _LOWER_HALF = np.uint64(2**25 - 1)
 
@@ -86,6 +86,8 @@ def begin_game(dice: Dice, seed: np.uint64, game_id: int) -> None:
 def _next_below(dice: Dice, stream: int, count: int) -> int:
     bits = _split_mix(dice.key, as_int(dice.draws[stream]) * _STREAMS + stream)
     fraction, faces = bits >> _UNUSED_BITS, np.uint64(count)
+    if not faces >> _UNUSED_BITS:
+        return as_int(fraction * faces >> (_HALF + _HALF))
     carry = (fraction & _LOWER_HALF) * faces >> _HALF
     return as_int(((fraction >> _HALF) * faces + carry) >> _HALF)
 

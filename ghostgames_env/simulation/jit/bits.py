@@ -54,13 +54,15 @@ compile_as(count_bits, lambda bits: _population_count(as_int(bits)), inline=True
 @inlined
 def nth_bit(bits: int, rank: int) -> int:
     """The member that has `rank` smaller ones."""
-    start = 0
+    skipped = start = 0
     if bits >> 32:  # in most games never, so this branch costs nothing
-        start = 32 * int(count_bits(bits & 0xFFFF_FFFF) <= rank)
+        lower = count_bits(bits & 0xFFFF_FFFF)
+        if lower <= rank:
+            skipped, bits, rank = 32, bits >> 32, rank - lower
     for width in (2 * _BYTE, _BYTE):
         start += width * int(count_bits(bits & ((1 << (start + width)) - 1)) <= rank)
     below = count_bits(bits & ((1 << start) - 1))
-    return start + as_int(_NTH[(bits >> start) & 0xFF, as_index(rank - below)])
+    return skipped + start + as_int(_NTH[(bits >> start) & 0xFF, as_index(rank - below)])
 
 
 @inlined
