@@ -32,7 +32,7 @@ docs: .venv/.docs
 	$(BIN)/mkdocs build
 
 bench: .venv/.bench
-	$(BIN)/ghostgames bench --peers --scaling --start-up --repeats 9
+	$(BIN)/ghostgames bench --peers --scaling --start-up --repeats 5
 
 # Stores the outputs of a run at full size. The small run compiles, so that no notice is stored.
 notebooks: .venv/.dev
