@@ -15,11 +15,11 @@ import torch
 from scipy.stats import norm, sem
 
 from ghostgames_agents import load as load_agent
+from ghostgames_agents.spooky_stairs.beliefs.events import rolls_in
 from ghostgames_agents.spooky_stairs.public_belief.agent import (
     PublicBeliefAgent,
     noisy_policies,
     real_rows,
-    rolls_in,
 )
 from ghostgames_agents.spooky_stairs.public_belief.belief import advance, first_beliefs
 from ghostgames_agents.spooky_stairs.public_belief.features import (

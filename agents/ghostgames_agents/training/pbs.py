@@ -12,13 +12,12 @@ import torch
 from torch import Tensor, nn
 
 from ghostgames_agents.networks.checkpoint import Checkpoint
-from ghostgames_agents.spooky_stairs.beliefs.events import KINDS
+from ghostgames_agents.spooky_stairs.beliefs.events import KINDS, rolls_in
 from ghostgames_agents.spooky_stairs.public_belief.agent import (
     PUBLIC_BELIEF,
     masked_softmax,
     noisy_policies,
     real_rows,
-    rolls_in,
 )
 from ghostgames_agents.spooky_stairs.public_belief.belief import (
     BELIEF,

@@ -8,8 +8,8 @@ from click.testing import CliRunner
 
 import ghostgames_env as gg
 from ghostgames_agents import exploitability, load
-from ghostgames_agents.spooky_stairs.beliefs.events import block
-from ghostgames_agents.spooky_stairs.public_belief.agent import noisy_policies, rolls_in
+from ghostgames_agents.spooky_stairs.beliefs.events import block, rolls_in
+from ghostgames_agents.spooky_stairs.public_belief.agent import noisy_policies
 from ghostgames_agents.spooky_stairs.public_belief.belief import (
     PLACEMENT_OF,
     PLACEMENTS,

@@ -71,9 +71,18 @@ def board_seen(observation: Floats, players: int, top: int) -> Board:
     return Board(steps, block(observation, "disks")[:, :players, :players].argmax(axis=2))
 
 
+def rolls_in(observation: Floats) -> Ints:
+    rolls: Ints = block(observation, "roll").argmax(axis=1) + 1
+    return rolls
+
+
+def rolls_behind(entry: LogEntry) -> Ints:
+    return np.where(entry.kind == MOVE, entry.number, GHOST)
+
+
 def own_entries(observation: Floats, actions: Ints) -> LogEntry:
     """What these actions of the observer would be."""
-    kinds, numbers = KINDS[actions], block(observation, "roll").argmax(axis=1) + 1
+    kinds, numbers = KINDS[actions], rolls_in(observation)
     numbers = np.where((kinds == MOVE) & (numbers != GHOST), numbers, 0)
     one, other = TARGETS[actions].T
     return LogEntry(

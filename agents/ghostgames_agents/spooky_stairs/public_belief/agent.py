@@ -6,8 +6,9 @@ from ghostgames_agents.networks.checkpoint import Checkpoint, register_network
 from ghostgames_agents.networks.inference import DENSE, Network
 from ghostgames_agents.spooky_stairs.beliefs.events import (
     actions_that_look_like,
-    block,
     log_entries,
+    rolls_behind,
+    rolls_in,
     select,
 )
 from ghostgames_agents.spooky_stairs.beliefs.joining import warn_of_hidden_figures
@@ -36,7 +37,7 @@ from ghostgames_env.engine import (
     checked_slots,
     slot_count,
 )
-from ghostgames_env.games.spooky_stairs.board import ACTIONS, GHOST, MOVE
+from ghostgames_env.games.spooky_stairs.board import ACTIONS
 
 PUBLIC_BELIEF = "public-belief"
 # The onlooker expects this share of actions to be random. In training they are.
@@ -66,11 +67,6 @@ def real_rows(beliefs: Structs) -> Ints:
     counts = beliefs["movers_types"].astype(np.int64)
     rows: Ints = counts.cumsum() - counts + REAL
     return rows
-
-
-def rolls_in(observation: Floats) -> Ints:
-    rolls: Ints = block(observation, "roll").argmax(axis=1) + 1
-    return rolls
 
 
 class PublicBeliefAgent(Agent):
@@ -109,7 +105,7 @@ class PublicBeliefAgent(Agent):
         beliefs[fresh] = first_beliefs(self.game, observation[fresh], self._max_turns)
         if not fresh.all():
             entry, known = select(log[0], ~fresh), beliefs[~fresh]
-            rolls = np.where(entry.kind == MOVE, entry.number, GHOST)
+            rolls = rolls_behind(entry)
             logits = self.logits(describe_types(known, rolls))
             self._advance(known, logits, actions_that_look_like(entry)[:, 0], rolls)
             beliefs[~fresh] = known

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ghostgames_agents.spooky_stairs.beliefs.events import block
+from ghostgames_agents.spooky_stairs.beliefs.events import rolls_in
 from ghostgames_agents.spooky_stairs.responder.outlook import FEATURES, outlook
 from ghostgames_agents.spooky_stairs.responder.worlds import Worlds
 from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play
@@ -67,7 +67,7 @@ class Responder(Agent):
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         worlds, rows = self._worlds, np.arange(len(slot))
-        worlds.catch_up(observation, slot, first, block(observation, "roll").argmax(axis=1))
+        worlds.catch_up(observation, slot, first, rolls_in(observation) - 1)
         ahead, worth = outlook(worlds, self._solved, slot, mask), np.full(mask.shape, -np.inf)
         with torch.no_grad():
             values = self.values(torch.from_numpy(ahead.features)).double().numpy().clip(-1, 1)

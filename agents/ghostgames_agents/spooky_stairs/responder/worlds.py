@@ -14,6 +14,7 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
     actions_that_look_like,
     first_line_up,
     log_entries,
+    rolls_behind,
     select,
 )
 from ghostgames_agents.spooky_stairs.solver.policy_probe import ask_for_chances
@@ -33,9 +34,7 @@ from ghostgames_env.engine import (
 )
 from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
-    GHOST,
     LINE_UPS,
-    MOVE,
     line_ups_drawn,
 )
 from ghostgames_env.games.spooky_stairs.observation import HANDLED, observe
@@ -102,7 +101,7 @@ class Worlds:
         self.chances[slots] = chances / chances.sum(axis=1, keepdims=True).clip(1e-300)
 
     def _follow_rival(self, slots: Ints, entry: LogEntry) -> None:
-        self.play(slots, np.where(entry.kind == MOVE, entry.number, GHOST) - 1)
+        self.play(slots, rolls_behind(entry) - 1)
         (rows, worlds), actions = self.live(slots), actions_that_look_like(entry)
         if not len(rows):
             return

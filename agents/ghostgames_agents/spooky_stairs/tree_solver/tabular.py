@@ -9,9 +9,9 @@ from scipy.sparse import csr_array, vstack
 from ghostgames_agents.spooky_stairs.beliefs.events import (
     NONE,
     SELF,
-    block,
     first_line_up,
     log_entries,
+    rolls_in,
 )
 from ghostgames_agents.spooky_stairs.beliefs.own_actions import OwnActions
 from ghostgames_agents.spooky_stairs.solver.policy_probe import RENUMBERED
@@ -72,7 +72,7 @@ def remember(
         )
         code = has_lanes * (1 << one | 1 << other) + 16 * (entry.number + 5 * (kind + 1))
         key = np.where(entry.kind == NONE, key, _mixed(key, code))
-    return Memory(_mixed(key, block(observation, "roll").argmax(axis=1)), renumbering)
+    return Memory(_mixed(key, rolls_in(observation) - 1), renumbering)
 
 
 def _mixed(key: Keys, code: Ints) -> Keys:
