@@ -1,13 +1,11 @@
-"""A responder with inside knowledge of a run of algorithm 'pbs'.
+"""A responder with inside knowledge of `balanced`, or of another agent of algorithm 'pbs'.
 
-It reads the very belief that the agent plays from, and starts with the run's own value network. It
-learns the agent's faults by Q-learning, and is then measured on fresh games.
+It reads the very belief that the agent plays from, and starts with the agent's own value network.
+It learns the values of a best response by looking ahead, and is then measured on fresh games.
+It forgets nothing: `known` is its chance of each of the agent's types with each placement.
 """
 
-from collections.abc import Iterator
-from itertools import islice
-from pathlib import Path
-from typing import NamedTuple
+from dataclasses import replace
 
 import click
 import numpy as np
@@ -15,98 +13,124 @@ import torch
 from scipy.stats import norm, sem
 
 from ghostgames_agents import load as load_agent
-from ghostgames_agents.spooky_stairs.beliefs.events import rolls_in
-from ghostgames_agents.spooky_stairs.public_belief.agent import (
-    PublicBeliefAgent,
-    noisy_policies,
-    real_rows,
+from ghostgames_agents.spooky_stairs.beliefs.events import KINDS, rolls_in
+from ghostgames_agents.spooky_stairs.public_belief.agent import PublicBeliefAgent
+from ghostgames_agents.spooky_stairs.public_belief.belief import (
+    ORIGINS,
+    PLACEMENTS,
+    SEEN_AS,
+    SWAP_TO_FEINT,
+    TYPES,
+    Decisions,
+    advance,
+    first_beliefs,
 )
-from ghostgames_agents.spooky_stairs.public_belief.belief import advance, first_beliefs
-from ghostgames_agents.spooky_stairs.public_belief.features import (
-    FEATURES,
-    describe_types,
-    look_ahead,
-)
-from ghostgames_agents.training.pbs import PBSTrainer, values_of
+from ghostgames_agents.spooky_stairs.public_belief.features import describe
+from ghostgames_agents.spooky_stairs.public_belief.networks import Networks, hidden_of
+from ghostgames_agents.spooky_stairs.public_belief.policy import with_noise
+from ghostgames_agents.training.pbs import PBSTrainer
 from ghostgames_agents.training.settings import PBSSettings
-from ghostgames_agents.training.trainer import optimizer_of
 from ghostgames_env import load
-from ghostgames_env.engine import Bools, Doubles, Floats
-from ghostgames_experiments.training.folder import RunFolder
+from ghostgames_env.engine import Doubles, Floats, Ints, Structs
+from ghostgames_env.games.spooky_stairs.board import SWAP
 
 GAME = load("spooky_stairs", players=2, secret_swaps=True)
-TABLES, FRESH_SEED = 4096, 2026
-LEARNING_RATE, EXPLORATION = 1e-3, 0.05
+SETTINGS = PBSSettings(tables=512, n_steps=1, n_epochs=2, learning_rate=1e-3)
+FRESH_SEED = 2026
+NEGLIGIBLE = 1e-6
 
 
-class Turn(NamedTuple):
-    features: Floats  # after the responder's previous actions
-    targets: Floats
-    is_over: Bools  # by table
-    returns: Doubles
+class BestResponseTrainer(PBSTrainer):
+    def __init__(self, agent: PublicBeliefAgent) -> None:
+        settings = replace(SETTINGS, hidden=hidden_of(agent.networks.weights))
+        super().__init__(GAME, settings, 0, torch.device("cpu"))
+        self._agent = agent
+        for name, weights in self.learner.weights.items():
+            weights.data.copy_(torch.from_numpy(agent.networks.weights[name]))
+
+    def policies(self, networks: Networks, decisions: Decisions) -> Floats:
+        return self._agent.policies(decisions.beliefs, decisions.rolls)
+
+    def movers_values(self, expected: Floats, best: Floats) -> Floats:
+        return best
 
 
-def turns(
-    agent: PublicBeliefAgent, critic: torch.nn.Module, tables: int, seed: int, exploration: float
-) -> Iterator[Turn]:
-    batch, rng, rows = GAME.batch(tables, seed), np.random.default_rng(seed), np.arange(tables)
-    step, seats = batch.reset(), rows % 2
+def after(known: Floats, actions: Ints) -> Floats:
+    return np.take_along_axis(known, ORIGINS[actions, None], axis=2)
+
+
+def at_the_top(beliefs: Structs) -> Floats:
+    """By table, placement and player, the waiter first."""
+    return np.asarray(beliefs["distances"][:, PLACEMENTS] == 0, np.float32)
+
+
+def best_actions(critic: Networks, decisions: Decisions, expected: Floats, known: Floats) -> Ints:
+    rows, actions = decisions.legal.nonzero()
+    beliefs, known = decisions.beliefs[rows], after(known[rows], actions)
+    advance(beliefs, expected[rows], actions, decisions.rolls[rows])
+    ends = np.einsum("rtp,rp->r", known, at_the_top(beliefs) @ [1, -1])
+    known *= 1 - at_the_top(beliefs).max(axis=2)[:, None]
+    beliefs["chances"][:, TYPES] = NEGLIGIBLE * known  # as one more type, which nobody expects
+    described = describe(beliefs, waiters=TYPES + 1)
+    trunk = critic.trunk("value", described.public)
+    values = critic.values("waiters", trunk, described.waiters[:, TYPES:])[:, 0]
+    worth = np.full(decisions.legal.shape, -np.inf)
+    worth[rows, actions] = ends + known.sum(axis=(1, 2)) * values
+    best: Ints = worth.argmax(axis=1)
+    return best
+
+
+def after_the_agents(known: Floats, policies: Floats, seen: Ints, heirs: Ints) -> Floats:
+    """Bayes' rule, on an action that may have been a feint."""
+    rows, is_handling, updated = np.arange(len(seen)), KINDS[seen] == SWAP, np.zeros_like(known)
+    for feints, is_possible in enumerate((np.ones_like(is_handling), is_handling)):
+        ways = seen + feints * SWAP_TO_FEINT * is_handling
+        chances = policies[rows, :, ways, None] * is_possible[:, None, None] * after(known, ways)
+        np.add.at(updated, (rows[:, None], heirs[:, feints]), chances)
+    return updated
+
+
+def returns_against(agent: PublicBeliefAgent, critic: Networks, games: int) -> Doubles:
+    """Only each table's first game counts, or short games would count for too much."""
+    batch, seats, returns = GAME.batch(games, FRESH_SEED), np.arange(games) % 2, np.zeros(games)
+    step, tables = batch.reset(), np.arange(games)
+    agent.start(games, FRESH_SEED)
     beliefs = first_beliefs(GAME, step.observation, GAME.options["max_turns"])
-    features, has_acted = np.zeros((tables, FEATURES), np.float32), np.zeros(tables, np.bool_)
-    while True:
-        legal, rolls, responds = step.action_mask, rolls_in(step.observation), step.seat == seats
-        logits = agent.logits(describe_types(beliefs, rolls))
-        policies, own = noisy_policies(beliefs, logits, legal), legal & responds[:, None]
-        ahead, worth = look_ahead(beliefs, policies, own, rolls), np.full(legal.shape, -1.0)
-        with torch.no_grad():
-            values = values_of(critic, torch.from_numpy(ahead.features))[0].numpy().clip(-1, 1)
-        worth[own] = ahead.ends + ahead.goes_on * values
-        noise, explores = rng.gumbel(size=legal.shape), rng.random((tables, 1)) < exploration
-        scores = np.where(
-            responds[:, None], np.where(explores, noise, worth), logits[real_rows(beliefs)] + noise
-        )
-        actions = np.where(legal, scores, -np.inf).argmax(axis=1)
+    known = TYPES * beliefs["chances"][:, 0]
+    while len(tables):
+        legal, rolls = step.action_mask[tables], rolls_in(step.observation)[tables]
+        policies, responds = agent.policies(beliefs, rolls), (step.seat == seats)[tables]
+        expected, actions = with_noise(policies, legal), batch.random_actions()
+        own = Decisions(beliefs[responds], rolls[responds], legal[responds])
+        actions[tables[responds]] = best_actions(critic, own, expected[responds], known[responds])
+        slots = tables[~responds]
+        view = step.observation[slots], step.action_mask[slots], slots, step.first[slots]
+        actions[slots] = agent.act(*view)
 
-        step = batch.step(actions)
-        is_over, returns = step.terminated | step.truncated, step.rewards[rows, seats]
-        judged = has_acted & (responds | is_over)
-        targets = np.where(responds, worth.max(axis=1), returns).astype(np.float32)
-        yield Turn(features[judged], targets[judged], is_over, returns)
-        played = own.cumsum().reshape(own.shape)[rows, actions] - 1
-        features[responds] = ahead.features[played[responds]]
-        has_acted = (has_acted | responds) & ~is_over
-        advance(beliefs, policies, actions, rolls)
-        beliefs[is_over] = first_beliefs(GAME, step.observation[is_over], GAME.options["max_turns"])
+        played, step = actions[tables], batch.step(actions)
+        heirs = advance(beliefs, expected, played, rolls)
+        told = after_the_agents(known, policies, SEEN_AS[played], heirs)
+        known = np.where(responds[:, None, None], after(known, played), told)
+        known *= 1 - at_the_top(beliefs).max(axis=2)[:, None]
+        returns[tables] = step.rewards[tables, seats[tables]]
+        goes_on = ~(step.terminated | step.truncated)[tables]
+        tables, beliefs, known = tables[goes_on], beliefs[goes_on], known[goes_on]
+        known /= known.sum(axis=(1, 2), keepdims=True)
+    return returns
 
 
 @click.command(help=__doc__)
-@click.argument("run", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--steps", default=6_000_000, show_default=True, help="Decisions of either seat.")
+@click.argument("name", metavar="AGENT", default="balanced")
+@click.option("--steps", default=400_000, show_default=True, help="Public beliefs to learn from.")
 @click.option("--games", default=20_000, show_default=True)
-def main(run: Path, steps: int, games: int) -> None:
-    agent, folder = load_agent(run, GAME), RunFolder(run)
-    settings, state = folder.read_config().settings, folder.read_state()
-    if not (isinstance(agent, PublicBeliefAgent) and isinstance(settings, PBSSettings) and state):
-        raise click.BadParameter("it must be a run of algorithm 'pbs'")
-    trainer = PBSTrainer(GAME, settings, 0, torch.device("cpu"))
-    trainer.network.load_state_dict(state["trainer"]["network"])
-    critic, (kind, arguments) = trainer.network["value"], optimizer_of(settings)
-    optimizer, rounds = kind(critic.parameters(), **arguments), steps // TABLES
-    for done, turn in enumerate(islice(turns(agent, critic, TABLES, 0, EXPLORATION), rounds)):
-        if len(turn.targets):
-            optimizer.param_groups[0]["lr"] = LEARNING_RATE * min(2 * (1 - done / rounds), 1)
-            optimizer.zero_grad()
-            values, _ = values_of(critic, torch.from_numpy(turn.features))
-            torch.autograd.backward((values - torch.from_numpy(turn.targets)).square().mean())
-            optimizer.step()
-
-    # Only each table's first game counts, or short games would count for too much.
-    returns, playing = np.zeros(games), np.ones(games, np.bool_)
-    for turn in turns(agent, critic, games, FRESH_SEED, 0):
-        returns[playing] = turn.returns[playing]
-        playing &= ~turn.is_over
-        if not playing.any():
-            break
+def main(name: str, steps: int, games: int) -> None:
+    agent = load_agent(name, GAME)
+    if not isinstance(agent, PublicBeliefAgent):
+        raise click.BadParameter("it must be an agent of algorithm 'pbs'")
+    trainer = BestResponseTrainer(agent)
+    while trainer.steps < steps:
+        trainer.iterate(steps)
+    returns = returns_against(agent, trainer.in_numpy(), games)
     low, high = norm.interval(0.95, 50 * returns.mean(), 50 * sem(returns))
     print(f"It gains {(low + high) / 2:.1f} points ({low:.1f} to {high:.1f})")
 

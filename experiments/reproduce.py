@@ -8,7 +8,7 @@ from typing import Any
 import click
 from scipy.stats import norm
 
-from ghostgames_agents.networks.checkpoint import opening
+from ghostgames_agents.networks.checkpoint import checkpoints_in_run
 from ghostgames_agents.networks.shipped import WEIGHTS
 from ghostgames_env import load
 from ghostgames_env.engine import write_atomically, write_json
@@ -88,8 +88,9 @@ def ship(names: tuple[str, ...], runs: Path) -> None:
     """Train these agents, and put each one's last checkpoint into the package."""
     for name in names:
         train(CONFIGS / f"{name}.toml", runs / name)
-        with opening(runs / name) as checkpoint:
-            checkpoint.save(WEIGHTS / name)
+        last = checkpoints_in_run(runs / name)[-1]
+        for file in (last.with_suffix(".safetensors"), last):
+            write_atomically(WEIGHTS / f"{name}{file.suffix}", file.read_bytes())
 
 
 @main.command()

@@ -12,10 +12,13 @@ from ghostgames_env.engine import InputError, checks, simulator_of
 
 Value = TypeVar("Value")
 MAX_STEPS = 10**12
+_TABLES = "games played side by side"
+_N_STEPS = "steps at each table between updates"
+_BATCH = "steps in each gradient step"
+_EPOCHS = "passes over each rollout"
 _RATE = "held for a third of the run, then falling to almost 0"
 _HIDDEN = "widths of the first dense layers"
 _LAMBDA = "how far advantages look ahead"
-_TD_LAMBDA = "how far targets look ahead"
 _ENTROPY = "the weight of the entropy bonus"
 _LAST_ENTROPY = "what that moves to as the learning rate falls"
 _KL = "the pull towards the policy of the last rollout"
@@ -24,8 +27,8 @@ _count = partial(checks.integer, low=1, high=1_000_000)
 _weight = partial(checks.number, low=0, high=1000)
 
 
-def _widths(name: str, value: object) -> tuple[int, ...]:
-    return tuple(checks.integers(name, value, range(9), 1, MAX_WIDTH))
+def _widths(name: str, value: object, fewest: int = 0) -> tuple[int, ...]:
+    return tuple(checks.integers(name, value, range(fewest, 9), 1, MAX_WIDTH))
 
 
 def _optional_text(name: str, value: object) -> str | None:
@@ -56,9 +59,9 @@ class Checked:
 class Settings(Checked):
     has_opponents: ClassVar[bool] = True
 
-    tables: int = setting(512, _count, "games played side by side")
-    n_steps: int = setting(16, _count, "steps at each table between updates")
-    batch_size: int = setting(2048, partial(_count, low=2), "steps in each gradient step")
+    tables: int = setting(512, _count, _TABLES)
+    n_steps: int = setting(16, _count, _N_STEPS)
+    batch_size: int = setting(2048, partial(_count, low=2), _BATCH)
     optimizer: str = setting(
         "soap", partial(checks.choice, choices=("soap", "adam")), "'soap' or 'adam'"
     )
@@ -76,7 +79,7 @@ class Settings(Checked):
 @dataclass(frozen=True)
 class PolicySettings(Settings):
     hidden: tuple[int, ...] = setting((128, 64), _widths, _HIDDEN)
-    n_epochs: int = setting(1, _count, "passes over each rollout")
+    n_epochs: int = setting(1, _count, _EPOCHS)
     gamma: float = setting(1.0, checks.probability, "the discount")
     # Low, since the dice make a game's result far noisier than the critic's next estimate.
     gae_lambda: float = setting(0.4, checks.probability, _LAMBDA)
@@ -159,7 +162,7 @@ class TDSettings(Settings):
     has_opponents = False
 
     learning_rate: float = setting(5e-3, _weight, _RATE)
-    td_lambda: float = setting(0.7, checks.probability, _TD_LAMBDA)
+    td_lambda: float = setting(0.7, checks.probability, "how far targets look ahead")
 
     def require_fit(self, game: Game, against: Sequence[str]) -> None:
         if game.id != "casper-v0":
@@ -178,12 +181,15 @@ class PBSSettings(Settings):
 
     has_opponents = False
 
+    tables: int = setting(1024, _count, _TABLES)
+    n_steps: int = setting(2, _count, _N_STEPS)
+    batch_size: int = setting(512, partial(_count, low=2), _BATCH)
     learning_rate: float = setting(3e-3, _weight, _RATE)
-    hidden: tuple[int, ...] = setting((128, 128, 128, 128), _widths, _HIDDEN)
-    td_lambda: float = setting(0.5, checks.probability, _TD_LAMBDA)
-    ent_coef: float = setting(0.05, _weight, _ENTROPY)
-    last_ent_coef: float = setting(0.02, _weight, _LAST_ENTROPY)
-    kl_coef: float = setting(0.03, partial(checks.number, low=0.001, high=1000), _KL)
+    hidden: tuple[int, ...] = setting((128, 64, 64, 64), partial(_widths, fewest=1), _HIDDEN)
+    n_epochs: int = setting(3, _count, _EPOCHS)
+    ent_coef: float = setting(0.03, _weight, _ENTROPY)
+    last_ent_coef: float = setting(0.01, _weight, _LAST_ENTROPY)
+    kl_coef: float = setting(0.05, partial(checks.number, low=0.001, high=1000), _KL)
 
     def require_fit(self, game: Game, against: Sequence[str]) -> None:
         if game.id != "spooky_stairs-v0" or game.players != 2 or not game.options["secret_swaps"]:

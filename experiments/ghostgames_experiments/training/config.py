@@ -79,7 +79,11 @@ class RunConfig(Checked):
         partial(checks.choice, choices=list(ALGORITHMS)),
         "'ppo', 'recurrent', 'mmd', 'pbs' or 'td'",
     )
-    steps: int = setting(1_000_000, _up_to(MAX_STEPS), "the learner's decisions; for 'td', spins")
+    steps: int = setting(
+        1_000_000,
+        _up_to(MAX_STEPS),
+        "the learner's decisions; for 'pbs', public beliefs; for 'td', spins",
+    )
     seed: int = setting(0, _up_to(checks.MAX_SEED, 0), "all of the run's randomness")
     start_from: str | None = setting(
         None, _optional_path, "another run, whose network it starts with"

@@ -1,10 +1,12 @@
-"""A policy network on public beliefs, as an agent."""
+"""The agent that plays from public beliefs."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from ghostgames_agents.networks.checkpoint import Checkpoint, register_network
-from ghostgames_agents.networks.inference import DENSE, Network
 from ghostgames_agents.spooky_stairs.beliefs.events import (
+    KINDS,
     actions_that_look_like,
     log_entries,
     rolls_behind,
@@ -14,17 +16,15 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
 from ghostgames_agents.spooky_stairs.beliefs.joining import warn_of_hidden_figures
 from ghostgames_agents.spooky_stairs.public_belief.belief import (
     BELIEF,
-    REAL,
+    SEEN_AS,
     TYPES,
     advance,
+    decisions_at,
     first_beliefs,
-    legal_in_public,
+    hashed,
 )
-from ghostgames_agents.spooky_stairs.public_belief.features import (
-    FEATURES,
-    Described,
-    describe_types,
-)
+from ghostgames_agents.spooky_stairs.public_belief.networks import checked_networks
+from ghostgames_agents.spooky_stairs.public_belief.policy import draw, policies_at, with_noise
 from ghostgames_env import Agent, Game
 from ghostgames_env.engine import (
     Bools,
@@ -37,36 +37,34 @@ from ghostgames_env.engine import (
     checked_slots,
     slot_count,
 )
-from ghostgames_env.games.spooky_stairs.board import ACTIONS
+from ghostgames_env.games.spooky_stairs.board import ACTIONS, FEINT
 
 PUBLIC_BELIEF = "public-belief"
-# The onlooker expects this share of actions to be random. In training they are.
-NOISE = 0.02
+_MOST_POLICIES_KEPT = 50_000
+# So that a mask which leaves only unwanted actions still gets chances.
+_LEAST_CHANCE = 1e-30
 
 
-def masked_softmax(logits: Floats, legal: Bools) -> Floats:
-    logits = np.where(legal, logits, -np.inf)
-    weights = np.exp((logits - logits.max(axis=1, keepdims=True)).clip(-60)) * legal
-    chances: Floats = weights / weights.sum(axis=1, keepdims=True)
-    return chances
+class _Positions(NamedTuple):
+    """Observations with one public history share a belief."""
+
+    beliefs: Structs
+    policies: Floats
+    places: Ints  # each observation's belief
+    types: Ints  # and its own type in that
+
+    def chances(self, legal: Bools) -> Doubles:
+        own = self.policies[self.places, self.types].astype(np.float64)
+        weights = (own + _LEAST_CHANCE) * legal
+        chances: Doubles = weights / weights.sum(axis=1, keepdims=True)
+        return chances
 
 
-def noisy_policies(beliefs: Structs, logits: Floats, legal: Bools) -> Floats:
-    """(beliefs, types, actions), from a row of `logits` for each type that is in use."""
-    counts = beliefs["movers_types"]
-    allowed = legal.repeat(counts, axis=0)
-    noise = (legal * (NOISE / legal.sum(axis=1, keepdims=True))).astype(np.float32)
-    policies = np.zeros((len(beliefs), TYPES, ACTIONS), np.float32)
-    mixed = (1 - NOISE) * masked_softmax(logits, allowed) + noise.repeat(counts, axis=0)
-    policies[np.arange(TYPES) < counts[:, None]] = mixed
-    return policies
-
-
-def real_rows(beliefs: Structs) -> Ints:
-    """Among the rows for all types."""
-    counts = beliefs["movers_types"].astype(np.int64)
-    rows: Ints = counts.cumsum() - counts + REAL
-    return rows
+def _advance(beliefs: Structs, policies: Floats, actions: Ints, rolls: Ints) -> Ints:
+    """An agent that has joined late may see an action which its belief forbids."""
+    legal = policies[:, 0] > 0
+    legal[np.arange(len(actions)), actions] = True
+    return advance(beliefs, with_noise(policies, legal), actions, rolls)
 
 
 class PublicBeliefAgent(Agent):
@@ -80,57 +78,64 @@ class PublicBeliefAgent(Agent):
         super().__init__(game)
         if game.players != 2:
             raise InputError(f"a public belief is for 2 players, not {game.players}")
-        self._network = Network(DENSE, saved.weights, FEATURES, ACTIONS)
+        self.networks = checked_networks(saved.weights)
         self._max_turns = saved.game.options["max_turns"]  # it has learnt no other
-        self._beliefs = np.zeros(game.players, BELIEF)
+        self._beliefs, self._types = np.zeros(game.players, BELIEF), np.zeros(game.players, np.int8)
+        # Solvers and responders ask about one public history many times over.
+        self._known: dict[int, Floats] = {}
 
     def start(self, slots: int, seed: int) -> None:
         super().start(slots, seed)
         self._beliefs = np.zeros(slot_count(slots, BELIEF.itemsize), BELIEF)
+        self._types = np.zeros(slots, np.int8)
+        self._known.clear()
 
-    def logits(self, described: Described) -> Floats:
-        logits, _ = self._network(described.features, described.features[:, :0])
-        return np.take_along_axis(logits, described.outputs, axis=1)
+    def policies(self, beliefs: Structs, rolls: Ints) -> Floats:
+        """By belief, the mover's type and action."""
+        if len(self._known) > _MOST_POLICIES_KEPT:
+            self._known.clear()
+        keys = hashed(beliefs["digest"], rolls).tolist()
+        if new := {key: row for row, key in enumerate(keys) if key not in self._known}:
+            rows = [*new.values()]
+            decisions = decisions_at(self.game, beliefs[rows], rolls[rows])
+            self._known.update(zip(new, policies_at(self.networks, decisions), strict=True))
+        return np.array([self._known[key] for key in keys], np.float32).reshape(-1, TYPES, ACTIONS)
 
-    def _advance(self, beliefs: Structs, logits: Floats, actions: Ints, rolls: Ints) -> None:
-        legal = legal_in_public(self.game, beliefs, rolls)
-        legal[np.arange(len(actions)), actions] = True
-        advance(beliefs, noisy_policies(beliefs, logits, legal), actions, rolls)
-
-    def _caught_up(self, observation: Floats, slot: Ints, first: Bools) -> Structs:
-        """A copy of these slots' beliefs, after the rival's last action."""
+    def _catch_up(self, observation: Floats, slot: Ints, first: Bools) -> _Positions:
+        """Copies of these slots' beliefs, after the rival's last action."""
         slots, fresh = checked_slots(slot, first, len(observation), len(self._beliefs))
-        beliefs, log = self._beliefs[slots], log_entries(observation, players=2)
-        fresh = fresh | (beliefs["movers_types"] == 0) | (not log)
-        beliefs[fresh] = first_beliefs(self.game, observation[fresh], self._max_turns)
-        if not fresh.all():
-            entry, known = select(log[0], ~fresh), beliefs[~fresh]
-            rolls = rolls_behind(entry)
-            logits = self.logits(describe_types(known, rolls))
-            self._advance(known, logits, actions_that_look_like(entry)[:, 0], rolls)
-            beliefs[~fresh] = known
-        return beliefs
+        digests, log = self._beliefs["digest"][slots], log_entries(observation, players=2)
+        fresh, rolls = fresh | (digests == 0) | (not log), rolls_in(observation)
+        beliefs = first_beliefs(self.game, observation[fresh], self._max_turns)
+        rows, places = np.flatnonzero(fresh), fresh.cumsum() - 1
+        if len(later := np.flatnonzero(~fresh)):
+            entry = select(log[-1], later)
+            rivals_rolls, actions = rolls_behind(entry), actions_that_look_like(entry)[:, 0]
+            keys = hashed(digests[later], rivals_rolls, actions, rolls[later])
+            _, unique, shared = np.unique(keys, return_index=True, return_inverse=True)
+            known, rivals_rolls = self._beliefs[slots[later[unique]]], rivals_rolls[unique]
+            _advance(known, self.policies(known, rivals_rolls), actions[unique], rivals_rolls)
+            beliefs, places[later] = np.concatenate([beliefs, known]), len(rows) + shared
+            rows = np.concatenate([rows, later[unique]])
+        policies = self.policies(beliefs, rolls[rows])
+        return _Positions(beliefs, policies, places, self._types[slots] * ~fresh)
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         view, legal = checked_rows(self.game, observation, mask)
-        beliefs, rolls = self._caught_up(view, slot, first), rolls_in(view)
+        now = self._catch_up(view, slot, first)
         warn_of_hidden_figures(view, np.asarray(first), self.game.players)
-        logits = self.logits(describe_types(beliefs, rolls))
-        # The largest logit under Gumbel noise is a draw from their softmax.
-        drawn = logits[real_rows(beliefs)] + self.rng.gumbel(size=legal.shape)
-        actions: Ints = np.where(legal, drawn, -np.inf).argmax(axis=1)
-        self._advance(beliefs, logits, actions, rolls)
-        self._beliefs[slot] = beliefs
+        actions = draw(now.chances(legal), self.rng)
+        keys = now.places * ACTIONS + SEEN_AS[actions]
+        _, rows, shared = np.unique(keys, return_index=True, return_inverse=True)
+        beliefs, policies = now.beliefs[now.places[rows]], now.policies[now.places[rows]]
+        heirs = _advance(beliefs, policies, actions[rows], rolls_in(view)[rows])
+        self._beliefs[slot] = beliefs[shared]
+        self._types[slot] = heirs[shared, 1 * (KINDS[actions] == FEINT), now.types]
         return actions
 
     def probabilities(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Doubles:
         view, legal = checked_rows(self.game, observation, mask)
-        beliefs = self._caught_up(view, slot, first)
-        described, real = describe_types(beliefs, rolls_in(view)), real_rows(beliefs)
-        logits = self.logits(Described(described.features[real], described.outputs[real]))
-        chances = masked_softmax(logits, legal).astype(np.float64)
-        normalised: Doubles = chances / chances.sum(axis=1, keepdims=True)
-        return normalised
+        return self._catch_up(view, slot, first).chances(legal)
 
 
 register_network(PUBLIC_BELIEF, PublicBeliefAgent)

@@ -1,9 +1,10 @@
-"""What the networks read of a public belief, for one type of the mover's.
+"""What the networks read of a public belief: the onlooker's view, and that of each type.
 
 Lanes go by rank, nearest to the top first, so that what is learnt of one order holds for all.
-*Margins* are eight chances: of the mover's figure in each lane, then of the other player's.
+*Margins* are eight chances: of the waiter's figure in each lane, then of the mover's.
 """
 
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -14,60 +15,50 @@ from ghostgames_agents.spooky_stairs.public_belief.belief import (
     PLACEMENT_COUNT,
     PLACEMENT_OF,
     PLACEMENTS,
-    REAL,
+    SPLIT_TYPES,
     TYPES,
     Belief,
+    Decisions,
     add_to,
     split,
     total_of,
-    weight_of,
 )
 from ghostgames_env.engine import (
-    Bools,
     Floats,
     Ints,
     Structs,
     as_int,
     compiled,
-    copy_into,
     inlined,
     kernel,
     load_vector,
     local_zeros,
     store_vector,
 )
-from ghostgames_env.games.spooky_stairs.board import (
-    ACTIONS,
-    GHOST,
-    LANES,
-    LINE_UPS,
-    MOVE,
-    NO_ROLL,
-    SWAP_DISKS,
-    kind_of,
-    operand_of,
-)
+from ghostgames_env.games.spooky_stairs.board import ACTIONS, GHOST, LANES, LINE_UPS, SWAP_DISKS
 
 _MARGINS = 2 * LANES
-_MARGINS_BY_TYPE = TYPES * _MARGINS
 _NEAR, _GAPS, _TURNS = 9, 6, 8
 _STAIRCASE = 20
-_BLOCKS = {
-    # The type's own.
+_PUBLIC_BLOCKS = {
     "placement": PLACEMENT_COUNT,
-    "fooled": _MARGINS * _MARGINS,  # the truth's margins times those that the other believes
-    "sure": _MARGINS,  # the squares of the latter
-    # The onlooker's.
-    "public": PLACEMENT_COUNT,
-    "mover_sure": _MARGINS,
-    "other_sure": _MARGINS,
+    "waiter_knows": _MARGINS * _MARGINS,  # the second moments of its types' margins
+    "mover_knows": _MARGINS * _MARGINS,
     "lanes": LANES * (2 + _NEAR),
     "gaps": (LANES - 1) * _GAPS,
-    "roll": GHOST,
     "turns": _TURNS,
 }
-_STARTS = np.cumsum([0, *_BLOCKS.values()]).tolist()
-_, _FOOLED, _SURE, _PUBLIC, _MOVER_SURE, _OTHER_SURE, _LANES, _GAP, _ROLL, _TURN, FEATURES = _STARTS
+_TYPE_BLOCKS = {
+    "placement": PLACEMENT_COUNT,
+    "fooled": _MARGINS * _MARGINS,  # the truth's margins times those that the rival believes
+}
+_WAITER, _MOVER, _LANES, _GAP, _TURN, PUBLIC_FEATURES = accumulate(_PUBLIC_BLOCKS.values())
+_FOOLED, TYPE_FEATURES = accumulate(_TYPE_BLOCKS.values())
+
+# Scratch space holds a row for each of the waiter's types, and then for each of the mover's.
+_ROWS = SPLIT_TYPES + TYPES
+_KNOWN_SIZE, _BELIEVED_SIZE = _ROWS * PLACEMENT_COUNT, _ROWS * _MARGINS
+_TRUTH_SIZE = SPLIT_TYPES * TYPES * _MARGINS
 
 # An *order* is a row of LINE_UPS, read as each lane's rank. These are by order.
 _ORDER_OF = np.zeros((LANES,) * LANES, np.int64)
@@ -88,120 +79,117 @@ _OUTPUTS = np.array([[_ranked_action(r, action) for action in range(ACTIONS)] fo
 
 
 class Described(NamedTuple):
-    """One row for each of the mover's types, belief after belief."""
+    """By belief. Those of types are by type next."""
 
-    features: Floats
-    outputs: Ints  # by action, the network's output that stands for it
+    public: Floats
+    waiters: Floats  # after a handling that is not yet merged, twice as many
+    movers: Floats
+    waiter_weights: Floats  # each type's chance, on the belief's scale
+    mover_weights: Floats
+    orders: Ints
 
-
-class Outlook(NamedTuple):
-    """For the real type. One row for each legal action, in the order of `legal.nonzero()`."""
-
-    ends: Floats  # the expected return from the placements in which it ends the game
-    goes_on: Floats  # the chance of the others
-    features: Floats  # of those others
-
-
-def describe_types(beliefs: Structs, rolls: Ints) -> Described:
-    counts = beliefs["movers_types"]
-    features, orders = np.zeros((counts.sum(), FEATURES), np.float32), np.zeros_like(rolls)
-    _describe_types(beliefs, rolls, features, orders)
-    return Described(features, _OUTPUTS[orders.repeat(counts)])
+    @property
+    def outputs(self) -> Ints:
+        """By belief and action, the policy network's output that stands for it."""
+        outputs: Ints = _OUTPUTS[self.orders]
+        return outputs
 
 
-def look_ahead(beliefs: Structs, policies: Floats, legal: Bools, rolls: Ints) -> Outlook:
-    ends, goes_on = np.zeros((2, legal.sum()), np.float32)
-    outlook = Outlook(ends, goes_on, np.zeros((len(ends), FEATURES), np.float32))
-    rows, actions = legal.nonzero()
-    _look_ahead(beliefs, policies, rows, actions, rolls, np.zeros(1, BELIEF), outlook)
-    return outlook
+def _blank(count: int, waiters: int) -> Described:
+    return Described(
+        public=np.zeros((count, PUBLIC_FEATURES), np.float32),
+        waiters=np.zeros((count, waiters, TYPE_FEATURES), np.float32),
+        movers=np.zeros((count, TYPES, TYPE_FEATURES), np.float32),
+        waiter_weights=np.zeros((count, waiters), np.float32),
+        mover_weights=np.zeros((count, TYPES), np.float32),
+        orders=np.zeros(count, np.int64),
+    )
+
+
+def describe(beliefs: Structs, waiters: int = TYPES) -> Described:
+    described = _blank(len(beliefs), waiters)
+    _describe_all(beliefs, described)
+    return described
+
+
+def describe_after(
+    decisions: Decisions, policies: Floats, rows: Ints, actions: Ints, waiters: int
+) -> Described:
+    """Each of `rows` after its action as it is seen, with this many of the new waiter's types."""
+    (beliefs, rolls, _), described = decisions, _blank(len(rows), waiters)
+    _describe_after(beliefs, policies, rolls, rows, actions, np.zeros(1, BELIEF), described)
+    return described
+
+
+def with_rolls(public: Floats, rolls: Ints) -> Floats:
+    return np.hstack([public, np.eye(GHOST, dtype=np.float32)[rolls - 1]])
 
 
 @kernel
-def _describe_types(beliefs: Structs, rolls: Ints, features: Floats, orders: Ints) -> None:
-    start = 0
+def _describe_all(beliefs: Structs, described: Described) -> None:
     for row in range(len(beliefs)):
-        stop = start + beliefs[row].movers_types
-        orders[row] = _describe(beliefs[row], rolls[row], features[start:stop])
-        start = stop
+        _describe(beliefs[row], described, row)
 
 
 @kernel
-def _look_ahead(
+def _describe_after(
     beliefs: Structs,
     policies: Floats,
+    rolls: Ints,
     rows: Ints,
     actions: Ints,
-    rolls: Ints,
     scratch: Structs,
-    outlook: Outlook,
+    described: Described,
 ) -> None:
-    after = scratch[0]
-    for index in range(len(rows)):
-        row, action = rows[index], actions[index]
-        before, lane = beliefs[row], operand_of(action)
-        split(before, policies[row], action, rolls[row], after)
-        _describe(after, as_int(NO_ROLL), outlook.features[index : index + 1])
-        total = weight_of(before, as_int(REAL))
-        if after.turns_left:
-            outlook.goes_on[index] = weight_of(after, as_int(REAL)) / total
-        if kind_of(action) == MOVE and not after.distances[lane]:
-            for place in range(PLACEMENT_COUNT):
-                won = (PLACEMENTS[place, 0] == lane) * 1 - (PLACEMENTS[place, 1] == lane) * 1
-                for other in range(1, before.others_types):
-                    outlook.ends[index] += won * before.chances[REAL, other, place] / total
+    for index, row in enumerate(rows):
+        split(beliefs[row], policies[row], actions[index], rolls[row], scratch[0])
+        _describe(scratch[0], described, index)
 
 
 @compiled
-def _describe(belief: Belief, roll: int, out: Floats) -> int:
-    """Its first `len(out)` types, into rows of 0s. Returns the order."""
-    public, shared, chances = local_zeros(PLACEMENT_COUNT), out[0], belief.chances
-    for own in range(1, belief.movers_types):
-        for other in range(1, belief.others_types):
-            add_to(public, chances[own, other])
+def _describe(belief: Belief, described: Described, index: int) -> None:
+    """Into rows of 0s."""
+    waiters, out = described.waiters.shape[1], described.public[index]
+    known, public = local_zeros(_KNOWN_SIZE), local_zeros(PLACEMENT_COUNT)
+    for waiter in range(waiters):
+        for mover in range(TYPES):
+            add_to(known[waiter * PLACEMENT_COUNT :], belief.chances[waiter, mover])
+            add_to(known[(waiters + mover) * PLACEMENT_COUNT :], belief.chances[waiter, mover])
+        add_to(public, known[waiter * PLACEMENT_COUNT :])
     order, scale = _order_of(belief, public), np.float32(1) / total_of(public)
-    for place in range(PLACEMENT_COUNT):
-        shared[_PUBLIC + _RANKED[order, place]] = scale * public[place]
-    _describe_board(belief, order, roll, shared)
+    described.orders[index] = order
+    _put_by_rank(public, order, scale, out)
+    _describe_board(belief, order, out)
 
-    believed, margins = local_zeros(_MARGINS_BY_TYPE), local_zeros(_MARGINS)
-    for other in range(1, belief.others_types):
-        known = local_zeros(PLACEMENT_COUNT)
-        for own in range(1, belief.movers_types):
-            add_to(known, chances[own, other])
-        weight = total_of(known)
-        _margins(known, order, np.float32(1) / weight, believed[other * _MARGINS :])
-        _add_squares(believed[other * _MARGINS :], scale * weight, shared[_OTHER_SURE:])
-    for own in range(1, belief.movers_types):
-        known = local_zeros(PLACEMENT_COUNT)
-        for other in range(1, belief.others_types):
-            add_to(known, chances[own, other])
-        weight = total_of(known)
-        _margins(known, order, np.float32(1) / weight, margins)
-        _add_squares(margins, scale * weight, shared[_MOVER_SURE:])
+    weights, believed = local_zeros(_ROWS), local_zeros(_BELIEVED_SIZE)
+    for row in range(waiters + TYPES):
+        weights[row] = total_of(known[row * PLACEMENT_COUNT :])
+        margins, moments = believed[row * _MARGINS :], out[_WAITER if row < waiters else _MOVER :]
+        _margins(known[row * PLACEMENT_COUNT :], order, np.float32(1) / weights[row], margins)
+        _add_products(margins, scale * weights[row], margins, moments)
 
-    for own in range(len(out)):
-        if own:
-            copy_into(out[own, _PUBLIC:], shared[_PUBLIC:], FEATURES - _PUBLIC)
-        _describe_type(belief, own, order, believed, out[own])
-    return order
+    truth = local_zeros(_TRUTH_SIZE)
+    for waiter in range(waiters):
+        out, scale = described.waiters[index, waiter], np.float32(1) / weights[waiter]
+        described.waiter_weights[index, waiter] = weights[waiter]
+        _put_by_rank(known[waiter * PLACEMENT_COUNT :], order, scale, out)
+        for mover in range(TYPES):
+            margins = truth[(waiter * TYPES + mover) * _MARGINS :]
+            _margins(belief.chances[waiter, mover], order, np.float32(1), margins)
+            _add_products(margins, scale, believed[(waiters + mover) * _MARGINS :], out[_FOOLED:])
+    for mover in range(TYPES):
+        out, scale = described.movers[index, mover], np.float32(1) / weights[waiters + mover]
+        described.mover_weights[index, mover] = weights[waiters + mover]
+        _put_by_rank(known[(waiters + mover) * PLACEMENT_COUNT :], order, scale, out)
+        for waiter in range(waiters):
+            margins = truth[(waiter * TYPES + mover) * _MARGINS :]
+            _add_products(margins, scale, believed[waiter * _MARGINS :], out[_FOOLED:])
 
 
 @inlined
-def _describe_type(belief: Belief, own: int, order: int, believed: Floats, out: Floats) -> None:
-    scale = np.float32(1) / weight_of(belief, own)
-    known, margins = local_zeros(PLACEMENT_COUNT), local_zeros(_MARGINS)
-    for other in range(1, belief.others_types):
-        chances, others = belief.chances[own, other], believed[other * _MARGINS :]
-        add_to(known, chances)
-        _add_squares(others, scale * total_of(chances), out[_SURE:])
-        _margins(chances, order, scale, margins)
-        for index in range(_MARGINS):
-            fooled = out[_FOOLED + index * _MARGINS :]
-            product = margins[index] * load_vector(others, _MARGINS)
-            store_vector(fooled, load_vector(fooled, _MARGINS) + product)
+def _put_by_rank(chances: Floats, order: int, scale: np.float32, out: Floats) -> None:
     for place in range(PLACEMENT_COUNT):
-        out[_RANKED[order, place]] = scale * known[place]
+        out[_RANKED[order, place]] = scale * chances[place]
 
 
 @inlined
@@ -213,14 +201,17 @@ def _margins(chances: Floats, order: int, scale: np.float32, out: Floats) -> Non
 
 
 @inlined
-def _add_squares(margins: Floats, weight: np.float32, out: Floats) -> None:
+def _add_products(left: Floats, weight: np.float32, right: Floats, out: Floats) -> None:
+    """The outer product of two margins."""
+    weighted = weight * load_vector(right, _MARGINS)
     for index in range(_MARGINS):
-        out[index] += weight * margins[index] * margins[index]
+        row = out[index * _MARGINS :]
+        store_vector(row, load_vector(row, _MARGINS) + left[index] * weighted)
 
 
 @inlined
 def _order_of(belief: Belief, public: Floats) -> int:
-    """Of level ghosts, the likelier to be the mover's comes first, then the other player's."""
+    """Of level ghosts, the likelier to be the waiter's comes first, then the mover's."""
     keys, scale = local_zeros(LANES), np.float32(1) / total_of(public)
     for place in range(PLACEMENT_COUNT):
         keys[PLACEMENTS[place, 0]] -= 0.5 * scale * public[place]
@@ -239,7 +230,7 @@ def _rank(keys: Floats, lane: int) -> int:
 
 
 @inlined
-def _describe_board(belief: Belief, order: int, roll: int, out: Floats) -> None:
+def _describe_board(belief: Belief, order: int, out: Floats) -> None:
     for rank in range(LANES):
         lane, start = _LANE_AT[order, rank], _LANES + rank * (2 + _NEAR)
         distance = belief.distances[lane]
@@ -249,7 +240,5 @@ def _describe_board(belief: Belief, order: int, roll: int, out: Floats) -> None:
         for steps in range(_GAPS if rank else 0):
             gap = distance - belief.distances[_LANE_AT[order, rank - 1]]
             out[_GAP + (rank - 1) * _GAPS + steps] = gap <= steps
-    if roll != NO_ROLL:
-        out[_ROLL + roll - 1] = 1
     for turns in range(_TURNS):
         out[_TURN + turns] = belief.turns_left <= turns + 1
