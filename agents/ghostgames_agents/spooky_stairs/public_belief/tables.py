@@ -12,12 +12,12 @@ from ghostgames_agents.spooky_stairs.public_belief.belief import (
     first_beliefs,
 )
 from ghostgames_agents.spooky_stairs.public_belief.policy import draw, softmax, with_noise
+from ghostgames_agents.spooky_stairs.solver.value_iteration import ROLL_CHANCES
 from ghostgames_env import Game
 from ghostgames_env.engine import Floats
-from ghostgames_env.games.spooky_stairs.board import DIE, GHOST, MOVE
+from ghostgames_env.games.spooky_stairs.board import GHOST, MOVE
 
 _ROLLS = np.arange(1, GHOST + 1)
-_ROLL_CHANCES = np.bincount(DIE)[1:] / len(DIE)
 # The share of turns with a blurred policy, and of random actions. Values are needed off the path.
 _EXPLORATION = 0.1
 _BLUR_FLOOR = 0.02
@@ -34,7 +34,7 @@ class PublicTables:
         """By table and roll."""
         is_bare = ~self.beliefs["covered"].all(axis=1, keepdims=True)
         is_forced = is_bare & self._game.options["cover_first"]
-        return np.where(is_forced, _ROLLS == GHOST, _ROLL_CHANCES).astype(np.float32)
+        return np.where(is_forced, _ROLLS == GHOST, ROLL_CHANCES).astype(np.float32)
 
     def decisions(self) -> Decisions:
         """One for each roll, table after table."""

@@ -49,7 +49,7 @@ from ghostgames_env.games.spooky_stairs.observation import observe
 from ghostgames_env.games.spooky_stairs.rules import apply_action, apply_chance
 
 ROLLS = GHOST
-_ROLL_CHANCES = np.bincount(DIE)[1:] / len(DIE)
+ROLL_CHANCES = np.bincount(DIE)[1:] / len(DIE)
 # Each sweep over a group cuts its error by the chance of a ghost, so this many leave none.
 _MAX_SWEEPS = 40
 _SETTLED = 1e-16
@@ -102,7 +102,7 @@ def _expand(
     scratch: Structs, node: Struct, space: Space, values: Doubles, answers: Doubles, answered: int
 ) -> int:
     """Fill in the node of `scratch[0]`, and return how many answers have been used by now."""
-    node.ghost_chance = 1.0 if _first_roll(scratch[0]) else _ROLL_CHANCES[GHOST - 1]
+    node.ghost_chance = 1.0 if _first_roll(scratch[0]) else ROLL_CHANCES[GHOST - 1]
     for outcome in range(_first_roll(scratch[0]), ROLLS):
         rolled = _roll(scratch, outcome)
         node.is_free = not _is_question(rolled)
@@ -123,7 +123,7 @@ def _expand(
                 value = value_of(after, as_int(HERO), space, values)
                 worth = max(worth, value) if node.is_free else worth + weight * value
         if rolled.roll != GHOST:
-            node.after_number += _ROLL_CHANCES[outcome] * worth
+            node.after_number += ROLL_CHANCES[outcome] * worth
         answered += not node.is_free
     return answered
 
