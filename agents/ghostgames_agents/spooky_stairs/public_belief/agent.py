@@ -107,18 +107,19 @@ class PublicBeliefAgent(Agent):
         digests, log = self._beliefs["digest"][slots], log_entries(observation, players=2)
         fresh, rolls = fresh | (digests == 0) | (not log), rolls_in(observation)
         beliefs = first_beliefs(self.game, observation[fresh], self._max_turns)
-        rows, places = np.flatnonzero(fresh), fresh.cumsum() - 1
+        places = fresh.cumsum() - 1
         if len(later := np.flatnonzero(~fresh)):
             entry = select(log[-1], later)
             rivals_rolls, actions = rolls_behind(entry), actions_that_look_like(entry)[:, 0]
-            keys = hashed(digests[later], rivals_rolls, actions, rolls[later])
+            keys = hashed(digests[later], rivals_rolls, actions)
             _, unique, shared = np.unique(keys, return_index=True, return_inverse=True)
             known, rivals_rolls = self._beliefs[slots[later[unique]]], rivals_rolls[unique]
             _advance(known, self.policies(known, rivals_rolls), actions[unique], rivals_rolls)
-            beliefs, places[later] = np.concatenate([beliefs, known]), len(rows) + shared
-            rows = np.concatenate([rows, later[unique]])
+            beliefs, places[later] = np.concatenate([beliefs, known]), len(beliefs) + shared
+        _, rows, shared = np.unique(hashed(places, rolls), return_index=True, return_inverse=True)
+        beliefs = beliefs[places[rows]]
         policies = self.policies(beliefs, rolls[rows])
-        return _Positions(beliefs, policies, places, self._types[slots] * ~fresh)
+        return _Positions(beliefs, policies, shared, self._types[slots] * ~fresh)
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         view, legal = checked_rows(self.game, observation, mask)
