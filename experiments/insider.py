@@ -13,13 +13,11 @@ import torch
 from scipy.stats import norm, sem
 
 from ghostgames_agents import load as load_agent
-from ghostgames_agents.spooky_stairs.beliefs.events import KINDS, rolls_in
+from ghostgames_agents.spooky_stairs.beliefs.events import KINDS, SEEN_AS, SWAP_TO_FEINT, rolls_in
 from ghostgames_agents.spooky_stairs.public_belief.agent import PublicBeliefAgent
 from ghostgames_agents.spooky_stairs.public_belief.belief import (
     ORIGINS,
     PLACEMENTS,
-    SEEN_AS,
-    SWAP_TO_FEINT,
     TYPES,
     Decisions,
     advance,

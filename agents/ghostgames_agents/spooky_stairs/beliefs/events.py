@@ -31,6 +31,9 @@ TARGETS = np.array(
     [PAIRS[operand_of(a)] if kind_of(a) >= SWAP else [operand_of(a)] * 2 for a in range(ACTIONS)],
     np.int64,
 )
+SWAP_TO_FEINT = FIRST_ACTION[FEINT] - FIRST_ACTION[SWAP]
+# What an onlooker sees of each action.
+SEEN_AS = np.arange(ACTIONS) - SWAP_TO_FEINT * (KINDS == FEINT)
 
 
 class Board(NamedTuple):

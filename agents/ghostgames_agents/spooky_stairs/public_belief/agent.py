@@ -7,6 +7,7 @@ import numpy as np
 from ghostgames_agents.networks.checkpoint import Checkpoint, register_network
 from ghostgames_agents.spooky_stairs.beliefs.events import (
     KINDS,
+    SEEN_AS,
     actions_that_look_like,
     log_entries,
     rolls_behind,
@@ -16,7 +17,6 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
 from ghostgames_agents.spooky_stairs.beliefs.joining import warn_of_hidden_figures
 from ghostgames_agents.spooky_stairs.public_belief.belief import (
     BELIEF,
-    SEEN_AS,
     TYPES,
     advance,
     decisions_at,

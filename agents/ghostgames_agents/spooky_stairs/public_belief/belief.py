@@ -13,6 +13,8 @@ import numpy as np
 
 from ghostgames_agents.spooky_stairs.beliefs.events import (
     KINDS,
+    SEEN_AS,
+    SWAP_TO_FEINT,
     TARGETS,
     block,
     board_seen,
@@ -56,9 +58,6 @@ PLACEMENT_OF = np.zeros((LANES, LANES), np.int64)
 PLACEMENT_OF[tuple(PLACEMENTS.T)] = range(PLACEMENT_COUNT)
 TYPES = 8
 SPLIT_TYPES = 2 * TYPES
-SWAP_TO_FEINT = FIRST_ACTION[FEINT] - FIRST_ACTION[SWAP]
-# What an onlooker sees of each action.
-SEEN_AS = np.arange(ACTIONS) - SWAP_TO_FEINT * (KINDS == FEINT)
 # Nothing is ever ruled out, so the belief outlasts any surprise.
 _LEAST_CHANCE = np.float32(1e-9)
 _PAIRS_OF_TYPES = SPLIT_TYPES**2

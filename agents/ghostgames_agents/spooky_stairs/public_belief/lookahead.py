@@ -4,13 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ghostgames_agents.spooky_stairs.beliefs.events import KINDS
+from ghostgames_agents.spooky_stairs.beliefs.events import KINDS, SEEN_AS, SWAP_TO_FEINT
 from ghostgames_agents.spooky_stairs.public_belief.belief import (
     PLACEMENT_COUNT,
     PLACEMENTS,
-    SEEN_AS,
     SPLIT_TYPES,
-    SWAP_TO_FEINT,
     TYPES,
     Decisions,
 )

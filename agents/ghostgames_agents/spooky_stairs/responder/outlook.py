@@ -4,19 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ghostgames_agents.spooky_stairs.beliefs.events import KINDS
+from ghostgames_agents.spooky_stairs.beliefs.events import KINDS, SEEN_AS
 from ghostgames_agents.spooky_stairs.responder.worlds import RIVAL, Worlds, apply_at
 from ghostgames_agents.spooky_stairs.solver.indexing import HERO, Space, value_of
 from ghostgames_agents.spooky_stairs.solver.value_function import ValueFunction
 from ghostgames_env import TERMINAL
 from ghostgames_env.engine import DICE, Bools, Doubles, Floats, Ints, Structs, as_int, kernel
-from ghostgames_env.games.spooky_stairs.board import (
-    FEINT,
-    FIRST_ACTION,
-    HIGHEST_NUMBER,
-    LANES,
-    SWAP,
-)
+from ghostgames_env.games.spooky_stairs.board import FEINT, HIGHEST_NUMBER, LANES
 from ghostgames_env.games.spooky_stairs.rules import apply_action
 
 # The rival is asked what it would do with this roll, which shows where it thinks its figure is.
@@ -51,7 +45,7 @@ def outlook(worlds: Worlds, solved: ValueFunction, slots: Ints, mask: Bools) -> 
         )
         apply_at(rolled, asked, np.full(len(asked), _PROBING_ROLL - 1))
         if KINDS[action] == FEINT:  # which the rival cannot tell from the swap
-            moves[action] = moves[action - FIRST_ACTION[FEINT] + FIRST_ACTION[SWAP]]
+            moves[action] = moves[SEEN_AS[action]]
         else:
             moves[action] = np.zeros((len(rows), LANES))
             if len(asked):

@@ -12,6 +12,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from ghostgames_agents.spooky_stairs.beliefs.events import SWAP_TO_FEINT
 from ghostgames_env import CHANCE, TERMINAL, Game, load
 from ghostgames_env.engine import (
     Bools,
@@ -53,7 +54,6 @@ MOST_TURNS = 15
 _MOST_STEPS = 2 + 2 * MOST_TURNS  # the set-up, then a roll and an action for each turn
 _MOST_CHILDREN = 32  # of a world, over all rolls and actions
 _WORLDS_PER_RUN = 20_000
-_FEINT_FOR_SWAP = FIRST_ACTION[FEINT] - FIRST_ACTION[SWAP]
 
 
 class _History:
@@ -258,7 +258,7 @@ def _add_child(
     mover, opens_node, ways = rolled[0].mover, True, 2 if kind_of(seen) == SWAP else 1
     for index, world in enumerate(node):
         for feints in range(ways):
-            action = seen + feints * _FEINT_FOR_SWAP
+            action = seen + feints * SWAP_TO_FEINT
             rolled[-1] = rolled[index]
             after: StairsState = rolled[-1]
             apply_action(after, action)
