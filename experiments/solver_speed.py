@@ -15,10 +15,10 @@ from typing import TextIO
 
 import click
 
+from ghostgames_agents.spooky_stairs.beliefs.events import SEEN_AS
 from ghostgames_agents.spooky_stairs.tree_solver.cfr import solve_tree
 from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import folded
 from ghostgames_env import CHANCE, TERMINAL, Game, State, load
-from ghostgames_env.games.spooky_stairs.board import FEINT, FIRST_ACTION, SWAP, kind_of, operand_of
 
 TARGET = 0.0005
 CHECK_EVERY = 10
@@ -52,8 +52,8 @@ def write_tree(game: Game, file: TextIO) -> None:
         for number in numbers:
             child, seen = state.clone(), [number, number]
             child.apply(number)
-            if player != CHANCE and kind_of(number) == FEINT:
-                seen[1 - player] = FIRST_ACTION[SWAP] + operand_of(number)
+            if player != CHANCE:
+                seen[1 - player] = SEEN_AS[number]
             write(child, f"{name}_{number}", [f"{v}_{n}" for v, n in zip(views, seen, strict=True)])
 
     start = game.new_state()
