@@ -25,9 +25,9 @@ from ghostgames_agents.spooky_stairs.public_belief.belief import (
 )
 from ghostgames_agents.spooky_stairs.public_belief.features import describe
 from ghostgames_agents.spooky_stairs.public_belief.networks import Networks, hidden_of
+from ghostgames_agents.spooky_stairs.public_belief.pbs import PBSSettings, PBSTrainer
 from ghostgames_agents.spooky_stairs.public_belief.policy import with_noise
-from ghostgames_agents.training.pbs import PBSTrainer
-from ghostgames_agents.training.settings import PBSSettings
+from ghostgames_agents.training.loop import Task
 from ghostgames_env import load
 from ghostgames_env.engine import Doubles, Floats, Ints, Structs
 from ghostgames_env.games.spooky_stairs.board import SWAP
@@ -41,7 +41,7 @@ NEGLIGIBLE = 1e-6
 class BestResponseTrainer(PBSTrainer):
     def __init__(self, agent: PublicBeliefAgent) -> None:
         settings = replace(SETTINGS, hidden=hidden_of(agent.networks.weights))
-        super().__init__(GAME, settings, 0, torch.device("cpu"))
+        super().__init__(Task(GAME, settings))
         self._agent = agent
         for name, weights in self.learner.weights.items():
             weights.data.copy_(torch.from_numpy(agent.networks.weights[name]))

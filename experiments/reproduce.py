@@ -8,7 +8,7 @@ from typing import Any
 import click
 from scipy.stats import norm
 
-from ghostgames_agents.networks.checkpoint import checkpoints_in_run
+from ghostgames_agents.networks.checkpoint import RUN_FILE, checkpoints_in_run
 from ghostgames_agents.networks.shipped import WEIGHTS
 from ghostgames_env import load
 from ghostgames_env.engine import write_atomically, write_json
@@ -19,11 +19,9 @@ from ghostgames_experiments.benchmarks.suites import leaderboard as saved_leader
 from ghostgames_experiments.cli.options import PATH
 from ghostgames_experiments.reporting import terminal
 from ghostgames_experiments.tournaments.wording import TextTable
-from ghostgames_experiments.training.config import RunConfig, read_config
-from ghostgames_experiments.training.folder import RUN_FILE
-from ghostgames_experiments.training.history import Row
+from ghostgames_experiments.training.config import read_config
+from ghostgames_experiments.training.function import train_in
 from ghostgames_experiments.training.printing import training_bar
-from ghostgames_experiments.training.run import resume_run, start_run
 
 CONFIGS = Path(__file__).parent / "configs"
 SEEDS = (1, 2, 3)
@@ -47,6 +45,9 @@ SHIPPED = {
     "memory-v1/two-players": ("optimal", *_IN_MEMORY_V1),
     "memory-v1/four-players": _IN_MEMORY_V1,
     **dict.fromkeys(
+        parts_of("casper-v1"), ("value", "expectimax", "heuristic", "runner", "random")
+    ),
+    **dict.fromkeys(
         parts_of("tracking-v0"),
         ("follower", "follower:last=16", "follower:last=4", "follower:last=0", "random"),
     ),
@@ -62,16 +63,8 @@ LUCK_MATCHES: list[tuple[str, str, dict[str, Any], int]] = [
     ("casper", "heuristic random", {}, 2000),
     ("casper", "value heuristic heuristic heuristic", {}, 1200),
 ]
-_KEPT = ("name", "recall", "games", "score", "mean", "opponents", "lengths", "presets")
+_KEPT = ("name", "recall", "help", "games", "score", "mean", "opponents", "lengths", "presets")
 _RUNS = click.option("--runs", type=PATH, default="runs", show_default=True)
-
-
-def train(config: Path, out: Path) -> Row:
-    given = read_config(config)
-    with training_bar(out.name) as watch:
-        if (out / RUN_FILE).exists():
-            return resume_run(given, out, watch)
-        return start_run(RunConfig.from_data(given), out, watch)
 
 
 @click.group(help=__doc__)
@@ -87,7 +80,9 @@ def main() -> None:
 def ship(names: tuple[str, ...], runs: Path) -> None:
     """Train these agents, and put each one's last checkpoint into the package."""
     for name in names:
-        train(CONFIGS / f"{name}.toml", runs / name)
+        given, is_begun = read_config(CONFIGS / f"{name}.toml"), (runs / name / RUN_FILE).exists()
+        with training_bar(name) as watch:
+            train_in(runs / name, given, is_begun, terminal.say, watch=watch)
         last = checkpoints_in_run(runs / name)[-1]
         for file in (last.with_suffix(".safetensors"), last):
             write_atomically(WEIGHTS / f"{name}{file.suffix}", file.read_bytes())

@@ -106,7 +106,7 @@ from ghostgames_env.simulation.chance import derive_seed, fresh_seed
 from ghostgames_env.simulation.jit.vectors import load_vector, rectified, store_vector
 from ghostgames_env.simulation.kernels import OUTSIDER
 from ghostgames_env.simulation.simulator import simulator_of, structs_of
-from ghostgames_env.simulation.state_batch import ActionLog, StateBatch, SteppedBatch
+from ghostgames_env.simulation.state_batch import ActionLog, Observed, StateBatch, SteppedBatch
 
 # isort: split
 # Agents.
@@ -118,7 +118,7 @@ from ghostgames_env.play.agent import (
     require_playable,
     slot_count,
 )
-from ghostgames_env.play.agent_handle import AgentHandle
+from ghostgames_env.play.agent_handle import AgentHandle, help_entry
 from ghostgames_env.play.agent_loading import (
     AgentLike,
     import_users_module,
@@ -133,6 +133,7 @@ from ghostgames_env.play.agent_loading import (
     with_paths_replaced,
 )
 from ghostgames_env.play.agent_runner import AgentRunner
+from ghostgames_env.play.learner import ITSELF, LearnerBatch
 from ghostgames_env.play.views import hides_own_actions, recall_of
 
 # isort: split

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 from ghostgames_env.adapters.common import game_for
-from ghostgames_env.adapters.learner import LearnerBatch, Opponents
 from ghostgames_env.adapters.rendering import Renderer
 from ghostgames_env.api.game import Game
+from ghostgames_env.play.learner import LearnerBatch, Opponents
 from ghostgames_env.render.scene import View
 from ghostgames_env.utils.extras import require_extra
 

@@ -21,3 +21,10 @@ settings.load_profile("seeded")
 def private_cache(tmp_path_factory):
     """Keeps solutions out of the user's cache folder."""
     os.environ["GHOSTGAMES_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture
+def runs_here(tmp_path, monkeypatch):
+    """In an empty folder, and without the curves, which take longer than a tiny run."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("ghostgames_experiments.training.logs.draw_curves", lambda *_: None)

@@ -2,6 +2,7 @@
 
 from importlib import import_module as _import_module
 
+from ghostgames_agents.recipes import register_recipes
 from ghostgames_agents.spooky_stairs.beliefs.tracker import BeliefTracker
 from ghostgames_agents.spooky_stairs.responses import best_response, exploitability
 from ghostgames_agents.spooky_stairs.solver.best_response import BestResponse
@@ -17,13 +18,15 @@ __all__ = [
     "best_response",
     "exploitability",
     "load",
+    "register_recipes",
     "solve",
 ]
 
-# Importing these registers each game's analyst, networks and narrator.
-_import_module(f"{__name__}.casper.analyst")
-_import_module(f"{__name__}.spooky_stairs.analyst")
-_import_module(f"{__name__}.spooky_stairs.public_belief.agent")
-_import_module(f"{__name__}.casper.narrator")
-_import_module(f"{__name__}.shell_game.narrator")
-_import_module(f"{__name__}.spooky_stairs.narrator")
+# Importing these registers each game's analyst, networks, narrator and recipes.
+for _module in (
+    *("casper.analyst", "casper.narrator", "casper.recipes"),
+    *("shell_game.narrator", "shell_game.recipes"),
+    *("spooky_stairs.analyst", "spooky_stairs.narrator", "spooky_stairs.recipes"),
+    "spooky_stairs.public_belief.agent",
+):
+    _import_module(f"{__name__}.{_module}")

@@ -1,24 +1,21 @@
 """Any result of this package, as tables or as a plot."""
 
+import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from matplotlib.figure import Figure
 
-from ghostgames_env.engine import checks
+from ghostgames_env.engine import checks, user_path
 from ghostgames_experiments.benchmarks.report import draw_benchmark, print_benchmark
 from ghostgames_experiments.matches.report import print_match
 from ghostgames_experiments.reporting.plot_style import new_sheet
 from ghostgames_experiments.studies.reports import draw_study, print_study
 from ghostgames_experiments.tournaments import plots, printing
-from ghostgames_experiments.training.curves import draw_history
+from ghostgames_experiments.training.curves import draw_run
+from ghostgames_experiments.training.history import read_run
 
 Result = Mapping[str, Any]
-
-
-def _draw_run(result: Result, sheet: Figure) -> None:
-    config = result["config"]
-    draw_history(result["history"], f"{config['algorithm']} on {config['game']}", sheet)
 
 
 # By a key that only that kind of result has.
@@ -29,7 +26,7 @@ _PRINTERS: dict[str, Callable[[Result], None]] = {
     "study": print_study,
 }
 _PLOTTERS: dict[str, Callable[[Result, Figure], None]] = {
-    "history": _draw_run,
+    "history": draw_run,
     "payoff": plots.draw_payoff,
     "suites": draw_benchmark,
     "study": draw_study,
@@ -48,8 +45,13 @@ def print_result(result: Result) -> None:
     _PRINTERS[_kind(result, _PRINTERS, "match, tournament, benchmark")](result)
 
 
-def plot(result: Result) -> Figure:
-    """A run's curves, a tournament's payoff table, a benchmark's scores, or a study's plots."""
+def plot(result: Result | str | os.PathLike[str]) -> Figure:
+    """A run's curves, a tournament's payoff table, a benchmark's scores, or a study's plots.
+
+    A run may be given as its folder. For a folder of several seeds, the curves are their mean.
+    """
+    if isinstance(result, str | os.PathLike):
+        result = read_run(user_path(result))
     draw = _PLOTTERS[_kind(result, _PLOTTERS, "train, tournament, benchmark")]
     with new_sheet() as sheet:
         draw(result, sheet)

@@ -3,9 +3,9 @@
 import warnings
 from typing import Any
 
-from ghostgames_env.adapters.common import IllegalActions
 from ghostgames_env.adapters.rendering import Renderer
 from ghostgames_env.api.game import Game
+from ghostgames_env.play.illegal_actions import IllegalActions
 from ghostgames_env.render.scene import View
 from ghostgames_env.simulation.simulator import simulator_of
 

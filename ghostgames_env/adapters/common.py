@@ -1,4 +1,4 @@
-"""What all adapters share: spaces, render modes, and what an illegal action leads to."""
+"""What all adapters share: spaces, options and starting positions."""
 
 import inspect
 import warnings
@@ -12,7 +12,7 @@ from ghostgames_env.api.game import Game, as_game
 from ghostgames_env.simulation.options import Options
 from ghostgames_env.simulation.ruleset import Position, find_ruleset
 from ghostgames_env.simulation.simulator import simulator_of
-from ghostgames_env.simulation.state_batch import StateBatch, starting_state
+from ghostgames_env.simulation.state_batch import starting_state
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.types import Structs
@@ -66,25 +66,3 @@ def starting_states(game: Game, positions: object, tables: int) -> Structs | Non
     )
     is_any_given = any(start is not blank for start in starts)
     return np.concatenate(starts, dtype=blank.dtype) if is_any_given else None
-
-
-class IllegalActions:
-    """`on_illegal` covers actions that the mask forbids; what is no action at all always raises."""
-
-    def __init__(self, on_illegal: object) -> None:
-        self.choose(on_illegal)
-        self._warned = False
-
-    def choose(self, on_illegal: object) -> None:
-        self.outcome = checks.choice("on_illegal", on_illegal, ("raise", "lose"))
-
-    def raise_or_warn(self, tables: StateBatch, row: int, action: int) -> None:
-        if self.outcome == "raise":
-            tables.check(np.array([row]), np.array([action]))
-        # Later warnings are all alike, so that Python shows only one of them.
-        cause = "another illegal action" if self._warned else tables.why_illegal(row, action)
-        self._warned = True
-        warnings.warn(
-            f"{cause}. That seat loses the game: use the action mask, or on_illegal='raise'.",
-            stacklevel=4,
-        )

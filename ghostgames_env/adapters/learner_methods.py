@@ -3,10 +3,10 @@
 from typing import Any
 
 from ghostgames_env.adapters.attributes import Attributes
-from ghostgames_env.adapters.learner import LearnerBatch, Opponents
 from ghostgames_env.adapters.rendering import Renderer
 from ghostgames_env.api.game import Game
 from ghostgames_env.api.game_record import GameRecord
+from ghostgames_env.play.learner import LearnerBatch, Opponents
 from ghostgames_env.utils.types import Bools, Floats
 
 

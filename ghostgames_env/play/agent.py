@@ -41,6 +41,8 @@ class Agent:
     """Once it is built, it is refused for a game in which any of these differ."""
     usual_options: tuple[tuple[str, object], ...] = ()
     """Those of the game that it was made for, where a command is told of no game."""
+    trained_with: tuple[str, ...] = ()
+    """Help that it had beyond the reward, such as "labels", for results to mark."""
     _started = False
 
     def __init__(self, game: Game) -> None:

@@ -11,6 +11,12 @@ from ghostgames_env.utils.errors import InputError, PlayError
 from ghostgames_env.utils.types import Ints
 
 
+def help_entry(agent: object) -> dict[str, list[str]]:
+    """For a result: what the agent was `trained_with`, if anything."""
+    kinds = getattr(agent, "trained_with", ())
+    return {"help": list(map(str, kinds))} if isinstance(kinds, list | tuple) and kinds else {}
+
+
 class AgentHandle:
     """An agent with a `Memory` of its own, and with its name on whatever goes wrong."""
 
@@ -25,6 +31,10 @@ class AgentHandle:
     def recall(self) -> str | None:
         """The view that it is to be given; None for that of its seat."""
         return recall_of(self.agent, self._game)
+
+    @property
+    def help(self) -> dict[str, list[str]]:
+        return help_entry(self.agent)
 
     def start(self, slots: int, seed: int) -> None:
         self._slots = slots

@@ -22,6 +22,7 @@ class AgentRunner:
     def __init__(self, tables: StateBatch) -> None:
         self.tables = tables
         self.occupants = np.full((len(tables), tables.game.players), OUTSIDER)
+        self.outsiders_recall: str | None = None  # None is that of their seats
         self._handles: dict[int, AgentHandle] = {}
         self._seed: int | None = None
         self._starts = 0
@@ -49,7 +50,7 @@ class AgentRunner:
         return self._handles[number]
 
     def keep_only(self, numbers: Sequence[int]) -> None:
-        self._handles = {number: self._handles[number] for number in numbers}
+        self._handles = {number: self._handles[number] for number in numbers if number != OUTSIDER}
 
     def start(self, seed: int) -> None:
         self._seed, self._starts = seed, 0
@@ -68,9 +69,10 @@ class AgentRunner:
         game = self.tables.game
         self.occupants[rows] = occupants
         recall = simulator_of(game).blank["recall"][:, : game.players].repeat(len(rows), axis=0)
-        for number, handle in self._handles.items():
-            if handle.recall is not None:
-                recall[occupants == number] = RECALLS.index(handle.recall)
+        views = {number: handle.recall for number, handle in self._handles.items()}
+        for number, view in (views | {OUTSIDER: self.outsiders_recall}).items():
+            if view is not None:
+                recall[occupants == number] = RECALLS.index(view)
         self.tables.deal(rows, game_ids, starts, recall)
         self.play(rows)
 

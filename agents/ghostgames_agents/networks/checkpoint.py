@@ -1,6 +1,7 @@
 """A checkpoint is NAME.json beside NAME.safetensors. Loading one runs no pickle."""
 
 import hashlib
+import os
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
@@ -15,17 +16,20 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from ghostgames_agents.networks.cell_names import SHIPPED, is_import_path, trust_cell
-from ghostgames_agents.networks.inference import DENSE, Network, Weights
+from ghostgames_agents.networks.inference import DENSE, IN_CELL, NUMPY_CELLS, Network, Weights
 from ghostgames_agents.networks.policy_agent import Policy, PolicyAgent, Stacked, checked_recall
+from ghostgames_agents.networks.seed_mixture import SeedMixture
 from ghostgames_env import Agent, Game
 from ghostgames_env.engine import (
     RECALLS,
     InputError,
     checks,
     find_ruleset,
+    is_path,
     read_bytes,
     read_versioned_json,
     require_settings,
+    split_path,
     stamp,
     user_path,
     write_atomically,
@@ -35,7 +39,8 @@ from ghostgames_env.engine import (
 FORMAT = 1
 MAX_FRAMES = 1000
 MAX_WIDTH = 4096
-IN_A_RUN = "checkpoints"
+IN_A_RUN, RUN_FILE = "checkpoints", "run.json"
+SEED = "seed-"  # followed by its number, the name of a run in a folder of seeds
 _SUFFIXES = (".json", ".safetensors")
 _KEYS = ("game", "options", "recall", "observation_layout", "network", "weights_sha256")
 
@@ -55,7 +60,13 @@ class Checkpoint:
     def agent(self, game: Game, /, **settings: Any) -> Agent:
         build = partial(_GAMES_OWN.get(self.network, _policy_agent), self)
         require_settings("checkpoint", settings, build)
-        return build(game, **settings)
+        agent = build(game, **settings)
+        agent.trained_with = self.help
+        return agent
+
+    @property
+    def help(self) -> tuple[str, ...]:
+        return tuple(help_in(self.training.get("config", {})))
 
     def policy(self, game: Game) -> Policy:
         self.require_game(game)
@@ -95,6 +106,19 @@ class Checkpoint:
         write_json(path.with_suffix(".json"), description)
 
 
+def help_in(config: Mapping[str, Any]) -> list[str]:
+    """What a run with this config learns from, beyond the reward of its own game."""
+    stages, own = config.get("stages", ()), config.get("settings", {})
+    settings = [own | stage.get("settings", {}) for stage in stages or [{}]]
+    used = {
+        "labels": any(each.get("aux_coef") for each in settings),
+        "teacher": any(each.get("teacher") and each.get("teacher_coef", 1) for each in settings),
+        "stages": stages,
+        "start_from": config.get("start_from"),
+    }
+    return [kind for kind, is_used in used.items() if is_used]
+
+
 def _policy_agent(
     saved: Checkpoint,
     game: Game,
@@ -132,6 +156,16 @@ def checkpoints_in_run(folder: Path) -> list[Path]:
     return sorted((folder / IN_A_RUN).glob(f"step-{'[0-9]' * 13}.json"))
 
 
+def runs_in(folder: Path) -> list[Path]:
+    """Those of a folder of seeds, in order. Any other path has none."""
+    runs = (
+        run
+        for run in folder.glob(f"{SEED}*")
+        if (run / RUN_FILE).exists() or checkpoints_in_run(run)
+    )
+    return sorted(runs, key=lambda run: (len(run.name), run.name))
+
+
 def is_saved_model(location: str | Path) -> bool:
     """SB3 adds no ".zip" to a name that has a dot already, such as "lr-0.01"."""
     path = user_path(location)
@@ -140,8 +174,29 @@ def is_saved_model(location: str | Path) -> bool:
     return path.suffix.lower() == ".zip" or (path.is_file() and zipfile.is_zipfile(path))
 
 
+def seeds_of(agent: object) -> dict[str, str]:
+    """By its run's name, the agent of each seed, if `agent` is a folder of several."""
+    if not (isinstance(agent, str | os.PathLike) and is_path(text := str(os.fspath(agent)))):
+        return {}
+    folder, settings = split_path(text)
+    runs = runs_in(folder)
+    return {run.name: f"{run}{':' * bool(settings)}{settings}" for run in runs} if runs[1:] else {}
+
+
+def trained_game(agent: object) -> Game | None:
+    """With its options, if `agent` is the path of a checkpoint, a run or several seeds."""
+    is_text = isinstance(agent, str | os.PathLike) and is_path(str(agent))
+    if not is_text or is_saved_model(path := split_path(str(agent))[0]):
+        return None
+    with opening([*runs_in(path), path][0]) as checkpoint:
+        return checkpoint.game
+
+
 def load_path(game: Game, source: Any, settings: Mapping[str, Any]) -> Agent:
-    """From a training folder, either file of a checkpoint, or an SB3 .zip, model or policy."""
+    """From a run or several seeds, either file of a checkpoint, or an SB3 .zip, model or policy."""
+    if isinstance(source, str) and (runs := runs_in(user_path(source))):
+        seeds = [load_path(game, str(run), settings) for run in runs]
+        return SeedMixture(game, seeds) if seeds[1:] else seeds[0]
     if isinstance(source, str) and not is_saved_model(source):
         with opening(source) as checkpoint:
             return checkpoint.agent(game, **settings)
@@ -165,6 +220,8 @@ def opening(location: str | Path) -> Iterator[Checkpoint]:
 
 def _read(path: Path) -> Checkpoint:
     if path.is_dir():
+        if runs := runs_in(path):
+            raise InputError(f"it holds several seeds; name one, such as {runs[0]}")
         if not (found := checkpoints_in_run(path)):
             raise InputError(f"it is no training folder, or has nothing in {IN_A_RUN}/ yet")
         path = found[-1]
@@ -186,20 +243,25 @@ def _read(path: Path) -> Checkpoint:
         game,
         None if recall is None else checks.choice("its recall", recall, RECALLS),
         network,
-        _weights(data),
+        _weights(data, network in NUMPY_CELLS),
         checks.integer("its frames", description.get("frames", 1), 1, MAX_FRAMES),
         checks.flag("deterministic", description.get("deterministic", False)),
-        description.get("training", {}),
+        checks.dictionary("its training", description.get("training", {})),
         checks.integer("its memory_size", description.get("memory_size", 0), 0, MAX_WIDTH),
         checks.flag("last_action", description.get("last_action", False)),
     )
 
 
-def _weights(data: bytes) -> Weights:
+def _weights(data: bytes, in_numpy: bool) -> Weights:
     try:
-        return {name: array.astype(np.float32) for name, array in load(data).items()}
+        saved = load(data)
     except KeyError as error:
         raise InputError(f"its weights are of type {error}, which NumPy lacks") from error
+    # A cell of torch's takes its weights as they were trained, whatever their type.
+    return {
+        name: array if name.startswith(IN_CELL) and not in_numpy else array.astype(np.float32)
+        for name, array in saved.items()
+    }
 
 
 def _layout_of(game: Game) -> dict[str, list[int]]:

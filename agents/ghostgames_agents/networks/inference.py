@@ -1,6 +1,6 @@
 """Trained policies in NumPy, with weights as torch lays them out. Only other cells need torch."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from itertools import count, takewhile
 from typing import TypeAlias
 
@@ -68,7 +68,7 @@ class Network:
 
     def _use_torch_cell(self, name: str, input_size: int, hidden_size: int) -> None:
         kind = cell_class(name, "to its path the setting :")
-        from ghostgames_agents.networks.recurrence import SavedCell
+        from ghostgames_agents.networks.cell_check import SavedCell
 
         own = {key: array for key, array in self._weights.items() if key.startswith(IN_CELL)}
         self._weights = {key: array for key, array in self._weights.items() if key not in own}
@@ -131,12 +131,14 @@ def _length(weights: Weights, name: str) -> int:
     return weights[name].size
 
 
-def require_shapes(weights: Weights, shapes: Shapes) -> None:
+def require_shapes(weights: Weights, shapes: Shapes, may_be_infinite: Container[str] = ()) -> None:
     for name in weights.keys() - shapes.keys():
         raise InputError(f"its network has no place for the weights {name!r}")
     for name, shape in shapes.items():
         _length(weights, name)
         if weights[name].shape != shape:
             raise InputError(f"its weights {name!r} have shape {weights[name].shape}, not {shape}")
-        if not np.isfinite(weights[name]).all():
+        if (
+            np.isnan(weights[name]) | np.isinf(weights[name]) & (name not in may_be_infinite)
+        ).any():
             raise InputError(f"its weights {name!r} are not finite")

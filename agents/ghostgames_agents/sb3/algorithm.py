@@ -19,6 +19,7 @@ from torch import Tensor
 
 from ghostgames_agents.sb3.chunks import ChunkedRollout, Chunks
 from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy, Unrolled, full_policy_kwargs
+from ghostgames_agents.training.ppo_loss import label_loss, normalised, ppo_terms, weighted_sum
 from ghostgames_env import Game
 from ghostgames_env.engine import InputError, checks, hides_own_actions
 
@@ -152,7 +153,8 @@ class MaskableRecurrentPPO(MaskablePPO):
                 rollout.memories.append(self._memory)
             # As `get_action_masks`, whose np.stack is slow for many rows.
             action_masks = np.array(env.env_method(EXPECTED_METHOD_NAME)) if use_masking else None
-            rollout.targets.append(self._targets(env, action_masks))
+            if self.aux_coef:
+                rollout.labels.append(np.array(env.env_method(LABELS), np.float32))
             observation, starts = self._last_obs, self._last_episode_starts
             obs_tensor = obs_as_tensor(observation, self.device)  # type: ignore[arg-type]
             step = self._step(obs_tensor, starts, action_masks)
@@ -179,10 +181,6 @@ class MaskableRecurrentPPO(MaskablePPO):
         rollout_buffer.compute_returns_and_advantage(last_values, dones)
         callback.on_rollout_end()
         return True
-
-    def _targets(self, env: VecEnv, masks: Any) -> dict[str, Any]:
-        """For this step's supervised losses."""
-        return {LABELS: np.array(env.env_method(LABELS), np.float32)} if self.aux_coef else {}
 
     @torch.no_grad()
     def _step(self, inputs: PyTorchObs, starts: Any, masks: Any = None) -> Unrolled:
@@ -233,30 +231,18 @@ class MaskableRecurrentPPO(MaskablePPO):
     def _loss_terms(self, chunks: Chunks, replay: Unrolled) -> dict[str, Tensor]:
         is_discrete = isinstance(self.action_space, spaces.Discrete)
         actions = chunks.actions.flatten() if is_discrete else chunks.actions
-        log_ratio = replay.distribution.log_prob(actions.long()) - chunks.old_log_prob
-        ratio, clip = log_ratio.exp(), self._now(self.clip_range)
-
-        advantages, values = chunks.advantages, replay.values
-        if self.normalize_advantage and len(advantages) > 1:
-            advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+        values, entropy = replay.values, replay.distribution.entropy()
+        assert entropy is not None
         if self.clip_range_vf is not None:
             reach = self._now(self.clip_range_vf)
             values = values.clamp(chunks.old_values - reach, chunks.old_values + reach)
-        gain = torch.min(advantages * ratio, advantages * ratio.clamp(1 - clip, 1 + clip)).mean()
-        entropy = replay.distribution.entropy()
-        assert entropy is not None
-        terms = {
-            "policy_gradient_loss": -gain,
-            "value_loss": torch.nn.functional.mse_loss(values, chunks.returns),
-            "entropy_loss": -entropy.mean(),
-            "approx_kl": (ratio - 1 - log_ratio).mean(),
-            "clip_fraction": ((ratio - 1).abs() > clip).float().mean(),
-        }
-        loss = -gain + self.vf_coef * terms["value_loss"] + self.ent_coef * terms["entropy_loss"]
-        if LABELS in chunks.targets:
-            # Classes go second: softmax over a short last axis is slow.
-            logits = self.policy.label_logits(replay.remembered).permute(1, 2, 0)
-            targets = chunks.targets[LABELS].permute(1, 2, 0)
-            terms["aux_loss"] = torch.nn.functional.cross_entropy(logits, targets)
-            loss = loss + self.aux_coef * terms["aux_loss"]
-        return terms | {"loss": loss}
+        log_ratio = replay.distribution.log_prob(actions.long()) - chunks.old_log_prob
+        advantages = chunks.advantages
+        advantages = normalised(advantages) if self.normalize_advantage else advantages
+        errors, clip = values - chunks.returns, self._now(self.clip_range)
+        terms = ppo_terms(log_ratio, advantages, errors, entropy, clip)
+        if chunks.labels is not None:
+            terms["aux_loss"] = label_loss(
+                self.policy.label_logits(replay.remembered), chunks.labels
+            )
+        return terms | {"loss": weighted_sum(terms, vars(self))}

@@ -4,7 +4,7 @@ import torch
 from sb3_contrib.common.maskable.distributions import MaskableCategorical, MaybeMasks
 from torch import Tensor
 
-_MASKED = -1e8  # as in sb3-contrib
+from ghostgames_agents.networks.actor_critic import MASKED
 
 
 class QuickCategorical(MaskableCategorical):
@@ -20,6 +20,6 @@ class QuickCategorical(MaskableCategorical):
         if masks is not None:
             self.masks = torch.as_tensor(masks, dtype=torch.bool, device=logits.device)
             self.masks = self.masks.reshape(logits.shape)
-            logits = logits.where(self.masks, _MASKED)
+            logits = logits.where(self.masks, MASKED)
         self.logits = self._param = logits.log_softmax(dim=-1)
         self.__dict__.pop("probs", None)

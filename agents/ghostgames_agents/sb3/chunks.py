@@ -23,30 +23,25 @@ class Chunks(NamedTuple):
     old_log_prob: Tensor
     advantages: Tensor
     returns: Tensor
-    targets: dict[str, Tensor]
+    labels: Tensor | None
 
 
 class ChunkedRollout:
-    """Keeps beside sb3-contrib's buffer what a replay needs: memories, and further targets."""
+    """Keeps beside sb3-contrib's buffer what a replay needs: memories, and any labels."""
 
     def __init__(self, buffer: MaskableRolloutBuffer, chunk_length: int) -> None:
         self.buffer, self.chunk_length = buffer, chunk_length
         self.memories: list[Tensor] = []  # at each chunk's first step
-        self.targets: list[dict[str, NDArray[Any]]] = []  # at each step, for supervised losses
+        self.labels: list[NDArray[Any]] = []  # at each step
 
     def batches(self, size: int | None) -> Iterator[Chunks]:
         """All chunks in random order, in batches of at most `size` steps; None is one batch."""
-        memories = torch.cat(self.memories)
-        targets = {
-            name: np.array([each[name] for each in self.targets]) for name in self.targets[0]
-        }
+        memories, labels = torch.cat(self.memories), np.array(self.labels)
         order = torch.randperm(len(memories))
         for chosen in torch.split(order, size // self.chunk_length if size else len(order)):
-            yield self._gather(chosen.numpy(), memories[chosen], targets)
+            yield self._gather(chosen.numpy(), memories[chosen], labels)
 
-    def _gather(
-        self, chosen: NDArray[Any], memory: Tensor, targets: dict[str, NDArray[Any]]
-    ) -> Chunks:
+    def _gather(self, chosen: NDArray[Any], memory: Tensor, labels: NDArray[Any]) -> Chunks:
         buffer = self.buffer
         parts, tables = np.divmod(chosen, buffer.n_envs)
         steps = parts * self.chunk_length + np.arange(self.chunk_length)[:, None]
@@ -65,5 +60,5 @@ class ChunkedRollout:
             rows(buffer.log_probs),
             rows(buffer.advantages),
             rows(buffer.returns),
-            {name: rows(values) for name, values in targets.items()},
+            rows(labels) if len(labels) else None,
         )

@@ -1,194 +1,185 @@
-"""MaskablePPO and its recurrent kin on the batch engine, against fixed agents or past selves."""
+"""Recurrent PPO: `recurrent` learns in one seat, and `mmd` in every seat.
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+`mmd` is magnetic mirror descent (Sokota et al., 2023). It pulls the policy towards uniform play,
+by a large entropy bonus, and towards the policy that played the rollout. Without these pulls,
+self-play circles an equilibrium for ever.
+"""
+
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
-from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-from stable_baselines3.common.logger import Logger
-from stable_baselines3.common.vec_env import VecEnv, VecFrameStack
+from torch import Tensor
 
-from ghostgames_agents.networks.cell_names import cell_class
-from ghostgames_agents.networks.checkpoint import Checkpoint
-from ghostgames_agents.networks.inference import DENSE, IN_CELL, NUMPY_CELLS
-from ghostgames_agents.sb3 import MaskableRecurrentPolicy, MaskableRecurrentPPO
-from ghostgames_agents.training.opponent_pool import OpponentPool
-from ghostgames_agents.training.settings import MemorySettings, PPOSettings, RecurrentSettings
-from ghostgames_agents.training.teacher import TaughtPPO, load_teacher
-from ghostgames_agents.training.trainer import Trainer, copy_of, optimizer_of
-from ghostgames_env import Game
+from ghostgames_agents.networks.actor_critic import ActorCritic, Shape
+from ghostgames_agents.networks.cell_check import weights_of
+from ghostgames_agents.networks.cell_names import SHIPPED, cell_name
+from ghostgames_agents.networks.checkpoint import MAX_WIDTH, Checkpoint
+from ghostgames_agents.networks.inference import IN_CELL, NUMPY_CELLS
+from ghostgames_agents.training.algorithms import register_algorithm
+from ghostgames_agents.training.loop import Task
+from ghostgames_agents.training.opponent_pool import PolicyTrainer, among
+from ghostgames_agents.training.optimizers import require_room
+from ghostgames_agents.training.ppo_loss import label_loss, normalised, ppo_terms, weighted_sum
+from ghostgames_agents.training.rollout import Decisions, Rollout, Shard
+from ghostgames_agents.training.settings import (
+    PolicySettings,
+    PoolSettings,
+    count,
+    optional,
+    setting,
+    weight,
+    widths,
+)
+from ghostgames_agents.training.teacher import Teacher
+from ghostgames_env import Agent, Game
 from ghostgames_env.engine import (
-    AgentLike,
-    Floats,
-    IllegalActionError,
+    ITSELF,
+    InputError,
+    Ints,
+    LearnerBatch,
     checks,
+    derive_seed,
     hides_own_actions,
-    load_agent,
+    simulator_of,
 )
-from ghostgames_env.sb3 import make_vec_env
 
-_PASSED_ON = (
-    "n_steps",
-    "batch_size",
-    "n_epochs",
-    "gamma",
-    "gae_lambda",
-    "clip_range",
-    "ent_coef",
-    "vf_coef",
-)
-_RECENT_GAMES = 2000
-_LEFT_OUT = ("train/n_updates", "train/clip_range", "train/loss")
+_LEAST_SHARD = 64  # with fewer tables, a thread costs more than it saves
+# A checkpoint's names for the weights of torch's GRU and LSTM.
+_IN_NUMPY = {"weight_ih": "input.weight", "weight_hh": "hidden.weight"}
+_IN_NUMPY |= {"bias_ih": "input.bias", "bias_hh": "hidden.bias"}
 
 
-class PPOTrainer(Trainer):
-    # A mask is a large negative logit to SB3, and runaway logits can get below it.
-    _has_outgrown_the_mask = False
+@dataclass(frozen=True)
+class PPOSettings(PolicySettings):
+    hidden: tuple[int, ...] = (128,)
+    cell: str = setting(
+        "gru",
+        cell_name,
+        "'gru', 'lstm', 'mingru', 'complex', 'delta', 'transformer' or your own 'module:Class'",
+    )
+    memory_size: int = setting(64, partial(count, high=MAX_WIDTH), "the cell's units")
+    trunk: tuple[int, ...] = setting((128, 64), widths, "widths of the dense layers after it")
+    last_ent_coef: float | None = setting(
+        None, optional(weight), "what ent_coef moves to as the learning rate falls"
+    )
+    kl_coef: float = setting(0.0, weight, "the pull towards the policy of the last rollout")
+    aux_coef: float = setting(0.0, weight, "the weight of the loss for predicting the labels")
+    teacher: str | None = setting(None, optional(checks.text), "an agent that it also imitates")
+    teacher_coef: float = setting(0.1, weight, "the weight of the loss for that")
 
-    def __init__(
-        self,
-        game: Game,
-        settings: PPOSettings,
-        seed: int,
-        device: torch.device,
-        against: Sequence[AgentLike],
-        self_play: bool = False,
-    ) -> None:
-        super().__init__(settings)
-        self._game, self._settings = game, settings
-        inputs = settings.tables * settings.n_steps * settings.frames * game.observation_size
-        checks.fits_in_memory("a rollout of tables times n_steps steps", 3 * 4 * inputs)
-        self._env = make_vec_env(
-            game, settings.tables, opponents=list(against) or None, on_illegal="raise"
+    def require_fit(self, game: Game) -> None:
+        if self.aux_coef and not simulator_of(game).ruleset.labels:
+            raise InputError(f"{game.id} has no labels for an auxiliary loss; drop aux_coef")
+        if self.teacher is None and self.teacher_coef != PPOSettings.teacher_coef:
+            raise InputError("teacher_coef needs a teacher")
+
+
+@dataclass(frozen=True)
+class RecurrentSettings(PPOSettings, PoolSettings):
+    hidden: tuple[int, ...] = (128,)
+
+
+@dataclass(frozen=True)
+class MMDSettings(PPOSettings):
+    plays_itself = True
+
+    gae_lambda: float = 0.8
+    ent_coef: float = 0.2
+    last_ent_coef: float | None = 0.2
+    kl_coef: float = 1.0
+
+
+class PPOTrainer(PolicyTrainer[PPOSettings]):
+    """An example is a sequence: one memory's decisions in the rollout."""
+
+    network: ActorCritic
+    network_class, max_gradient_norm = ActorCritic, 0.5
+
+    def __init__(self, task: Task[PPOSettings]) -> None:
+        super().__init__(task)
+        game, settings = self.game, self.settings
+        inputs = settings.frames * game.observation_size
+        body = settings.hidden, settings.cell, settings.memory_size, settings.trunk
+        shape = Shape(inputs, *body, game.num_actions * hides_own_actions(game.options))
+        require_room(shape.layers(), settings, getattr(settings, "pool_size", 0) * task.self_play)
+        labels_of, label_shape = simulator_of(game).ruleset.labels, None
+        if task.has_labels and labels_of:
+            label_shape = labels_of(simulator_of(game).blank, np.zeros(1, np.int64)).shape[1:]
+        self.network = self.network_class(shape, game.num_actions, label_shape).to(task.device)
+        # A user's cell may draw numbers or keep statistics, which threads would put out of order.
+        if settings.cell in SHIPPED and torch.device(task.device).type == "cpu":
+            self.shards = max(min(task.threads, settings.tables // _LEAST_SHARD), 1)
+        seats = game.players if settings.plays_itself else 1
+        shards = [self._shard(number) for number in range(self.shards)]
+        self.rollout = Rollout(shards, seats, self.network, settings)
+        self.examples_per_batch = -(-settings.batch_size // settings.n_steps)
+
+    def _shard(self, number: int) -> Shard:
+        task, seed = self.task, derive_seed(self.task.seed, number)
+        start, stop = (task.settings.tables * end // self.shards for end in (number, number + 1))
+        opponents = among([ITSELF], task.against) if task.settings.plays_itself else [*task.against]
+        learner = LearnerBatch(task.game, stop - start, opponents or None, None, "raise")
+        teacher = Teacher(task.teacher, learner, seed) if task.teacher else None
+        learner.reset(seed)
+        generator = torch.Generator(task.device).manual_seed(seed)
+        return Shard(learner, slice(start, stop), teacher, generator)
+
+    def set_opponents(self, opponents: list[Agent]) -> None:
+        for shard in self.rollout.shards:
+            shard.learner.set_opponents(opponents)
+
+    def collect(self) -> int:
+        rollout = self.rollout
+        rollout.collect(self.side_by_side)
+        self.steps += self.settings.tables * self.settings.n_steps * rollout.seats
+        if len(rollout.returns) and not self.settings.plays_itself:
+            self.metrics["rollout/mean_return"] = float(rollout.returns.mean())
+        self._in_use = rollout.is_example.any(dim=0).nonzero()[:, 0]
+        return len(self._in_use)
+
+    def loss(self, examples: Ints) -> dict[str, Tensor]:
+        rollout, settings, sequences = self.rollout, self.settings, self._in_use[examples]
+        rows, advantages = rollout.rows[:, sequences], rollout.advantages[:, sequences].flatten()
+        columns = (each.flatten(0, 1) for each in rollout.decisions)
+        made = Decisions(*(each.index_select(0, rows.flatten()) for each in columns))
+        inputs = made.observations, made.masks, rollout.first_memory[sequences]
+        new, values, remembered, _ = self.network(*inputs, made.starts.view_as(rows), made.actions)
+        if rollout.seats > 1:
+            kept = rollout.is_example[:, sequences].flatten().nonzero()[:, 0]
+            new, values, remembered, advantages, *others = (
+                each.index_select(0, kept) for each in (new, values, remembered, advantages, *made)
+            )
+            made = Decisions(*others)
+
+        chances, change = new.softmax(dim=1), new - made.log_probs
+        terms = ppo_terms(
+            change.gather(1, made.actions[:, None])[:, 0],
+            normalised(advantages),
+            values - made.values - advantages,
+            -(chances * new).sum(dim=1),
+            settings.clip_range,
         )
-        stacked = VecFrameStack(self._env, settings.frames) if settings.frames > 1 else self._env
-        self.model = self._new_model(stacked, seed, device)
-        self.model.set_logger(Logger(None, []))
-        self.network, self.optimizer = self.model.policy, self.model.policy.optimizer
-        self._fixed = [load_agent(agent, game) for agent in against] if self_play else []
-        self.pool = OpponentPool(game, settings.pool_size, seed) if self_play else None
-        self._pooled_at = -settings.pool_every
-
-    def _new_model(self, env: VecEnv, seed: int, device: torch.device) -> MaskablePPO:
-        settings = self._settings
-        optimizer, optimizer_arguments = optimizer_of(settings)
-        policy = {"optimizer_class": optimizer, "optimizer_kwargs": optimizer_arguments}
-        arguments: dict[str, Any] = {name: getattr(settings, name) for name in _PASSED_ON} | {
-            "learning_rate": lambda _: self.learning_rate,
-            "stats_window_size": _RECENT_GAMES,
-            "seed": seed,
-            "device": device,
-        }
-        if isinstance(settings, RecurrentSettings):
-            shape = recurrent_shape(self._game, settings)
-            arguments |= {"aux_coef": settings.aux_coef, "policy_kwargs": policy | shape}
-            if settings.teacher is None:
-                return MaskableRecurrentPPO("MlpPolicy", env, **arguments)
-            model = TaughtPPO("MlpPolicy", env, **arguments)
-            model.teacher = load_teacher(settings.teacher, self._game)
-            model.teacher.start(settings.tables, seed)
-            model.teacher_coef = settings.teacher_coef
-            return model
-        dense = {"net_arch": list(settings.hidden), "activation_fn": torch.nn.ReLU}
-        return MaskablePPO("MlpPolicy", env, policy_kwargs=policy | dense, **arguments)
-
-    def _iterate(self) -> dict[str, float]:
-        model = self.model
-        if self.pool and self.steps - self._pooled_at >= self._settings.pool_every:
-            self._pooled_at = self.steps
-            self._add_to_pool(self.checkpoint())
-        try:
-            model.learn(1, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
-        except IllegalActionError:
-            self._has_outgrown_the_mask = True
-            raise
-        self.steps += model.n_steps * model.n_envs
-        logged = model.logger.name_to_value
-        figures = {name: float(value) for name, value in logged.items() if name not in _LEFT_OUT}
-        if games := model.ep_info_buffer:
-            figures["rollout/mean_return"] = float(np.mean([game["r"] for game in games]))
-        return figures
-
-    def has_diverged(self) -> bool:
-        return self._has_outgrown_the_mask or super().has_diverged()
-
-    def _add_to_pool(self, checkpoint: Checkpoint) -> None:
-        assert self.pool
-        self.pool.add(replace(checkpoint, deterministic=False))
-        self._env.set_opponents(self.pool.opponents(self._fixed))
+        if settings.kl_coef:
+            terms["kl_loss"] = (chances * change).sum(dim=1).mean()
+        if settings.aux_coef:
+            terms["aux_loss"] = label_loss(self.network.label_logits(remembered), made.labels)
+        if self.task.teacher:
+            terms["teacher_loss"] = -new.gather(1, made.advice[:, None]).mean()
+        ent_coef = self.annealed(settings.ent_coef, settings.last_ent_coef)
+        return terms | {"loss": weighted_sum(terms, vars(settings) | {"ent_coef": ent_coef})}
 
     def checkpoint(self) -> Checkpoint:
-        settings = self._settings
-        return checkpoint_of(self.model.policy, self._game, settings.frames, settings.deterministic)
-
-    def state(self) -> dict[str, Any]:
-        if not self.pool:
-            return super().state()
-        members = [
-            {name: torch.tensor(values) for name, values in checkpoint.weights.items()}
-            for checkpoint, _ in self.pool.members
-        ]
-        pool = {"members": members, "added": self.pool.added, "last_at": self._pooled_at}
-        return super().state() | {"pool": pool}
-
-    def restore(self, state: Mapping[str, Any]) -> None:
-        super().restore(state)
-        if self.pool:
-            current = self.checkpoint()
-            for member in state["pool"]["members"]:
-                weights = {name: copy_of(values) for name, values in member.items()}
-                self._add_to_pool(replace(current, weights=weights))
-            self.pool.added, self._pooled_at = state["pool"]["added"], state["pool"]["last_at"]
+        network, shape = self.network, self.network.shape
+        cell = {
+            IN_CELL + (_IN_NUMPY[name] if shape.cell in NUMPY_CELLS else name): values
+            for name, values in weights_of(network.cell).items()
+        }
+        layers = {"encoder": network.encoder, "trunk": network.trunk, "actions": network.action_net}
+        memory = {"memory_size": shape.memory_size, "last_action": shape.last_action > 0}
+        return self.checkpoint_of(shape.cell, layers, cell, **memory)
 
 
-def recurrent_shape(game: Game, settings: MemorySettings) -> dict[str, Any]:
-    """As arguments of `MaskableRecurrentPolicy`."""
-    cell_class(settings.cell, "-s ")  # a stored run's word is not enough to import one
-    return {
-        "cell": settings.cell,
-        "memory_size": settings.memory_size,
-        "encoder": settings.hidden,
-        "trunk": settings.trunk,
-        "last_action": hides_own_actions(game.options),
-    }
-
-
-def checkpoint_of(
-    policy: MaskableActorCriticPolicy, game: Game, frames: int, deterministic: bool
-) -> Checkpoint:
-    head = policy.action_net.state_dict()
-    weights = _layer("actions", head["weight"], head["bias"])
-    kind, memory = DENSE, dict[str, Any]()
-    if isinstance(policy, MaskableRecurrentPolicy):
-        kind, cell = policy.cell_kind, policy.cell.state_dict()
-        memory = {"memory_size": policy.memory_size, "last_action": policy.last_action}
-        weights |= _dense_layers("encoder", policy.encoder) | _dense_layers("trunk", policy.trunk)
-        if kind in NUMPY_CELLS:
-            weights |= _layer("cell.input", cell["weight_ih"], cell["bias_ih"])
-            weights |= _layer("cell.hidden", cell["weight_hh"], cell["bias_hh"])
-        else:
-            weights |= {IN_CELL + name: copy_of(values) for name, values in cell.items()}
-    else:
-        weights |= _dense_layers("encoder", policy.mlp_extractor.policy_net)
-    return Checkpoint(game, _recall_of(game), kind, weights, frames, deterministic, **memory)
-
-
-def _layer(name: str, weight: torch.Tensor, bias: torch.Tensor) -> dict[str, Floats]:
-    return {f"{name}.weight": copy_of(weight), f"{name}.bias": copy_of(bias)}
-
-
-def _dense_layers(part: str, modules: torch.nn.Sequential) -> dict[str, Floats]:
-    weights: dict[str, Floats] = {}
-    for index, layer in enumerate(each for each in modules if isinstance(each, torch.nn.Linear)):
-        weights |= _layer(f"{part}.{index}", layer.weight, layer.bias)
-    return weights
-
-
-def _recall_of(game: Game) -> str | None:
-    """The view that the learner had; None if that went by seat."""
-    recall = game.options.get("recall", "none")
-    views = {recall} if isinstance(recall, str) else set(recall)
-    return views.pop() if len(views) == 1 else None
+register_algorithm("recurrent", RecurrentSettings, PPOTrainer)
+register_algorithm("mmd", MMDSettings, PPOTrainer)

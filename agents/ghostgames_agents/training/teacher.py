@@ -1,47 +1,47 @@
-"""Recurrent PPO that is also pulled towards what another agent would have done."""
-
-from typing import Any
+"""An agent that watches the learner's seats in a view of its own, and says what it would do."""
 
 import numpy as np
-from stable_baselines3.common.vec_env import VecEnv
-from torch import Tensor
 
-from ghostgames_agents.sb3 import MaskableRecurrentPPO
-from ghostgames_agents.sb3.chunks import Chunks
-from ghostgames_agents.sb3.policy import Unrolled
-from ghostgames_env import Game
-from ghostgames_env.engine import AgentHandle, InputError, checks, hides_own_actions
-
-_ADVICE = "advice"
-
-
-def load_teacher(name: str, game: Game) -> AgentHandle:
-    teacher, recall = AgentHandle(name, game), game.options.get("recall", "none")
-    if hides_own_actions(game.options):
-        raise InputError("under recall='rivals_only' a teacher cannot see what its learner did")
-    if teacher.recall not in (None, recall):
-        raise InputError(f"teacher {name!r} needs recall={teacher.recall!r}, not {recall!r}")
-    return teacher
+from ghostgames_env import load
+from ghostgames_env.engine import (
+    AgentHandle,
+    AgentLike,
+    InputError,
+    Ints,
+    LearnerBatch,
+    checks,
+    hides_own_actions,
+)
 
 
-class TaughtPPO(MaskableRecurrentPPO):
-    """The teacher is shown the learner's own observations, and its actions are never played."""
+class Teacher:
+    """Its actions are never played, so it must see the learner's in place of its own."""
 
-    teacher: AgentHandle
-    teacher_coef: float
+    def __init__(self, agent: AgentLike, learner: LearnerBatch, seed: int) -> None:
+        self._learner, game = learner, learner.game
+        if hides_own_actions(game.options):
+            game = load(game.id, **game.options | {"recall": "none"})
+        self._handle = handle = AgentHandle(agent, game)
+        self._recall = game.options.get("recall") and (handle.recall or game.options["recall"])
+        if self._recall == "perfect":
+            learner.keep_beliefs()
+        # One that sees only its rivals is asked by `probabilities`, and then made to play along.
+        self._plays_along = self._recall == "rivals_only" and hasattr(handle.agent, "probabilities")
+        handle.start(len(learner.tables) * game.players, seed)
 
-    def _targets(self, env: VecEnv, masks: Any) -> dict[str, Any]:
-        seen: Any = self._last_obs
-        newest = seen[:, -env.get_attr("game", [0])[0].observation_size :].copy()
-        first = np.array(self._last_episode_starts, np.bool_)
-        slots, name = np.arange(len(masks)), f"the actions of teacher {self.teacher.name!r}"
-        answer = self.teacher.call("act", newest, masks.copy(), slots, first)
-        advice = checks.index_array(name, answer, *masks.shape).copy()
-        if not masks[slots, advice].all():
+    def advise(self, played: Ints) -> Ints:
+        learner, handle, rows = self._learner, self._handle, self._learner.tables.rows
+        observation, mask, first = learner.view_under(self._recall)
+        turn = rows * learner.game.players + learner.seats, first
+        if self._plays_along:
+            answer = np.argmax(
+                handle.call("probabilities", observation, mask.copy(), *turn), axis=1
+            )
+            handle.call("act", observation, played[:, None] == np.arange(mask.shape[1]), *turn)
+        else:
+            answer = handle.call("act", observation, mask.copy(), *turn)
+        name = f"the actions of teacher {handle.name!r}"
+        advice = checks.index_array(name, answer, *mask.shape).copy()
+        if not mask[rows, advice].all():
             raise InputError(f"{name} must be legal")
-        return super()._targets(env, masks) | {_ADVICE: advice}
-
-    def _loss_terms(self, chunks: Chunks, replay: Unrolled) -> dict[str, Tensor]:
-        terms = super()._loss_terms(chunks, replay)
-        error = -replay.distribution.log_prob(chunks.targets[_ADVICE]).mean()
-        return terms | {"teacher_loss": error, "loss": terms["loss"] + self.teacher_coef * error}
+        return advice

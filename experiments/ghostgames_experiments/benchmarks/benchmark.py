@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ghostgames_agents.analysis import analyst_for
+from ghostgames_agents.networks.checkpoint import seeds_of, trained_game
 from ghostgames_env import load
 from ghostgames_env.engine import (
     AgentLike,
@@ -20,13 +21,16 @@ from ghostgames_env.engine import (
     write_json,
 )
 from ghostgames_experiments.benchmarks.exact import EXACT_SUITE, ExactSuite
+from ghostgames_experiments.benchmarks.seeds import SeedsBenchmark
 from ghostgames_experiments.benchmarks.suites import (
     SUITES,
     Suite,
     combined,
     leaderboard,
+    options_unlike,
     parts_of,
     suite_names,
+    suites_for,
 )
 from ghostgames_experiments.matches.entrants import Entrant
 from ghostgames_experiments.matches.intervals import lowest_rate_interval
@@ -52,27 +56,37 @@ def benchmark(
 ) -> dict[str, Any]:
     """Run the standard suites, and return what `ghostgames benchmark --json` prints.
 
-    agent: any agent, or {name: agent} to show it by another name.
-    suites: names such as "memory-v1", or a part such as "tracking-v0/easy"; by default, those of
-        memory-v0, bluffing-v0 and casper-v0 that the agent can be built for.
+    agent: any agent, or {name: agent} to show it by another name. A folder of several seeds gets
+        the mean over them.
+    suites: names such as "memory-v1", or a part such as "tracking-v0/easy"; by default, those that
+        fit the game that a run was trained on or, for any other agent, those of memory-v0,
+        bluffing-v0 and casper-v0 that it can be built for.
     games: against each opponent or of each length, for a trial that is not standard.
     The other arguments are those of `tournament`.
     """
-    return Benchmark(agent, suites, games).play(out, jobs, ray, progress)
+    return benchmark_of(agent, suites, games).play(out, jobs, ray, progress)
+
+
+def benchmark_of(
+    agent: AgentLike | Mapping[str, AgentLike],
+    suites: str | Sequence[str] | None,
+    games: int | None,
+) -> "Benchmark | SeedsBenchmark":
+    named = agent if isinstance(agent, Mapping) else {name_of(agent): agent}
+    if len(named) != 1:
+        raise checks.refuse("agent", "one agent; for several, use a tournament", agent)
+    ((name, agent),) = named.items()
+    seeds = {seed: Benchmark(name, run, suites, games) for seed, run in seeds_of(agent).items()}
+    return SeedsBenchmark(seeds) if seeds else Benchmark(name, agent, suites, games)
 
 
 class Benchmark(Competition):
     def __init__(
-        self,
-        agent: AgentLike | Mapping[str, AgentLike],
-        suites: str | Sequence[str] | None,
-        games: int | None,
+        self, name: str, agent: AgentLike, suites: str | Sequence[str] | None, games: int | None
     ) -> None:
-        named = agent if isinstance(agent, Mapping) else {name_of(agent): agent}
-        if len(named) != 1:
-            raise checks.refuse("agent", "one agent; for several, use a tournament", agent)
-        ((shown, agent),) = named.items()
-        self._name = checks.label("an agent's name", shown)
+        self._name, self._home = checks.label("an agent's name", name), trained_game(agent)
+        if suites is None and self._home:
+            suites = suites_for(self._home)
         games = checks.optional_integer("games", games, 1, MAX_GAMES)
         self._suites = [name for name in suite_names(suites) if name != EXACT_SUITE]
         is_exact, is_trial = EXACT_SUITE in suite_names(suites), games is not None
@@ -131,6 +145,8 @@ class Benchmark(Competition):
                 found = {"standard": parts[0]["standard"], **combined(parts), "failures": failures}
             else:
                 found = _suite_result(SUITES[name], self._contests[name])
+                if self._home and (unlike := options_unlike(self._home, SUITES[name].game)):
+                    found["trained_under"] = unlike
             return {"suite": name, **found, "shipped": board[name]}
 
         suites = [result_of(name) for name in self._suites if name not in self._skipped]
@@ -207,6 +223,7 @@ def _suite_result(suite: Suite, contests: Sequence[Contest]) -> dict[str, Any]:
         "standard": terms.games == suite.games,
         "name": entrant.name,
         "recall": entrant.recall,
+        **entrant.help,
         **scores,
         **({"chance": 1 / suite.game.options["ghosts"]} if suite.lengths else {}),
         **({"invalid_replies": sum(counts)} if counts else {}),

@@ -68,6 +68,7 @@ class ExactSuite:
             "standard": len(presets) == len(PRESETS),
             "name": entrant.name,
             "recall": entrant.recall,
+            **entrant.help,
             "score": None if self._errors else {"exploitability": mean(self._found.values())},
             "presets": presets,
             "failures": [

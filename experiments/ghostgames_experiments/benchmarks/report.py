@@ -1,6 +1,6 @@
 """A benchmark's result and the leaderboard, as tables and as a plot."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -12,7 +12,13 @@ from ghostgames_experiments.benchmarks.exact_report import draw_exact, exact_tab
 from ghostgames_experiments.benchmarks.suites import SUITES, Suite, leaderboard, parts_of
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.matches.lead import best_rate, difference_of, in_points
-from ghostgames_experiments.reporting.labels import extra_view, label_notes, short_labels
+from ghostgames_experiments.reporting.labels import (
+    HELPED,
+    extra_view,
+    help_notes,
+    label_notes,
+    short_labels,
+)
 from ghostgames_experiments.reporting.plot_style import COLOURS
 from ghostgames_experiments.reporting.terminal import interval_cell, say
 from ghostgames_experiments.tournaments import wording
@@ -45,9 +51,9 @@ def _columns(row: Result) -> Sequence[Result]:
 
 
 def _mark(row: Result, suite: Suite) -> str:
-    """For an agent that was shown more than the suite's view."""
+    """For an agent that was shown more than the suite's view, or had help in training."""
     extra = extra_view(row["recall"], suite.game.options)
-    return f" ({extra})" if extra else ""
+    return (f" ({extra})" if extra else "") + HELPED * ("help" in row)
 
 
 def _measure(suite: Suite) -> str:
@@ -94,6 +100,16 @@ def print_leaderboard(suites: Sequence[str]) -> None:
     board = leaderboard()
     for name in dict.fromkeys(each for suite in suites for each in (*parts_of(suite), suite)):
         print_text_table(leaderboard_table(name, board[name]))
+        for note in help_notes(board[name]):
+            say(note)
+
+
+def _training_notes(suite: Result) -> Iterator[str]:
+    yield from help_notes([suite, *suite["shipped"]], _labels(suite))
+    if seeds := suite.get("seeds"):
+        yield f"Its figures are means over {len(seeds)} seeds, with intervals over them."
+    for name, value in suite.get("trained_under", {}).items():
+        yield f"It was trained with {name}={value}, and this suite has {suite['options'][name]}."
 
 
 def print_benchmark(result: Result) -> None:
@@ -103,9 +119,11 @@ def print_benchmark(result: Result) -> None:
     for suite in _with_parts(result):
         if suite["suite"] == EXACT_SUITE:
             print_exact(suite)
-            continue
-        print_text_table(leaderboard_table(suite["suite"], suite["shipped"], suite))
-        if "parts" in suite:
+        else:
+            print_text_table(leaderboard_table(suite["suite"], suite["shipped"], suite))
+        for note in _training_notes(suite):
+            say(note)
+        if "parts" in suite or suite["suite"] == EXACT_SUITE:
             continue
         if worst := (suite["score"] or {}).get("against"):
             say(f"Its worst case is against {worst}.")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ghostgames_env import Game, load
-from ghostgames_env.engine import checks, read_versioned_json
+from ghostgames_env.engine import InputError, checks, read_versioned_json
 from ghostgames_experiments.benchmarks.exact import EXACT_SUITE
 from ghostgames_experiments.matches.intervals import mean_rate_interval
 
@@ -73,12 +73,44 @@ SUITES = {
         games=9600,
         seed=1959_006,
     ),
+    "casper-v1/two-players": Suite(
+        load("casper-v0", players=2), ("random", "heuristic", "value"), games=2400, seed=1959_010
+    ),
+    "casper-v1/four-players": Suite(
+        load("casper-v0", players=4), ("random", "heuristic", "value"), games=1200, seed=1959_011
+    ),
     "tracking-v0/easy": _tracking(ghosts=2, follow=1, seed=1959_007),
     "tracking-v0/medium": _tracking(ghosts=5, follow=1, seed=1959_008),
     "tracking-v0/hard": _tracking(ghosts=5, follow=5, seed=1959_009),
 }
 ALL_SUITES = tuple(dict.fromkeys([*(name.partition("/")[0] for name in SUITES), EXACT_SUITE]))
 _DEFAULT_SUITES = ("memory-v0", "bluffing-v0", "casper-v0")
+_SUPERSEDED = ("bluffing-v0", "casper-v0")
+
+
+def options_unlike(game: Game, other: Game) -> dict[str, Any]:
+    """Those of `game`, apart from the view, that differ from the other's."""
+    options = game.options.items()
+    return {name: x for name, x in options if name != "recall" and x != other.options[name]}
+
+
+def suites_for(game: Game) -> list[str]:
+    """The suites and parts with this game and players that come nearest to its options and view."""
+    distances = {
+        name: (
+            len(options_unlike(game, suite.game)),
+            game.options.get("recall") != suite.game.options.get("recall"),
+        )
+        for name, suite in SUITES.items()
+        if (suite.game.id, suite.game.players) == (game.id, game.players)
+        and name not in _SUPERSEDED
+    }
+    if not distances:
+        raise InputError(
+            f"no suite is for {game.id} with {game.players} players, which the agent was trained "
+            "for; measure it with `ghostgames match`, or name a --suite"
+        )
+    return [name for name, distance in distances.items() if distance == min(distances.values())]
 
 
 def parts_of(suite: str) -> list[str]:
@@ -108,7 +140,9 @@ def combined(parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     views = {part["recall"] for part in parts}
     # The one that shows most, so that it is marked for that.
     recall = next((view for view in ("perfect", "none", "rivals_only") if view in views), None)
-    return {"name": parts[0]["name"], "recall": recall, "score": score, "parts": list(parts)}
+    kinds = list(dict.fromkeys(kind for part in parts for kind in part.get("help", ())))
+    about = {"name": parts[0]["name"], "recall": recall} | ({"help": kinds} if kinds else {})
+    return about | {"score": score, "parts": list(parts)}
 
 
 def leaderboard() -> dict[str, list[dict[str, Any]]]:

@@ -6,8 +6,8 @@ from dataclasses import fields
 from importlib.metadata import EntryPoint
 from typing import Any
 
-from ghostgames_agents.training.settings import ALGORITHMS
-from ghostgames_env.engine import RULESETS, named_agents, settings_of
+from ghostgames_agents.training.algorithms import algorithms
+from ghostgames_env.engine import RULESETS, missing_from, named_agents, settings_of
 from ghostgames_experiments.reporting.terminal import (
     print_table,
     say,
@@ -33,9 +33,13 @@ def catalogue() -> dict[str, list[dict[str, Any]]]:
 
 def _training_settings() -> list[dict[str, Any]]:
     settings: dict[str, dict[str, Any]] = {}
-    for algorithm, kind in ALGORITHMS.items():
+    for algorithm, (kind, _) in ({} if missing_from("train") else algorithms()).items():
         for entry in fields(kind):
-            new = {"name": entry.name, "defaults": {}, "meaning": entry.metadata["meaning"]}
+            new = {
+                "name": entry.name,
+                "defaults": {},
+                "meaning": kind.about(entry.name).get("meaning", ""),
+            }
             default = list(entry.default) if isinstance(entry.default, tuple) else entry.default
             settings.setdefault(entry.name, new)["defaults"][algorithm] = default
     return list(settings.values())
@@ -71,6 +75,9 @@ def print_catalogue(catalogue: Mapping[str, Any]) -> None:
         ([_with_settings(a), ", ".join(a["games"]), a["summary"]] for a in catalogue["agents"]),
     )
     say()
+    if not catalogue["settings"]:
+        say("Training, and the list of its settings, need the [train] extra.")
+        return
     print_table(
         ["training setting", "default", "meaning"],
         ([s["name"], _by_algorithm(s["defaults"]), s["meaning"]] for s in catalogue["settings"]),

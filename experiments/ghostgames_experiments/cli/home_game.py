@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from ghostgames_agents.networks.checkpoint import is_saved_model, opening
+from ghostgames_agents.networks.checkpoint import trained_game
 from ghostgames_env import Game
-from ghostgames_env.engine import checks, find_ruleset, is_path, named_agents, split_path
+from ghostgames_env.engine import checks, find_ruleset, is_path, named_agents
 from ghostgames_experiments.cli.options import load_game
 
 
@@ -35,9 +35,6 @@ def _home_game(agent: str) -> Game | None:
         games: Sequence[str] = getattr(factory, "games", ())
         options = getattr(factory, "usual_options", ())
         return _smallest_table(games[0], (), **dict(options)) if len(games) == 1 else None
-    if is_path(agent) and not is_saved_model(path := str(split_path(agent)[0])):
-        with opening(path) as checkpoint:
-            return checkpoint.game
     if not (colon or is_path(agent)):
         raise checks.unknown("agent", agent, named_agents(), "; or give a path or module:Class")
-    return None
+    return trained_game(agent)

@@ -22,6 +22,7 @@ from ghostgames_experiments.cli.options import (
 )
 
 if TYPE_CHECKING:
+    from ghostgames_experiments.benchmarks.seeds import SeedsBenchmark
     from ghostgames_experiments.tournaments.competition import Competition
 
 _out = click.option(
@@ -33,7 +34,7 @@ _out = click.option(
 
 
 def _play(
-    competition: "Competition",
+    competition: "Competition | SeedsBenchmark",
     show: Callable[[Any], None],
     out: Path | None,
     jobs: int,
@@ -126,9 +127,10 @@ def tournament(
     "suites",
     multiple=True,
     metavar="NAME",
-    help="memory-v0, bluffing-v0, casper-v0, memory-v1, tracking-v0, bluffing-v1 or "
+    help="memory-v0, bluffing-v0, casper-v0, memory-v1, casper-v1, tracking-v0, bluffing-v1 or "
     "bluffing-exact-v0; or one part, such as memory-v1/two-players or tracking-v0/easy. "
-    "Repeatable.  [default: those of the first three that AGENT can play]",
+    "Repeatable.  [default: those that fit a run's game; for other agents, those of the first "
+    "three that they can play]",
 )
 @click.option("--games", type=int, help="For each opponent or length, in a non-standard trial.")
 @_out
@@ -141,16 +143,17 @@ def benchmark(agent: str | None, suites: Sequence[str], games: int | None, **whe
     an AGENT, this shows the leaderboard.
 
     \b
+      ghostgames benchmark runs/stairs
       ghostgames benchmark my_module:policy --suite memory-v1
       ghostgames benchmark runs/shell --suite tracking-v0/medium
     """
     from ghostgames_experiments.benchmarks import report
-    from ghostgames_experiments.benchmarks.benchmark import Benchmark
+    from ghostgames_experiments.benchmarks.benchmark import benchmark_of
     from ghostgames_experiments.benchmarks.suites import ALL_SUITES, leaderboard, suite_names
 
     if agent is not None:
         with redirect_stdout(sys.stderr):
-            competition = Benchmark(agent, suites or None, games)
+            competition = benchmark_of(agent, suites or None, games)
         result = _play(competition, report.print_benchmark, **where)
         _refuse_failures([failure for suite in result["suites"] for failure in suite["failures"]])
     elif (games, where["out"], where["jobs"], where["ray"]) != (None, None, 1, None):

@@ -58,7 +58,9 @@ def dataset(
         "options": game.options,
         "seed": seed,
         "games": games,
-        "agents": [{"name": n, "recall": h.recall} for n, h in zip(names, handles, strict=True)],
+        "agents": [
+            {"name": n, "recall": h.recall, **h.help} for n, h in zip(names, handles, strict=True)
+        ],
         "columns": {name: column._asdict() for name, column in decisions.columns.items()},
         "observation_layout": _bounds(game.observation_layout),
         "truth_layout": _bounds(game.truth_layout),

@@ -2,9 +2,9 @@
 
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
 
@@ -15,6 +15,7 @@ from ghostgames_env import Agent, Game
 from ghostgames_env.engine import (
     AgentLike,
     InputError,
+    help_entry,
     is_read_from_a_file,
     load_agent,
     name_of,
@@ -48,6 +49,7 @@ class Entrant:
     text: str | None  # as a command line would give it; None for a Python object
     source: AgentLike | bytes  # bytes: a pickle
     recall: str | None = None
+    help: Mapping[str, list[str]] = field(default_factory=dict)  # as results have it
 
     @classmethod
     def of(cls, name: str, agent: AgentLike, game: Game) -> "Entrant":
@@ -56,7 +58,7 @@ class Entrant:
         built = cls(name, text, agent).build(game)
         is_built_anew = isinstance(agent, str | type) and not is_read_from_a_file(agent)
         source = agent if is_built_anew else built
-        return cls(name, text, source, recall_of(built, game))
+        return cls(name, text, source, recall_of(built, game), help_entry(built))
 
     def _is_installed(self) -> bool:
         return isinstance(self.source, str) and self.source.partition(":")[0] in named_agents()

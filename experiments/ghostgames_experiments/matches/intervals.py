@@ -1,7 +1,9 @@
 """95% intervals, when games come in blocks that share their dice."""
 
+import statistics
 from collections.abc import Sequence
 from math import dist
+from typing import Any
 
 from scipy import special
 
@@ -61,6 +63,12 @@ def mean_rate_interval(rates: Sequence[tuple[float, float, float]]) -> tuple[flo
     total, count = sum(estimates), len(rates)
     low, high = total - dist(estimates, lows), total + dist(estimates, highs)
     return total / count, low / count, high / count
+
+
+def rate_over_seeds(rates: Sequence[float]) -> dict[str, Any]:
+    """The mean of at least two training runs' win rates, with Student's interval."""
+    ends = mean_interval(len(rates), statistics.fmean(rates), statistics.variance(rates))
+    return {"win_rate": statistics.fmean(rates), "ci95": list(map(as_share, ends))}
 
 
 def bounded_mean_interval(

@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from ghostgames_env import Game
 from ghostgames_env.engine import (
@@ -31,6 +31,7 @@ LUCK_THREADS = min(os.cpu_count() or 1, 4)
 class AgentResult(EntryResult):
     name: str
     recall: str | None
+    help: NotRequired[list[str]]
 
 
 class MatchResult(TypedDict):
@@ -96,7 +97,12 @@ def match(
         "blocks": schedule.games // schedule.block_size,
         "truncated": int(tally.truncated),
         "agents": [
-            {"name": m.name, "recall": m.recall, **tally.result(entry, schedule.block_size, luck)}
+            {
+                "name": m.name,
+                "recall": m.recall,
+                **m.help,  # type: ignore[typeddict-item]
+                **tally.result(entry, schedule.block_size, luck),
+            }
             for entry, m in enumerate(rounds.handles)
         ],
     }

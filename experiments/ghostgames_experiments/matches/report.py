@@ -5,7 +5,12 @@ from typing import Any
 
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.matches.lead import Figures, best_rate, difference_of, lead_sentence
-from ghostgames_experiments.reporting.labels import extra_view, label_notes, short_labels
+from ghostgames_experiments.reporting.labels import (
+    extra_view,
+    help_notes,
+    label_notes,
+    short_labels,
+)
 from ghostgames_experiments.reporting.terminal import (
     interval_cell,
     print_wide_table,
@@ -43,7 +48,8 @@ def print_match(result: Mapping[str, Any], could_correct: bool = False) -> None:
         rows[-1] += [interval_cell(agent["corrected"])] if corrected else []
     headers = ["agent", "win rate ", "95% interval ", "mean return "]
     print_wide_table(headers + ["corrected for luck "] * bool(corrected), rows)
-    for note in (*label_notes(labels), *invalid_reply_notes(result["agents"])):
+    helped = help_notes(result["agents"], labels)
+    for note in (*helped, *label_notes(labels), *invalid_reply_notes(result["agents"])):
         say(note)
     if could_correct and not corrected:
         say(NO_LUCK)

@@ -4,12 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, zip_longest
+from typing import Any
 
 from rich.cells import cell_len
 
 from ghostgames_env.engine import Options, hides_own_actions
 
+HELPED = " (helped)"  # after a name in a table, which `help_notes` follow
 _WIDEST = 36
+_HELP = {"teacher": "a teacher", "start_from": "another run's network"}
 _WORD = re.compile(r"[^\W_]{1,13}[\W_]?|.")  # with the separator after it
 
 
@@ -52,6 +55,17 @@ def extra_view(recall: str | None, options: Options) -> str | None:
     if recall == "perfect" and "recall" in options:
         return "perfect recall"
     return "own last action shown" if recall == "none" and hides_own_actions(options) else None
+
+
+def help_mark(kinds: Sequence[str]) -> str:
+    """What an agent learnt from beyond the reward, which results must own up to; or nothing."""
+    *others, last = [_HELP.get(kind, kind) for kind in kinds] or [""]
+    return f"trained with {', '.join(others)}{' and ' * bool(others)}{last}" if last else ""
+
+
+def help_notes(agents: Iterable[Mapping[str, Any]], labels: Mapping[str, str] = {}) -> list[str]:
+    helped = {agent["name"]: agent["help"] for agent in agents if agent.get("help")}
+    return [f"{labels.get(name, name)} was {help_mark(kinds)}." for name, kinds in helped.items()]
 
 
 def label_notes(labels: Mapping[str, str]) -> list[str]:

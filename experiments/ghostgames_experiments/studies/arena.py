@@ -80,6 +80,7 @@ class Arena:
         self._progress, self._total = progress, conditions * self.games
         self._played = self.truncated = 0
         self.invalid_replies = Counter[str]()  # by name, for agents that count them
+        self.help: dict[str, list[str]] = {}  # by name, for agents that had any
 
     def wins(
         self,
@@ -110,6 +111,7 @@ class Arena:
         own, other = runner.admit([subject, rival])
         watcher.handle = runner.handle(own)
         handles = [runner.handle(number) for number in dict.fromkeys([own, other])]
+        self.help |= {handle.name: handle.help["help"] for handle in handles if handle.help}
         returns = np.zeros(self.games)
         for round_, start in enumerate(range(0, self.games, GAMES_PER_ROUND)):
             numbers = np.arange(start, min(start + GAMES_PER_ROUND, self.games))
@@ -141,6 +143,7 @@ class Arena:
             "games": self.games,
             "truncated": self.truncated,
             **({"invalid_replies": dict(self.invalid_replies)} if self.invalid_replies else {}),
+            **({"help": self.help} if self.help else {}),
         }
 
 

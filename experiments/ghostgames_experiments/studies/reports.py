@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from ghostgames_env.engine import atomic_file, require_unused, write_json
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
+from ghostgames_experiments.reporting.labels import help_notes
 from ghostgames_experiments.reporting.plot_style import sheet_saved_to
 from ghostgames_experiments.reporting.terminal import say
 from ghostgames_experiments.studies.bluffing import report as bluffing
@@ -32,6 +33,12 @@ def _players(result: Result) -> str:
     return f"{players} players" if players else "one player"
 
 
+def _help_notes(result: Result) -> list[str]:
+    return help_notes(
+        {"name": name, "help": kinds} for name, kinds in result.get("help", {}).items()
+    )
+
+
 def print_study(result: Result) -> None:
     say(
         f"{result['game']}, {_players(result)}: {result['games']:,} games for "
@@ -43,6 +50,8 @@ def print_study(result: Result) -> None:
     counts = result.get("invalid_replies", {}).items()
     for note in invalid_reply_notes({"name": name, "invalid_replies": n} for name, n in counts):
         say(note)
+    for note in _help_notes(result):
+        say(note)
     _REPORTS[result["study"]].print_tables(result)
     say()
 
@@ -50,4 +59,5 @@ def print_study(result: Result) -> None:
 def draw_study(result: Result, sheet: Figure) -> None:
     draw = _REPORTS[result["study"]].draw
     details = f"{_players(result)}, {result['games']:,} games, 95% intervals"
-    sheet.suptitle(f"{fill(draw(result, sheet), 80)}\n{details}")
+    lines = draw(result, sheet), details, *_help_notes(result)
+    sheet.suptitle("\n".join(fill(line, 80) for line in lines))

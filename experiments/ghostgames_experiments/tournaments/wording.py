@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.matches.lead import best_rate, difference_of, in_points
-from ghostgames_experiments.reporting.labels import extra_view, short_labels
+from ghostgames_experiments.reporting.labels import extra_view, help_notes, short_labels
 from ghostgames_experiments.reporting.terminal import interval_cell
 
 Result = Mapping[str, Any]
@@ -91,6 +91,7 @@ def warnings_of(result: Result) -> Iterator[str]:
     for extra in filter(None, dict.fromkeys(extras.values())):
         given = [labels[name] for name, own in extras.items() if own == extra]
         yield f"{', '.join(given)} play{'s' * (len(given) == 1)} with {extra}."
+    yield from help_notes(result["agents"], labels)
 
 
 def _rating_cell(standing: Result) -> str:

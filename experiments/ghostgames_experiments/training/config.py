@@ -1,30 +1,37 @@
 """All that decides a training run, from a TOML file, from flags, or from a run's own record."""
 
-import os
 import warnings
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from ghostgames_agents.analysis import analyst_for
 from ghostgames_agents.networks.cell_names import trust_cell
+from ghostgames_agents.networks.checkpoint import help_in
+from ghostgames_agents.recipes import recipe_for
+from ghostgames_agents.training.algorithms import checked_algorithm, setting_names, settings_for
 from ghostgames_agents.training.settings import (
-    ALGORITHMS,
     MAX_STEPS,
     Checked,
-    PPOSettings,
+    PoolSettings,
     Settings,
+    optional,
     setting,
-    settings_for,
 )
 from ghostgames_env import Game
 from ghostgames_env.engine import MAX_THREADS, InputError, checks, find_ruleset, simulator_of
 from ghostgames_experiments.config_files import read_toml, require_in_place
 from ghostgames_experiments.matches.match import MAX_GAMES
+from ghostgames_experiments.training.stages import (
+    MAX_AGENTS,
+    Stage,
+    checked_agent,
+    checked_agents,
+    checked_stages,
+)
 
-_MAX_AGENTS = 20
 _SECTIONS = ("options", "settings")
 # What a resumed run may change: none of it alters the network or what it plays against.
 _ADJUSTABLE = (
@@ -41,29 +48,13 @@ _ADJUSTABLE = (
 )
 
 
-def _agents(name: str, value: object) -> tuple[str, ...]:
-    names = value if isinstance(value, list | tuple) else [value]
-    return tuple(checks.listed(name, names, range(_MAX_AGENTS + 1), _agent))
-
-
-def _agent(name: str, value: object) -> str:
-    if not isinstance(value, str | os.PathLike):
-        allowed = "some text or a path, which a run can record and resume with (save a model first)"
-        raise checks.refuse(name, allowed, value)
-    return checks.text(name, os.fspath(value))
-
-
-def _optional_path(name: str, value: object) -> str | None:
-    return None if value is None else _agent(name, value)
-
-
 def _device(name: str, value: object) -> str:
     return checks.text(name, value).lower()
 
 
 def _measures(name: str, value: object) -> tuple[str, ...]:
     names = [value] if isinstance(value, str) else value
-    texts = checks.listed(name, names, range(_MAX_AGENTS + 1), checks.text)
+    texts = checks.listed(name, names, range(MAX_AGENTS + 1), checks.text)
     return tuple(text.lower() for text in texts)
 
 
@@ -74,11 +65,8 @@ def _up_to(high: int, low: int = 1) -> Any:
 @dataclass(frozen=True, kw_only=True)
 class RunConfig(Checked):
     game: Game
-    algorithm: str = setting(
-        "ppo",
-        partial(checks.choice, choices=list(ALGORITHMS)),
-        "'ppo', 'recurrent', 'mmd', 'pbs' or 'td'",
-    )
+    algorithm: str = setting("", checked_algorithm, "'recurrent', 'mmd', 'pbs', 'td' or 'ppo'")
+    reward_only: bool = setting(False, checks.flag, "use no labels, teacher or stages")
     steps: int = setting(
         1_000_000,
         _up_to(MAX_STEPS),
@@ -86,12 +74,17 @@ class RunConfig(Checked):
     )
     seed: int = setting(0, _up_to(checks.MAX_SEED, 0), "all of the run's randomness")
     start_from: str | None = setting(
-        None, _optional_path, "another run, whose network it starts with"
+        None, optional(checked_agent), "another run, whose network it starts with"
     )
-    against: tuple[str, ...] = setting((), _agents, "fixed opponents; 'random' if there are none")
-    self_play: bool = setting(False, checks.flag, "play against a pool of past selves")
+    against: tuple[str, ...] = setting(
+        (), checked_agents, "fixed opponents; 'random' if there are none"
+    )
+    self_play: bool = setting(
+        False, checks.flag, "play itself; with 'recurrent' or 'ppo', a pool of past selves"
+    )
+    stages: tuple[dict[str, Any], ...] = setting((), checked_stages, "parts of the run, in order")
     evaluate_against: tuple[str, ...] = setting(
-        (), _agents, "by default the fixed opponents, or else 'greedy' or 'heuristic'"
+        (), checked_agents, "by default the fixed opponents, or else 'greedy' or 'heuristic'"
     )
     evaluations: int = setting(10, _up_to(10_000, 0), "how many, evenly spaced")
     evaluation_games: int = setting(1000, _up_to(MAX_GAMES), "games against each agent, each time")
@@ -104,42 +97,62 @@ class RunConfig(Checked):
     )
     keep_checkpoints: int = setting(5, _up_to(1_000_000, 2), "older ones are deleted")
     device: str = setting("cpu", _device, "a torch device, such as 'cuda', or 'auto'")
-    threads: int = setting(1, _up_to(MAX_THREADS), "torch's threads")
+    threads: int = setting(1, _up_to(MAX_THREADS), "threads to train on")
     settings: Settings
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.settings.require_fit(self.game, self.against)
-        ruleset = simulator_of(self.game).ruleset
-        if self.against or self.evaluate_against:
+        ruleset, last = simulator_of(self.game).ruleset, self.plan[-1]
+        if not self.stages:
+            object.__setattr__(self, "against", last.against)
+        if self.evaluate_against:
             ruleset.require_rivals("opponents; drop against and evaluate_against")
-        if self.self_play or not self.settings.has_opponents:
-            ruleset.require_rivals("self-play; use algorithm 'recurrent' or 'ppo' alone")
-        if not (self.against or self.self_play or ruleset.is_solo) and self.settings.has_opponents:
-            object.__setattr__(self, "against", ("random",))
+        elif not ruleset.is_solo:
+            rivals = self.against or (ruleset.default_rival,)
+            object.__setattr__(self, "evaluate_against", tuple(dict.fromkeys(rivals)))
         for measure in self.measures:
             analyst_for(self.game).measure(measure)
         if (self.measures or self.keep_evaluated) and not self.evaluations:
             raise InputError("measures and keep_evaluated need at least one of the evaluations")
-        if not (self.evaluate_against or ruleset.is_solo):
-            rivals = self.against or (ruleset.default_rival,)
-            object.__setattr__(self, "evaluate_against", tuple(dict.fromkeys(rivals)))
+        if self.reward_only and (used := help_in(self.to_data())):
+            raise InputError(f"reward_only goes against this run's {' and '.join(used)}")
+
+    @cached_property
+    def plan(self) -> list[Stage]:
+        """A run without stages is one stage."""
+        whole = Stage(self.algorithm, self.game, self.settings, self.against, self.self_play)
+        plan = []
+        for number, changes in enumerate(self.stages, 1):
+            try:
+                plan.append(whole.changed(changes))
+            except InputError as error:
+                raise InputError(f"stage {number}: {error}") from None
+        return plan or [whole.checked()]
+
+    def agents(self) -> dict[str, Game]:
+        """All that the run needs, by name, each with a game that it must play."""
+        met = {name: s.game for s in self.plan for name in (*s.against, s.teacher) if name}
+        return met | dict.fromkeys(self.evaluate_against, self.game)
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> "RunConfig":
+        """Without an algorithm, the game's recipe fills in what is not given."""
         given = dict(checked_keys(data))
         if "game" not in given:
             raise InputError("name a game, as GAME or as `game` in the config file")
-        game = Game(find_ruleset(given.pop("game")), given.pop("options", {}))
-        algorithm = checks.choice("algorithm", given.get("algorithm", "ppo"), list(ALGORITHMS))
-        return cls(game=game, settings=settings_for(algorithm, given.pop("settings", {})), **given)
+        ruleset = find_ruleset(given["game"])
+        if "algorithm" not in given:
+            given = merged(recipe_for(Game(ruleset, given.get("options", {})), given), given)
+        given["game"] = Game(ruleset, given.pop("options", {}))
+        algorithm = checked_algorithm("algorithm", given["algorithm"])
+        return cls(settings=settings_for(algorithm, given.pop("settings", {})), **given)
 
     def warn_of_what_is_unused(self) -> None:
         """Not refused, since there are stored runs with these that must resume."""
         settings = self.settings
-        if isinstance(settings, PPOSettings) and not self.self_play:
+        if isinstance(settings, PoolSettings) and not any(s.self_play for s in self.plan):
             for name in ("pool_size", "pool_every"):
-                if getattr(settings, name) != getattr(PPOSettings, name):
+                if getattr(settings, name) != getattr(PoolSettings, name):
                     warnings.warn(f"{name} has no effect without self_play", stacklevel=1)
         recall = self.game.options.get("recall", "none")
         if not isinstance(recall, str) and len(set(recall)) > 1:
@@ -160,10 +173,8 @@ class RunConfig(Checked):
         before = self.to_data()
         # These two come first, since the options and settings would not fit another.
         _require_same("game", self.game.id, find_ruleset(given.get("game", self.game.id)).id)
-        algorithm = given.get("algorithm", self.algorithm)
-        _require_same(
-            "algorithm", self.algorithm, checks.choice("algorithm", algorithm, list(ALGORITHMS))
-        )
+        algorithm = checked_algorithm("algorithm", given.get("algorithm", self.algorithm))
+        _require_same("algorithm", self.algorithm, algorithm)
         changed = RunConfig.from_data(merged(before, given))
         for key, now in changed.to_data().items():
             if key in _SECTIONS:
@@ -185,7 +196,7 @@ def _require_same(name: str, before: object, now: object) -> None:
 
 
 def checked_keys(data: Mapping[str, Any]) -> Mapping[str, Any]:
-    settings = {entry.name for kind in ALGORITHMS.values() for entry in fields(kind)}
+    settings = {name for names in setting_names().values() for name in names}
     keys = [*(entry.name for entry in fields(RunConfig)), "options"]
     require_in_place(data, keys, {"settings": settings})
     return data

@@ -1,5 +1,6 @@
 """A run's folder. At any moment, what is in it opens as an agent and can be resumed."""
 
+import hashlib
 import platform
 import shutil
 from collections.abc import Container, Iterator, Mapping
@@ -11,11 +12,14 @@ from typing import Any
 
 from ghostgames_agents.networks.checkpoint import (
     IN_A_RUN,
+    RUN_FILE,
+    SEED,
     Checkpoint,
     checkpoints_in_run,
     is_saved_model,
     opening,
     path_in_run,
+    runs_in,
 )
 from ghostgames_env.engine import (
     DRAFTS,
@@ -25,7 +29,6 @@ from ghostgames_env.engine import (
     is_path,
     locked,
     read_bytes,
-    read_versioned_json,
     require_unused,
     user_path,
     with_paths_replaced,
@@ -33,12 +36,12 @@ from ghostgames_env.engine import (
     write_json,
 )
 from ghostgames_experiments.training.config import RunConfig
-from ghostgames_experiments.training.logs import EVENTS, PROGRESS_CSV
+from ghostgames_experiments.training.history import PROGRESS_CSV, RUN_FORMAT, read_record
+from ghostgames_experiments.training.logs import EVENTS
 from ghostgames_experiments.training.state_file import read_state, write_state
 
-FORMAT = 1
-RUN_FILE, STATE, OPPONENTS = "run.json", "trainer.safetensors", "opponents"
-_EVALUATED = "evaluated"
+STATE, OPPONENTS = "trainer.safetensors", "opponents"
+_EVALUATED, _START = "evaluated", "start.safetensors"
 _LIBRARIES = (
     "ghostgames",
     "numpy",
@@ -74,7 +77,7 @@ class RunFolder:
             raise InputError(f"cannot resume {str(self.path)!r}: {error}") from error
 
     def read_config(self) -> RunConfig:
-        record = read_versioned_json(self.path / RUN_FILE, "a run", FORMAT, ["config", "starts"])
+        record = read_record(self.path)
         self._starts = checks.listed("starts", record["starts"], range(10**6), checks.dictionary)
         return RunConfig.from_data(checks.dictionary("config", record["config"]))
 
@@ -103,35 +106,54 @@ class RunFolder:
         self.record(config)
 
     def record(self, config: RunConfig) -> None:
-        record = {"format": FORMAT, "config": config.to_data(), "starts": self._starts}
+        record = {"format": RUN_FORMAT, "config": config.to_data(), "starts": self._starts}
         write_json(self.path / RUN_FILE, record)
 
-    def opponents(self, config: RunConfig, apart_from: Container[str] = ()) -> list[str]:
-        """The fixed opponents. Files are copied in once, since theirs may change or vanish."""
-        return [
-            name if name in apart_from else with_paths_replaced(name, partial(self._copy, index))
-            for index, name in enumerate(config.against)
-        ]
+    def frozen(self, config: RunConfig, apart_from: Container[str] = ()) -> dict[str, str]:
+        """By name, the run's agents. Files are copied in once, as theirs may change or vanish."""
 
-    def _copy(self, index: int, setting: str, location: str) -> Path | None:
-        stem = self.path / OPPONENTS / (f"{index}-{setting}" if setting else str(index))
-        model, checkpoint = stem.with_suffix(".zip"), stem.with_suffix(".json")
-        if not (model.exists() or checkpoint.exists()):
+        def found(name: str) -> str:
+            digest = hashlib.sha256(name.encode(errors="backslashreplace")).hexdigest()[:12]
+            stem = config.against.index(name) if name in config.against else digest
+            return with_paths_replaced(name, partial(self._copy, str(stem)))
+
+        return {name: name if name in apart_from else found(name) for name in config.agents()}
+
+    def _copy(self, name: str, setting: str, location: str) -> Path | None:
+        stem = self.path / OPPONENTS / (f"{name}-{setting}" if setting else name)
+        copies = model, checkpoint, _ = stem.with_suffix(".zip"), stem.with_suffix(".json"), stem
+        if not any(copy.exists() for copy in copies):
             if is_saved_model(location) and is_path(location):
                 stem.parent.mkdir(exist_ok=True)
                 write_atomically(model, read_bytes(user_path(location)))
+            elif seeds := runs_in(user_path(location)):
+                draft = stem.with_name(f".{stem.name}.seeds")
+                shutil.rmtree(draft, ignore_errors=True)
+                for run in seeds:
+                    _copy_checkpoint(run, path_in_run(draft / run.name, 0))
+                draft.rename(stem)
             elif _opens(location):
-                stem.parent.mkdir(exist_ok=True)
-                with opening(location) as saved:
-                    saved.save(checkpoint)
-        return next((copy for copy in (model, checkpoint) if copy.exists()), None)
+                _copy_checkpoint(location, checkpoint)
+        return next((copy for copy in copies if copy.exists()), None)
+
+    def first_network(self, config: RunConfig) -> dict[str, Any]:
+        """That of `start_from`, which is copied in likewise. Of several seeds, it is its own."""
+        if not (self.path / _START).exists():
+            run = user_path(config.start_from or "")
+            run = run / f"{SEED}{config.seed}" if runs_in(run) else run
+            if not (run / STATE).exists():
+                raise InputError(
+                    f"cannot start from {str(run)!r}: it is no run's folder, with a {STATE}"
+                )
+            write_state(self.path / _START, read_state(run / STATE)["trainer"]["network"])
+        return read_state(self.path / _START)
 
     def withdraw(self) -> None:
         """Leave the folder free, after a new run that failed before it saved anything."""
         if not (self.path / STATE).exists():
             for name in (OPPONENTS, EVENTS, _EVALUATED):
                 shutil.rmtree(self.path / name, ignore_errors=True)
-            for name in (PROGRESS_CSV, RUN_FILE):
+            for name in (_START, PROGRESS_CSV, RUN_FILE):
                 (self.path / name).unlink(missing_ok=True)
 
     def save_state(self, state: Mapping[str, Any]) -> None:
@@ -150,6 +172,12 @@ class RunFolder:
         for old in checkpoints_in_run(self.path)[:-keep]:
             old.unlink()
             old.with_suffix(".safetensors").unlink(missing_ok=True)
+
+
+def _copy_checkpoint(source: Path | str, copy: Path) -> None:
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    with opening(source) as saved:
+        saved.save(copy)
 
 
 def _opens(path: Path | str) -> bool:

@@ -3,8 +3,10 @@
 import csv
 import io
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
@@ -12,15 +14,15 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 
 from ghostgames_env.engine import atomic_file, write_atomically
 from ghostgames_experiments.training.curves import draw_curves
-from ghostgames_experiments.training.history import Row, names_in
+from ghostgames_experiments.training.history import PROGRESS_CSV, Row, names_in
 
-PROGRESS_CSV, EVENTS, CURVES = "progress.csv", "tensorboard", "curves.png"
+EVENTS, CURVES = "tensorboard", "curves.png"
 
 
 class Logs:
-    def __init__(self, folder: Path, rows: list[Row], title: str) -> None:
+    def __init__(self, folder: Path, rows: list[Row], config: Mapping[str, Any]) -> None:
         self.rows = rows
-        self._folder, self._title = folder, title
+        self._folder, self._config = folder, config
         self._events: Path | None = None
 
     def add(self, row: Row) -> None:
@@ -57,14 +59,9 @@ class Logs:
 
     def draw(self) -> None:
         with _skipped_if_open(), atomic_file(self._folder / CURVES) as file:
-            draw_curves(self.rows, self._title, file)
+            draw_curves({"config": self._config, "history": self.rows}, file)
 
 
 def _skipped_if_open() -> suppress:
     """Windows cannot replace a file that a viewer holds. The next writing makes up for it."""
     return suppress(PermissionError)
-
-
-def read_table(folder: Path) -> list[Row]:
-    with (folder / PROGRESS_CSV).open(encoding="utf-8", newline="") as file:
-        return [{name: float(x) for name, x in row.items() if x} for row in csv.DictReader(file)]

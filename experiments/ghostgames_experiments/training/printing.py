@@ -2,11 +2,17 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from statistics import mean, variance
+from pathlib import Path
+from typing import Any
 
-from ghostgames_experiments.matches.intervals import as_share, mean_interval
+from ghostgames_agents.networks.checkpoint import help_in
+from ghostgames_experiments.matches.intervals import rate_over_seeds
+from ghostgames_experiments.reporting.labels import help_mark
 from ghostgames_experiments.reporting.terminal import interval_cell, print_table, progress_bar
+from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.history import (
+    ALONE,
+    BEATS_CHANCE,
     HIGH,
     LOW,
     MEAN_RETURN,
@@ -14,6 +20,7 @@ from ghostgames_experiments.training.history import (
     Row,
     Watch,
     against,
+    chance_in,
     rivals_in,
 )
 
@@ -33,16 +40,40 @@ def training_bar(label: str) -> Iterator[Watch]:
         yield watch
 
 
-def print_seeds(last_rows: Mapping[str, Row]) -> None:
-    rivals = rivals_in(list(last_rows.values()))
-    rates = [[row[WIN_RATE + rival] for row in last_rows.values()] for rival in rivals]
+def description(config: RunConfig) -> Iterator[str]:
+    """What a run says as it starts."""
+    yield f"Training {config.algorithm} on {config.game!r}, for {config.steps:,} steps"
+    total = sum(stage.share for stage in config.plan)
+    for number, stage in enumerate(config.plan, 1):
+        selves = ["itself" if stage.settings.plays_itself else "its past selves"]
+        rivals = selves * (stage.self_play or stage.settings.plays_itself) + [*stage.against]
+        line = against(", ".join(dict.fromkeys(rivals)) or ALONE)
+        line += f", taught by {stage.teacher}" if stage.teacher else ""
+        part = f"Stage {number}, {stage.share / total:.0%} of the steps: {stage.game!r},"
+        yield f"{part if config.stages else 'It plays'} {line}"
+    if mark := help_mark(help_in(config.to_data())):
+        yield f"The agent is {mark}, and its results will say so. --reward-only trains without."
+    yield f"Chance is {chance_in(config.game):.0%}" + " against random" * (config.game.players > 1)
+
+
+def verdicts(run: Mapping[str, Any], out: Path) -> Iterator[str]:
+    runs = {out / name: each for name, each in run.get("runs", {"": run}).items()}
+    for folder, each in runs.items():
+        if each["history"][-1].get(BEATS_CHANCE) == 0:
+            yield (
+                f"The agent in {folder} ends no better than chance, as far as "
+                f"{each['config']['evaluation_games']:,} games can tell"
+            )
+
+
+def print_seeds(run: Mapping[str, Any]) -> None:
+    last = {name: each["history"][-1] for name, each in run["runs"].items()}
+    rivals = rivals_in(list(last.values()))
     rows = [
         [name, f"{row['steps']:,.0f}", *(f"{row[WIN_RATE + rival]:.1%}" for rival in rivals)]
-        for name, row in last_rows.items()
+        for name, row in last.items()
     ]
     if rivals and len(rows) > 1:
-        unbounded = (mean_interval(len(rows), mean(each), variance(each)) for each in rates)
-        ends = [list(map(as_share, pair)) for pair in unbounded]
-        means = ({"win_rate": mean(r), "ci95": e} for r, e in zip(rates, ends, strict=True))
+        means = (rate_over_seeds([row[WIN_RATE + r] for row in last.values()]) for r in rivals)
         rows.append(["mean, 95% over seeds", "", *map(interval_cell, means)])
     print_table(["run", "steps ", *(f"{against(rival)} " for rival in rivals)], rows)

@@ -13,7 +13,7 @@ from ray.util.queue import Empty, Queue
 
 from ghostgames_agents.networks.checkpoint import IN_A_RUN
 from ghostgames_env import Game
-from ghostgames_env.engine import write_atomically
+from ghostgames_env.engine import named_agents, write_atomically
 from ghostgames_experiments.matches.entrants import Entrant
 from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.folder import STATE, RunFolder
@@ -28,13 +28,13 @@ _HEAD = "node:__internal_head__"  # a resource that Ray gives to its head alone
 class Courier:
     def __init__(self, configs: Mapping[Path, RunConfig], workers: Workers) -> None:
         folder, config = next(iter(configs.items()))
-        frozen = dict(zip(config.against, RunFolder(folder).opponents(config), strict=True))
+        frozen = RunFolder(folder).frozen(config)
         self._agents = {
-            name: Entrant.of(name, name, config.game).packed_for(workers, config.game)
-            for name in (*config.against, *config.evaluate_against)
-            if frozen.get(name, name) == name  # the others travel in the folder
+            name: (Entrant.of(name, name, game).packed_for(workers, game), game)
+            for name, game in config.agents().items()
+            # The others travel in the folder, or are installed there and built for each stage.
+            if frozen[name] == name and name.partition(":")[0] not in named_agents()
         }
-        self._game = config.game
         # On the head, the one node that a cluster cannot lose. A restart would lose only
         # checkpoints on their way, since a run's last files are its task's result.
         lasting = {"resources": {_HEAD: 0.001}, "max_restarts": -1, "max_task_retries": -1}
@@ -50,7 +50,7 @@ class Courier:
 
     def task_for(self, folder: Path, changes: Mapping[str, Any]) -> Callable[[], Files]:
         send = partial(_send, self._name, str(folder))
-        return partial(_train, _pack(folder), changes, self._game, self._agents, send)
+        return partial(_train, _pack(folder), changes, self._agents, send)
 
     def collect(self) -> None:
         with suppress(Empty):
@@ -75,7 +75,7 @@ def _pack(folder: Path) -> Files:
 def _unpack(files: Files, folder: Path) -> None:
     """In the order in which a run saves, so that a kill at any point leaves one that resumes."""
     for name in sorted(files, key=lambda name: (name != STATE, name.endswith(".json"))):
-        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         write_atomically(folder / name, files[name])
     for path in sorted((folder / IN_A_RUN).glob("step-*")):
         if f"{IN_A_RUN}/{path.name}" not in files:
@@ -85,8 +85,7 @@ def _unpack(files: Files, folder: Path) -> None:
 def _train(
     files: Files,
     changes: Mapping[str, Any],
-    game: Game,
-    agents: Mapping[str, Entrant],
+    agents: Mapping[str, tuple[Entrant, Game]],
     send: Callable[[Files], None],
 ) -> Files:
     with TemporaryDirectory() as scratch:
@@ -100,6 +99,6 @@ def _train(
                 send(_pack(folder))
                 sent = saved
 
-        stand_ins = {name: entrant.build(game) for name, entrant in agents.items()}
+        stand_ins = {name: entrant.build(game) for name, (entrant, game) in agents.items()}
         resume_run(changes, folder, watch, stand_ins)
         return _pack(folder)

@@ -1,5 +1,6 @@
 """One run for each of several seeds, in DIR/seed-N, here or on workers."""
 
+import shutil
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -7,16 +8,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ghostgames_agents.networks.checkpoint import SEED, runs_in
+from ghostgames_agents.training.algorithms import algorithms, register_algorithm
 from ghostgames_env.engine import DRAFTS, LOCK, InputError, Progress, checks, require_unused
 from ghostgames_experiments.training.config import RunConfig
-from ghostgames_experiments.training.folder import RUN_FILE, RunFolder
-from ghostgames_experiments.training.history import Row
-from ghostgames_experiments.training.logs import read_table
+from ghostgames_experiments.training.folder import RunFolder
 from ghostgames_experiments.training.run import check_new_run, resume_run
 from ghostgames_experiments.workers.pool import Workers
 
 MAX_SEEDS = 1000
-_PREFIX = "seed-"
 
 
 class _Seed(NamedTuple):
@@ -24,11 +24,6 @@ class _Seed(NamedTuple):
 
     def __str__(self) -> str:
         return f"the run in {self.folder}"
-
-
-def runs_in(out: Path) -> list[Path]:
-    folders = [record.parent for record in out.glob(f"{_PREFIX}*/{RUN_FILE}")]
-    return sorted(folders, key=lambda folder: (len(folder.name), folder.name))
 
 
 def prepare_seeds(config: RunConfig, seeds: object, out: Path) -> None:
@@ -43,15 +38,21 @@ def prepare_seeds(config: RunConfig, seeds: object, out: Path) -> None:
         )
     require_unused(out, apart_from=(LOCK, DRAFTS))
     check_new_run(config)
-    for seed in numbers:
-        folder = RunFolder(out / f"{_PREFIX}{seed}")
-        with folder.locked():
-            folder.opponents(config)
-            folder.record(replace(config, seed=seed))
+    with ExitStack() as undo:
+        for seed in numbers:
+            folder, own = RunFolder(out / f"{SEED}{seed}"), replace(config, seed=seed)
+            with folder.locked():
+                folder.require_new()  # again: another run may have taken it meanwhile
+                undo.callback(shutil.rmtree, folder.path)
+                folder.frozen(own)
+                if own.start_from:
+                    folder.first_network(own)
+                folder.record(own)
+        undo.pop_all()
 
 
 def require_seeds(seeds: Sequence[int], out: Path) -> None:
-    found = [folder.name.removeprefix(_PREFIX) for folder in runs_in(out)]
+    found = [folder.name.removeprefix(SEED) for folder in runs_in(out)]
     if set(found) != set(map(str, seeds)):
         raise InputError(
             f"cannot resume {str(out)!r}: its seeds are [{', '.join(found)}], not {list(seeds)}"
@@ -63,8 +64,8 @@ def train_seeds(
     out: Path,
     workers: Workers,
     progress: Progress,
-) -> dict[str, Row]:
-    """Finish every run in `out`. Returns the last row of each one's log, by its folder's name."""
+) -> None:
+    """Finish every run in `out`."""
     configs = {folder: RunFolder(folder).adjusted_config(changes) for folder in runs_in(out)}
     first = next(iter(configs.values()))
     total = sum(config.steps for config in configs.values())
@@ -96,11 +97,18 @@ def train_seeds(
                 courier.collect()
                 report()
 
-        for seed, result in workers.run(map(_Seed, configs), task_for, meanwhile):
+        known = partial(_knowing, first.algorithm, algorithms()[first.algorithm])
+        tasks = workers.run(map(_Seed, configs), lambda s: partial(known, task_for(s)), meanwhile)
+        for seed, result in tasks:
             if not workers.shares_disk:
                 courier.deliver(seed.folder, result)
             report()
-    return {folder.name: read_table(folder)[-1] for folder in configs}
+
+
+def _knowing(algorithm: str, parts: Any, task: Callable[[], Any]) -> Any:
+    """A worker has not imported the user's own algorithm."""
+    register_algorithm(algorithm, *parts)
+    return task()
 
 
 def _ignore(*_: object) -> None:

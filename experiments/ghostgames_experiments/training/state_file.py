@@ -10,10 +10,11 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
+from ghostgames_agents.networks.cell_check import as_real
 from ghostgames_env.engine import InputError, write_atomically
 
 FORMAT = 1
-_TENSOR = "__tensor__"
+_TENSOR, _COMPLEX = "__tensor__", "__complex__"
 
 
 def write_state(path: Path, state: Mapping[str, Any]) -> None:
@@ -21,8 +22,8 @@ def write_state(path: Path, state: Mapping[str, Any]) -> None:
 
     def set_aside(tensor: torch.Tensor) -> dict[str, str]:
         name = str(len(tensors))
-        tensors[name] = tensor.detach().cpu().clone(memory_format=torch.contiguous_format)
-        return {_TENSOR: name}
+        tensors[name] = as_real(tensor).detach().cpu().clone(memory_format=torch.contiguous_format)
+        return {_COMPLEX if tensor.is_complex() else _TENSOR: name}
 
     outline = json.dumps(state, default=set_aside)
     metadata = {"format": str(FORMAT), "state": outline, "sha256": _digest(outline, tensors)}
@@ -43,7 +44,13 @@ def read_state(path: Path) -> dict[str, Any]:
     outline = metadata.get("state", "")
     if metadata.get("sha256") != _digest(outline, tensors):
         raise InputError(f"{path.name} is damaged (its checksum is wrong)")
-    return dict(json.loads(outline, object_hook=lambda item: tensors.get(item.get(_TENSOR), item)))
+
+    def put_back(item: dict[str, Any]) -> Any:
+        if _COMPLEX in item:
+            return torch.view_as_complex(tensors[item[_COMPLEX]])
+        return tensors.get(item.get(_TENSOR, ""), item)
+
+    return dict(json.loads(outline, object_hook=put_back))
 
 
 def _digest(outline: str, tensors: Mapping[str, torch.Tensor]) -> str:

@@ -7,11 +7,11 @@ import numpy as np
 
 from ghostgames_env.adapters.common import game_for, position_in, starting_states, unit_box
 from ghostgames_env.adapters.gymnasium.seeding import SeededLearner
-from ghostgames_env.adapters.learner import LearnerBatch, Opponents
 from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.api.game import Game
 from ghostgames_env.api.game_record import GameRecord
 from ghostgames_env.play.info import InfoSource
+from ghostgames_env.play.learner import LearnerBatch, Opponents
 from ghostgames_env.render.scene import View
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.types import Bools, Floats

@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 
 from ghostgames_env.adapters.common import game_for, position_in, starting_states, unit_box
 from ghostgames_env.adapters.gymnasium.seeding import SeededLearner
-from ghostgames_env.adapters.learner import LearnerBatch, Opponents, Outcome
 from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.api.game import Game
+from ghostgames_env.play.learner import LearnerBatch, Opponents, Outcome
 from ghostgames_env.render.scene import View
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.types import Bools, Doubles, Floats

@@ -9,11 +9,12 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.env import AECIterable
 
 from ghostgames_env.adapters.attributes import Attributes
-from ghostgames_env.adapters.common import IllegalActions, game_for, position_in, unit_box
+from ghostgames_env.adapters.common import game_for, position_in, unit_box
 from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.api.action_log import record_of
 from ghostgames_env.api.game import Game
 from ghostgames_env.api.game_record import GameRecord
+from ghostgames_env.play.illegal_actions import IllegalActions
 from ghostgames_env.play.info import InfoSource
 from ghostgames_env.render.scene import View
 from ghostgames_env.simulation.chance import fresh_seed

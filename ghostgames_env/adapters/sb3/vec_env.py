@@ -17,10 +17,11 @@ from stable_baselines3.common.vec_env.base_vec_env import (
 
 from ghostgames_env.adapters.attributes import cannot_change
 from ghostgames_env.adapters.common import position_in, starting_states, unit_box
-from ghostgames_env.adapters.learner import LearnerBatch, Outcome
 from ghostgames_env.adapters.learner_methods import LearnerMethods
 from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.play.info import InfoSource
+from ghostgames_env.play.learner import LearnerBatch, Outcome
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError, PlayError
 from ghostgames_env.utils.types import Floats
@@ -49,6 +50,9 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
         self._actions: Any = None
         self._lengths = np.zeros(self.num_envs, np.int64)
         self._start_time = time.time()
+        # SB3 pays a game that it is told was cut short with its critic's guess at the result.
+        presets = simulator_of(learner.game).ruleset.presets.values()
+        self.time_limit_is_draw = any(p.items() <= learner.game.options.items() for p in presets)
         self._fix_arguments(learner.game)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
@@ -108,7 +112,7 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
             row: {
                 "terminal_observation": observation,
                 "terminal_seat": int(self._learner.seats[row]),
-                "TimeLimit.truncated": bool(outcome.truncated[row]),
+                "TimeLimit.truncated": bool(outcome.truncated[row]) and not self.time_limit_is_draw,
                 "illegal_action": bool(outcome.illegal[row]),
                 "episode": {
                     "r": float(outcome.rewards[row]),

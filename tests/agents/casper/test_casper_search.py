@@ -14,8 +14,8 @@ from ghostgames_agents.casper import features
 from ghostgames_agents.casper.evaluation import SCRATCH, evaluate, network_judge, plain_judge
 from ghostgames_agents.casper.searchers import Searcher
 from ghostgames_agents.casper.self_play import play_on
-from ghostgames_agents.training.settings import TDSettings
-from ghostgames_agents.training.td import TDTrainer, ValueNetwork, td_targets
+from ghostgames_agents.casper.td import TDSettings, TDTrainer, ValueNetwork, td_targets
+from ghostgames_agents.training.loop import Task
 from ghostgames_env.simulation.jit.compiler import kernel
 from ghostgames_env.simulation.simulator import simulator_of, structs_of
 from helpers import plain_match, walk
@@ -164,7 +164,7 @@ def test_self_play_keeps_the_rules_and_its_compiled_network_is_torchs(players):
 @pytest.mark.slow
 def test_td_learns_from_nothing_to_beat_random():
     game = gg.load("casper", players=2)
-    trainer = TDTrainer(game, TDSettings(tables=64, batch_size=512), 0, torch.device("cpu"))
+    trainer = TDTrainer(Task(game, TDSettings(tables=64, batch_size=512)))
     while trainer.steps < 150_000:
         trainer.iterate(150_000)
     result = plain_match(game, [trainer.checkpoint().agent(game), "random"], games=1000)

@@ -7,9 +7,10 @@ import torch
 
 import ghostgames_env as gg
 from ghostgames_agents import load
+from ghostgames_agents.networks.cell_check import new_cell
 from ghostgames_agents.networks.cell_names import SHIPPED, cell_class
 from ghostgames_agents.networks.cells import DeltaRule, WindowedTransformer
-from ghostgames_agents.networks.recurrence import new_cell, run_by_steps, run_cell, state_size
+from ghostgames_agents.networks.recurrence import run_by_steps, run_cell, state_size
 from ghostgames_agents.sb3 import MaskableRecurrentPPO
 from ghostgames_env.sb3 import make_vec_env
 from user_cells import Halved
@@ -92,7 +93,13 @@ def model_with(cell, game=GAME):
         ("user_cells:torch", "must be a class"),
         ("user_cells:Plain", "subclass of torch.nn.Module"),
         ("user_cells:Paired", r"one tensor of shape \(rows, 7\), not <class 'tuple'>"),
-        ("user_cells:Narrow", r"shape \(rows, 7\), not .*\[2, 6\]"),
+        ("user_cells:Narrow", r"shape \(rows, 7\), not .*\[3, 6\]"),
+        ("user_cells:NeverForgets", "unroll must agree with its forward"),
+        ("user_cells:Undefined", "must be finite"),
+        ("user_cells:Precise", "must be float32, not torch.float64"),
+        ("user_cells:Unsaved", "another function once it is saved and loaded"),
+        ("user_cells:Gossiping", "that row's features and state alone"),
+        ("user_cells:Noisy", "earlier calls or chance"),
         (torch.nn.Linear, r"called with \(features, state\)"),
     ],
 )

@@ -1,47 +1,14 @@
 """Regularised self-play on every seat, and what a run measures at its evaluations."""
 
-from itertools import pairwise
-
-import numpy as np
 import pytest
-import torch
 
 import ghostgames_env as gg
 from ghostgames_agents import exploitability
 from ghostgames_agents.spooky_stairs.feints import feint_rate
-from ghostgames_agents.training.mmd import MMDTrainer
-from ghostgames_agents.training.settings import MMDSettings
 from ghostgames_experiments import train
 
 TINY = gg.load("spooky_stairs", preset="tiny", recall="perfect")
 SMALL = {"hidden": [32], "memory_size": 16, "trunk": [32]}
-
-
-@pytest.mark.parametrize(
-    "game", [gg.load("spooky_stairs", players=3, steps=4), gg.load("casper", max_turns=8)], ids=repr
-)
-def test_each_decision_is_credited_with_its_own_seats_return(game, monkeypatch):
-    settings = MMDSettings(tables=6, n_steps=12, gae_lambda=1, **SMALL)
-    trainer = MMDTrainer(game, settings, 0, torch.device("cpu"))
-    batch_step, steps = trainer._batch.step, [trainer._step]
-    monkeypatch.setattr(trainer._batch, "step", lambda a: steps.append(batch_step(a)) or steps[-1])
-    rollout = trainer._play()
-
-    checked = 0
-    for table, seat in np.ndindex(6, game.players):
-        slot, turn, waiting = table * game.players + seat, 0, []
-        for before, after in pairwise(steps):
-            if before.seat[table] == seat:
-                assert (rollout.observations[turn, slot].numpy() == before.observation[table]).all()
-                waiting, turn = [*waiting, turn], turn + 1
-            if after.terminated[table] or after.truncated[table]:
-                targets = (rollout.values + rollout.advantages)[waiting, slot].tolist()
-                assert targets == pytest.approx(
-                    [after.rewards[table, seat]] * len(waiting), abs=1e-5
-                )
-                checked, waiting = checked + len(waiting), []
-        assert rollout.is_example[:, slot].sum() == turn - bool(waiting)
-    assert checked > 50
 
 
 @pytest.mark.slow
@@ -68,7 +35,7 @@ def test_the_feint_rate_is_of_handlings():
 @pytest.mark.parametrize(
     ("options", "config", "message"),
     [
-        ({}, {"algorithm": "mmd", "against": ["greedy"]}, "plays only itself"),
+        ({"secret_swaps": True}, {"algorithm": "pbs", "against": ["greedy"]}, "plays only itself"),
         ({}, {"algorithm": "mmd", "settings": {"pool_size": 2}}, "pool_size is a setting of"),
         ({}, {"measures": ["feint_rate"]}, "with secret_swaps"),
         ({"secret_swaps": True}, {"measures": ["exploitability"]}, "too large"),

@@ -7,26 +7,14 @@ from stable_baselines3.common.vec_env import VecFrameStack
 
 import ghostgames_env as gg
 from ghostgames_agents import load
-from ghostgames_agents.networks.cell_names import trust_cell
+from ghostgames_agents.sb3 import MaskableRecurrentPPO
 from ghostgames_agents.training.opponent_pool import OpponentPool
-from ghostgames_agents.training.ppo import PPOTrainer
-from ghostgames_agents.training.settings import settings_for
+from ghostgames_agents.training.settings import PoolSettings
 from helpers import every_option_set, plain_match, sample
+from training_helpers import trained, trainer_for
 
 STAIRS = gg.load("spooky_stairs", players=2, steps=9)
 TORCH_CELLS = ["mingru", "complex", "delta", "transformer", "user_cells:Halved"]
-
-
-def trainer_for(game, algorithm, against=("random",), self_play=False, **settings):
-    settings = settings_for(algorithm, {"tables": 16, "n_steps": 8, "batch_size": 64} | settings)
-    trust_cell(getattr(settings, "cell", "gru"))
-    return PPOTrainer(game, settings, 0, torch.device("cpu"), against, self_play)
-
-
-def trained(trainer, steps):
-    while trainer.steps < steps:
-        trainer.iterate(steps)
-    return trainer
 
 
 @pytest.mark.parametrize(
@@ -37,6 +25,7 @@ def trained(trainer, steps):
         (STAIRS, "recurrent", {"aux_coef": 1}),
         (STAIRS, "recurrent", {"cell": "lstm", "frames": 2, "hidden": [20, 10], "trunk": []}),
         *((STAIRS, "recurrent", {"cell": cell, "memory_size": 9}) for cell in TORCH_CELLS),
+        (STAIRS, "recurrent", {"cell": "user_cells:Turning", "optimizer": "adam"}),
         (gg.load("casper", players=3, max_turns=40), "recurrent", {"hidden": []}),
     ],
 )
@@ -45,7 +34,7 @@ def test_a_checkpoint_plays_whole_games_as_its_torch_policy_does(
 ):
     trainer = trained(trainer_for(game, algorithm, **settings), 500)
     trainer.checkpoint().save(tmp_path / "agent")
-    agent, policy = load(tmp_path / "agent.json", game), trainer.model.policy
+    agent, policy = load(tmp_path / "agent.json", game), trainer.network
     plain = gg.sb3.make_vec_env(game, 20, seed=0)
     env, rng = VecFrameStack(plain, settings.get("frames", 1)), np.random.default_rng(0)
     slots, first, games = rng.permutation(80)[:20], np.ones(20, bool), 0
@@ -56,15 +45,15 @@ def test_a_checkpoint_plays_whole_games_as_its_torch_policy_does(
         inputs, mask = torch.tensor(stacked), plain.action_masks()
         with torch.no_grad():
             if memory is None:
-                choice = policy.get_distribution(inputs, mask)
+                log_probs = policy.get_distribution(inputs, mask).distribution.logits
             else:
-                choice, _, _, memory = policy.unroll(
-                    inputs, memory, torch.tensor(first[None]), mask
+                log_probs, _, _, memory = policy(
+                    inputs, torch.tensor(mask), memory, torch.tensor(first[None])
                 )
         turn = stacked[:, -game.observation_size :], mask, slots, first
         agent.probabilities(*turn)  # which must leave the memory alone
         logits = np.log(agent.probabilities(*turn)[mask])
-        np.testing.assert_allclose(logits, choice.distribution.logits[mask], atol=1e-4)
+        np.testing.assert_allclose(logits, log_probs[mask], atol=1e-4)
         agent.act(*turn)
         stacked, _, first, _ = env.step(sample(mask, rng))
         games += first.sum()
@@ -149,7 +138,7 @@ class Numbered(int):
 def test_the_pool_keeps_the_newest_and_an_even_sample_of_the_rest():
     kept = np.zeros(20)
     for seed in range(2000):
-        pool = OpponentPool(STAIRS, 4, seed)
+        pool = OpponentPool(STAIRS, PoolSettings(pool_size=4), seed)
         for number in range(20):
             pool.add(Numbered(number))
         kept[[agent for _, agent in pool.members]] += 1 / 2000
@@ -160,17 +149,19 @@ def test_the_pool_keeps_the_newest_and_an_even_sample_of_the_rest():
 
 @pytest.mark.parametrize("cell", ["gru", "mingru"])
 def test_under_rivals_only_the_last_action_is_in_the_memory_of_every_form(cell):
-    """The rollout, its replay for the loss, `predict` and the checkpoint all agree."""
+    """The rollout, its replay for the loss, SB3's `predict` and the checkpoint all agree."""
     game = gg.load("spooky_stairs", players=2, steps=9, recall="rivals_only")
     trainer = trained(trainer_for(game, "recurrent", cell=cell, learning_rate=0), 256)
-    model, policy = trainer.model, trainer.model.policy
-    policy.action_net.weight.data *= 300  # so that the choice depends on what it reads
+    trainer.network.action_net.weight.data *= 300  # so that the choice depends on what it reads
     assert trainer.iterate(1000)["train/approx_kl"] < 1e-8
-    assert model._memory[:, -26:].argmax(dim=1).tolist() == [
-        *model.rollout_buffer.actions[-1, :, 0]
-    ]
+    rollout = trainer.rollout
+    assert torch.equal(rollout._memory[:, -26:].argmax(dim=1), rollout.decisions.actions[-2])
 
     env = gg.sb3.make_vec_env(game, 6, seed=0)
+    shape = {"cell": cell, "memory_size": 64, "trunk": [128, 64]}
+    model = MaskableRecurrentPPO("MlpPolicy", env, policy_kwargs=shape)
+    policy = model.policy
+    policy.load_state_dict(trainer.network.state_dict())
     agents = [trainer.checkpoint().agent(game, deterministic=True), load(model, game)]
     assert agents[0].recall == "rivals_only"
     for agent in agents:

@@ -20,8 +20,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import ghostgames_env as gg
 from ghostgames_agents import load
 from ghostgames_agents.networks.checkpoint import checkpoints_in_run, opening
-from ghostgames_agents.training.ppo import PPOTrainer
-from ghostgames_agents.training.trainer import Trainer
+from ghostgames_agents.training.loop import Trainer
+from ghostgames_agents.training.maskable_ppo import MaskablePPOTrainer
+from ghostgames_agents.training.opponent_pool import PolicyTrainer
 from ghostgames_experiments import train
 from ghostgames_experiments.training.config import read_config
 from ghostgames_experiments.training.folder import RunFolder
@@ -29,7 +30,7 @@ from ghostgames_experiments.training.state_file import read_state
 from helpers import ROOT, command, run_python
 
 TINY = "-o players=2 -s tables=16 -s n_steps=8 -s batch_size=64 --evaluation-games 10"
-STAIRS = f"train spooky_stairs --out run {TINY} -s hidden=[8] --evaluations 2"
+STAIRS = f"train spooky_stairs --out run {TINY} -s hidden=[8] --evaluations 2 --algorithm ppo"
 RUN = Path("run")
 
 
@@ -89,10 +90,11 @@ KINDS = [
     f"{STAIRS} -s frames=2 -s optimizer=adam --against random --against forgetful",
     f"{STAIRS} --algorithm recurrent -s aux_coef=1 --against greedy --self-play "
     "-s pool_every=128 -s pool_size=3",
+    f"{STAIRS.replace('n_steps=8', 'n_steps=4')} --algorithm mmd -s optimizer=muon -s cell=lstm",
     f"train casper --out run {TINY} --algorithm td --evaluations 0",
     f"{STAIRS} --algorithm pbs -o secret_swaps=true",
 ]
-every_kind = pytest.mark.parametrize("line", KINDS, ids=["ppo", "recurrent", "td", "pbs"])
+every_kind = pytest.mark.parametrize("line", KINDS, ids=["ppo", "recurrent", "mmd", "td", "pbs"])
 
 
 @every_kind
@@ -113,7 +115,7 @@ def test_resuming_restores_the_network_the_optimiser_and_the_pool(line, monkeypa
     def first_look(trainer, total):
         if not restored:
             if "--self-play" in line:
-                runner = trainer.model.env._learner._runner
+                runner = trainer.rollout.shards[0].learner._runner
                 admitted = {handle.agent for handle in runner._handles.values()}
                 assert len(trainer.pool.members) == 3
                 assert admitted > {agent for _, agent in trainer.pool.members}
@@ -123,8 +125,9 @@ def test_resuming_restores_the_network_the_optimiser_and_the_pool(line, monkeypa
 
     command(f"{line} --steps 640")
     saved = torch.utils._pytree.tree_leaves(read_state(RUN / "trainer.safetensors")["trainer"])
-    restored, iterate = [], Trainer.iterate
-    monkeypatch.setattr(Trainer, "iterate", first_look)
+    kind = PolicyTrainer if "--self-play" in line else Trainer
+    restored, iterate = [], kind.iterate
+    monkeypatch.setattr(kind, "iterate", first_look)
     command(f"{line} --resume --steps 896")
     assert sum(map(torch.is_tensor, saved)) > 15
     for before, after in zip(saved, restored[0], strict=True):
@@ -150,8 +153,8 @@ def fail_at(monkeypatch, steps, failure):
             failure(trainer)
         return original(trainer)
 
-    original = PPOTrainer._iterate
-    monkeypatch.setattr(PPOTrainer, "_iterate", iterate)
+    original = MaskablePPOTrainer.learn
+    monkeypatch.setattr(MaskablePPOTrainer, "learn", iterate)
 
 
 def test_ctrl_c_keeps_what_was_learnt_and_says_how_to_go_on(monkeypatch, no_curves):
@@ -246,8 +249,12 @@ SAMPLES = ROOT / "tests/samples"
 @pytest.mark.parametrize(
     ("line", "rival", "copy"),
     [
-        (f"train casper {TINY}", "value:checkpoint=files/value.json,width=2", "0-checkpoint.json"),
-        (f"train casper {TINY}", "~/files/value.json:width=2", "0.json"),
+        (
+            f"train casper {TINY} --algorithm ppo",
+            "value:checkpoint=files/value.json,width=2",
+            "0-checkpoint.json",
+        ),
+        (f"train casper {TINY} --algorithm ppo", "~/files/value.json:width=2", "0.json"),
         (STAIRS, "files/gru.zip:recall=perfect", "0.zip"),
     ],
 )
@@ -260,7 +267,7 @@ def test_a_file_is_copied_whatever_settings_go_with_it(line, rival, copy, monkey
     shutil.rmtree("files")
     command(f"train --out {out} --resume --steps 256")
     assert steps_saved(out) == 256
-    (frozen,) = RunFolder(out).opponents(RunFolder(out).read_config())
+    (frozen,) = RunFolder(out).frozen(RunFolder(out).read_config()).values()
     assert copy in frozen
     assert frozen.endswith(("width=2", "recall=perfect"))
 
@@ -325,7 +332,7 @@ def test_a_network_too_large_for_ulimit_gets_the_usual_refusal():
         "from ghostgames_experiments.cli import main\n"
         "limit = psutil.Process().memory_info().vms + 1_500_000_000\n"
         "resource.setrlimit(resource.RLIMIT_AS, (limit, limit))\n"
-        "main('train spooky_stairs --out run -s hidden=[4096,4096,4096,4096]'.split())"
+        "main('train casper --out run --algorithm ppo -s hidden=[4096,4096,4096,4096]'.split())"
     )
     (error,) = run_python("-c", script, check=False).stderr.splitlines()
     assert re.search(r"training a network of [\d,]+ weights would need about .* GB", error)
@@ -363,7 +370,7 @@ def replace_bytes(path, old, new):
         (lambda state, _: state.write_bytes(state.read_bytes()[:-9]), "is damaged"),
         (lambda state, _: state.write_bytes(state.read_bytes()[:-4] + b"oops"), "checksum"),
         (lambda state, _: replace_bytes(state, b'"format":"1"', b'"format":"2"'), "has format 2"),
-        (lambda _, record: replace_bytes(record, b'"format": 1', b'"format": 2'), "upgrade"),
+        (lambda _, record: replace_bytes(record, b'"format": 1', b'"format": 3'), "upgrade"),
         (lambda _, record: replace_bytes(record, b'"frames": 1', b'"frames": 2'), "its settings"),
         (lambda _, record: record.write_text("{"), "run.json is damaged"),
     ],
@@ -400,7 +407,7 @@ def test_a_config_file_is_read_as_people_save_it_and_flags_override_it(
     command("train --config my.toml --out run --seed 5 -o players=2 -s n_steps=2")
     config = json.loads((RUN / "run.json").read_text())["config"]
     assert (config["seed"], config["against"]) == (5, ["user_agents:Picky:word=größer"])
-    assert config["options"] == gg.load("spooky_stairs", players=2, steps=9).options
+    assert config["options"] == gg.load("spooky_stairs", players=2, steps=9, recall="rivals_only").options
     assert [config["settings"][name] for name in ("tables", "n_steps", "hidden")] == [4, 2, [8]]
 
 
@@ -417,15 +424,23 @@ def test_a_config_file_is_read_as_people_save_it_and_flags_override_it(
         ("casper", "against = [1]", "against[0] must be some text"),
         ("casper --config none.toml", "", "there is no file none.toml"),
         ("casper", "[settings]\nsteps = 2", "put it above [settings]"),
-        ("casper -s tables=16 -s n_steps=8 -s batch_size=127", "", "a last batch of one step"),
-        (f"spooky_stairs {TINY} --evaluations 0 -s learning_rate=1000", "", "diverged"),
+        (
+            "casper --algorithm ppo -s tables=16 -s n_steps=8 -s batch_size=127",
+            "",
+            "a last batch of one step",
+        ),
+        (
+            f"spooky_stairs --algorithm ppo {TINY} --evaluations 0 -s learning_rate=1000",
+            "",
+            "diverged",
+        ),
         ("casper --steps 0", "", "steps must be"),
         ("casper -o max_turns=0", "", "max_turns must be"),
         ("casper --algorithm dqn", "", "'ppo' or 'recurrent' or 'mmd' or 'pbs' or 'td'"),
         ("casper -s learning_rat=1", "", "Did you mean 'learning_rate'?"),
         ("casper -s learning_rate=-1", "", "learning_rate must be"),
         (
-            "casper -s cell=lstm",
+            "casper --algorithm ppo -s cell=lstm",
             "",
             "cell is a setting of algorithm 'recurrent' or 'mmd', not 'ppo'",
         ),

@@ -21,7 +21,7 @@ class _ShippedPolicy(PolicyAgent):
     def __init__(self, game: Game) -> None:
         with opening(shipped_path(self._name, game, self)) as saved:
             super().__init__(game, saved.policy(game), saved.recall, saved.deterministic)
-        self._own_actions = OwnActions(game)
+        self.trained_with, self._own_actions = saved.help, OwnActions(game)
 
     def start(self, slots: int, seed: int) -> None:
         super().start(slots, seed)

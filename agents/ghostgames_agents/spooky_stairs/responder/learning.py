@@ -11,6 +11,8 @@ from ghostgames_agents.spooky_stairs.beliefs.events import rolls_in
 from ghostgames_agents.spooky_stairs.responder.outlook import FEATURES, outlook
 from ghostgames_agents.spooky_stairs.responder.worlds import Worlds
 from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play
+from ghostgames_agents.training.loop import Task, Trainer
+from ghostgames_agents.training.settings import Settings
 from ghostgames_env import Agent, Game, load
 from ghostgames_env.engine import (
     AgentLike,
@@ -19,17 +21,14 @@ from ghostgames_env.engine import (
     Doubles,
     Floats,
     Ints,
-    Progress,
     StateBatch,
     derive_seed,
 )
 
-_TABLES = 1024
+_SETTINGS = Settings(tables=1024, batch_size=512, optimizer="adam", learning_rate=2e-3)
 _LAMBDA = 0.5
 _EXPLORATION = 0.1
 _ROUNDS_KEPT = 6
-_BATCH_SIZE = 512
-_LEARNING_RATE = 2e-3
 
 
 class _Decisions(NamedTuple):
@@ -84,36 +83,33 @@ class Responder(Agent):
         return actions
 
 
-def train_responder(
-    game: Game, rival: AgentLike, steps: int, seed: int, progress: Progress | None = None
-) -> tuple[Responder, int]:
-    """Returns it, and the decisions that it took: `steps`, rounded up to whole rounds."""
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(derive_seed(seed))
-        responder, tables = Responder(game, rival), StateBatch(game, _TABLES)
-        optimizer = torch.optim.Adam(responder.network.parameters())
-        runner, recent, taken = AgentRunner(tables), deque[Tensor](maxlen=_ROUNDS_KEPT), 0
-        tables.restart(derive_seed(seed))
-        seats = tables.rows % 2
-        occupants = np.take(runner.admit([responder, rival]), seats[:, None] ^ np.arange(2))
-        while taken < steps:
-            responder.decisions = []
-            runner.start(derive_seed(seed, taken))
-            runner.deal(tables.rows, tables.next_game_ids(tables.rows), occupants)
-            returns = tables.returns()[tables.rows, seats]
-            recent.append(_examples(responder.decisions, returns, tables.states["turns"]))
-            optimizer.param_groups[0]["lr"] = _LEARNING_RATE * min(2 * (1 - taken / steps), 1)
-            examples = torch.cat(list(recent))
-            for batch in torch.split(examples[torch.randperm(len(examples))], _BATCH_SIZE):
-                optimizer.zero_grad()
-                error = nn.functional.mse_loss(responder.values(batch[:, :-1]), batch[:, -1])
-                torch.autograd.backward(error)
-                optimizer.step()
-            taken += sum(len(each.tables) for each in responder.decisions)
-            if progress:
-                progress(min(taken, steps), steps)
-    responder.decisions = None
-    return responder, taken
+class ResponderTrainer(Trainer[Settings]):
+    """A rollout is one game at each table. It learns from the last few."""
+
+    def __init__(self, game: Game, rival: AgentLike, seed: int) -> None:
+        super().__init__(Task(game, _SETTINGS, derive_seed(seed)))
+        self.responder, tables = Responder(game, rival), StateBatch(game, _SETTINGS.tables)
+        self.network, self._runner = self.responder.network, AgentRunner(tables)
+        tables.restart(self.task.seed)
+        self._seats, self._recent = tables.rows % 2, deque[Tensor](maxlen=_ROUNDS_KEPT)
+        numbers = self._runner.admit([self.responder, rival])
+        self._occupants = np.take(numbers, self._seats[:, None] ^ np.arange(2))
+
+    def collect(self) -> int:
+        runner, tables = self._runner, self._runner.tables
+        self.responder.decisions = decisions = list[_Decisions]()
+        runner.start(derive_seed(self.task.seed, self.steps))
+        runner.deal(tables.rows, tables.next_game_ids(tables.rows), self._occupants)
+        self.responder.decisions = None
+        returns = tables.returns()[tables.rows, self._seats]
+        self._recent.append(_examples(decisions, returns, tables.states["turns"]))
+        self._rollouts = torch.cat(list(self._recent))
+        self.steps += sum(len(each.tables) for each in decisions)
+        return len(self._rollouts)
+
+    def loss(self, examples: Ints) -> dict[str, Tensor]:
+        batch = self._rollouts[examples]
+        return {"loss": nn.functional.mse_loss(self.responder.values(batch[:, :-1]), batch[:, -1])}
 
 
 def _examples(decisions: list[_Decisions], returns: Doubles, last_turns: Ints) -> Tensor:

@@ -1,10 +1,12 @@
-"""Magnetic mirror descent on public belief states, for two-player Spooky Stairs.
+"""`pbs`: magnetic mirror descent on public belief states, for two-player Spooky Stairs.
 
 At each belief it looks one turn ahead, over every roll, type and action, so no target has sampling
 noise. The value network learns those expected returns. It judges the belief after an action, and so
 sees what the action gives away. The policy network learns one step of mirror descent on them.
 """
 
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +14,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from ghostgames_agents.networks.cell_check import weights_of
 from ghostgames_agents.networks.checkpoint import Checkpoint
 from ghostgames_agents.spooky_stairs.public_belief.agent import PUBLIC_BELIEF
 from ghostgames_agents.spooky_stairs.public_belief.belief import BELIEF, TYPES, Decisions
@@ -20,11 +23,12 @@ from ghostgames_agents.spooky_stairs.public_belief.lookahead import look_ahead
 from ghostgames_agents.spooky_stairs.public_belief.networks import Networks, shapes_for
 from ghostgames_agents.spooky_stairs.public_belief.policy import draw, policies_at, softmax
 from ghostgames_agents.spooky_stairs.public_belief.tables import PublicTables
-from ghostgames_agents.training.footprint import require_room_for
-from ghostgames_agents.training.settings import PBSSettings
-from ghostgames_agents.training.trainer import Trainer, copy_of, optimizer_of
+from ghostgames_agents.training.algorithms import register_algorithm
+from ghostgames_agents.training.loop import Task, Trainer
+from ghostgames_agents.training.optimizers import require_room
+from ghostgames_agents.training.settings import Settings, setting, weight, widths
 from ghostgames_env import Game
-from ghostgames_env.engine import Bools, Floats, Ints, Structs, checks
+from ghostgames_env.engine import Bools, Floats, InputError, Ints, Structs
 from ghostgames_env.games.spooky_stairs.board import GHOST, HIGHEST_NUMBER
 
 # Added to the chances that a step starts from, so that an action which was given up can return.
@@ -63,31 +67,42 @@ def _against_the_stakes(worth: Floats, beliefs: Structs) -> Floats:
     return np.asarray(worth * (nearest / HIGHEST_NUMBER).clip(1)[:, None, None], np.float32)
 
 
-class PBSTrainer(Trainer):
+@dataclass(frozen=True)
+class PBSSettings(Settings):
+    plays_itself, takes_opponents = True, False
+
+    tables: int = 1024
+    n_steps: int = 2
+    batch_size: int = 512
+    n_epochs: int = 3
+    learning_rate: float = 3e-3
+    hidden: tuple[int, ...] = setting((128, 64, 64, 64), partial(widths, fewest=1), "its layers")
+    ent_coef: float = setting(0.03, weight, "the weight of the entropy bonus")
+    last_ent_coef: float = setting(0.01, weight, "what that moves to")
+    kl_coef: float = setting(0.05, partial(weight, low=0.001), "the pull towards the last policy")
+
+    def require_fit(self, game: Game) -> None:
+        if game.id != "spooky_stairs-v0" or game.players != 2 or not game.options["secret_swaps"]:
+            raise InputError(
+                "algorithm 'pbs' is for spooky_stairs-v0 with players=2 and secret_swaps=true"
+            )
+
+
+class PBSTrainer(Trainer[PBSSettings]):
     """One step is one public belief. A truncated game counts as a draw."""
 
-    def __init__(self, game: Game, settings: PBSSettings, seed: int, device: torch.device) -> None:
-        super().__init__(settings)
-        self._game, self._settings, self._device = game, settings, device
-        per_table = 2 * GHOST * BELIEF.itemsize + _BYTES_PER_STEP * settings.n_steps
-        checks.fits_in_memory(
-            "a rollout of tables times n_steps steps", settings.tables * per_table
-        )
-        shapes = shapes_for(settings.hidden)
-        require_room_for([*shapes.values()], settings)
-        self._rng = np.random.default_rng([seed, 1])
-        torch.manual_seed(seed)
-        self.network = nn.ParameterList(_initial(*each) for each in shapes.items()).to(device)
+    def __init__(self, task: Task[PBSSettings]) -> None:
+        super().__init__(task)
+        settings, shapes = self.settings, shapes_for(self.settings.hidden)
+        task.require_room(_BYTES_PER_STEP + 2 * GHOST * BELIEF.itemsize // settings.n_steps)
+        require_room([*shapes.values()], settings)
+        self.network = nn.ParameterList(_initial(*each) for each in shapes.items()).to(task.device)
         self.learner = Networks(dict(zip(shapes, self.network.parameters(), strict=True)))
-        optimizer, arguments = optimizer_of(settings)
-        self.optimizer = optimizer(self.network.parameters(), **arguments)
-        self._tables = PublicTables(game, settings.tables, seed)
-
-    def _tensor(self, values: object) -> Tensor:
-        return torch.as_tensor(values, device=self._device)
+        self._tables = PublicTables(self.game, settings.tables, task.seed)
 
     def in_numpy(self) -> Networks:
-        return Networks({name: copy_of(array) for name, array in self.learner.weights.items()})
+        arrays = weights_of(self.network).values()
+        return Networks(dict(zip(self.learner.weights, arrays, strict=True)))
 
     def policies(self, networks: Networks, decisions: Decisions) -> Floats:
         """In self-play, its own. A responder would face those of a frozen agent."""
@@ -98,11 +113,11 @@ class PBSTrainer(Trainer):
         return expected
 
     def _stepped(self, decisions: Decisions, policies: Floats, worth: Floats) -> Floats:
-        settings = self._settings
-        ent_coef = np.interp(self.annealing, (0, 1), (settings.last_ent_coef, settings.ent_coef))
+        settings = self.settings
+        ent_coef = self.annealed(settings.ent_coef, settings.last_ent_coef)
         pull = settings.kl_coef * np.log(policies + _FLOOR)
         push = _against_the_stakes(worth, decisions.beliefs)
-        return softmax((pull + push) / float(settings.kl_coef + ent_coef), decisions.legal)
+        return softmax((pull + push) / (settings.kl_coef + ent_coef), decisions.legal)
 
     def _play(self, networks: Networks) -> _Examples:
         tables = self._tables
@@ -134,52 +149,44 @@ class PBSTrainer(Trainer):
         )
 
     def _mean(self, losses: Tensor, weights: Floats) -> Tensor:
-        return (losses * self._tensor(weights / weights.sum())).sum()
+        return (losses * self.tensor(weights / weights.sum())).sum()
 
     def _value_loss(self, batch: _Examples) -> Tensor:
-        trunk = self.learner.trunk("value", self._tensor(batch.public))
+        trunk = self.learner.trunk("value", self.tensor(batch.public))
         sides = {"waiters": batch.waiters, "movers": batch.movers}
-        values = [self.learner.head(side, trunk, self._tensor(sides[side])) for side in sides]
-        errors = torch.cat(values, dim=1)[:, :, 0] - self._tensor(batch.values)
+        values = [self.learner.head(side, trunk, self.tensor(sides[side])) for side in sides]
+        errors = torch.cat(values, dim=1)[:, :, 0] - self.tensor(batch.values)
         return self._mean(errors.square(), batch.weights)
 
     def _policy_loss(self, batch: _Examples) -> Tensor:
         """At one roll for each belief."""
-        rows, rolls = np.arange(len(batch.public)), draw(batch.roll_chances, self._rng)
-        trunk = self.learner.trunk("policy", self._tensor(with_rolls(batch.public, rolls + 1)))
-        logits = self.learner.head("logits", trunk, self._tensor(batch.movers))
-        logits = logits.gather(2, self._tensor(batch.outputs)[:, None].expand_as(logits))
-        logits = logits.masked_fill(self._tensor(~batch.legal[rows, rolls, None]), -1e9)
-        wanted, weights = self._tensor(batch.wanted[rows, rolls]), batch.weights[:, TYPES:]
+        rows, rolls = np.arange(len(batch.public)), draw(batch.roll_chances, self.rng)
+        trunk = self.learner.trunk("policy", self.tensor(with_rolls(batch.public, rolls + 1)))
+        logits = self.learner.head("logits", trunk, self.tensor(batch.movers))
+        logits = logits.gather(2, self.tensor(batch.outputs)[:, None].expand_as(logits))
+        logits = logits.masked_fill(self.tensor(~batch.legal[rows, rolls, None]), -1e9)
+        wanted, weights = self.tensor(batch.wanted[rows, rolls]), batch.weights[:, TYPES:]
         gaps = nn.functional.kl_div(logits.log_softmax(dim=2), wanted, reduction="none").sum(dim=2)
         return self._mean(gaps, weights)
 
-    def _iterate(self) -> dict[str, float]:
-        settings, networks = self._settings, self.in_numpy()
-        turns = [self._play(networks) for _ in range(settings.n_steps)]
-        rollout = _Examples._make(map(np.concatenate, zip(*turns, strict=True)))
-        size, losses = len(rollout.public), []
-        self.steps += size
-        for group in self.optimizer.param_groups:
-            group["lr"] = self.learning_rate
-        for _ in range(settings.n_epochs):
-            shuffled = self._rng.permutation(size)
-            for rows in np.split(shuffled, range(settings.batch_size, size, settings.batch_size)):
-                batch = _Examples._make(column[rows] for column in rollout)
-                policy_loss, value_loss = self._policy_loss(batch), self._value_loss(batch)
-                self.optimizer.zero_grad()
-                torch.autograd.backward(policy_loss + _VALUE_SCALE * value_loss)
-                self.optimizer.step()
-                losses.append((policy_loss.item(), value_loss.item()))
-        policy_losses, value_losses = zip(*losses, strict=True)
-        return {
-            "train/policy_loss": float(np.mean(policy_losses)),
-            "train/value_loss": float(np.mean(value_losses)),
-            "train/regret": float(rollout.regret.mean()),
-        }
+    def collect(self) -> int:
+        networks = self.in_numpy()
+        turns = [self._play(networks) for _ in range(self.settings.n_steps)]
+        self._rollout = rollout = _Examples._make(map(np.concatenate, zip(*turns, strict=True)))
+        self.metrics["train/regret"] = float(rollout.regret.mean())
+        self.steps += len(rollout.public)
+        return len(rollout.public)
+
+    def loss(self, examples: Ints) -> dict[str, Tensor]:
+        batch = _Examples._make(column[examples] for column in self._rollout)
+        terms = {"policy_loss": self._policy_loss(batch), "value_loss": self._value_loss(batch)}
+        return terms | {"loss": terms["policy_loss"] + _VALUE_SCALE * terms["value_loss"]}
 
     def checkpoint(self) -> Checkpoint:
         """With the value network, for responders to start from. Half precision keeps it small."""
         weights = self.in_numpy().weights
         halved = {name: array.astype(np.float16) for name, array in weights.items()}
-        return Checkpoint(self._game, "rivals_only", PUBLIC_BELIEF, halved)
+        return Checkpoint(self.game, "rivals_only", PUBLIC_BELIEF, halved)
+
+
+register_algorithm("pbs", PBSSettings, PBSTrainer)

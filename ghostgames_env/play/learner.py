@@ -1,20 +1,21 @@
-"""One learner at each of many tables, against agents: what Gymnasium and SB3 both see."""
+"""A learner at each of many tables, against agents: what Gymnasium, SB3 and `train` all see."""
 
 from collections import deque
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ghostgames_env.adapters.common import IllegalActions
 from ghostgames_env.api.action_log import record_of
 from ghostgames_env.api.game import Game
 from ghostgames_env.api.game_record import GameRecord
 from ghostgames_env.play.agent_loading import AgentLike
 from ghostgames_env.play.agent_runner import AgentRunner
+from ghostgames_env.play.illegal_actions import IllegalActions
 from ghostgames_env.simulation.chance import derive_seed, fresh_seed
 from ghostgames_env.simulation.kernels import MAX_REDEALS, OUTSIDER
+from ghostgames_env.simulation.options import RECALLS
 from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_batch import ActionLog, Observed, StateBatch, no_decision_error
 from ghostgames_env.simulation.state_struct import TERMINAL
@@ -25,6 +26,8 @@ from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 # None is "random", or nobody in a game for one player.
 Opponents: TypeAlias = AgentLike | Sequence[AgentLike] | None
 MAX_RECORDS = 1_000_000
+# Among the opponents, it stands for a further seat of the learner's.
+ITSELF: Any = object()
 
 
 class Outcome(NamedTuple):
@@ -36,7 +39,10 @@ class Outcome(NamedTuple):
 
 
 class LearnerBatch:
-    """Between calls, each table waits for the learner or has ended."""
+    """Between calls, each table waits for the learner or has ended.
+
+    `seats` has the learner's seat at each table or, if it has several, the one that is to move.
+    """
 
     def __init__(
         self,
@@ -73,9 +79,9 @@ class LearnerBatch:
             ruleset.require_rivals("opponents")
         elif not ruleset.is_solo:
             raise InputError("opponents is an empty list; give at least one agent")
-        self._pool = self._runner.admit(agents)  # type: ignore[arg-type]
-        seated = np.setdiff1d(self._runner.occupants, OUTSIDER).tolist()
-        self._runner.keep_only([*self._pool, *seated])
+        others = self._runner.admit([agent for agent in agents if agent is not ITSELF])  # type: ignore[misc]
+        self._pool = others + [OUTSIDER] * (len(agents) - len(others))
+        self._runner.keep_only([*self._pool, *np.unique(self._runner.occupants).tolist()])
         self.opponents = opponents
 
     @property
@@ -107,11 +113,16 @@ class LearnerBatch:
                 rows = rows[tables.states["player"][rows] == TERMINAL]
                 tables.dice["redealt"][rows] += 1
             if not len(rows):
+                self._follow_the_turn()
                 self._ready = True
                 return
         if starts is not None:
             raise PlayError("from this position the game ends before the learner has a decision")
         raise no_decision_error(self.game, "the learner")
+
+    def _follow_the_turn(self) -> None:
+        movers = self.tables.states["player"]
+        np.copyto(self.seats, movers, where=movers != TERMINAL)
 
     def _learner_seats(self, rows: Ints, game_ids: Ints) -> Ints | int:
         if self.fixed_seat is not None:
@@ -148,6 +159,7 @@ class LearnerBatch:
         rows = tables.rows[~illegal]
         tables.play(rows, chosen[rows])
         self._runner.play(rows)
+        self._follow_the_turn()
         self._ready = True
 
         ended, truncated = states["player"] == TERMINAL, states["truncated"].copy()
@@ -161,6 +173,20 @@ class LearnerBatch:
         self.require_reset()
         rows = self.tables.rows if rows is None else rows
         return self.tables.view(rows, self.seats[rows])
+
+    def keep_beliefs(self) -> None:
+        """From each table's next game on, so that `view_under` can give recall="perfect"."""
+        self._runner.outsiders_recall = "perfect"
+
+    def view_under(self, recall: str | Sequence[str] | None) -> Observed:
+        """The view that the learner would have with this value of the option `recall`."""
+        if recall is None:
+            return self.view()
+        codes = np.broadcast_to(np.vectorize(RECALLS.index)(recall), self.game.players)
+        recalls, own = self.tables.states["recall"], (self.tables.rows, self.seats)
+        dealt, recalls[own] = recalls[own], codes[self.seats]
+        view, recalls[own] = self.view(), dealt
+        return view
 
     def action_masks(self) -> Bools:
         self.require_reset()

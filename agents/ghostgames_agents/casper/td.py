@@ -1,4 +1,6 @@
-"""TD(λ) self-play for Casper's value network, on the positions after a spin."""
+"""`td`: TD(λ) self-play for Casper's value network, on the positions after a spin."""
+
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -8,11 +10,13 @@ from ghostgames_agents.casper.evaluation import SHAPES, network_judge
 from ghostgames_agents.casper.features import LISTING, MOST_LISTED
 from ghostgames_agents.casper.self_play import Trail, play_on
 from ghostgames_agents.casper.value import VALUE
+from ghostgames_agents.networks.cell_check import weights_of
 from ghostgames_agents.networks.checkpoint import Checkpoint
-from ghostgames_agents.training.settings import TDSettings
-from ghostgames_agents.training.trainer import Trainer, copy_of, optimizer_of
+from ghostgames_agents.training.algorithms import register_algorithm
+from ghostgames_agents.training.loop import Task, Trainer
+from ghostgames_agents.training.settings import Settings, setting
 from ghostgames_env import TERMINAL, Game
-from ghostgames_env.engine import Doubles, Structs, checks, simulator_of
+from ghostgames_env.engine import Doubles, InputError, Ints, Structs, checks, simulator_of
 from ghostgames_env.games.casper.board import SIDES
 
 _FIRST_SPREAD = {"wide_weight": 0.03, "narrow_weight": 0.15, "score_weight": 0.05}
@@ -52,49 +56,53 @@ class ValueNetwork(nn.ParameterDict):
         return scores.gather(1, seated).T.log_softmax(dim=0)
 
 
-class TDTrainer(Trainer):
+@dataclass(frozen=True)
+class TDSettings(Settings):
+    plays_itself, takes_opponents = True, False
+
+    learning_rate: float = 5e-3
+    td_lambda: float = setting(0.7, checks.probability, "how far targets look ahead")
+
+    def require_fit(self, game: Game) -> None:
+        if game.id != "casper-v0":
+            raise InputError(f"algorithm 'td' is for casper-v0, not {game.id}")
+        if game.options["sight"] is not None:
+            raise InputError(
+                "algorithm 'td' learns from whole positions, so train it without sight; "
+                "its agent can still play with limited sight"
+            )
+
+
+class TDTrainer(Trainer[TDSettings]):
     """One step is one spin. The dice explore, so every seat simply plays its best."""
 
     network: ValueNetwork
+    widest_for_soap = 512  # not the sparse features
 
-    def __init__(self, game: Game, settings: TDSettings, seed: int, device: torch.device) -> None:
-        super().__init__(settings)
-        self._game, self._settings, self._device = game, settings, device
-        spins = settings.tables * (settings.n_steps + 1)
-        checks.fits_in_memory(
-            "a rollout of tables times n_steps steps", 3 * LISTING.itemsize * spins
-        )
-        self._rng = np.random.default_rng(seed)
-        torch.manual_seed(seed)
-        self.network = ValueNetwork().to(device)
-        optimizer, arguments = optimizer_of(settings, widest=512)  # not the sparse features
-        self.optimizer = optimizer(self.network.parameters(), **arguments)
-        self._positions = simulator_of(game).blank.repeat(settings.tables)
+    def __init__(self, task: Task[TDSettings]) -> None:
+        super().__init__(task)
+        task.require_room(3 * LISTING.itemsize)
+        self.network = ValueNetwork().to(task.device)
+        self._positions = simulator_of(self.game).blank.repeat(self.settings.tables)
 
-    def _iterate(self) -> dict[str, float]:
-        settings, judge = self._settings, network_judge(self.checkpoint().weights)
-        trail = play_on(self._game, judge, self._positions, settings.n_steps, self._rng)
+    def collect(self) -> int:
+        settings, judge = self.settings, network_judge(weights_of(self.network))
+        self._trail = trail = play_on(self.game, judge, self._positions, settings.n_steps, self.rng)
         self._positions = trail.positions[:, -1]
-        targets = td_targets(trail, settings.td_lambda)[..., : self._game.players]
-        examples = self._rng.permutation(np.argwhere(trail.positions["player"][:, :-1] != TERMINAL))
-        for group in self.optimizer.param_groups:
-            group["lr"] = self.learning_rate
-        losses = []
-        for start in range(0, len(examples), settings.batch_size):
-            batch = tuple(examples[start : start + settings.batch_size].T)
-            wanted = torch.as_tensor(targets[batch].T, dtype=torch.float32, device=self._device)
-            log_chances = self.network.log_chances(trail.positions[batch], trail.listings[batch])
-            loss = nn.functional.kl_div(log_chances, wanted, reduction="sum") / wanted.shape[1]
-            self.optimizer.zero_grad()
-            torch.autograd.backward(loss)
-            self.optimizer.step()
-            losses.append(loss.item())
+        self._targets = td_targets(trail, settings.td_lambda)[..., : self.game.players]
+        self._in_play = np.argwhere(trail.positions["player"][:, :-1] != TERMINAL)
         self.steps += settings.tables * settings.n_steps
-        return {"train/value_loss": float(np.mean(losses))} if losses else {}
+        return len(self._in_play)
+
+    def loss(self, examples: Ints) -> dict[str, Tensor]:
+        batch, trail = tuple(self._in_play[examples].T), self._trail
+        wanted = self.tensor(self._targets[batch].T).float()
+        log_chances = self.network.log_chances(trail.positions[batch], trail.listings[batch])
+        error = nn.functional.kl_div(log_chances, wanted, reduction="sum") / len(examples)
+        return {"loss": error, "value_loss": error}
 
     def checkpoint(self) -> Checkpoint:
-        weights = {name: copy_of(values) for name, values in self.network.items()}
-        return Checkpoint(self._game, "none", VALUE, weights)
+        return Checkpoint(self.game, "none", VALUE, weights_of(self.network))
 
 
 def td_targets(trail: Trail, td_lambda: float) -> Doubles:
@@ -105,3 +113,6 @@ def td_targets(trail: Trail, td_lambda: float) -> Doubles:
         ahead = (1 - td_lambda) * trail.chances[:, step + 1] + td_lambda * targets[:, step + 1]
         targets[goes_on[:, step], step] = ahead[goes_on[:, step]]
     return targets
+
+
+register_algorithm("td", TDSettings, TDTrainer)
