@@ -71,11 +71,28 @@ def test_it_plays_matches_and_tournaments_and_replays_in_words(tmp_path):
 
 
 @pytest.mark.slow
-def test_it_trains(tmp_path):
-    settings = {"tables": 128, "batch_size": 512, "hidden": [], "optimizer": "adam"}
+@pytest.mark.parametrize("algorithm", ["ppo", None])
+def test_it_trains(algorithm, tmp_path):
+    linear = {"tables": 128, "batch_size": 512, "hidden": [], "optimizer": "adam"}
+    keys = {"algorithm": "ppo", "steps": 60_000, "settings": linear | {"learning_rate": 0.1}}
     game = gg.load("echo", players=2)
-    train(game, tmp_path, steps=60_000, evaluations=1, settings=settings | {"learning_rate": 0.1})
+    train(game, tmp_path, evaluations=1, **keys if algorithm else {"steps": 300_000})
     assert match(game, [tmp_path, "random"], games=400)["agents"][0]["win_rate"] > 0.9
+
+
+@pytest.mark.slow
+def test_an_algorithm_from_outside_learns_resumes_and_reaches_the_workers(tmp_path):
+    def ghostgames(line):
+        words = "-m", "ghostgames_experiments", "--import", "toy_game", "--import", "my_algorithm"
+        return run_python(*words, *line.split(), cwd=SUPPORT).stdout
+
+    flags = "--algorithm reinforce -s discount=0 -s optimizer=adam -s learning_rate=0.3"
+    flags += " -s tables=128 -s batch_size=256 -o players=2 --evaluations 1"
+    ghostgames(f"train echo --out {tmp_path} {flags} --steps 200000 --seeds 1,2 --jobs 2")
+    ghostgames(f"train --out {tmp_path} --resume --steps 250000")
+    assert "discount" in ghostgames("list")
+    game = gg.load("echo", players=2)
+    assert match(game, [tmp_path, "random"], games=400)["agents"][0]["win_rate"] > 0.7
 
 
 @pytest.mark.slow

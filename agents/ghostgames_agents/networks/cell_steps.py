@@ -96,28 +96,33 @@ def gru_step_back(
             d_memory[row, unit] = d_after * update
 
 
-@inlined
-def _lstm_gates(given: Floats, hidden: Floats, unit: int, size: int) -> tuple[np.float32, ...]:
-    i, f, g, o = _places(unit, size)
-    write, keep = _sigmoid(given[i] + hidden[i]), _sigmoid(given[f] + hidden[f])
-    return write, keep, _tanh(given[g] + hidden[g]), _sigmoid(given[o] + hidden[o])
-
-
 @kernel
-def lstm_step(given: Floats, hidden: Floats, before: Floats, after: Floats) -> None:
-    """A memory is the output, then the cell state."""
+def lstm_step(given: Floats, gates: Floats, before: Floats, after: Floats) -> None:
+    """A memory is the output, then the cell state. `gates` holds `hidden`, and then the gates."""
     size = as_index(before.shape[1] // 2)
     for row in range(len(before)):
+        for unit in range(2 * size):
+            gates[row, unit] = _sigmoid(given[row, unit] + gates[row, unit])
         for unit in range(size):
-            write, keep, candidate, read = _lstm_gates(given[row], hidden[row], unit, size)
+            _, _, g, o = _places(unit, size)
+            gates[row, g] = _tanh(given[row, g] + gates[row, g])
+            gates[row, o] = _sigmoid(given[row, o] + gates[row, o])
+        for unit in range(size):
+            write, keep, candidate, read = _lstm_gates(gates[row], unit, size)
             state = keep * before[row, size + unit] + write * candidate
             after[row, unit], after[row, size + unit] = read * _tanh(state), state
+
+
+@inlined
+def _lstm_gates(gates: Floats, unit: int, size: int) -> tuple[np.float32, ...]:
+    i, f, g, o = _places(unit, size)
+    return gates[i], gates[f], gates[g], gates[o]
 
 
 @kernel
 def lstm_step_back(
     given: Floats,
-    hidden: Floats,
+    gates: Floats,
     before: Floats,
     d_given: Floats,
     d_hidden: Floats,
@@ -126,14 +131,18 @@ def lstm_step_back(
     """As `gru_step_back`. The two layers are summed, so `d_hidden` must be `d_given` itself."""
     size = as_index(before.shape[1] // 2)
     for row in range(len(before)):
+        # In two loops, since the compiler vectorises none that writes to many places.
         for unit in range(size):
-            i, f, g, o = _places(unit, size)
-            write, keep, candidate, read = _lstm_gates(given[row], hidden[row], unit, size)
-            old_state, d_output = before[row, size + unit], d_memory[row, unit]
-            squashed = _tanh(keep * old_state + write * candidate)
-            d_state = d_memory[row, size + unit] + d_output * read * (_ONE - squashed * squashed)
+            write, keep, candidate, read = _lstm_gates(gates[row], unit, size)
+            squashed = _tanh(keep * before[row, size + unit] + write * candidate)
+            d_output = d_memory[row, unit]
+            d_memory[row, size + unit] += d_output * read * (_ONE - squashed * squashed)
+            d_given[row, 3 * size + unit] = d_output * squashed * read * (_ONE - read)
+        for unit in range(size):
+            i, f, g, _ = _places(unit, size)
+            write, keep, candidate, _ = _lstm_gates(gates[row], unit, size)
+            d_state = d_memory[row, size + unit]
             d_given[row, i] = d_state * candidate * write * (_ONE - write)
-            d_given[row, f] = d_state * old_state * keep * (_ONE - keep)
+            d_given[row, f] = d_state * before[row, size + unit] * keep * (_ONE - keep)
             d_given[row, g] = d_state * write * (_ONE - candidate * candidate)
-            d_given[row, o] = d_output * squashed * read * (_ONE - read)
             d_memory[row, unit], d_memory[row, size + unit] = 0, d_state * keep

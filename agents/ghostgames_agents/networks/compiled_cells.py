@@ -4,6 +4,7 @@ torch's fused layers cannot forget part-way, and its single cells spend most of 
 operations. So on a CPU the steps are compiled, and all that needs no order is one matrix product.
 """
 
+from functools import partial
 from typing import Any
 
 import torch
@@ -30,10 +31,11 @@ def run_compiled(
     cell: Any, features: Tensor, state: Tensor, keeps: Tensor
 ) -> tuple[Tensor, Tensor]:
     """As `run_cell`."""
-    given = nn.functional.linear(features, cell.weight_ih, cell.bias_ih).float()
     is_lstm = isinstance(cell, nn.LSTMCell)
-    states = _Compiled.apply(is_lstm, given, state, keeps, cell.weight_hh, cell.bias_hh)  # type: ignore[no-untyped-call]
-    return states[..., : cell.hidden_size], states[-1]
+    # An LSTM only sums its two biases, so one addition serves all the steps.
+    first, second = (cell.bias_ih + cell.bias_hh, None) if is_lstm else (cell.bias_ih, cell.bias_hh)
+    given = nn.functional.linear(features, cell.weight_ih, first).float()
+    return _Compiled.apply(is_lstm, given, state, keeps, cell.weight_hh, second)  # type: ignore[no-untyped-call, no-any-return]
 
 
 def _arrays(*tensors: Tensor) -> list[Any]:
@@ -49,39 +51,41 @@ class _Compiled(torch.autograd.Function):
         memory: Tensor,
         keeps: Tensor,
         weight: Tensor,
-        bias: Tensor,
-    ) -> Tensor:
+        bias: Tensor | None,
+    ) -> tuple[Tensor, Tensor]:
         # The kernels check no bounds, so the shapes all come from `given` and the weights.
         step, size = cell_steps.lstm_step if is_lstm else cell_steps.gru_step, weight.shape[1]
         shape = *given.shape[:2], size * (2 if is_lstm else 1)
         if memory.shape != shape[1:]:
             raise InputError(f"the memory must have shape {shape[1:]}, not {tuple(memory.shape)}")
         hidden = torch.empty_like(given)
-        before, after = given.new_empty(shape), given.new_empty(shape)
-        for number, arrays in enumerate(zip(*_arrays(given, hidden, before, after), strict=True)):
+        before, after = given.new_empty(shape), given.new_empty(shape[1:])
+        outputs, (written,) = given.new_empty(*shape[:2], size), _arrays(after)
+        multiply = torch.mm if bias is None else partial(torch.addmm, bias)
+        for number, arrays in enumerate(zip(*_arrays(given, hidden, before), strict=True)):
             kept = torch.mul(memory, keeps[number], out=before[number])
-            torch.addmm(bias, kept[:, :size], weight.T, out=hidden[number])
-            step(*arrays)
-            memory = after[number]
+            multiply(kept[:, :size], weight.T, out=hidden[number])
+            step(*arrays, written)
+            memory, outputs[number] = after, after[:, :size]
         ctx.is_lstm = is_lstm
         ctx.save_for_backward(given, hidden, before, keeps, weight)
-        return after
+        return outputs, after
 
     @staticmethod
     @once_differentiable
-    def backward(ctx: Any, d_after: Tensor) -> tuple[Tensor | None, ...]:
+    def backward(ctx: Any, d_outputs: Tensor, d_last: Tensor) -> tuple[Tensor | None, ...]:
         given, hidden, before, keeps, weight = ctx.saved_tensors
         step_back: Any = cell_steps.lstm_step_back if ctx.is_lstm else cell_steps.gru_step_back
-        d_given, d_memory = torch.empty_like(given), torch.zeros_like(before[0])
+        d_given, d_memory = torch.empty_like(given), torch.empty_like(before[0]).copy_(d_last)
         d_hidden = d_given if ctx.is_lstm else torch.empty_like(given)
         size = weight.shape[1]
         d_output, (carried,) = d_memory[:, :size], _arrays(d_memory)
         by_step = list(zip(*_arrays(given, hidden, before, d_given, d_hidden), strict=True))
         for number in reversed(range(len(given))):
-            d_memory += d_after[number]
+            d_output += d_outputs[number]
             step_back(*by_step[number], carried)
             d_output.addmm_(d_hidden[number], weight)
             d_memory *= keeps[number]
         d_rows = d_hidden.flatten(0, 1)
         d_weight = d_rows.T @ before.flatten(0, 1)[:, :size]
-        return None, d_given, d_memory, None, d_weight, d_rows.sum(0)
+        return None, d_given, d_memory, None, d_weight, None if ctx.is_lstm else d_rows.sum(0)

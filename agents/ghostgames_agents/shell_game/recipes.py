@@ -1,3 +1,20 @@
-from ghostgames_agents.recipes import register_recipes
+"""How `ghostgames train` learns the shell game. docs/training.md has the results."""
 
-register_recipes("shell_game", lambda game: ())
+from collections.abc import Iterator
+
+from ghostgames_agents.recipes import Recipe, register_recipes
+from ghostgames_env import Game
+
+
+def recipes(game: Game) -> Iterator[Recipe]:
+    # Only a game's last step has a choice, so the mean entropy of the steps needs a large weight.
+    losses = {"vf_coef": 0.1, "ent_coef": 1.5, "learning_rate": 0.02, "deterministic": True}
+    network = {"cell": "lstm", "hidden": [64], "trunk": []}
+    settings = network | losses | {"tables": 256, "n_steps": 32}
+    plain: Recipe = {"algorithm": "recurrent", "steps": 2_000_000, "settings": settings}
+    if game.options["follow"] > 1:
+        yield plain | {"steps": 10_000_000, "settings": settings | {"aux_coef": 1}}
+    yield plain
+
+
+register_recipes("shell_game", recipes)

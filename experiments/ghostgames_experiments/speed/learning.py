@@ -1,4 +1,4 @@
-"""The speed of training with Stable-Baselines3, on one thread."""
+"""The speed of training: of our own core, and of Stable-Baselines3 on our games."""
 
 import time
 from collections.abc import Callable
@@ -8,18 +8,23 @@ import numpy as np
 import torch
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3.common.logger import Logger
-from stable_baselines3.common.torch_layers import MlpExtractor
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
+from torch import Tensor, nn
 
-from ghostgames_agents.sb3 import MaskableRecurrentPolicy, MaskableRecurrentPPO
+from ghostgames_agents.networks.actor_critic import ActorCritic, Shape
+from ghostgames_agents.training.loop import Task
+from ghostgames_agents.training.ppo import PPOTrainer, RecurrentSettings
+from ghostgames_agents.training.settings import MAX_STEPS
 from ghostgames_env import Game
 from ghostgames_env.sb3 import make_vec_env
 from ghostgames_experiments.speed.timing import Work, timed
 
-_TABLES, _ROLLOUT = 256, 16_384
-# MaskableRecurrentPPO's defaults.
-_RECURRENT: dict[str, Any] = {"n_steps": 32, "batch_size": 2048, "n_epochs": 2}
-_MEMORY, _HEAD = 96, [64]
+_TABLES, _ROLLOUT = RecurrentSettings.tables, 16_384
+_RECURRENT: dict[str, Any] = {
+    name: getattr(RecurrentSettings, name) for name in ("n_steps", "batch_size", "n_epochs")
+}
+_MEMORY, _HEAD = 96, 64
+_SHARED = 4  # times as many tables and steps in a batch, so that two threads have enough to do
 
 
 class _Forgiving(VecEnvWrapper):
@@ -70,27 +75,48 @@ def _rollouts(algorithm: Any, policy: object, env: VecEnv, **settings: Any) -> C
     return learn
 
 
-class _PeersNetwork(MaskableRecurrentPolicy):
-    """The heads read the memory alone, as RecurrentPPO's do, and not the observation too."""
+class _PeersNetwork(ActorCritic):
+    """Each head has a layer of its own, and reads the memory alone, as RecurrentPPO's do."""
 
-    def _build_mlp_extractor(self) -> None:
-        super()._build_mlp_extractor()
-        self.mlp_extractor = MlpExtractor(_MEMORY, _HEAD, self.activation_fn, self.device)
+    def __init__(self, shape: Shape, actions: int, label_shape: None) -> None:
+        super().__init__(shape, actions, label_shape)
+        for name, outputs in (("action_net", actions), ("value_net", 1)):
+            layers = nn.Linear(_MEMORY, _HEAD), nn.ReLU(), nn.Linear(_HEAD, outputs)
+            self.add_module(name, nn.Sequential(*layers))
 
-    def _latent(self, encoded: torch.Tensor, remembered: torch.Tensor) -> torch.Tensor:
+    def _latent(self, encoded: Tensor, remembered: Tensor) -> Tensor:
         return remembered
 
 
-def own_recurrent(game: Game) -> Work:
-    network = {"cell": "lstm", "memory_size": _MEMORY, "encoder": [], "trunk": []}
-    env = make_vec_env(game, _TABLES)
-    learn = _rollouts(MaskableRecurrentPPO, _PeersNetwork, env, policy_kwargs=network, **_RECURRENT)
-    return Work(game.name, "masked recurrent PPO", 1, game.observation_size, timed(learn))
+class _Core(PPOTrainer):
+    network_class = _PeersNetwork
+
+
+def core_trainer(game: Game, threads: int = 1, is_large: bool = False) -> PPOTrainer:
+    torch.set_num_threads(1)
+    scale = _SHARED if is_large else 1
+    sizes = _RECURRENT | {"tables": _TABLES * scale, "batch_size": _RECURRENT["batch_size"] * scale}
+    settings = RecurrentSettings(
+        cell="lstm", memory_size=_MEMORY, hidden=(), trunk=(), optimizer="adam", **sizes
+    )
+    return _Core(Task(game, settings, threads=threads))
+
+
+def own_recurrent(game: Game, threads: int = 1, is_large: bool = False) -> Work:
+    trainer = core_trainer(game, threads, is_large)
+
+    def learn() -> int:
+        before = trainer.steps
+        trainer.iterate(MAX_STEPS)
+        return trainer.steps - before
+
+    work = f"recurrent PPO, {trainer.settings.tables:,} tables"
+    return Work(game.name, work, threads, game.observation_size, timed(learn))
 
 
 def peer_recurrent(game: Game) -> Work:
     shared = {"lstm_hidden_size": _MEMORY, "shared_lstm": True, "enable_critic_lstm": False}
-    network = shared | {"net_arch": _HEAD, "activation_fn": torch.nn.ReLU}
+    network = shared | {"net_arch": [_HEAD], "activation_fn": nn.ReLU}
     env = _Forgiving(make_vec_env(game, _TABLES))
     learn = _rollouts(RecurrentPPO, "MlpLstmPolicy", env, policy_kwargs=network, **_RECURRENT)
     return Work("sb3-contrib RecurrentPPO", "training", 1, game.observation_size, timed(learn))

@@ -52,7 +52,9 @@ def _pairs(games: list[Game], with_peers: bool) -> Iterator[tuple[Recipe, Recipe
     if not missing_from("train"):
         from ghostgames_experiments.speed import learning
 
-        yield (learning.own_recurrent, stairs), (learning.peer_recurrent, stairs)
+        core = learning.own_recurrent, stairs
+        yield core, (learning.peer_recurrent, stairs)
+        yield (*core, 2, True), (*core, 1, True)
 
 
 def _environment_share(game: Game, tables: int, repeats: int) -> list[Row]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ghostgames_agents.networks.checkpoint import help_in
+from ghostgames_env.engine import checks, simulator_of
 from ghostgames_experiments.matches.intervals import rate_over_seeds
 from ghostgames_experiments.reporting.labels import help_mark
 from ghostgames_experiments.reporting.terminal import interval_cell, print_table, progress_bar
@@ -42,18 +43,25 @@ def training_bar(label: str) -> Iterator[Watch]:
 
 def description(config: RunConfig) -> Iterator[str]:
     """What a run says as it starts."""
-    yield f"Training {config.algorithm} on {config.game!r}, for {config.steps:,} steps"
+    game = config.game
+    shown = {"players": game.players} | simulator_of(game).changed_options()
+    yield f"Training {config.algorithm} for {config.steps:,} steps on {game.id}{_with(shown)}"
     total = sum(stage.share for stage in config.plan)
     for number, stage in enumerate(config.plan, 1):
         selves = ["itself" if stage.settings.plays_itself else "its past selves"]
         rivals = selves * (stage.self_play or stage.settings.plays_itself) + [*stage.against]
         line = against(", ".join(dict.fromkeys(rivals)) or ALONE)
         line += f", taught by {stage.teacher}" if stage.teacher else ""
-        part = f"Stage {number}, {stage.share / total:.0%} of the steps: {stage.game!r},"
+        changed = {name: x for name, x in stage.game.options.items() if x != game.options[name]}
+        part = f"Stage {number} has {stage.share / total:.0%} of the steps{_with(changed)},"
         yield f"{part if config.stages else 'It plays'} {line}"
     if mark := help_mark(help_in(config.to_data())):
         yield f"The agent is {mark}, and its results will say so. --reward-only trains without."
     yield f"Chance is {chance_in(config.game):.0%}" + " against random" * (config.game.players > 1)
+
+
+def _with(options: Mapping[str, Any]) -> str:
+    return "".join(f", {name}={checks.shown(value)}" for name, value in options.items())
 
 
 def verdicts(run: Mapping[str, Any], out: Path) -> Iterator[str]:

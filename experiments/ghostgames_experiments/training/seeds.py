@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ghostgames_agents.networks.checkpoint import SEED, runs_in
 from ghostgames_agents.training.algorithms import algorithms, register_algorithm
+from ghostgames_env import Game
 from ghostgames_env.engine import DRAFTS, LOCK, InputError, Progress, checks, require_unused
 from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.folder import RunFolder
@@ -97,7 +98,7 @@ def train_seeds(
                 courier.collect()
                 report()
 
-        known = partial(_knowing, first.algorithm, algorithms()[first.algorithm])
+        known = partial(_knowing, first.game, first.algorithm, algorithms()[first.algorithm])
         tasks = workers.run(map(_Seed, configs), lambda s: partial(known, task_for(s)), meanwhile)
         for seed, result in tasks:
             if not workers.shares_disk:
@@ -105,8 +106,8 @@ def train_seeds(
             report()
 
 
-def _knowing(algorithm: str, parts: Any, task: Callable[[], Any]) -> Any:
-    """A worker has not imported the user's own algorithm."""
+def _knowing(game: Game, algorithm: str, parts: Any, task: Callable[[], Any]) -> Any:
+    """A worker lacks the user's own algorithm, and game, which registers itself on arrival."""
     register_algorithm(algorithm, *parts)
     return task()
 

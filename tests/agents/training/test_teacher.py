@@ -5,7 +5,10 @@ import pytest
 
 import ghostgames_env as gg
 from ghostgames_agents import load
+from ghostgames_agents.training.teacher import Teacher
+from ghostgames_env.engine import LearnerBatch
 from ghostgames_experiments import train
+from helpers import sample
 
 SMALL = {"tables": 32, "n_steps": 8, "batch_size": 64, "hidden": [32], "trunk": []}
 STAIRS = gg.load("spooky_stairs", players=2, steps=9)
@@ -44,6 +47,31 @@ def test_it_learns_its_teachers_choices_though_they_lose(taught):
     assert np.mean(agrees) > 0.95
 
 
+@pytest.mark.parametrize("teacher", ["greedy", "optimal"])
+def test_a_teacher_gives_the_same_advice_whatever_its_learner_sees(teacher):
+    def advice(recall):
+        game = gg.load("spooky_stairs", players=2, recall=recall)
+        learner, rng, advised = (
+            LearnerBatch(game, 50, None, None, "raise"),
+            np.random.default_rng(0),
+            [],
+        )
+        watcher = Teacher(teacher, learner, 0)
+        learner.reset(0)
+        for _ in range(40):
+            seen = learner.view_under(recall)
+            assert seen.observation[:, game.observation_layout["belief"]].any() == (
+                recall == "perfect"
+            )
+            played = sample(seen.mask, rng)
+            advised.append(watcher.advise(played))
+            learner.deal(learner.step(played).finished)
+        return advised
+
+    assert np.array_equal(advice("rivals_only"), advice("none"))
+    assert np.array_equal(advice("perfect"), advice("none"))
+
+
 @pytest.mark.parametrize(
     ("given", "message"),
     [
@@ -51,8 +79,6 @@ def test_it_learns_its_teachers_choices_though_they_lose(taught):
         ({"teacher": "heuristic"}, "casper"),
         ({"teacher": f"{__name__}:illegal"}, "teacher .* must be legal"),
         ({"teacher_coef": 1}, "teacher_coef needs a teacher"),
-        ({"teacher": "greedy", "options": {"recall": "rivals_only"}}, "what its learner did"),
-        ({"teacher": "greedy", "options": {"recall": "perfect"}}, "needs recall='none'"),
     ],
 )
 def test_a_teacher_that_cannot_teach_is_refused_and_leaves_no_run(given, message, taught, tmp_path):

@@ -81,15 +81,15 @@ def test_both_sides_count_decisions_and_not_chance_steps(monkeypatch):
 
 
 def test_both_recurrent_learners_have_the_same_network(monkeypatch):
-    def note_the_shapes(algorithm, policy, env, **settings):
-        parameters = algorithm(policy, env, **settings | {"batch_size": 32}).policy.parameters()
-        shapes.append(sorted(parameter.shape for parameter in parameters))
+    def note_the_network(algorithm, policy, env, **settings):
+        networks.append(algorithm(policy, env, **settings | {"batch_size": 32}).policy)
 
-    shapes, game = [], gg.load("spooky_stairs")
-    monkeypatch.setattr(learning, "_rollouts", note_the_shapes)
-    learning.own_recurrent(game)
+    game = gg.load("spooky_stairs")
+    networks = [learning.core_trainer(game).network]
+    monkeypatch.setattr(learning, "_rollouts", note_the_network)
     learning.peer_recurrent(game)
-    assert shapes[0] == shapes[1]
+    ours, theirs = (sorted(weights.shape for weights in each.parameters()) for each in networks)
+    assert ours == theirs
 
 
 @pytest.mark.slow

@@ -27,7 +27,7 @@ from ghostgames_experiments import train
 from ghostgames_experiments.training.config import read_config
 from ghostgames_experiments.training.folder import RunFolder
 from ghostgames_experiments.training.state_file import read_state
-from helpers import ROOT, command, run_python
+from helpers import ROOT, command, plain_match, run_python
 
 TINY = "-o players=2 -s tables=16 -s n_steps=8 -s batch_size=64 --evaluation-games 10"
 STAIRS = f"train spooky_stairs --out run {TINY} -s hidden=[8] --evaluations 2 --algorithm ppo"
@@ -145,6 +145,23 @@ def test_a_run_folder_of_format_1_resumes(no_curves):
     assert steps_logged()[-2] == before < steps_saved()
     played = json.loads(command("match spooky_stairs run random --json").stdout)
     assert played["agents"][0]["ci95"][0] > 0.85
+
+
+@pytest.mark.parametrize("name", ["mmd", "pbs", "recurrent"])
+def test_an_unfinished_run_of_version_0_2_plays_as_it_did_and_goes_on(name, no_curves):
+    shutil.copytree(ROOT / "tests/samples/runs-of-0.2.0" / name, RUN)
+    recorded = json.loads((ROOT / "tests/samples/runs-of-0.2.0/win_rates.json").read_text())
+    game = gg.load("spooky_stairs", players=2, steps=6, secret_swaps=True)
+    played = plain_match(game, [RUN, "random"], 400, 1)["agents"][0]["win_rate"]
+    assert played == pytest.approx(recorded[name], abs=0.006)  # another BLAS may tip a draw
+    before, state = steps_logged(), read_state(RUN / "trainer.safetensors")["trainer"]
+    command("train --out run --resume")
+    assert steps_logged()[: len(before)] == before
+    assert state["steps"] == before[-1] < steps_saved() == 768
+    after = read_state(RUN / "trainer.safetensors")["trainer"]
+    # Adam's count of its steps shows that the optimiser went on, and did not start again.
+    old, new = (float(each["optimizer_state"][0][1]["step"]) for each in (state, after))
+    assert new == pytest.approx(old * 768 / state["steps"], rel=0.2)
 
 
 def fail_at(monkeypatch, steps, failure):
@@ -407,7 +424,10 @@ def test_a_config_file_is_read_as_people_save_it_and_flags_override_it(
     command("train --config my.toml --out run --seed 5 -o players=2 -s n_steps=2")
     config = json.loads((RUN / "run.json").read_text())["config"]
     assert (config["seed"], config["against"]) == (5, ["user_agents:Picky:word=größer"])
-    assert config["options"] == gg.load("spooky_stairs", players=2, steps=9, recall="rivals_only").options
+    assert (
+        config["options"]
+        == gg.load("spooky_stairs", players=2, steps=9, recall="rivals_only").options
+    )
     assert [config["settings"][name] for name in ("tables", "n_steps", "hidden")] == [4, 2, [8]]
 
 
