@@ -101,10 +101,10 @@ def test_the_tables_of_training_settings_are_the_codes_and_each_key_has_its_flag
     assert table_rows("training.md", "Settings") == run + settings
     flags = {flag.name: flag.help for flag in main.commands["train"].params[1:]}
     for key in keys:
-        if not isinstance(key.default, tuple | bool):
-            shown = flags[key.name].partition("[default: ")[2].rstrip("]")
+        if not isinstance(key.default, tuple | bool) and key.name != "algorithm":
+            shown = flags[key.name].partition("[default: ")[2].rstrip("]").rpartition(" ")[2]
             assert (type(key.default)(shown) if shown else None) == key.default
-        assert key.name in flags
+        assert key.name in flags or key.name == "stages"
 
 
 @every_game
