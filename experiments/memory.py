@@ -82,7 +82,7 @@ class Plan(NamedTuple):
                 against=list(learner.against),
                 evaluations=0,
                 options=options,
-                settings=learner.settings,
+                settings={"optimizer": "soap", "learning_rate": 0.01} | learner.settings,
             )
         cell = learner.settings.get("cell")
         agent = {learner.name: f"{run}{f':cell={cell}' * is_import_path(cell)}"}

@@ -52,5 +52,10 @@ def _allows(recipe: Recipe, given: Mapping[str, Any]) -> bool:
         given.get("settings", {}).keys() <= set(setting_names()[algorithm])
         and (algorithms()[algorithm][0].takes_opponents or not given.get("against"))
         and given.get("self_play") in (None, recipe.get("self_play", False))
-        and not (given.get("reward_only") and help_in(recipe))
+        and not (given.get("reward_only") and beyond_rewards(recipe))
     )
+
+
+def beyond_rewards(config: Mapping[str, Any]) -> list[str]:
+    """Its help, apart from stages, which change only the games that pay it."""
+    return [kind for kind in help_in(config) if kind != "stages"]

@@ -9,9 +9,9 @@ from ghostgames_env import Game
 def recipes(game: Game) -> Iterator[Recipe]:
     values: Recipe = {
         "algorithm": "td",
-        "steps": 10_000_000,
+        "steps": 15_000_000,
         "evaluations": 5,
-        "settings": {"tables": 1024, "batch_size": 4096, "learning_rate": 0.004},
+        "settings": {"tables": 1024, "batch_size": 4096},
     }
     # Values that are learnt in plain view play better in the fog than a policy that learnt there.
     in_plain_view = [{"options": {"sight": None}}] * (game.options["sight"] is not None)

@@ -60,7 +60,6 @@ class ValueNetwork(nn.ParameterDict):
 class TDSettings(Settings):
     plays_itself, takes_opponents = True, False
 
-    learning_rate: float = 5e-3
     td_lambda: float = setting(0.7, checks.probability, "how far targets look ahead")
 
     def require_fit(self, game: Game) -> None:

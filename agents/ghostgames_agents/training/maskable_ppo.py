@@ -24,6 +24,9 @@ _LEFT_OUT = ("train/n_updates", "train/clip_range", "train/loss")
 
 @dataclass(frozen=True)
 class MaskablePPOSettings(PoolSettings):
+    optimizer: str = "soap"
+    learning_rate: float = 1e-2
+
     def __post_init__(self) -> None:
         super().__post_init__()
         # MaskablePPO would divide by the spread of that one step's advantage.

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from math import prod
 
 import torch
-from pytorch_optimizer import SOAP, Muon
+from pytorch_optimizer import SOAP
 from torch import nn
 
+from ghostgames_agents.training.muon import Muon
 from ghostgames_agents.training.settings import Settings
 from ghostgames_env.engine import InputError, checks
 
@@ -22,17 +23,16 @@ def new_optimizer(network: nn.Module, kind: str, widest: int) -> torch.optim.Opt
     weights = list(network.parameters())
     if kind == "adam":
         return torch.optim.Adam(weights, eps=1e-5)
+    if kind == "muon":
+        hidden = [
+            each
+            for name, each in network.named_parameters()
+            if each.dim() > 1 and not (name.startswith(_HEADS) or each.is_complex())
+        ]
+        return Muon(hidden, [each for each in weights if id(each) not in map(id, hidden)])
     if any(each.is_complex() for each in weights):
-        raise InputError(f"optimizer {kind!r} cannot train complex weights; set it to 'adam'")
-    if kind == "soap":
-        return SOAP(weights, weight_decay=0, precondition_frequency=20, max_precondition_dim=widest)
-    # Muon is for the hidden matrices, and leaves the rest to Adam.
-    groups: dict[bool, list[nn.Parameter]] = {}
-    for name, each in network.named_parameters():
-        groups.setdefault(each.dim() > 1 and not name.startswith(_HEADS), []).append(each)
-    return Muon(
-        [{"params": own, "use_muon": key} for key, own in groups.items()], use_adjusted_lr=True
-    )
+        raise InputError("optimizer 'soap' cannot train complex weights; set it to 'muon'")
+    return SOAP(weights, weight_decay=0, precondition_frequency=20, max_precondition_dim=widest)
 
 
 def require_room(layers: Sequence[tuple[int, int]], settings: Settings, copies: float = 0) -> None:
@@ -60,5 +60,5 @@ def usable_device(name: str, settings: Settings) -> torch.device:
         if settings.optimizer == "soap":
             torch.linalg.qr(torch.linalg.eigh(torch.eye(2, device=name))[1])
     except NotImplementedError as error:
-        raise InputError(f"SOAP cannot run on {name!r}; set optimizer to 'adam'") from error
+        raise InputError(f"SOAP cannot run on {name!r}; set optimizer to 'muon'") from error
     return torch.device(name)

@@ -11,7 +11,7 @@ from ghostgames_env.engine import InputError, checks
 
 Value = TypeVar("Value")
 MAX_STEPS = 10**12
-OPTIMIZERS = ("soap", "muon", "adam")
+OPTIMIZERS = ("muon", "soap", "adam")
 
 count = partial(checks.integer, low=1, high=1_000_000)
 weight = partial(checks.number, low=0, high=1000)
@@ -57,10 +57,10 @@ class Settings(Checked):
     batch_size: int = setting(2048, partial(count, low=2), "steps in each gradient step")
     n_epochs: int = setting(1, count, "passes over each rollout")
     optimizer: str = setting(
-        "soap", partial(checks.choice, choices=OPTIMIZERS), "'soap', 'muon' or 'adam'"
+        "muon", partial(checks.choice, choices=OPTIMIZERS), "'muon', 'soap' or 'adam'"
     )
     learning_rate: float = setting(
-        1e-2, weight, "held for a third of the run, then falling to almost 0"
+        2e-2, weight, "held for a third of the run, then falling to almost 0"
     )
 
     def __post_init__(self) -> None:

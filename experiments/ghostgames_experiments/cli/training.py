@@ -31,7 +31,7 @@ from ghostgames_experiments.cli.options import (
     "on every seat), pbs (the same on public beliefs, for two players with secret swaps), td (a "
     "value network for Casper, by self-play), or ppo (MaskablePPO, without a memory).",
 )
-@click.option("--reward-only", is_flag=True, default=None, help="No labels, teacher or stages.")
+@click.option("--reward-only", is_flag=True, default=None, help="Use no labels and no teacher.")
 @settings_option
 @click.option(
     "--against",

@@ -9,8 +9,7 @@ from typing import Any
 
 from ghostgames_agents.analysis import analyst_for
 from ghostgames_agents.networks.cell_names import trust_cell
-from ghostgames_agents.networks.checkpoint import help_in
-from ghostgames_agents.recipes import recipe_for
+from ghostgames_agents.recipes import beyond_rewards, recipe_for
 from ghostgames_agents.training.algorithms import checked_algorithm, setting_names, settings_for
 from ghostgames_agents.training.settings import (
     MAX_STEPS,
@@ -66,7 +65,7 @@ def _up_to(high: int, low: int = 1) -> Any:
 class RunConfig(Checked):
     game: Game
     algorithm: str = setting("", checked_algorithm, "'recurrent', 'mmd', 'pbs', 'td' or 'ppo'")
-    reward_only: bool = setting(False, checks.flag, "use no labels, teacher or stages")
+    reward_only: bool = setting(False, checks.flag, "use no labels and no teacher")
     steps: int = setting(
         1_000_000,
         _up_to(MAX_STEPS),
@@ -114,7 +113,7 @@ class RunConfig(Checked):
             analyst_for(self.game).measure(measure)
         if (self.measures or self.keep_evaluated) and not self.evaluations:
             raise InputError("measures and keep_evaluated need at least one of the evaluations")
-        if self.reward_only and (used := help_in(self.to_data())):
+        if self.reward_only and (used := beyond_rewards(self.to_data())):
             raise InputError(f"reward_only goes against this run's {' and '.join(used)}")
 
     @cached_property

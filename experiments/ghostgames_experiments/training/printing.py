@@ -56,7 +56,8 @@ def description(config: RunConfig) -> Iterator[str]:
         part = f"Stage {number} has {stage.share / total:.0%} of the steps{_with(changed)},"
         yield f"{part if config.stages else 'It plays'} {line}"
     if mark := help_mark(help_in(config.to_data())):
-        yield f"The agent is {mark}, and its results will say so. --reward-only trains without."
+        hint = " --reward-only uses no labels and no teacher." * (not config.reward_only)
+        yield f"The agent is {mark}, and its results will say so.{hint}"
     yield f"Chance is {chance_in(config.game):.0%}" + " against random" * (config.game.players > 1)
 
 

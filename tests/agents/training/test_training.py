@@ -2,12 +2,14 @@
 
 import numpy as np
 import pytest
+import pytorch_optimizer
 import torch
 from stable_baselines3.common.vec_env import VecFrameStack
 
 import ghostgames_env as gg
 from ghostgames_agents import load
 from ghostgames_agents.sb3 import MaskableRecurrentPPO
+from ghostgames_agents.training.muon import Muon
 from ghostgames_agents.training.opponent_pool import OpponentPool
 from ghostgames_agents.training.settings import PoolSettings
 from helpers import every_option_set, plain_match, sample
@@ -175,3 +177,25 @@ def test_under_rivals_only_the_last_action_is_in_the_memory_of_every_form(cell):
             agent.act(observation, np.eye(26, dtype=bool)[actions], slots, first)
             np.testing.assert_allclose(agent.hidden_state(slots), state[0], atol=1e-4)
         observation, _, first, _ = env.step(actions)
+
+
+def test_muon_takes_the_steps_of_the_published_algorithm():
+    def trained_by(optimizer_for):
+        torch.manual_seed(0)
+        layers = torch.nn.Sequential(torch.nn.Linear(6, 20), torch.nn.Linear(20, 8))
+        first = [weights.detach().clone() for weights in layers.parameters()]
+        optimizer = optimizer_for([each.weight for each in layers], [each.bias for each in layers])
+        for group in optimizer.param_groups:
+            group["lr"] = 0.01
+        for _ in range(5):
+            for weights in layers.parameters():
+                weights.grad = torch.randn_like(weights)
+            optimizer.step()
+        return [now - then for now, then in zip(layers.parameters(), first, strict=True)]
+
+    def in_bfloat16(matrices, others):
+        groups = [{"params": matrices, "use_muon": True}, {"params": others, "use_muon": False}]
+        return pytorch_optimizer.Muon(groups, use_adjusted_lr=True)
+
+    for ours, theirs in zip(trained_by(Muon), trained_by(in_bfloat16), strict=True):
+        assert (ours - theirs).norm() < 0.05 * theirs.norm()

@@ -75,6 +75,7 @@ class PBSSettings(Settings):
     n_steps: int = 2
     batch_size: int = 512
     n_epochs: int = 3
+    optimizer: str = "soap"
     learning_rate: float = 3e-3
     hidden: tuple[int, ...] = setting((128, 64, 64, 64), partial(widths, fewest=1), "its layers")
     ent_coef: float = setting(0.03, weight, "the weight of the entropy bonus")
