@@ -3,8 +3,9 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 ECOSYSTEM := .venv-ecosystem
+LOWEST := .venv-lowest
 
-.PHONY: demo test test-slow test-ecosystem lint docs bench notebooks animations
+.PHONY: demo test test-slow test-ecosystem test-lowest lint docs bench notebooks animations
 
 demo: .venv/.train
 	$(BIN)/ghostgames demo
@@ -20,6 +21,13 @@ test-slow: .venv/.dev
 # Other libraries' trainers, in an environment of their own: their pins conflict with ours.
 test-ecosystem: $(ECOSYSTEM)/.installed
 	$(ECOSYSTEM)/bin/pytest tests/ecosystem
+
+# The quick tests, with the lowest version of each library that pyproject.toml allows.
+test-lowest: .venv/.dev
+	$(BIN)/uv venv --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --python $(LOWEST) --resolution lowest-direct --editable '.[train,openspiel,data]'
+	$(BIN)/uv pip install --python $(LOWEST) choix hypothesis moviepy pandas playwright polars pytest pytest-xdist pyyaml nbclient
+	$(LOWEST)/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "not slow"
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -33,15 +33,15 @@ class ChatModel(TextAgent):
         # The client itself tries again after a timeout or a rate limit.
         client = OpenAI(base_url=url, api_key=os.environ.get("OPENAI_API_KEY", "none"))
 
-        def reply(prompt: str) -> str | None:
+        def reply(prompt: str) -> str:
             completion = client.chat.completions.create(
                 model=model,
                 messages=[{"role": "user", "content": prompt}],
                 temperature=0,
                 max_tokens=max_tokens,
             )
-            text: str | None = completion.choices[0].message.content
-            return text
+            # The server has answered, so no text means that the model refused or ran out of tokens.
+            return str(completion.choices[0].message.content or "")
 
         name = f"{model}, {max_tokens} tokens"  # kept replies hold only for the same settings
         super().__init__(

@@ -37,7 +37,9 @@ def trained(arguments: str, seed: int, out: Path) -> dict[str, float]:
     """The whole command, from starting Python."""
     words = sys.executable, "-m", "ghostgames_experiments", "train", *arguments.split()
     began, output = time.monotonic(), subprocess.DEVNULL
-    process = subprocess.Popen([*words, f"--seed={seed}", f"--out={out}"], stdout=output, stderr=output)
+    process = subprocess.Popen(
+        [*words, f"--seed={seed}", f"--out={out}"], stdout=output, stderr=output
+    )
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise click.ClickException(f"`ghostgames train {arguments}` failed")
@@ -50,7 +52,9 @@ def measured(arguments: str, rivals: str, seed: int) -> dict[str, float]:
         with opening(folder) as saved:
             game = saved.game
         for rival in rivals.split():
-            played = match(game, [folder, *[rival] * (game.players - 1)], GAMES, FRESH_SEED, luck=False)
+            played = match(
+                game, [folder, *[rival] * (game.players - 1)], GAMES, FRESH_SEED, luck=False
+            )
             found[f"% against {rival}"] = 100 * played["agents"][0]["win_rate"]
     return found
 

@@ -29,16 +29,6 @@ GAMES, FRESH_SEED = 20_000, 2026
 DOCS = Path(__file__).parent.parent / "docs"
 _IN_MEMORY_V1 = ("recurrent", "greedy", "forgetful:miss=0.1", "guesser", "notepad", "random")
 SHIPPED = {
-    "memory-v0": (
-        "optimal",
-        "recurrent",
-        "greedy",
-        "notepad",
-        "forgetful:miss=0.1",
-        "forgetful:miss=1",
-        "random",
-    ),
-    "bluffing-v0": ("selfplay", "bluffer", "reader", "credulous", "greedy", "random"),
     "casper-v0": ("value:depth=1", "value", "expectimax", "heuristic", "runner", "random"),
     "bluffing-v1": ("balanced", "selfplay", "bluffer", "reader", "credulous", "greedy", "random"),
     "bluffing-exact-v0": ("equilibrium", "balanced", "bluffer", "credulous", "random"),
@@ -63,7 +53,18 @@ LUCK_MATCHES: list[tuple[str, str, dict[str, Any], int]] = [
     ("casper", "heuristic random", {}, 2000),
     ("casper", "value heuristic heuristic heuristic", {}, 1200),
 ]
-_KEPT = ("name", "recall", "help", "games", "score", "mean", "opponents", "lengths", "presets")
+_KEPT = (
+    "name",
+    "recall",
+    "help",
+    "trained_under",
+    "games",
+    "score",
+    "mean",
+    "opponents",
+    "lengths",
+    "presets",
+)
 _RUNS = click.option("--runs", type=PATH, default="runs", show_default=True)
 
 

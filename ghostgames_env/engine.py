@@ -118,7 +118,7 @@ from ghostgames_env.play.agent import (
     require_playable,
     slot_count,
 )
-from ghostgames_env.play.agent_handle import AgentHandle, help_entry
+from ghostgames_env.play.agent_handle import AgentHandle, marks_of, options_unlike
 from ghostgames_env.play.agent_loading import (
     AgentLike,
     import_users_module,
@@ -127,6 +127,7 @@ from ghostgames_env.play.agent_loading import (
     load_agent,
     name_of,
     named_agents,
+    names_code,
     require_settings,
     settings_of,
     split_path,
@@ -134,7 +135,7 @@ from ghostgames_env.play.agent_loading import (
 )
 from ghostgames_env.play.agent_runner import AgentRunner
 from ghostgames_env.play.learner import ITSELF, LearnerBatch
-from ghostgames_env.play.views import hides_own_actions, recall_of
+from ghostgames_env.play.views import STAMP, hides_own_actions, recall_of, recall_shown_by
 
 # isort: split
 # Checks, errors, files and array types.

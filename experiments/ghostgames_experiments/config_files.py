@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ghostgames_env.engine import RULESETS, InputError, checks, read_bytes, user_path
+from ghostgames_env.engine import RULESETS, InputError, checks, parse_value, read_bytes, user_path
 
 MAX_CONFIG_BYTES = 1_000_000
+_NAMES = ("agents", "against", "evaluate_against", "start_from", "teacher")  # "2" may be a folder
 
 Config = Mapping[str, Any]
 
@@ -15,11 +16,21 @@ Config = Mapping[str, Any]
 def read_toml(path: Path | str, checked: Callable[[Config], Config]) -> Config:
     try:
         text = read_bytes(user_path(path), MAX_CONFIG_BYTES)
-        return checked(tomllib.loads(text.decode("utf-8-sig")))
+        return checked(_unquoted(tomllib.loads(text.decode("utf-8-sig"))))
     except UnicodeDecodeError as error:
         raise InputError(f"cannot read the config {str(path)!r}: save it as UTF-8") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"cannot read the config {str(path)!r}: {error}") from error
+
+
+def _unquoted(value: Any) -> Any:
+    """With numbers and flags that were put in quotes as what they are."""
+    if isinstance(value, dict):
+        return {key: x if key in _NAMES else _unquoted(x) for key, x in value.items()}
+    if isinstance(value, list):
+        return list(map(_unquoted, value))
+    parsed = parse_value(value) if isinstance(value, str) else value
+    return parsed if isinstance(parsed, int | float) else value
 
 
 def require_in_place(

@@ -1,6 +1,5 @@
 """An environment's arguments as attributes: setting one takes effect, or says that it cannot."""
 
-import warnings
 from typing import Any
 
 from ghostgames_env.adapters.rendering import Renderer
@@ -8,6 +7,7 @@ from ghostgames_env.api.game import Game
 from ghostgames_env.play.illegal_actions import IllegalActions
 from ghostgames_env.render.scene import View
 from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.utils.errors import InputError
 
 
 class Attributes:
@@ -21,9 +21,9 @@ class Attributes:
         self._fixed = frozenset(("game", "num_envs", "n_envs", "threads", "keep_records", *options))
 
     def __setattr__(self, name: str, value: object) -> None:
-        # Only a warning, since a subclass may count its own `steps`.
-        if name in self._fixed:
-            warnings.warn(cannot_change(name), stacklevel=2)
+        # A user's subclass may count its own `steps`.
+        if name in self._fixed and type(self).__module__.startswith("ghostgames_env."):
+            raise InputError(cannot_change(name))
         object.__setattr__(self, name, value)
 
     @property

@@ -1,7 +1,6 @@
 """What all adapters share: spaces, options and starting positions."""
 
 import inspect
-import warnings
 from collections.abc import Callable, Mapping
 from typing import Any, cast
 
@@ -9,6 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 from ghostgames_env.api.game import Game, as_game
+from ghostgames_env.play.views import STAMP
 from ghostgames_env.simulation.options import Options
 from ghostgames_env.simulation.ruleset import Position, find_ruleset
 from ghostgames_env.simulation.simulator import simulator_of
@@ -20,6 +20,13 @@ from ghostgames_env.utils.types import Structs
 
 def unit_box(size: int) -> spaces.Space[Any]:
     return spaces.Box(0.0, 1.0, (size,), np.float32)
+
+
+def stamped_actions(game: Game, is_vec_env: bool = False) -> spaces.Space[Any]:
+    """A model saves its spaces, and wrappers leave this one alone. So the stamp tells its game."""
+    actions = spaces.Discrete(game.num_actions)
+    setattr(actions, STAMP, {"game": game.id, "options": game.options, "is_vec_env": is_vec_env})
+    return actions
 
 
 class _UnbiddenError(InputError, TypeError):
@@ -41,17 +48,16 @@ def game_for(maker: Callable[..., object], game: Game | str, options: Options) -
 
 
 def position_in(options: object) -> Any:
-    """From the options of a `reset`, which by PettingZoo's rules cannot refuse a key."""
+    """From the options of a `reset`."""
     if options is None:
         return None
     if not isinstance(options, Mapping):
         raise checks.refuse("options", "a dict or None", options)
     unknown = [key for key in options if key != "position"]
-    if unknown and not (unknown == ["options"] and options["options"] == 1):  # its own tests' dummy
-        warnings.warn(
-            f"reset() ignores the options {checks.shown(unknown)}. Its only one is "
-            "options={'position': ...}; a game's options are given when the environment is made",
-            stacklevel=3,
+    if unknown and not (unknown == ["options"] and options["options"] == 1):  # PettingZoo's tests
+        raise InputError(
+            f"reset() cannot use the options {checks.shown(unknown)}. Its only one is "
+            "options={'position': ...}; a game's options are given when the environment is made"
         )
     return options.get("position")
 

@@ -43,6 +43,12 @@ class Agent:
     """Those of the game that it was made for, where a command is told of no game."""
     trained_with: tuple[str, ...] = ()
     """Help that it had beyond the reward, such as "labels", for results to mark."""
+    trained_on: Game | None = None
+    """With its options, for results to mark when it plays under others."""
+    checkpoint_digest: str | None = None
+    """The hash of the checkpoint that it was built from."""
+    is_wiped = False
+    """Set while a study hides the past from it on purpose, so that it may guess."""
     _started = False
 
     def __init__(self, game: Game) -> None:

@@ -11,10 +11,20 @@ from ghostgames_env.utils.errors import InputError, PlayError
 from ghostgames_env.utils.types import Ints
 
 
-def help_entry(agent: object) -> dict[str, list[str]]:
-    """For a result: what the agent was `trained_with`, if anything."""
-    kinds = getattr(agent, "trained_with", ())
-    return {"help": list(map(str, kinds))} if isinstance(kinds, list | tuple) and kinds else {}
+def options_unlike(game: Game, other: Game) -> dict[str, Any]:
+    """Those of `game`, apart from the view, that differ from the other's."""
+    options = game.options.items()
+    return {name: x for name, x in options if name != "recall" and x != other.options[name]}
+
+
+def marks_of(agent: object, game: Game) -> dict[str, Any]:
+    """What a result owns up to: "help" in training, and other options it was "trained_under"."""
+    kinds, home = getattr(agent, "trained_with", ()), getattr(agent, "trained_on", None)
+    marks = {
+        "help": isinstance(kinds, list | tuple) and list(map(str, kinds)),
+        "trained_under": isinstance(home, Game) and options_unlike(home, game),
+    }
+    return {key: mark for key, mark in marks.items() if mark}
 
 
 class AgentHandle:
@@ -33,8 +43,8 @@ class AgentHandle:
         return recall_of(self.agent, self._game)
 
     @property
-    def help(self) -> dict[str, list[str]]:
-        return help_entry(self.agent)
+    def marks(self) -> dict[str, Any]:
+        return marks_of(self.agent, self._game)
 
     def start(self, slots: int, seed: int) -> None:
         self._slots = slots

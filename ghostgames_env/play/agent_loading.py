@@ -54,7 +54,7 @@ def load_agent(agent: AgentLike, game: Game) -> Agent:
     """An agent for `game`, from any of these:
 
     - a name, with optional settings: "greedy", "forgetful:miss=0.1";
-    - the path of a training folder, a checkpoint, or a Stable-Baselines3 .zip (runs pickle),
+    - the path of a training folder, a checkpoint, or a Stable-Baselines3 .zip,
       with optional settings: "model.zip:recall=perfect";
     - a Stable-Baselines3 model or policy, which plays with whatever weights it has at the time;
     - an OpenSpiel `Policy` or `Bot`;
@@ -134,17 +134,26 @@ def is_read_from_a_file(agent: AgentLike) -> bool:
     return is_path(agent) or any(map(_exists, _named_settings(agent).values()))
 
 
+def names_code(text: str) -> bool:
+    """Whether loading this agent would import whatever the text says."""
+    if is_path(text):
+        return bool({"cell", "trust"} & _parsed_settings("an agent's", split_path(text)[1]).keys())
+    return bool(_IMPORT_PATH.fullmatch(text))
+
+
 def with_paths_replaced(text: str, replacement: Callable[[str, str], Path | None]) -> str:
     """An agent's text, with other files for those that it may name, and the same settings.
 
     replacement(setting, value): another path, or None. The setting is "" for the agent itself.
     """
     name = text.partition(":")[0]
+    given = _named_settings(text)
     if name not in named_agents():
         path, settings = split_path(text)
-        other = replacement("", str(path))
-        return f"{other}{':' * bool(settings)}{settings}" if other else text
-    given = _named_settings(text)
+        if not (other := replacement("", str(path))):
+            return text
+        name, given = str(other), _parsed_settings(path.name, settings)
+        text = f"{name}{':' * bool(settings)}{settings}"
     others = {
         # A comma in a path must not pass for the start of another setting.
         setting: repr(str(other)).replace(",", r"\x2c")
@@ -186,6 +195,8 @@ def _from_text(text: str, game: Game) -> Agent:
         raise InputError(
             f"no such file: no training folder or checkpoint at {checks.shown(location)}"
         )
+    if name.lower() in named_agents():  # only now, so that it hides no file or module
+        return _build(named_agents()[name.lower()].load(), game, settings, name)
     hint = "; or give a training folder, a checkpoint or module:Class"
     raise checks.unknown("agent", name, named_agents(), hint)
 

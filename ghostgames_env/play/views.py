@@ -4,10 +4,11 @@ from ghostgames_env.api.game import Game
 from ghostgames_env.simulation.options import RECALL_BLOCK, Options
 from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Floats
+from ghostgames_env.utils.types import Bools, Floats
 
 # Blocks named so have a row for each entry of the log. A seat's own entry is the first.
 _LOG, _LOG_SEATS = "log_", "log_seat"
+STAMP = "ghostgames"  # the attribute of an action space that tells its game, options and view
 
 
 def hides_own_actions(options: Options) -> bool:
@@ -20,6 +21,16 @@ def recall_of(agent: object, game: Game) -> str | None:
     recall: str | None = getattr(agent, "recall", None)
     takes_less = recall == "none" and getattr(agent, "accepts_rivals_only", False)
     return "rivals_only" if takes_less and hides_own_actions(game.options) else recall
+
+
+def recall_shown_by(observations: Floats, is_past_first: Bools, game: Game) -> str | None:
+    """The view that these observations are of; None if they do not tell."""
+    layout = game.observation_layout
+    if observations[:, layout[RECALL_BLOCK]].any():
+        return "perfect"
+    if _LOG_SEATS not in layout or observations[:, layout[_LOG_SEATS].start].any():
+        return "none" if len(observations) else None
+    return "rivals_only" if is_past_first.any() else None
 
 
 def fit_beliefs(observation: Floats, game: Game, recall: str | None) -> None:

@@ -29,6 +29,6 @@ def test_a_model_reads_its_numbers_and_the_file_has_the_common_columns(echo, tmp
     assert "# Rules\nname the number that the die shows" in model.prompts[-1]
     assert "You played action" in model.prompts[-1]
     rows = pl.read_parquet(tmp_path / "echo.parquet").filter(agent="TextAgent")
-    assert rows.columns == list(COMMON)
+    assert rows.columns == [*COMMON, "invalid_reply"]
     assert rows["action"].to_list() == rows["observation"].to_numpy().argmax(axis=1).tolist()
     assert rows["return"].to_list() == [1] * 8

@@ -42,7 +42,7 @@ class Value(Searcher):
         with opening(shipped if checkpoint is None else Path(checkpoint)) as saved:
             judge = judge_of(saved, game)
         super().__init__(game, judge, depth, width)
-        self.trained_with = saved.help
+        saved.mark(self)
 
 
 def _searcher(checkpoint: Checkpoint, game: Game, depth: int = 0, width: int = WIDTH) -> Searcher:

@@ -37,19 +37,29 @@ def cell_name(what: str, cell: object) -> str:
     raise checks.refuse(what, allowed, cell)
 
 
-def trust_cell(cell: object) -> str:
-    """The name of a cell that the user gave, which is imported if need be."""
-    name = cell_name("cell", cell)
+def trust_cell(cell: object, what: str = "cell") -> str:
+    """The name of a class that the user gave, which is imported if need be."""
+    name = cell_name(what, cell)
     if name not in SHIPPED and name not in _trusted:
         require_extra("train")
         try:
             found = resolve_name(name)
         except (Exception, SystemExit) as error:
-            raise InputError(f"cannot import the cell {name!r}: {error!r}") from error
+            raise InputError(f"cannot import the {what} {name!r}: {error!r}") from error
         if not isinstance(found, type):
-            raise checks.refuse(f"the cell {name!r}", "a class", found)
+            raise checks.refuse(f"the {what} {name!r}", "a class", found)
         _trusted[name] = found
     return name
+
+
+def trusted_class(path: str) -> type[Any] | None:
+    """The one that the user has named as "module:Class". With ":Class", any module's will do."""
+    if path in _SHORT_NAMES:
+        return cell_class(_SHORT_NAMES[path])
+    alike = (
+        kind for own, kind in reversed(_trusted.items()) if path[0] == ":" and own.endswith(path)
+    )
+    return _trusted.get(path) or next(alike, None)
 
 
 def cell_class(name: str, how_to_trust: str = "") -> type[Any]:

@@ -1,8 +1,8 @@
 """A checkpoint is NAME.json beside NAME.safetensors. Loading one runs no pickle."""
 
 import hashlib
+import json
 import os
-import warnings
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -56,13 +56,19 @@ class Checkpoint:
     training: Mapping[str, Any] = field(default_factory=dict)  # only a record of how it came about
     memory_size: int = 0
     last_action: bool = False
+    digest: str | None = None  # of its files, if it was read from any
 
     def agent(self, game: Game, /, **settings: Any) -> Agent:
         build = partial(_GAMES_OWN.get(self.network, _policy_agent), self)
         require_settings("checkpoint", settings, build)
         agent = build(game, **settings)
-        agent.trained_with = self.help
+        self.mark(agent)
         return agent
+
+    def mark(self, agent: Agent) -> None:
+        agent.trained_with, agent.trained_on = self.help, self.game
+        if not is_import_path(self.network):  # a user's cell may have changed
+            agent.checkpoint_digest = self.digest
 
     @property
     def help(self) -> tuple[str, ...]:
@@ -78,12 +84,6 @@ class Checkpoint:
     def require_game(self, game: Game) -> None:
         if self.game.id != game.id:
             raise InputError(f"it plays {self.game.id!r}, not {game.id!r}")
-        if self.game.players != game.players:
-            warnings.warn(
-                f"a checkpoint that was trained for {self.game.players} players is playing with "
-                f"{game.players}, so expect it to play badly",
-                stacklevel=1,
-            )
 
     def save(self, path: Path) -> None:
         """Under a name not yet in use. The JSON goes last: a checkpoint exists once both do."""
@@ -184,10 +184,13 @@ def seeds_of(agent: object) -> dict[str, str]:
 
 
 def trained_game(agent: object) -> Game | None:
-    """With its options, if `agent` is the path of a checkpoint, a run or several seeds."""
-    is_text = isinstance(agent, str | os.PathLike) and is_path(str(agent))
-    if not is_text or is_saved_model(path := split_path(str(agent))[0]):
+    """With its options, if `agent` is the path of a checkpoint, a model, a run or several seeds."""
+    if not (isinstance(agent, str | os.PathLike) and is_path(str(agent))):
         return None
+    if is_saved_model(path := split_path(str(agent))[0]):
+        from ghostgames_agents.sb3.model_agent import saved_game
+
+        return saved_game(str(path))
     with opening([*runs_in(path), path][0]) as checkpoint:
         return checkpoint.game
 
@@ -249,6 +252,7 @@ def _read(path: Path) -> Checkpoint:
         checks.dictionary("its training", description.get("training", {})),
         checks.integer("its memory_size", description.get("memory_size", 0), 0, MAX_WIDTH),
         checks.flag("last_action", description.get("last_action", False)),
+        hashlib.sha256(json.dumps(description).encode()).hexdigest(),
     )
 
 

@@ -54,7 +54,8 @@ class _Compiled(torch.autograd.Function):
         bias: Tensor | None,
     ) -> tuple[Tensor, Tensor]:
         # The kernels check no bounds, so the shapes all come from `given` and the weights.
-        step, size = cell_steps.lstm_step if is_lstm else cell_steps.gru_step, weight.shape[1]
+        step: Any = cell_steps.lstm_step if is_lstm else cell_steps.gru_step
+        size = weight.shape[1]
         shape = *given.shape[:2], size * (2 if is_lstm else 1)
         if memory.shape != shape[1:]:
             raise InputError(f"the memory must have shape {shape[1:]}, not {tuple(memory.shape)}")

@@ -14,6 +14,7 @@ from ghostgames_env.engine import (
     Floats,
     InputError,
     Ints,
+    PlayError,
     checked_rows,
     checked_slots,
     checks,
@@ -81,11 +82,14 @@ class PolicyAgent(Agent):
         rows = checked_rows(self.game, observation, mask)
         if self._policy.memory_width:
             slots, fresh = checked_slots(slot, first, len(rows.mask), len(self._memory))
-            logits, memory = self._policy(rows.observation, self._memory[slots] * ~fresh[:, None])
+            memory = np.where(fresh[:, None], 0, self._memory[slots])
+            logits, memory = self._policy(rows.observation, memory)
             if remember:
                 self._memory[slots] = memory
         else:
             logits, _ = self._policy(rows.observation, rows.observation[:, :0])
+        if not np.isfinite(logits[rows.mask]).all():
+            raise PlayError("its network gave NaN or infinity, so it has no action to play")
         return np.where(rows.mask, logits.astype(np.float64), -np.inf)
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:

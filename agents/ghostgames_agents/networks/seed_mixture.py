@@ -26,8 +26,10 @@ class SeedMixture(Agent):
         if len({seed.recall for seed in seeds}) > 1:
             raise InputError("the seeds of this folder were trained on different views")
         self._seeds, self.recall = list(seeds), seeds[0].recall
-        self.options_relied_on = seeds[0].options_relied_on
+        self.options_relied_on, self.trained_on = seeds[0].options_relied_on, seeds[0].trained_on
         self.trained_with = tuple(dict.fromkeys(kind for s in seeds for kind in s.trained_with))
+        digests = [seed.checkpoint_digest or "" for seed in seeds]
+        self.checkpoint_digest = "+".join(digests) if all(digests) else None
         self._drawn = np.zeros(game.players, np.int64)
 
     def start(self, slots: int, seed: int) -> None:

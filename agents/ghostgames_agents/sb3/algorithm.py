@@ -1,7 +1,6 @@
 """MaskablePPO with a memory."""
 
 import inspect
-import warnings
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -82,10 +81,9 @@ class MaskableRecurrentPPO(MaskablePPO):
         blank = cls("MlpPolicy", None, _init_setup_model=False)  # type: ignore[arg-type]
         known = {*inspect.signature(super().load).parameters, *vars(blank)}
         if unknown := sorted(keywords.keys() - known):
-            warnings.warn(
+            raise InputError(
                 f"load() sets {', '.join(unknown)}, which the model does not read; "
-                "the shape of a saved policy cannot change",
-                stacklevel=2,
+                "the shape of a saved policy cannot change"
             )
         return super().load(*arguments, **keywords)
 

@@ -1,8 +1,7 @@
-"""A Stable-Baselines3 model as an agent. Unlike a checkpoint, opening a .zip runs pickle."""
+"""A Stable-Baselines3 model as an agent, on the inputs that it learnt from."""
 
 import copy
-import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,31 +11,51 @@ from gymnasium import spaces
 from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.policies import BasePolicy
-from stable_baselines3.common.save_util import load_from_zip_file
+from stable_baselines3.common.vec_env import VecFrameStack, unwrap_vec_wrapper
 from torch import Tensor, nn
 
-from ghostgames_agents.networks.policy_agent import PolicyAgent, Stacked, checked_recall
+from ghostgames_agents.networks.cell_names import trust_cell
+from ghostgames_agents.networks.policy_agent import Policy, PolicyAgent, Stacked, checked_recall
+from ghostgames_agents.sb3 import model_file, model_inputs
+from ghostgames_agents.sb3.model_inputs import Attributes, Normalized
 from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy, full_policy_kwargs
 from ghostgames_env import Game
-from ghostgames_env.engine import RECALL_BLOCK, Floats, InputError, checks, user_path
+from ghostgames_env.engine import Floats, InputError, checks, user_path
 
 _PADDINGS = ("zero", "reset")
 
 
 def live_agent(model: object, game: Game) -> PolicyAgent:
-    """It shares the model's weights, so it plays as the model does at that moment."""
+    """It shares the model's weights and normaliser, and so plays as the model does just then."""
     policy = getattr(model, "policy", None) if isinstance(model, BaseAlgorithm) else model
     if not isinstance(policy, BasePolicy):
         raise checks.refuse("an agent from Stable-Baselines3", "a model or its policy", model)
-    name = type(model).__name__
+    attributes, normalizer, padding = vars(model), None, None
+    if isinstance(model, BaseAlgorithm) and model.env is not None:
+        attributes = attributes | {"action_space": model.env.action_space}
+        normalizer = vars(wrapper) if (wrapper := model.get_vec_normalize_env()) else None
+        if unwrap_vec_wrapper(model.env, VecFrameStack):
+            padding = "zero" if policy.observation_space.shape != (game.observation_size,) else None
+        elif model.env.has_attr("padding_type"):
+            (padding,) = model.env.get_attr("padding_type", [0])
     try:
-        recall = "perfect" if _saw_beliefs(vars(model), game) else None
-        agent = _agent(policy, game, recall)
+        return _agent(policy, attributes, game, normalizer, padding=padding)
     except InputError as error:
-        raise InputError(f"{name} cannot play: {error}") from None
-    normalizer = model.get_vec_normalize_env() if isinstance(model, BaseAlgorithm) else None
-    _warn_if_scaled(name, policy, game, normalizer is not None and normalizer.norm_obs)
-    return agent
+        raise InputError(f"{type(model).__name__} cannot play: {error}") from None
+
+
+@contextmanager
+def _loading(location: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # a damaged file may raise anything
+        cause = error if isinstance(error, InputError) else repr(error)
+        raise InputError(f"cannot load the SB3 model {location!r}: {cause}") from error
+
+
+def saved_game(location: str) -> Game | None:
+    with _loading(location):
+        return model_inputs.stamped_game(model_file.read_attributes(user_path(location)))
 
 
 def saved_agent(
@@ -45,81 +64,81 @@ def saved_agent(
     recall: str | None = None,
     deterministic: bool | None = None,
     padding: str | None = None,
+    normalizer: str | None = None,
+    trust: str | Sequence[str] = (),
 ) -> PolicyAgent:
-    """padding: that of stacked frames, "zero" or "reset", as in FrameStackObservation."""
-    try:
-        policy, data = _read_policy(location)
-        view = None if recall is None else checked_recall(game, recall)
-        agent = _agent(policy, game, view, deterministic, padding)
-    except Exception as error:  # pickle may raise anything
-        cause = error if isinstance(error, InputError) else repr(error)
-        raise InputError(f"cannot load the SB3 model {location!r}: {cause}") from error
-    last = data.get("_last_obs")
-    is_scaled = last is not None and not ((last >= 0) & (last <= 1)).all()
-    _warn_if_scaled(location, policy, game, is_scaled)
-    if not recall and _saw_beliefs(data, game) and "perfect" not in str(game.options["recall"]):
-        warnings.warn(
-            f"{location} was trained with recall='perfect', and is playing without it; "
-            f"write {location}:recall=perfect, or :recall=none if that is meant",
-            stacklevel=1,
-        )
-    return agent
+    """docs/training.md explains the settings."""
+    with _loading(location):
+        for name in trust.split("+") if isinstance(trust, str) else trust:
+            trust_cell(name, "class")
+        attributes = model_file.read_attributes(user_path(location))
+        kind, given = attributes["policy_class"], model_file.policy_arguments(attributes)
+        if issubclass(kind, MaskableRecurrentPolicy):
+            given = full_policy_kwargs(attributes | {"policy_kwargs": given})
+        # Building a policy draws first weights, which must not disturb a training run.
+        with torch.random.fork_rng(devices=[]):
+            policy = kind(
+                attributes["observation_space"], attributes["action_space"], lambda _: 0, **given
+            )
+        policy.load_state_dict(model_file.read_weights(user_path(location)))
+        scaling = None if normalizer is None else model_file.read_normalizer(user_path(normalizer))
+        if scaling and scaling["norm_obs"] and not model_inputs.was_normalized(attributes):
+            raise InputError("it learnt from unscaled observations, so it takes no normalizer")
+        return _agent(policy, attributes, game, scaling, recall, deterministic, padding)
 
 
 def _agent(
     policy: Any,
+    model: Attributes,
     game: Game,
-    recall: str | None,
+    normalizer: Attributes | None,
+    recall: str | None = None,
     deterministic: bool | None = None,
     padding: str | None = None,
 ) -> PolicyAgent:
+    if (home := model_inputs.stamped_game(model)) and home.id != game.id:
+        raise InputError(f"it plays {home.id!r}, not {game.id!r}")
     frames, logits = _frames(policy, game), _Logits(policy)
     if not all(weights.isfinite().all() for weights in policy.parameters()):
         raise InputError("its weights are not finite")
-    greedy = logits.are_action_values if deterministic is None else deterministic
+    if policy.observation_space.low.any() or (policy.observation_space.high != 1).any():
+        raise InputError(
+            "a wrapper scaled its observations beyond our reach; train under VecNormalize"
+        )
+    normalizer = normalizer if normalizer and normalizer["norm_obs"] else None
+    if not normalizer and model_inputs.was_normalized(model):
+        raise InputError(
+            "it learnt from scaled observations; save its VecNormalize, and add to the model's "
+            "path the setting :normalizer=FILE"
+        )
     if padding is not None and frames == 1:
         raise InputError("it stacks no frames, so it takes no padding")
-    repeats = padding is not None and checks.choice("padding", padding, _PADDINGS) == "reset"
-    return PolicyAgent(
-        game, Stacked(logits, frames, game.observation_size, repeats), recall, greedy
-    )
+    if padding is None:
+        padding = model_inputs.padding_in_training(model, game) if frames > 1 else "zero"
 
-
-def _read_policy(location: str) -> tuple[Any, Mapping[str, Any]]:
-    """The policy alone, which spares us knowing the algorithm, and the model's attributes."""
-    unused = dict.fromkeys(("learning_rate", "lr_schedule", "clip_range", "exploration_schedule"))
-    data, parameters, _ = load_from_zip_file(
-        user_path(location), custom_objects=unused, device="cpu"
-    )
-    if not data or "policy" not in parameters:
-        raise InputError("it holds no model")
-    given = data["policy_kwargs"]
-    if issubclass(data["policy_class"], MaskableRecurrentPolicy):
-        given = full_policy_kwargs(data)
-    # Building a policy draws first weights, which must not disturb a training run.
-    with torch.random.fork_rng(devices=[]):
-        policy = data["policy_class"](
-            data["observation_space"], data["action_space"], lambda _: 0, **given
+    def normalized(inner: Policy, size: int) -> Policy:
+        return (
+            Normalized(inner, normalizer)
+            if normalizer and normalizer["obs_rms"].mean.size == size
+            else inner
         )
-    policy.load_state_dict(parameters["policy"])
-    return policy, data
 
-
-def _saw_beliefs(attributes: Mapping[str, Any], game: Game) -> bool:
-    """Told from the last observations of its training, which every SB3 model keeps."""
-    last, block = attributes.get("_last_obs"), game.observation_layout.get(RECALL_BLOCK)
-    is_batch = isinstance(last, np.ndarray) and last.ndim == 2
-    return block is not None and is_batch and bool(np.any(np.asarray(last)[:, block] > 0))
-
-
-def _warn_if_scaled(name: str, policy: Any, game: Game, is_scaled: bool) -> None:
-    seen = policy.observation_space
-    if is_scaled or seen.low.any() or (seen.high != 1).any():
-        warnings.warn(
-            f"{name} was trained on scaled observations, as under VecNormalize or "
-            f"NormalizeObservation, but gets those of {game.id} as they are, so it will play badly",
-            stacklevel=1,
-        )
+    repeats, size = checks.choice("padding", padding, _PADDINGS) == "reset", game.observation_size
+    if normalizer and normalizer["obs_rms"].mean.size not in (size, frames * size):
+        raise InputError("its normalizer is for observations of another size")
+    # The normaliser lay either outside the stack of frames, or within it.
+    whole = normalized(logits, frames * size)
+    if frames > 1:
+        whole = normalized(Stacked(whole, frames, size, repeats), size)
+    view = checked_recall(game, recall) if recall else model_inputs.recall_in_training(model, game)
+    agent = PolicyAgent(
+        game, whole, view, logits.are_action_values if deterministic is None else deterministic
+    )
+    agent.trained_on, agent.trained_with = (
+        home,
+        ("labels",) * bool(getattr(policy, "label_shape", None)),
+    )
+    return agent
 
 
 def _frames(policy: Any, game: Game) -> int:

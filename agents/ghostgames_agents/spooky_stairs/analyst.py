@@ -21,6 +21,7 @@ from ghostgames_agents.spooky_stairs.feints import feint_rate
 from ghostgames_agents.spooky_stairs.responses import exploitability
 from ghostgames_agents.spooky_stairs.solver import value_iteration
 from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play, solve
+from ghostgames_agents.spooky_stairs.solver.turn_limit import is_turn_limit_remote
 from ghostgames_agents.spooky_stairs.solver.value_function import ValueFunction
 from ghostgames_agents.spooky_stairs.tree_solver.size import require_small
 from ghostgames_env import Game, State, load
@@ -34,7 +35,10 @@ _PLAIN_OBSERVER = "coin_toss"
 
 class StairsAnalyst(Analyst):
     measures_luck_in = "two-player Spooky Stairs"
-    priced_in = f"games of two players, without secret swaps, on up to {_MOST_QUICK_STEPS} steps"
+    priced_in = (
+        f"games of two players, on up to {_MOST_QUICK_STEPS} steps, without secret swaps or a low "
+        "max_turns"
+    )
     marks: ClassVar[Mapping[str, str]] = {
         "feint": "two ghosts were handled, and left as they were",
         "decoy": "the mover had good reason to think that this ghost was another's",
@@ -63,11 +67,12 @@ class StairsAnalyst(Analyst):
         return lambda agent, games, seed: exploitability(self.game, agent)
 
     def pricing(self) -> str | None:
-        return "exact" if self.is_luck_quick(1) and not self.game.options["secret_swaps"] else None
+        is_solved = self.is_luck_quick(1) and not self.game.options["secret_swaps"]
+        return "exact" if is_solved and is_turn_limit_remote(self.game) else None
 
     def win_chances(self, states: Sequence[State]) -> Doubles:
         solution = solve(self.game)
-        values = (solution.value(_without_turn_limit(state), 0) for state in states)
+        values = (solution.value(state, 0) for state in states)
         return np.array([[value, 1 - value] for value in values])
 
     def belief_table(self) -> BeliefTable:
@@ -107,12 +112,6 @@ def _weigh_rolls(solved: ValueFunction, states: Structs) -> Doubles:
     worth, scratch = np.empty((len(states), value_iteration.ROLLS, 2)), np.zeros(3, states.dtype)
     value_iteration.weigh_rolls(states, solved.space, scratch, solved.values, worth)
     return worth
-
-
-def _without_turn_limit(state: State) -> State:
-    unlimited = state.clone()
-    structs_of(unlimited)["turns"], structs_of(unlimited)["max_turns"] = 0, 2
-    return unlimited
 
 
 class _Observer:

@@ -28,7 +28,10 @@ def recipes(game: Game) -> Iterator[Recipe]:
 
     pulls = settings | {"ent_coef": 0.05, "last_ent_coef": 0.02, "gae_lambda": 0.6}
     itself: Recipe = {"algorithm": "mmd", "self_play": True, "steps": 8_000_000}
-    self_play = helped | itself | {"settings": pulls | labels}, ladder | itself | {"settings": pulls}
+    self_play = (
+        helped | itself | {"settings": pulls | labels},
+        ladder | itself | {"settings": pulls},
+    )
     if is_secret:
         yield from self_play
 
@@ -38,8 +41,9 @@ def recipes(game: Game) -> Iterator[Recipe]:
     rivals: Recipe = {"algorithm": "recurrent", "against": ["random", "random", best]}
     taught = {"teacher": best, "teacher_coef": 1, "gae_lambda": 0.3, "deterministic": True}
     yield helped | rivals | {"settings": settings | labels | taught}
-    unaided = {"gae_lambda": 0.6, "ent_coef": 0.02, "learning_rate": 0.01}
-    yield ladder | rivals | {"settings": settings | unaided, "steps": 16_000_000}
+    slowly = {"gae_lambda": 0.6, "ent_coef": 0.02, "learning_rate": 0.005}
+    unaided = {"steps": 10_000_000, "against": [*["random"] * 3, "greedy"]}
+    yield ladder | rivals | unaided | {"settings": network | slowly}
     yield from self_play
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ghostgames_agents.spooky_stairs.solver.best_response import BestResponse, open_game_response
+from ghostgames_agents.spooky_stairs.solver.turn_limit import require_remote_turn_limit
 from ghostgames_agents.spooky_stairs.solver.value_function import require_open_stairs
 from ghostgames_agents.spooky_stairs.tree_solver.best_response import TreeResponse
 from ghostgames_agents.spooky_stairs.tree_solver.size import has_secrets
@@ -22,14 +23,13 @@ def best_response(
 
     An opponent is asked through `probabilities` if it has that, and otherwise through `act`, as a
     deterministic agent. Without `secret_swaps` it is asked about every position, and `max_turns`
-    is ignored. With them it is asked about every history, so it may have a memory; but the game
-    must be small and for two players.
+    must be out of reach. With them it is asked about every history, so it may have a memory; but
+    the game must be small and for two players.
 
     sorted_lanes: without `secret_swaps`, ask only about lanes in order of their steps. That is up
         to 24 times less work, and exact if lane numbers make no difference to the opponents.
-    check: refuse an opponent that is random without offering `probabilities`. Without
-        `secret_swaps`, also one that plays differently in trial games than when it is asked about
-        the position alone or, with `sorted_lanes`, in a mirror.
+    check: play real games first, and refuse an opponent that plays differently in them than it
+        answers when it is asked or, with `sorted_lanes`, in a mirror.
     """
     _check_flags(game, sorted_lanes, check, "a best response")
     given = opponents if isinstance(opponents, list | tuple) else [opponents] * (game.players - 1)
@@ -63,5 +63,6 @@ def _check_flags(game: Game, sorted_lanes: object, check: object, what: str) -> 
     checks.flag("check", check)
     if not has_secrets(game):
         require_open_stairs(game, what)
+        require_remote_turn_limit(game, what)
     if checks.flag("sorted_lanes", sorted_lanes) and has_secrets(game):
         raise InputError("sorted_lanes is only for games without secret_swaps")

@@ -58,7 +58,7 @@ class TextAgent(Agent):
     cache: a folder that keeps every reply under that name, so that a rerun asks for none again.
 
     An invalid reply gets one more try. Then a random legal move is played, and counted in
-    `invalid_replies`. Whatever `reply` raises stops the game.
+    `invalid_replies`. If `reply` raises or returns None, the game stops.
     """
 
     recall = "none"
@@ -67,7 +67,7 @@ class TextAgent(Agent):
     def __init__(
         self,
         game: Game,
-        reply: Callable[[str], str | None],
+        reply: Callable[[str], str],
         *,
         memory: str = "history",
         concurrency: int = 8,
@@ -96,6 +96,7 @@ class TextAgent(Agent):
         self._hides_its_choices = self._keeps_notes and hides_own_actions(game.options)
         self._introduction = prompts.introduction(self._narrator, self._hides_its_choices)
         self.invalid_replies = 0
+        self.was_invalid = np.zeros(0, np.bool_)  # by row of the last `act`
         self._seed = fresh_seed()
         self._seats: dict[int, _Seat] = {}
 
@@ -121,6 +122,7 @@ class TextAgent(Agent):
         firsts = checks.bool_array("first", first, len(mask)).tolist()
         questions = list(map(self._question, observation, mask, slots, firsts))
         self._ask_all([question for question in questions if len(question.legal) > 1])
+        self.was_invalid = np.array([question.action is None for question in questions], np.bool_)
         return np.array(list(map(self._play, questions, observation, slots)), np.int64)
 
     def _question(self, observation: Floats, mask: Bools, slot: int, first: bool) -> _Question:
@@ -139,15 +141,19 @@ class TextAgent(Agent):
         return _Question(prompt, list(moves), occasion)
 
     def _ask_all(self, questions: list[_Question]) -> None:
+        if self._concurrency == 1:  # not by `map`, which a client's StopIteration would end
+            for question in questions:
+                self._ask(question)
+            return
         with ThreadPoolExecutor(self._concurrency) as pool:
             # An error or Ctrl-C cancels the calls that have not begun.
-            list((pool.map if self._concurrency > 1 else map)(self._ask, questions))
+            list(pool.map(self._ask, questions))
 
     def _ask(self, question: _Question) -> None:
         for prompt in (question.prompt, prompts.second_try(question.prompt, question.legal)):
-            reply = self._replies.to(prompt, question.occasion)
-            question.action = prompts.move_in(reply, question.legal)
-            if (notes := prompts.notes_in(reply)) is not None:
+            answer = prompts.answer_in(self._replies.to(prompt, question.occasion), prompt)
+            question.action = prompts.move_in(answer, question.legal)
+            if (notes := prompts.notes_in(answer)) is not None:
                 question.notes = notes
             if question.action is not None:
                 break

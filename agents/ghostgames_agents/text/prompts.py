@@ -8,17 +8,32 @@ from ghostgames_env.engine import find_ruleset
 
 MOST_NOTES = 1000  # characters
 
-_ANSWER = "Choose one of the legal moves. End your reply with its number N, as <move>N</move>."
+# They hold no placeholder, which small models copy.
+_ANSWER = (
+    "Choose one of the legal moves. End your reply with its number, between <move> and </move>."
+)
+_NOTE_TAGS = "between <notes> and </notes>"
 _ASK_FOR_NOTES = (
     "Next time you will be shown none of this again, only what happens from now on and your "
-    f"notes. To replace them, write up to {MOST_NOTES:,} characters as <notes>TEXT</notes>."
+    f"notes. To replace them, write up to {MOST_NOTES:,} characters {_NOTE_TAGS}."
 )
 _CHOICES_ARE_HIDDEN = "You will not be reminded of the moves that you choose."
-_MOVE, _NOTES = (
-    re.compile(rf"<{tag}>((?:(?!<{tag}>).)*?)</{tag}>", re.IGNORECASE | re.DOTALL)
-    for tag in ("move", "notes")
+_ANY_CASE = re.IGNORECASE | re.DOTALL
+_THOUGHT = r"(?:think|thinking|thought|reasoning|analysis)"
+# A block, one that was cut off, or one whose opening tag the chat template gave.
+_REASONING = re.compile(
+    rf"<{_THOUGHT}>.*?(?:</{_THOUGHT}>|\Z)|\A(?:(?!<{_THOUGHT}>).)*</{_THOUGHT}>", _ANY_CASE
 )
+_MOVE = re.compile(r"<move>((?:(?!<move>).)*?)(?:</move>|\Z)", _ANY_CASE)
+_NOTES = re.compile(r"<notes>((?:(?!<notes>).)*?)</notes>", _ANY_CASE)
+_MARKUP = re.compile(r"```\w*\n|\\boxed|[*_`$\"'{}\[\]()\\]")
 _NUMBER = re.compile(r"(\d{1,9})\.?")
+
+
+def as_first_worded(prompt: str) -> str:
+    """Replies are kept under this, so that a change of wording loses none that were paid for."""
+    kept = prompt.replace("number, between <move> and </move>", "number N, as <move>N</move>")
+    return kept.replace(_NOTE_TAGS, "as <notes>TEXT</notes>")
 
 
 def introduction(narrator: Narrator, hides_its_choices: bool = False) -> str:
@@ -51,16 +66,26 @@ def second_try(prompt: str, legal: Collection[int]) -> str:
     return f"{prompt}\n\nYour first reply named no legal move. Reply with one number of: {numbers}"
 
 
-def move_in(reply: str, legal: Collection[int]) -> int | None:
-    """Its last marked move, or a reply that is only a number. Nothing is guessed from prose."""
-    reply = _NOTES.sub("", reply)
-    found = _NUMBER.fullmatch([reply, *_MOVE.findall(reply)][-1].strip())
+def answer_in(reply: str, prompt: str) -> str:
+    """The reply without its reasoning, and without any echo of the prompt or its instructions."""
+    for echo in (prompt, _ASK_FOR_NOTES, _ANSWER):
+        reply = reply.replace(echo, "")
+    return _REASONING.sub("", reply)
+
+
+def move_in(answer: str, legal: Collection[int]) -> int | None:
+    """Its last marked move, or an answer that is only a number. Nothing is guessed from prose."""
+    answer = _NOTES.sub("", answer)
+    found = _NUMBER.fullmatch(_MARKUP.sub("", [answer, *_MOVE.findall(answer)][-1]).strip())
     return int(found[1]) if found and int(found[1]) in legal else None
 
 
-def notes_in(reply: str) -> str | None:
-    found: list[str] = _NOTES.findall(reply)
-    return found[-1].strip()[:MOST_NOTES] if found else None
+def notes_in(answer: str) -> str | None:
+    found: list[str] = _NOTES.findall(answer)
+    # A marked move in them would pass for an answer if the model echoed its prompt.
+    return (
+        re.sub("</?move>", "", found[-1], flags=_ANY_CASE).strip()[:MOST_NOTES] if found else None
+    )
 
 
 def _section(title: str, lines: Sequence[str]) -> str:

@@ -6,14 +6,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ghostgames_agents.text.prompts import as_first_worded
 from ghostgames_env.engine import InputError, checks, read_versioned_json, write_json
 
-REPLY_FORMAT = 1
+REPLY_FORMAT = 2  # in format 1, an empty reply may stand for a failure of the client
 
 
 @dataclass(frozen=True)
 class Replies:
-    reply: Callable[[str], str | None]
+    reply: Callable[[str], str]
     model: str | None
     folder: Path | None
 
@@ -22,19 +23,23 @@ class Replies:
         if self.folder is None:
             return self._ask(prompt)
         asked = {"model": self.model, "occasion": list(occasion), "prompt": prompt}
-        path = self.folder / f"{digest(asked)}.json"
-        if not path.exists():
-            write_json(path, {"format": REPLY_FORMAT, **asked, "reply": self._ask(prompt)})
+        path = self.folder / f"{digest(asked | {'prompt': as_first_worded(prompt)})}.json"
         try:
-            return str(read_versioned_json(path, "a kept reply", REPLY_FORMAT, ["reply"])["reply"])
+            kept = path.exists() and read_versioned_json(path, "a reply", REPLY_FORMAT, ["reply"])
         except InputError as error:
             raise InputError(f"cannot use {str(path)!r}: {error}") from None
+        if kept and (kept["reply"] or kept["format"] > 1):
+            return str(kept["reply"])
+        reply = self._ask(prompt)
+        write_json(path, {"format": REPLY_FORMAT, **asked, "reply": reply})
+        return reply
 
     def _ask(self, prompt: str) -> str:
-        text = self.reply(prompt)
-        if text is not None and not isinstance(text, str):  # clients give None for a refusal
-            raise checks.refuse("what reply() returns", "the model's text, as a str", text)
-        return text or ""
+        if not isinstance(text := self.reply(prompt), str):
+            raise checks.refuse(
+                "what reply() returns", 'the model\'s text as a str, or "" if it had none', text
+            )
+        return text
 
 
 def digest(data: object) -> str:

@@ -34,7 +34,7 @@ class Muon(torch.optim.Adam):
             rate = group["lr"] * _LIKE_ADAM * max(direction.shape) ** 0.5
             weights.sub_(direction.reshape_as(weights), alpha=rate)
             state["step"] += 1
-        return super().step(closure)  # type: ignore[no-untyped-call]
+        return super().step(closure)
 
 
 def _orthogonalised(matrix: Tensor) -> Tensor:
@@ -44,5 +44,7 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
     matrix, (linear, cubic, quintic) = matrix / (matrix.norm() + 1e-7), _NEWTON_SCHULZ
     for _ in range(_ITERATIONS):
         gram = matrix @ matrix.T
-        matrix = matrix.addmm(gram.addmm(gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear)
+        matrix = matrix.addmm(
+            gram.addmm(gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear
+        )
     return matrix

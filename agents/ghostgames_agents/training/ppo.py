@@ -95,7 +95,8 @@ class PPOTrainer(PolicyTrainer[PPOSettings]):
     """An example is a sequence: one memory's decisions in the rollout."""
 
     network: ActorCritic
-    network_class, max_gradient_norm = ActorCritic, 0.5
+    network_class: type[ActorCritic] = ActorCritic
+    max_gradient_norm = 0.5
 
     def __init__(self, task: Task[PPOSettings]) -> None:
         super().__init__(task)

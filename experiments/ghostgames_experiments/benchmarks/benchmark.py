@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -27,11 +26,11 @@ from ghostgames_experiments.benchmarks.suites import (
     Suite,
     combined,
     leaderboard,
-    options_unlike,
     parts_of,
     suite_names,
     suites_for,
 )
+from ghostgames_experiments.benchmarks.views import entered
 from ghostgames_experiments.matches.entrants import Entrant
 from ghostgames_experiments.matches.intervals import lowest_rate_interval
 from ghostgames_experiments.tournaments.competition import Competition
@@ -59,8 +58,8 @@ def benchmark(
     agent: any agent, or {name: agent} to show it by another name. A folder of several seeds gets
         the mean over them.
     suites: names such as "memory-v1", or a part such as "tracking-v0/easy"; by default, those that
-        fit the game that a run was trained on or, for any other agent, those of memory-v0,
-        bluffing-v0 and casper-v0 that it can be built for.
+        fit the game that a run was trained on or, for any other agent, the newest of
+        memory, bluffing, casper and tracking, as far as it can be built for them.
     games: against each opponent or of each length, for a trial that is not standard.
     The other arguments are those of `tournament`.
     """
@@ -84,55 +83,50 @@ class Benchmark(Competition):
     def __init__(
         self, name: str, agent: AgentLike, suites: str | Sequence[str] | None, games: int | None
     ) -> None:
-        self._name, self._home = checks.label("an agent's name", name), trained_game(agent)
-        if suites is None and self._home:
-            suites = suites_for(self._home)
+        self._name = checks.label("an agent's name", name)
+        if suites is None and (home := trained_game(agent)):
+            suites = suites_for(home)
         games = checks.optional_integer("games", games, 1, MAX_GAMES)
-        self._suites = [name for name in suite_names(suites) if name != EXACT_SUITE]
         is_exact, is_trial = EXACT_SUITE in suite_names(suites), games is not None
         self._exact = ExactSuite(self._name, agent, is_trial) if is_exact else None
+        self._suites: list[str] = []
         self._contests: dict[str, list[Contest]] = {}
         self._skipped: dict[str, str] = {}
-        for suite in self._suites:
-            try:
-                self._contests |= self._contests_in(suite, agent, games)
-            except InputError as error:
-                if suites is not None:
-                    raise
-                self._skipped[suite] = str(error)
+        for suite in (each for each in suite_names(suites) if each != EXACT_SUITE):
+            self._enter(suite, agent, games, may_skip=suites is None)
         if not self._contests and not self._exact:
-            raise InputError("; ".join(dict.fromkeys(self._skipped.values())) + _hint(agent))
+            raise InputError("; ".join(dict.fromkeys(self._skipped.values())))
         self.contests = [contest for each in self._contests.values() for contest in each]
         self.plan = {
             "kind": "benchmark",
             "agent": self._name,
             "suites": list(self._contests),
             "games": games,
+            **({EXACT_SUITE: True} if is_exact else {}),
         }
-        if self._exact:
-            self.plan = {
-                **self.plan,
-                EXACT_SUITE: {"the agent's identity": self._exact.identities()},
-            }
 
-    def _contests_in(
-        self, suite: str, agent: AgentLike, games: int | None
-    ) -> dict[str, list[Contest]]:
-        contests: dict[str, list[Contest]] = {}
+    def _enter(self, suite: str, agent: AgentLike, games: int | None, may_skip: bool) -> None:
+        playable, refusals = [], {}
         for name in parts_of(suite) or [suite]:
             try:
-                entrant = Entrant.of(self._name, agent, SUITES[name].game)
+                self._contests[name] = _contests(name, self._name, agent, games)
+                playable.append(name)
             except InputError as error:
-                if contests:
-                    raise InputError(f"{error}; or ask for {', '.join(contests)} alone") from error
-                raise
-            contests[name] = _contests(name, entrant, games)
-        return contests
+                refusals[name] = str(error)
+        first = next(iter(refusals.values()), None)
+        if first and not may_skip:
+            raise InputError(first + f"; or ask for {', '.join(playable)} alone" * bool(playable))
+        self._suites += playable if first else [suite]
+        self._skipped |= {suite: first} if first and not playable else refusals
+
+    def _outdated_in(self, folder: Path, workers: Workers) -> dict[Path, str]:
+        exact = self._exact.outdated_in(folder) if self._exact else {}
+        return super()._outdated_in(folder, workers) | exact
 
     def _play_contests(
-        self, folder: Path, is_kept: bool, workers: Workers, advance: Callable[[int], None]
+        self, folder: Path, workers: Workers, advance: Callable[[int], None]
     ) -> None:
-        super()._play_contests(folder, is_kept, workers, advance)
+        super()._play_contests(folder, workers, advance)
         if self._exact:
             self._exact.measure(folder, workers)
 
@@ -145,11 +139,9 @@ class Benchmark(Competition):
                 found = {"standard": parts[0]["standard"], **combined(parts), "failures": failures}
             else:
                 found = _suite_result(SUITES[name], self._contests[name])
-                if self._home and (unlike := options_unlike(self._home, SUITES[name].game)):
-                    found["trained_under"] = unlike
             return {"suite": name, **found, "shipped": board[name]}
 
-        suites = [result_of(name) for name in self._suites if name not in self._skipped]
+        suites = [result_of(name) for name in self._suites]
         if self._exact:
             suites.append(self._exact.result() | {"shipped": board[EXACT_SUITE]})
         return {
@@ -163,20 +155,12 @@ class Benchmark(Competition):
         write_json(folder / RESULTS, result)
 
 
-def _hint(agent: AgentLike) -> str:
-    """For an agent that can play none of the default suites."""
-    for name, suite in SUITES.items():
-        with suppress(InputError):
-            Entrant.of(name, agent, suite.game)
-            return f". Ask for a suite that it can play, such as {name.partition('/')[0]}"
-    return ""
-
-
-def _contests(name: str, entrant: Entrant, games: int | None) -> list[Contest]:
+def _contests(name: str, shown: str, agent: AgentLike, games: int | None) -> list[Contest]:
     """One against all the opponents, or one for each length."""
     suite, prefix = SUITES[name], name.replace("/", "-")
     luck = analyst_for(suite.game).measures_luck()
-    terms = Terms(suite.game, games or suite.games, suite.seed, luck)
+    entrant, game = entered(shown, agent, suite.game, suite.imposes_its_view)
+    terms = Terms(game, games or suite.games, suite.seed, luck)
     if suite.lengths:
         contests = []
         for swaps, column in zip(suite.lengths, suite.columns, strict=True):
@@ -223,7 +207,7 @@ def _suite_result(suite: Suite, contests: Sequence[Contest]) -> dict[str, Any]:
         "standard": terms.games == suite.games,
         "name": entrant.name,
         "recall": entrant.recall,
-        **entrant.help,
+        **entrant.marks,
         **scores,
         **({"chance": 1 / suite.game.options["ghosts"]} if suite.lengths else {}),
         **({"invalid_replies": sum(counts)} if counts else {}),

@@ -14,42 +14,49 @@ from ghostgames_env.engine import (
     GhostGamesError,
     InputError,
     read_versioned_json,
+    stamp,
     write_json,
 )
+from ghostgames_experiments.benchmarks.views import entered
 from ghostgames_experiments.matches.entrants import Entrant, global_randomness
-from ghostgames_experiments.tournaments.identity import identity_of
 from ghostgames_experiments.workers.pool import Workers
 
 EXACT_SUITE = "bluffing-exact-v0"
 PRESETS = ("tiny", "medium", "large")
 _GAME = "spooky_stairs-v0"
-_FORMAT = 1
+_FORMAT = 2  # format 1 does not tell whose figure it is
 
 
 class ExactSuite:
     def __init__(self, name: str, agent: AgentLike, is_trial: bool) -> None:
         presets = PRESETS[:1] if is_trial else PRESETS
-        self._games = {preset: load(_GAME, preset=preset) for preset in presets}
-        self._entrants = {p: Entrant.of(name, agent, game) for p, game in self._games.items()}
+        entries = {p: entered(name, agent, load(_GAME, preset=p), False) for p in presets}
+        self._entrants = {preset: entrant for preset, (entrant, _) in entries.items()}
+        self._games = {preset: game for preset, (_, game) in entries.items()}
         self._found: dict[str, float] = {}
         self._errors: dict[str, str] = {}
 
-    def identities(self) -> list[str]:
-        return [identity_of(self._entrants[preset], game) for preset, game in self._games.items()]
+    def _stamp(self, preset: str) -> dict[str, Any]:
+        return {**stamp(_FORMAT), "identity": self._entrants[preset].identity}
+
+    def outdated_in(self, folder: Path) -> dict[Path, str]:
+        """The saved figures that are not certain to be this agent's."""
+        return {
+            _path(folder, preset): entrant.name
+            for preset, entrant in self._entrants.items()
+            if (saved := _saved(folder, preset))
+            and not (entrant.identity and self._stamp(preset).items() <= saved.items())
+        }
 
     def measure(self, folder: Path, workers: Workers) -> None:
         """Each game's figure is saved as it comes, and is not worked out again."""
-
-        def path(preset: str) -> Path:
-            return folder / f"{EXACT_SUITE}-{preset}.json"
 
         def task_for(preset: str) -> Callable[[], float | str]:
             game = self._games[preset]
             return partial(_figure_or_error, game, self._entrants[preset].packed_for(workers, game))
 
         for preset in self._games:
-            with suppress(InputError):  # missing or damaged
-                saved = read_versioned_json(path(preset), "a suite", _FORMAT, ["exploitability"])
+            if saved := _saved(folder, preset):
                 self._found[preset] = saved["exploitability"]
         missing = [preset for preset in self._games if preset not in self._found]
         for preset, found in workers.run(missing, task_for):
@@ -57,7 +64,7 @@ class ExactSuite:
                 self._errors[preset] = found
             else:
                 self._found[preset] = found
-                write_json(path(preset), {"format": _FORMAT, "exploitability": found})
+                write_json(_path(folder, preset), self._stamp(preset) | {"exploitability": found})
 
     def result(self) -> dict[str, Any]:
         entrant = self._entrants[PRESETS[0]]
@@ -68,7 +75,7 @@ class ExactSuite:
             "standard": len(presets) == len(PRESETS),
             "name": entrant.name,
             "recall": entrant.recall,
-            **entrant.help,
+            **entrant.marks,
             "score": None if self._errors else {"exploitability": mean(self._found.values())},
             "presets": presets,
             "failures": [
@@ -77,6 +84,16 @@ class ExactSuite:
                 if preset in self._errors
             ],
         }
+
+
+def _path(folder: Path, preset: str) -> Path:
+    return folder / f"{EXACT_SUITE}-{preset}.json"
+
+
+def _saved(folder: Path, preset: str) -> dict[str, Any] | None:
+    with suppress(InputError):  # missing or damaged
+        return read_versioned_json(_path(folder, preset), "a suite", _FORMAT, ["exploitability"])
+    return None
 
 
 def _figure_or_error(game: Game, entrant: Entrant) -> float | str:

@@ -7,7 +7,7 @@ from statistics import mean
 from matplotlib.axes import Axes
 
 from ghostgames_experiments.benchmarks.exact import EXACT_SUITE, PRESETS
-from ghostgames_experiments.reporting.labels import HELPED, short_labels
+from ghostgames_experiments.reporting.labels import short_labels, table_marks
 from ghostgames_experiments.reporting.plot_style import COLOURS
 from ghostgames_experiments.reporting.terminal import say
 from ghostgames_experiments.tournaments.printing import print_text_table
@@ -28,7 +28,7 @@ def exact_table(rows: Sequence[Result], own: Result | None = None) -> TextTable:
         figures = (row["presets"][preset] for preset in presets)
         points = [score, *(inf if figure is None else 100 * figure for figure in figures)]
         name = "> " * (row is own) + labels[row["name"]]
-        name += " (perfect recall)" * (row["recall"] == "perfect") + HELPED * ("help" in row)
+        name += " (perfect recall)" * (row["recall"] == "perfect") + table_marks(row)
         cells.append([name, *("failed" if each == inf else f"{each:z.2f}" for each in points)])
     title = f"{EXACT_SUITE}: exact exploitability in points, so lower is better"
     return TextTable(title, ["agent", "score ", *(f"{preset} " for preset in presets)], cells)
@@ -47,7 +47,5 @@ def draw_exact(suite: Result, axes: Axes) -> None:
     ranked, labels = _ranked(rows, suite["presets"])[::-1], short_labels(r["name"] for r in rows)
     colours = [COLOURS[row is suite] for _, row in ranked]
     axes.barh(range(len(rows)), [score for score, _ in ranked], color=colours)
-    axes.set_yticks(
-        range(len(rows)), [labels[r["name"]] + HELPED * ("help" in r) for _, r in ranked]
-    )
+    axes.set_yticks(range(len(rows)), [labels[r["name"]] + table_marks(r) for _, r in ranked])
     axes.set_xlabel("exploitability in points: lower is better")

@@ -7,17 +7,18 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ghostgames_agents.analysis import analyst_for
+from ghostgames_env import load
 from ghostgames_experiments.benchmarks.exact import EXACT_SUITE
 from ghostgames_experiments.benchmarks.exact_report import draw_exact, exact_table, print_exact
 from ghostgames_experiments.benchmarks.suites import SUITES, Suite, leaderboard, parts_of
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.matches.lead import best_rate, difference_of, in_points
 from ghostgames_experiments.reporting.labels import (
-    HELPED,
     extra_view,
-    help_notes,
     label_notes,
     short_labels,
+    table_marks,
+    training_notes,
 )
 from ghostgames_experiments.reporting.plot_style import COLOURS
 from ghostgames_experiments.reporting.terminal import interval_cell, say
@@ -30,7 +31,7 @@ def leaderboard_table(name: str, rows: Sequence[Result], own: Result | None = No
     if name == EXACT_SUITE:
         return exact_table(rows, own)
     parts = [part.partition("/")[2] for part in parts_of(name)]
-    suite = SUITES[(parts_of(name) or [name])[0]]
+    suite = _suite_called(name, own)
     scores = ["score", "mean"][: 1 + suite.scores_the_worst_case]
     ranked, cells = sorted([*rows, own] if own else rows, key=_by_score), []
     labels = short_labels(row["name"] for row in ranked)
@@ -45,15 +46,25 @@ def leaderboard_table(name: str, rows: Sequence[Result], own: Result | None = No
     return TextTable(f"{name}: {_measure(suite)}, in {suite.game!r}", headers, cells, _note(suite))
 
 
+def _suite_called(name: str, result: Result | None) -> Suite:
+    """A stored result may be of a suite that is gone, and says itself what that was."""
+    if (first := (parts_of(name) or [name])[0]) in SUITES or not result:
+        return SUITES[first]
+    opponents = tuple(column["name"] for column in _columns([*result["shipped"], result][0]))
+    return Suite(
+        load(result["game"], **result["options"]), opponents, result["games"], result["seed"]
+    )
+
+
 def _columns(row: Result) -> Sequence[Result]:
     columns: Sequence[Result] = row.get("opponents") or row.get("lengths", ())
     return columns
 
 
 def _mark(row: Result, suite: Suite) -> str:
-    """For an agent that was shown more than the suite's view, or had help in training."""
+    """For an agent that was shown more than the suite's view, or was trained otherwise."""
     extra = extra_view(row["recall"], suite.game.options)
-    return (f" ({extra})" if extra else "") + HELPED * ("help" in row)
+    return (f" ({extra})" if extra else "") + table_marks(row)
 
 
 def _measure(suite: Suite) -> str:
@@ -100,16 +111,16 @@ def print_leaderboard(suites: Sequence[str]) -> None:
     board = leaderboard()
     for name in dict.fromkeys(each for suite in suites for each in (*parts_of(suite), suite)):
         print_text_table(leaderboard_table(name, board[name]))
-        for note in help_notes(board[name]):
+        for note in training_notes(board[name]):
             say(note)
 
 
 def _training_notes(suite: Result) -> Iterator[str]:
-    yield from help_notes([suite, *suite["shipped"]], _labels(suite))
+    yield from training_notes([suite, *suite["shipped"]], _labels(suite))
     if seeds := suite.get("seeds"):
         yield f"Its figures are means over {len(seeds)} seeds, with intervals over them."
-    for name, value in suite.get("trained_under", {}).items():
-        yield f"It was trained with {name}={value}, and this suite has {suite['options'][name]}."
+    if suite["recall"]:
+        yield f"Its view was recall={suite['recall']!r}."
 
 
 def print_benchmark(result: Result) -> None:
@@ -157,7 +168,7 @@ def draw_benchmark(result: Result, sheet: Figure) -> None:
 
 
 def _marked_label(row: Result, suite: Result) -> str:
-    return _labels(suite)[row["name"]] + _mark(row, SUITES[suite["suite"]])
+    return _labels(suite)[row["name"]] + _mark(row, _suite_called(suite["suite"], suite))
 
 
 def _draw_scores(suite: Result, axes: Axes) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ghostgames_env import Game, load
-from ghostgames_env.engine import InputError, checks, read_versioned_json
+from ghostgames_env.engine import InputError, checks, options_unlike, read_versioned_json
 from ghostgames_experiments.benchmarks.exact import EXACT_SUITE
 from ghostgames_experiments.matches.intervals import mean_rate_interval
 
@@ -25,6 +25,7 @@ class Suite:
     games: int  # against each opponent, or of each length
     seed: int
     scores_the_worst_case: bool = False  # over the opponents, rather than the mean
+    imposes_its_view: bool = False  # as a test of memory must
     lengths: tuple[tuple[int, int], ...] = ()  # the shell game's `swaps`, in place of opponents
 
     @property
@@ -34,23 +35,11 @@ class Suite:
 
 def _tracking(ghosts: int, follow: int, seed: int) -> Suite:
     game = load("shell_game-v0", ghosts=ghosts, swaps=(0, 16), follow=follow)
-    return Suite(game, (), games=1000, seed=seed, lengths=_LENGTHS)
+    return Suite(game, (), games=1000, seed=seed, imposes_its_view=True, lengths=_LENGTHS)
 
 
 # "suite/part" is a part of a suite. Parts have different seeds, so their results are independent.
 SUITES = {
-    "memory-v0": Suite(
-        load("spooky_stairs-v0", players=2),
-        ("random", "forgetful:miss=0.1", "greedy", "optimal"),
-        games=19_200,
-        seed=1959_001,
-    ),
-    "bluffing-v0": Suite(
-        load("spooky_stairs-v0", players=2, secret_swaps=True),
-        ("credulous", "reader", "bluffer"),
-        games=9600,
-        seed=1959_002,
-    ),
     "casper-v0": Suite(
         load("casper-v0", players=2), ("random", "heuristic", "value"), games=2400, seed=1959_003
     ),
@@ -66,12 +55,14 @@ SUITES = {
         ("random", "forgetful:miss=0.1", "greedy", "optimal"),
         games=19_200,
         seed=1959_005,
+        imposes_its_view=True,
     ),
     "memory-v1/four-players": Suite(
         load("spooky_stairs-v0", players=4, recall="rivals_only"),
         ("random", "forgetful:miss=0.1", "greedy"),
         games=9600,
         seed=1959_006,
+        imposes_its_view=True,
     ),
     "casper-v1/two-players": Suite(
         load("casper-v0", players=2), ("random", "heuristic", "value"), games=2400, seed=1959_010
@@ -84,26 +75,22 @@ SUITES = {
     "tracking-v0/hard": _tracking(ghosts=5, follow=5, seed=1959_009),
 }
 ALL_SUITES = tuple(dict.fromkeys([*(name.partition("/")[0] for name in SUITES), EXACT_SUITE]))
-_DEFAULT_SUITES = ("memory-v0", "bluffing-v0", "casper-v0")
-_SUPERSEDED = ("bluffing-v0", "casper-v0")
+_BY_DEFAULT = ("memory", "bluffing", "casper", "tracking")
+_REMOVED = ("memory-v0", "bluffing-v0")
 
 
-def options_unlike(game: Game, other: Game) -> dict[str, Any]:
-    """Those of `game`, apart from the view, that differ from the other's."""
-    options = game.options.items()
-    return {name: x for name, x in options if name != "recall" and x != other.options[name]}
+def _newest(family: str) -> str | None:
+    versions = (suite for suite in ALL_SUITES if suite.rpartition("-v")[0] == family)
+    return max(versions, key=lambda suite: int(suite.rpartition("-v")[2]), default=None)
 
 
 def suites_for(game: Game) -> list[str]:
-    """The suites and parts with this game and players that come nearest to its options and view."""
+    """The newest parts with this game and players that come nearest to its options."""
     distances = {
-        name: (
-            len(options_unlike(game, suite.game)),
-            game.options.get("recall") != suite.game.options.get("recall"),
-        )
+        name: len(options_unlike(game, suite.game))
         for name, suite in SUITES.items()
         if (suite.game.id, suite.game.players) == (game.id, game.players)
-        and name not in _SUPERSEDED
+        and name.partition("/")[0] in suite_names(None)
     }
     if not distances:
         raise InputError(
@@ -122,12 +109,16 @@ def suite_names(suites: str | Sequence[str] | None) -> list[str]:
 
     def versioned(_: str, name: object) -> str:
         suite, slash, part = str(name).lower().partition("/")
-        for version in ("", "-v0"):  # as with games, a bare name means v0 for ever
-            if (full := suite + version + slash + part) in known:
-                return full
+        if suite in _REMOVED:
+            raise InputError(
+                f"{suite} could be passed without the skill that it was for, so it is gone; "
+                f"use {_newest(suite.rpartition('-v')[0])}"
+            )
+        if (full := (_newest(suite) or suite) + slash + part) in known:
+            return full
         raise checks.unknown("suite", name, known)
 
-    names = _DEFAULT_SUITES if suites is None else [suites] if isinstance(suites, str) else suites
+    names = _BY_DEFAULT if suites is None else [suites] if isinstance(suites, str) else suites
     return list(dict.fromkeys(checks.listed("suites", names, range(1, 100), versioned)))
 
 
@@ -142,6 +133,8 @@ def combined(parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     recall = next((view for view in ("perfect", "none", "rivals_only") if view in views), None)
     kinds = list(dict.fromkeys(kind for part in parts for kind in part.get("help", ())))
     about = {"name": parts[0]["name"], "recall": recall} | ({"help": kinds} if kinds else {})
+    if unlike := {k: x for part in parts for k, x in part.get("trained_under", {}).items()}:
+        about["trained_under"] = unlike
     return about | {"score": score, "parts": list(parts)}
 
 

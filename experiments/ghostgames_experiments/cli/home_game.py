@@ -30,6 +30,7 @@ def _smallest_table(name: str, options: Sequence[str], **defaults: Any) -> Game:
 def _home_game(agent: str) -> Game | None:
     """The game that an agent was made for, if it tells."""
     name, colon, _ = agent.partition(":")
+    name = name if is_path(agent) else name.lower()
     if name in named_agents():
         factory = named_agents()[name].load()
         games: Sequence[str] = getattr(factory, "games", ())

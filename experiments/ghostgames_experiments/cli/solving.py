@@ -72,11 +72,12 @@ def solve(game: str, options: Sequence[str], costs: bool, as_json: bool) -> None
     "responders",
     multiple=True,
     metavar="KIND",
-    help="ppo, belief or shipped. Repeatable.  [default: all for two players with secret swaps, "
-    "and otherwise ppo]",
+    help="ppo, belief, insider or shipped. Repeatable.  [default: those that fit]",
 )
 @settings_option
-@click.option("--exact", is_flag=True, help="Also solve for the exact gain, where possible.")
+@click.option(
+    "--exact/--no-exact", default=None, help="Solve for the exact gain.  [default: where quick]"
+)
 @seed_option
 @click.option("--device", default="cpu", help="A torch device, such as cuda, or auto.")
 @click.option("--out", type=PATH, metavar="DIR", help="Keep the ppo responder in this folder.")

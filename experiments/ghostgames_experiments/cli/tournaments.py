@@ -127,10 +127,9 @@ def tournament(
     "suites",
     multiple=True,
     metavar="NAME",
-    help="memory-v0, bluffing-v0, casper-v0, memory-v1, casper-v1, tracking-v0, bluffing-v1 or "
-    "bluffing-exact-v0; or one part, such as memory-v1/two-players or tracking-v0/easy. "
-    "Repeatable.  [default: those that fit a run's game; for other agents, those of the first "
-    "three that they can play]",
+    help="memory-v1, bluffing-v1, casper-v1, tracking-v0, bluffing-exact-v0 or casper-v0; or one "
+    "part, such as memory-v1/two-players. Repeatable.  [default: those that fit a run's game; "
+    "for other agents, those of the first four that they can play]",
 )
 @click.option("--games", type=int, help="For each opponent or length, in a non-standard trial.")
 @_out

@@ -110,7 +110,7 @@ def train(
             run = train_in(out, given, resume, say, seeds, jobs, ray, watch)
     except (KeyboardInterrupt, OSError):
         if checkpoints_in_run(out) or runs_in(out):
-            _tell_how_to_resume(out, given)
+            _tell_how_to_resume(out)
         raise
     if "runs" in run:
         print_seeds(run)
@@ -120,10 +120,15 @@ def train(
         say(f"Trained for {steps:,.0f} steps in {seconds:,.0f} s. The agent is in {out}")
 
 
-def _tell_how_to_resume(out: Path, given: dict[str, Any]) -> None:
+def _tell_how_to_resume(out: Path) -> None:
     from ghostgames_agents.networks.cell_names import is_import_path
+    from ghostgames_agents.networks.checkpoint import runs_in
+    from ghostgames_env.engine import names_code
+    from ghostgames_experiments.training.folder import RunFolder
 
-    cell = given["settings"].get("cell")
-    own_cell = ["-s", f"cell={cell}"] * is_import_path(cell)
-    command = shlex.join(["ghostgames", "train", "--resume", "--out", str(out), *own_cell])
+    config = RunFolder([*runs_in(out), out][0]).read_config()
+    cell = vars(config.settings).get("cell")
+    own = ["-s", f"cell={cell}"] * is_import_path(cell)
+    own += config.flags_naming({*filter(names_code, config.agents())})
+    command = shlex.join(["ghostgames", "train", "--resume", "--out", str(out), *own])
     click.echo(f"The last checkpoint is safe. To go on from it: {command}")

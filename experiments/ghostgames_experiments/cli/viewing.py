@@ -1,6 +1,8 @@
 """`ghostgames replay` and `play`. Commands import what they need when run."""
 
+import os
 import threading
+import time
 import webbrowser
 from collections.abc import Sequence
 from pathlib import Path
@@ -55,6 +57,9 @@ def replay(
 @click.option("--seed", type=int, help="The same seed gives the same dice.  [default: a fresh one]")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="0 takes any free one.")
 @click.option("--browser/--no-browser", default=True, help="Open the page.")
+@click.option(
+    "--out", type=PATH, metavar="DIR", help="For finished games.  [default: one in runs/]"
+)
 def play(
     game: str,
     against: Sequence[str],
@@ -64,10 +69,11 @@ def play(
     seed: int | None,
     port: int,
     browser: bool,
+    out: Path | None,
 ) -> None:
     """Play against agents, in your browser.
 
-    The page is served to this machine only, until you press Ctrl-C.
+    The page is served to this machine only, until you press Ctrl-C. Its address holds a secret.
 
     \b
       ghostgames play spooky_stairs --against optimal
@@ -76,7 +82,7 @@ def play(
       ghostgames play shell_game -o swaps=5
     """
     from ghostgames_env.engine import find_ruleset, fresh_seed
-    from ghostgames_experiments.viewing.server import HOST, open_server
+    from ghostgames_experiments.viewing.server import open_server
     from ghostgames_experiments.viewing.session import Session
 
     rivals = [*against, *more]
@@ -89,10 +95,11 @@ def play(
         raise click.ClickException("give 1 to 3 agents to play, such as --against random")
     loaded = load_game(game, options, players=len(rivals) + 1)
     rivals *= loaded.players - 1 if len(rivals) == 1 else 1
-    session = Session(loaded, rivals, seat, fresh_seed() if seed is None else seed)
-    server = open_server(session, port)
-    address = f"http://{HOST}:{server.socket.getsockname()[1]}/"
+    out = out or Path("runs", f"play-{time.strftime('%Y-%m-%d-%H%M%S')}-{os.getpid()}")
+    session = Session(loaded, rivals, seat, fresh_seed() if seed is None else seed, out)
+    server, address = open_server(session, port)
     click.echo(f"Play at {address} and press Ctrl-C here when you are done.")
+    click.echo(f"Finished games are saved in {out}")
     if browser:
         # A text browser would not return until it is closed.
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

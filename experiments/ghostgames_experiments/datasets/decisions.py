@@ -10,10 +10,18 @@ import numpy as np
 
 from ghostgames_env import Game
 from ghostgames_env.engine import ActionLog, AgentLike, Ints, StateBatch
-from ghostgames_experiments.datasets.columns import COMMON, TRUTH, Arrays, Decisions, columns_for
+from ghostgames_experiments.datasets.columns import (
+    COMMON,
+    TRUTH,
+    Arrays,
+    Column,
+    Decisions,
+    columns_for,
+)
 from ghostgames_experiments.matches.rounds import Rounds
 
 ROWS_PER_GROUP = 32_768
+_INVALID_REPLY = Column("the agent gave no valid reply, so the action was drawn at random")
 
 
 class MatchDecisions:
@@ -24,6 +32,8 @@ class MatchDecisions:
         self.rounds = Rounds(game, agents, games, seed, luck=False)
         self._own = columns_for(game)
         self.columns = COMMON | ({"truth": TRUTH} if game.truth_size else {}) | self._own.columns
+        if any(hasattr(handle.agent, "was_invalid") for handle in self.rounds.handles):
+            self.columns["invalid_reply"] = _INVALID_REPLY
 
     def groups(self) -> Iterator[Arrays]:
         """The columns of whole games, in order. "agent" is an index into the list of agents."""
@@ -36,7 +46,13 @@ class MatchDecisions:
             groups = lengths[played].cumsum() // ROWS_PER_GROUP
             for group in np.unique(groups):
                 rows = played[groups == group]
-                yield self._replayed(games[rows], [logs[row] for row in rows])
+                arrays = self._replayed(games[rows], [logs[row] for row in rows])
+                if "invalid_reply" in self.columns:
+                    moves = zip(arrays["game"] - games[0], arrays["step"], strict=True)
+                    arrays["invalid_reply"] = np.array(
+                        [m in self.rounds.invalid_moves for m in moves]
+                    )
+                yield arrays
 
     def _replayed(self, games: Ints, logs: Sequence[ActionLog]) -> Arrays:
         game, tables = self._game, StateBatch(self._game, len(games))

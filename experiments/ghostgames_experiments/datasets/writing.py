@@ -3,6 +3,11 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from ghostgames_env import Game
@@ -59,7 +64,7 @@ def dataset(
         "seed": seed,
         "games": games,
         "agents": [
-            {"name": n, "recall": h.recall, **h.help} for n, h in zip(names, handles, strict=True)
+            {"name": n, "recall": h.recall, **h.marks} for n, h in zip(names, handles, strict=True)
         ],
         "columns": {name: column._asdict() for name, column in decisions.columns.items()},
         "observation_layout": _bounds(game.observation_layout),
@@ -73,13 +78,31 @@ def dataset(
                 progress(int(arrays["game"][-1]) + 1, games)
 
     path.parent.mkdir(parents=True, exist_ok=True)
-    with atomic_file(path) as file, counting_invalid_replies(handles) as invalid_replies:
+    # A file without a name, so that a kill leaves nothing behind.
+    with (
+        TemporaryFile(dir=path.parent) as file,
+        counting_invalid_replies(handles) as invalid_replies,
+    ):
         rows = _write(tables(), file)
         if not rows:
             raise InputError(f"all {games:,} games of {game!r} ended before anyone had a decision")
-    for entry, count in invalid_replies.items():
-        about["agents"][entry]["invalid_replies"] = count
+        _publish(file, path)
+    for entry, moves in invalid_replies.items():
+        about["agents"][entry]["invalid_replies"] = moves
     return about | {"rows": rows}
+
+
+def _publish(finished: BinaryIO, path: Path) -> None:
+    """If another run has taken the name meanwhile, both files are kept."""
+    for number in count(1):
+        free = path if number == 1 else path.with_stem(f"{path.stem}-{number}")
+        with suppress(FileExistsError), atomic_file(free) as file:
+            finished.seek(0)
+            copyfileobj(finished, file)
+            free.touch(exist_ok=False)
+            break
+    if free != path:
+        raise InputError(f"another run wrote {str(path)!r} first, so this one is in {str(free)!r}")
 
 
 def _write(tables: Iterator["pa.Table"], file: BinaryIO) -> int:

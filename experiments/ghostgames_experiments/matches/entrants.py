@@ -1,5 +1,6 @@
 """An agent in a form that can be built again and again, here or in another process."""
 
+import inspect
 import random
 import sys
 from collections.abc import Iterator, Mapping
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import cloudpickle
 import numpy as np
@@ -15,11 +17,12 @@ from ghostgames_env import Agent, Game
 from ghostgames_env.engine import (
     AgentLike,
     InputError,
-    help_entry,
     is_read_from_a_file,
     load_agent,
+    marks_of,
     name_of,
     named_agents,
+    names_code,
     recall_of,
 )
 from ghostgames_experiments.workers.pool import PACKAGES, Workers
@@ -49,7 +52,8 @@ class Entrant:
     text: str | None  # as a command line would give it; None for a Python object
     source: AgentLike | bytes  # bytes: a pickle
     recall: str | None = None
-    help: Mapping[str, list[str]] = field(default_factory=dict)  # as results have it
+    marks: Mapping[str, Any] = field(default_factory=dict)  # as results have them
+    identity: str | None = None  # only if it is certain that this is all that the agent is
 
     @classmethod
     def of(cls, name: str, agent: AgentLike, game: Game) -> "Entrant":
@@ -58,16 +62,11 @@ class Entrant:
         built = cls(name, text, agent).build(game)
         is_built_anew = isinstance(agent, str | type) and not is_read_from_a_file(agent)
         source = agent if is_built_anew else built
-        return cls(name, text, source, recall_of(built, game), help_entry(built))
+        identity = _identity(agent, built, text)
+        return cls(name, text, source, recall_of(built, game), marks_of(built, game), identity)
 
     def _is_installed(self) -> bool:
         return isinstance(self.source, str) and self.source.partition(":")[0] in named_agents()
-
-    def is_shipped_under_its_name(self) -> bool:
-        """Whether its name alone tells what it is."""
-        if not self._is_installed() or self.name.partition(" #")[0] != self.text:
-            return False
-        return named_agents()[self.text.partition(":")[0]].module.partition(".")[0] in PACKAGES
 
     def build(self, game: Game) -> Agent:
         source = cloudpickle.loads(self.source) if isinstance(self.source, bytes) else self.source
@@ -90,7 +89,20 @@ class Entrant:
             ) from error
 
 
-def is_users_own(module: object) -> bool:
+def _identity(agent: AgentLike, built: Agent, text: str | None) -> str | None:
+    for owner in (built, getattr(built, "function", None)):
+        # Without waking a `__getattr__`, which might answer for an agent that this one wraps.
+        if inspect.getattr_static(owner, "identity", None) and isinstance(owner.identity, str):  # type: ignore[union-attr]
+            return f"{text or ''} {owner.identity}"  # type: ignore[union-attr]
+    entry = named_agents().get((text or "").partition(":")[0])
+    is_shipped = entry is not None and type(built).__module__.partition(".")[0] in PACKAGES
+    if is_read_from_a_file(agent):
+        digest = built.checkpoint_digest if is_shipped or not entry else None
+        return digest and f"{text} {digest}"
+    return text if is_shipped and not names_code(text or "") else None
+
+
+def _is_users_own(module: object) -> bool:
     """Whether it is neither installed, nor Python's, nor ours."""
     members = getattr(module, "__dict__", {})
     file, package = members.get("__file__"), members.get("__name__", "").partition(".")[0]
@@ -102,7 +114,7 @@ def is_users_own(module: object) -> bool:
 
 def _uninstalled_modules() -> list[ModuleType]:
     modules = list(sys.modules.items())
-    return [module for name, module in modules if is_users_own(module) and name == module.__name__]
+    return [module for name, module in modules if _is_users_own(module) and name == module.__name__]
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """A match: one agent for each seat, in duplicate blocks."""
 
 import os
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
@@ -32,6 +31,7 @@ class AgentResult(EntryResult):
     name: str
     recall: str | None
     help: NotRequired[list[str]]
+    trained_under: NotRequired[dict[str, Any]]
 
 
 class MatchResult(TypedDict):
@@ -78,7 +78,7 @@ def match(
         require_unused(folder)
         folder.mkdir(parents=True, exist_ok=True)
     elif out is not None:
-        warnings.warn("`out` is for the games of `record`, so nothing is saved", stacklevel=2)
+        raise InputError("`out` is for the games of `record`; name some, or leave it out")
     for round_ in range(schedule.rounds):
         played = rounds.play(round_, chosen)
         tally.add(played.tally)
@@ -100,7 +100,7 @@ def match(
             {
                 "name": m.name,
                 "recall": m.recall,
-                **m.help,  # type: ignore[typeddict-item]
+                **m.marks,  # type: ignore[typeddict-item]
                 **tally.result(entry, schedule.block_size, luck),
             }
             for entry, m in enumerate(rounds.handles)

@@ -7,9 +7,10 @@ from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.matches.lead import Figures, best_rate, difference_of, lead_sentence
 from ghostgames_experiments.reporting.labels import (
     extra_view,
-    help_notes,
     label_notes,
     short_labels,
+    table_marks,
+    training_notes,
 )
 from ghostgames_experiments.reporting.terminal import (
     interval_cell,
@@ -44,11 +45,13 @@ def print_match(result: Mapping[str, Any], could_correct: bool = False) -> None:
         label = labels[agent["name"]]
         if extra := extra_view(agent["recall"], result["options"]):
             say(f"{label} plays with {extra}")
-        rows.append([label, *rate_cells(agent), f"{agent['mean_return']:+.3f}"])
+        rows.append(
+            [label + table_marks(agent), *rate_cells(agent), f"{agent['mean_return']:+.3f}"]
+        )
         rows[-1] += [interval_cell(agent["corrected"])] if corrected else []
     headers = ["agent", "win rate ", "95% interval ", "mean return "]
     print_wide_table(headers + ["corrected for luck "] * bool(corrected), rows)
-    helped = help_notes(result["agents"], labels)
+    helped = training_notes(result["agents"], labels)
     for note in (*helped, *label_notes(labels), *invalid_reply_notes(result["agents"])):
         say(note)
     if could_correct and not corrected:

@@ -35,6 +35,7 @@ class Played(NamedTuple):
 
 class _Accountable(AgentRunner):
     called: AgentHandle  # last, and so the one to blame for an error
+    invalid: set[tuple[int, int]]  # the rows and steps of logged moves that had no valid reply
 
     def _start(self, handle: AgentHandle) -> None:
         self.called = handle
@@ -43,6 +44,11 @@ class _Accountable(AgentRunner):
     def _ask(self, handle: AgentHandle, rows: Ints, seats: Ints) -> None:
         self.called = handle
         super()._ask(handle, rows, seats)
+        if (was_invalid := getattr(handle.agent, "was_invalid", None)) is not None:
+            logs = self.tables.logs
+            self.invalid |= {
+                (r, len(logs[r].actions) - 1) for r in rows[was_invalid].tolist() if r in logs
+            }
 
 
 class Rounds:
@@ -76,6 +82,11 @@ class Rounds:
         """The entry whose agent was called last."""
         return self.handles.index(self._runner.called)
 
+    @property
+    def invalid_moves(self) -> set[tuple[int, int]]:
+        """By game within the last round and by step: those played at random for an agent."""
+        return self._runner.invalid
+
     def play(self, round_: int, record: Collection[int] = ()) -> Played:
         """`record`: numbers of games within the match."""
         tables, numbers = self._tables, self.schedule.games_in(round_)
@@ -102,7 +113,7 @@ class Rounds:
         games = np.array(numbers)
         rows, entries = games - numbers.start, self.schedule.entries(games)
         blocks = games // self.schedule.block_size
-        tables.logs = {}
+        tables.logs, self._runner.invalid = {}, set()
         tables.logged = {number - numbers.start for number in record if number in numbers}
         self._runner.start(derive_seed(self._seed, round_))
         self._runner.deal(rows, blocks, np.take(self._numbers, entries))

@@ -76,6 +76,10 @@ class Tally:
         for entry, count in other.invalid_replies.items():
             self.invalid_replies[entry] = self.invalid_replies.get(entry, 0) + count
 
+    def agrees_with(self, other: "Tally") -> bool:
+        """Another machine may round the sums of luck differently."""
+        return all(np.allclose(getattr(self, n), getattr(other, n), 0, 1e-6) for n in _SUMS)
+
     def to_data(self) -> dict[str, Any]:
         sums = {name: getattr(self, name).tolist() for name in _SUMS}
         return sums | {"invalid_replies": list(self.invalid_replies.items())}

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 
 from ghostgames_env.engine import Options, hides_own_actions
 
-HELPED = " (helped)"  # after a name in a table, which `help_notes` follow
+_MARKS = {"help": "helped", "trained_under": "other options"}
 _WIDEST = 36
 _HELP = {"teacher": "a teacher", "start_from": "another run's network"}
 _WORD = re.compile(r"[^\W_]{1,13}[\W_]?|.")  # with the separator after it
@@ -63,9 +63,22 @@ def help_mark(kinds: Sequence[str]) -> str:
     return f"trained with {', '.join(others)}{' and ' * bool(others)}{last}" if last else ""
 
 
-def help_notes(agents: Iterable[Mapping[str, Any]], labels: Mapping[str, str] = {}) -> list[str]:
-    helped = {agent["name"]: agent["help"] for agent in agents if agent.get("help")}
-    return [f"{labels.get(name, name)} was {help_mark(kinds)}." for name, kinds in helped.items()]
+def table_marks(agent: Mapping[str, Any]) -> str:
+    """For after its name in a table, which `training_notes` follow."""
+    marks = ", ".join(words for key, words in _MARKS.items() if key in agent)
+    return marks and f" ({marks})"
+
+
+def training_notes(
+    agents: Iterable[Mapping[str, Any]], labels: Mapping[str, str] = {}
+) -> list[str]:
+    notes = []
+    for agent in agents:
+        label = labels.get(agent["name"], agent["name"])
+        notes += [f"{label} was {help_mark(agent['help'])}."] if agent.get("help") else []
+        if options := [f"{name}={x}" for name, x in agent.get("trained_under", {}).items()]:
+            notes.append(f"{label} was trained under other options: {', '.join(options)}.")
+    return list(dict.fromkeys(notes))
 
 
 def label_notes(labels: Mapping[str, str]) -> list[str]:

@@ -78,7 +78,7 @@ def _rollouts(algorithm: Any, policy: object, env: VecEnv, **settings: Any) -> C
 class _PeersNetwork(ActorCritic):
     """Each head has a layer of its own, and reads the memory alone, as RecurrentPPO's do."""
 
-    def __init__(self, shape: Shape, actions: int, label_shape: None) -> None:
+    def __init__(self, shape: Shape, actions: int, label_shape: Any) -> None:
         super().__init__(shape, actions, label_shape)
         for name, outputs in (("action_net", actions), ("value_net", 1)):
             layers = nn.Linear(_MEMORY, _HEAD), nn.ReLU(), nn.Linear(_HEAD, outputs)
@@ -95,7 +95,10 @@ class _Core(PPOTrainer):
 def core_trainer(game: Game, threads: int = 1, is_large: bool = False) -> PPOTrainer:
     torch.set_num_threads(1)
     scale = _SHARED if is_large else 1
-    sizes = _RECURRENT | {"tables": _TABLES * scale, "batch_size": _RECURRENT["batch_size"] * scale}
+    sizes: dict[str, Any] = _RECURRENT | {
+        "tables": _TABLES * scale,
+        "batch_size": _RECURRENT["batch_size"] * scale,
+    }
     settings = RecurrentSettings(
         cell="lstm", memory_size=_MEMORY, hidden=(), trunk=(), optimizer="adam", **sizes
     )

@@ -80,7 +80,7 @@ class Arena:
         self._progress, self._total = progress, conditions * self.games
         self._played = self.truncated = 0
         self.invalid_replies = Counter[str]()  # by name, for agents that count them
-        self.help: dict[str, list[str]] = {}  # by name, for agents that had any
+        self._marks: dict[str, dict[str, Any]] = {}  # by their key, and then by an agent's name
 
     def wins(
         self,
@@ -111,7 +111,9 @@ class Arena:
         own, other = runner.admit([subject, rival])
         watcher.handle = runner.handle(own)
         handles = [runner.handle(number) for number in dict.fromkeys([own, other])]
-        self.help |= {handle.name: handle.help["help"] for handle in handles if handle.help}
+        for handle in handles:
+            for key, mark in handle.marks.items():
+                self._marks.setdefault(key, {})[handle.name] = mark
         returns = np.zeros(self.games)
         for round_, start in enumerate(range(0, self.games, GAMES_PER_ROUND)):
             numbers = np.arange(start, min(start + GAMES_PER_ROUND, self.games))
@@ -143,7 +145,7 @@ class Arena:
             "games": self.games,
             "truncated": self.truncated,
             **({"invalid_replies": dict(self.invalid_replies)} if self.invalid_replies else {}),
-            **({"help": self.help} if self.help else {}),
+            **self._marks,
         }
 
 
@@ -177,6 +179,11 @@ class Wiped(Agent):
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         self._handle.start(len(slot), int(self.rng.integers(2**32)))
         turn = observation, mask, np.arange(len(slot)), np.ones_like(first)
-        with warnings.catch_warnings(action="ignore", category=UnknownPastWarning):  # the point
-            actions: Ints = self._handle.call("act", *turn)
+        if isinstance(agent := self._handle.agent, Agent):
+            agent.is_wiped = True
+        try:
+            with warnings.catch_warnings(action="ignore", category=UnknownPastWarning):  # the point
+                actions: Ints = self._handle.call("act", *turn)
+        finally:
+            getattr(agent, "__dict__", {}).pop("is_wiped", None)
         return actions

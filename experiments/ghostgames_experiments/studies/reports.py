@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from ghostgames_env.engine import atomic_file, require_unused, write_json
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
-from ghostgames_experiments.reporting.labels import help_notes
+from ghostgames_experiments.reporting.labels import training_notes
 from ghostgames_experiments.reporting.plot_style import sheet_saved_to
 from ghostgames_experiments.reporting.terminal import say
 from ghostgames_experiments.studies.bluffing import report as bluffing
@@ -33,10 +33,9 @@ def _players(result: Result) -> str:
     return f"{players} players" if players else "one player"
 
 
-def _help_notes(result: Result) -> list[str]:
-    return help_notes(
-        {"name": name, "help": kinds} for name, kinds in result.get("help", {}).items()
-    )
+def _notes_on_training(result: Result) -> list[str]:
+    marks = ((key, result.get(key, {})) for key in ("help", "trained_under"))
+    return training_notes({"name": n, key: x} for key, by_name in marks for n, x in by_name.items())
 
 
 def print_study(result: Result) -> None:
@@ -50,7 +49,7 @@ def print_study(result: Result) -> None:
     counts = result.get("invalid_replies", {}).items()
     for note in invalid_reply_notes({"name": name, "invalid_replies": n} for name, n in counts):
         say(note)
-    for note in _help_notes(result):
+    for note in _notes_on_training(result):
         say(note)
     _REPORTS[result["study"]].print_tables(result)
     say()
@@ -59,5 +58,5 @@ def print_study(result: Result) -> None:
 def draw_study(result: Result, sheet: Figure) -> None:
     draw = _REPORTS[result["study"]].draw
     details = f"{_players(result)}, {result['games']:,} games, 95% intervals"
-    lines = draw(result, sheet), details, *_help_notes(result)
+    lines = draw(result, sheet), details, *_notes_on_training(result)
     sheet.suptitle("\n".join(fill(line, 80) for line in lines))

@@ -3,12 +3,13 @@
 import logging
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from ghostgames_env.engine import Progress, user_path
 from ghostgames_experiments.tournaments.folder import (
+    RESULTS,
     Plan,
     default_folders_of,
     folder_for,
@@ -16,7 +17,6 @@ from ghostgames_experiments.tournaments.folder import (
     new_default_folder,
 )
 from ghostgames_experiments.tournaments.playing import Contest
-from ghostgames_experiments.tournaments.saved_rounds import SavedRounds
 from ghostgames_experiments.workers import check_workers, workers_for
 from ghostgames_experiments.workers.pool import Workers
 
@@ -34,15 +34,20 @@ class Competition(ABC):
     def _save(self, result: dict[str, Any], folder: Path) -> None: ...
 
     def _play_contests(
-        self, folder: Path, is_kept: bool, workers: Workers, advance: Callable[[int], None]
+        self, folder: Path, workers: Workers, advance: Callable[[int], None]
     ) -> None:
         for contest in self.contests:
-            contest.play(contest.saved_in(folder, is_kept), workers, advance)
+            contest.play(folder, workers, advance)
+
+    def _outdated_in(self, folder: Path, workers: Workers) -> dict[Path, str]:
+        is_finished = (folder / RESULTS).exists()
+        found = (contest.outdated_in(folder, is_finished, workers) for contest in self.contests)
+        return {path: names for each in found for path, names in each.items()}
 
     def default_folder(self) -> Path:
         """The one in which these very agents have begun this plan, or else a new one."""
         for folder in default_folders_of(self.plan):
-            if not any(saved.is_of_others(number) for _, saved, number in self._rounds_in(folder)):
+            if not any(contest.is_of_others_in(folder) for contest in self.contests):
                 return folder
         return new_default_folder(self.plan, [contest.identities for contest in self.contests])
 
@@ -64,34 +69,23 @@ class Competition(ABC):
                 if progress:
                     progress(done, total)
 
-            if kept:
-                self._set_aside_what_is_outdated(folder)
-            self._play_contests(folder, bool(kept), workers, advance)
+            _set_aside(self._outdated_in(folder, workers), folder)
+            self._play_contests(folder, workers, advance)
             result = self._result()
             if kept:
                 self._save(result, folder)
         return result
 
-    def _rounds_in(self, folder: Path) -> Iterator[tuple[str, SavedRounds, int]]:
-        """Each round that is due: its line-up's names, where it is saved, and its number."""
-        for contest in self.contests:
-            for lineup, saved in contest.saved_in(folder).items():
-                for number in range(contest.schedules[lineup].rounds):
-                    yield contest.names(lineup), saved, number
 
-    def _set_aside_what_is_outdated(self, folder: Path) -> None:
-        outdated = {
-            saved.path(number): names
-            for names, saved, number in self._rounds_in(folder)
-            if saved.is_outdated(number)
-        }
-        if outdated:
-            first, *others = dict.fromkeys(outdated.values())
-            logging.getLogger(__name__).warning(
-                "Playing %s again: an agent is not known to be the one whose rounds were saved. "
-                "The earlier results are kept in %s",
-                first + f" and {len(others)} more" * bool(others),
-                keep_a_copy(folder),
-            )
-        for path in outdated:
-            path.unlink()
+def _set_aside(outdated: dict[Path, str], folder: Path) -> None:
+    if outdated:
+        first, *others = dict.fromkeys(outdated.values())
+        logging.getLogger(__name__).warning(
+            "Playing %s again: an agent is not known to be the one whose rounds were saved. "
+            "The earlier results are kept in %s",
+            first + f" and {len(others)} more" * bool(others),
+            keep_a_copy(folder),
+        )
+        # The results go last, so that a kill leaves no outdated round in an unfinished run.
+        for path in (*outdated, folder / RESULTS):
+            path.unlink(missing_ok=True)

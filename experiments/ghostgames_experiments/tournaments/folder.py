@@ -47,7 +47,8 @@ def _saved_plan(folder: Path) -> Plan:
     if "options" in saved:  # the game may have gained some since
         options = checks.dictionary("options", saved["options"])
         saved["options"] = load(saved.get("game", ""), **options).options
-    return saved
+    # An exact suite's entry once held its agent's hashes.
+    return {key: bool(x) if "-exact-" in key else x for key, x in saved.items()}
 
 
 def _require_own(folder: Path, plan: Plan) -> None:
@@ -91,12 +92,3 @@ def keep_a_copy(folder: Path) -> Path:
     shutil.copytree(folder, draft, ignore=shutil.ignore_patterns(EARLIER, LOCK))
     copies = (folder / EARLIER / str(number) for number in count(1))
     return draft.rename(next(copy for copy in copies if not copy.exists()))
-
-
-def saved_texts(folder: Path) -> dict[str, str | None]:
-    """By name, each agent's text, if a tournament has ended in this folder."""
-    try:
-        agents = read_versioned_json(folder / RESULTS, "a tournament", 1, ["agents"])["agents"]
-        return {agent["name"]: agent["agent"] for agent in agents}
-    except (InputError, KeyError, TypeError):
-        return {}

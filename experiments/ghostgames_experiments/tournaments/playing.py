@@ -3,9 +3,9 @@
 import json
 import logging
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
@@ -19,13 +19,12 @@ from ghostgames_experiments.matches.match import LUCK_THREADS
 from ghostgames_experiments.matches.rounds import Played, Rounds
 from ghostgames_experiments.matches.schedule import GAMES_PER_ROUND, Schedule
 from ghostgames_experiments.matches.tally import Tally
-from ghostgames_experiments.tournaments.folder import saved_texts
-from ghostgames_experiments.tournaments.identity import identity_of
 from ghostgames_experiments.tournaments.saved_rounds import SavedRounds
 from ghostgames_experiments.workers.pool import Workers
 
 # Numbers of entrants, one for each seat.
 LineUp = tuple[int, ...]
+_GAMES_AS_PROOF = 1000  # in fewer, two different agents may well end alike
 
 
 class Failure(TypedDict):
@@ -77,32 +76,57 @@ class Contest:
     def failures(self) -> list[Failure]:
         return [self._failures[lineup][1] for lineup in self.lineups if lineup in self._failures]
 
-    @cached_property
-    def identities(self) -> list[str]:
-        return [identity_of(entrant, self.terms.game) for entrant in self.entrants]
+    @property
+    def identities(self) -> list[str | None]:
+        return [entrant.identity for entrant in self.entrants]
 
-    def saved_in(self, folder: Path, is_kept: bool = True) -> dict[LineUp, SavedRounds]:
-        identities = self.identities if is_kept else [""] * len(self.entrants)
-        texts = saved_texts(folder)
-        is_known = [
-            each.is_shipped_under_its_name() and texts.get(each.name, each.text) == each.text
-            for each in self.entrants
-        ]
+    def saved_in(self, folder: Path) -> dict[LineUp, SavedRounds]:
         return {
             lineup: SavedRounds(
                 folder,
                 self._prefix + "v".join(map(str, lineup)),
-                [identities[number] for number in lineup],
-                all(is_known[number] for number in lineup),
+                [self.entrants[number].identity for number in lineup],
             )
             for lineup in self.lineups
         }
 
-    def play(
-        self, saved: dict[LineUp, SavedRounds], workers: Workers, advance: Callable[[int], None]
-    ) -> None:
-        """Play what is not saved yet. `advance` is told of the games of each round."""
-        terms, self._saved = self.terms, saved
+    def _rounds(self) -> Iterator[_Round]:
+        for lineup, schedule in self.schedules.items():
+            yield from (_Round(lineup, n, self.names(lineup)) for n in range(schedule.rounds))
+
+    def is_of_others_in(self, folder: Path) -> bool:
+        saved = self.saved_in(folder)
+        return any(saved[lineup].is_of_others(number) for lineup, number, _ in self._rounds())
+
+    def outdated_in(self, folder: Path, is_finished: bool, workers: Workers) -> dict[Path, str]:
+        """The saved rounds that these agents cannot be shown to have played, with their names.
+
+        An agent in doubt plays its first rounds again, and keeps them all if those end alike.
+        But once the run is finished, an agent with no identity keeps none.
+        """
+        self._saved = saved = self.saved_in(folder)
+        outdated, doubts = set[_Round](), dict[int, list[_Round]]()
+        for round_ in self._rounds():
+            lineup, number, _ = round_
+            agents = {lineup[seat] for seat in saved[lineup].in_doubt(number)}
+            is_unknown = not all(self.entrants[agent].identity for agent in agents)
+            if saved[lineup].is_of_others(number) or (is_finished and is_unknown):
+                outdated.add(round_)
+            else:
+                for agent in agents:
+                    doubts.setdefault(agent, []).append(round_)
+        enough = -(-_GAMES_AS_PROOF // min(self.terms.games, GAMES_PER_ROUND))
+        proofs = dict.fromkeys(each for rounds in doubts.values() for each in rounds[:enough])
+        for round_, played in self._played(proofs, workers) if proofs else ():
+            tally = saved[round_.lineup].read(round_.number)
+            if not (isinstance(played, Played) and tally and played.tally.agrees_with(tally)):
+                outdated.update(*(rounds for rounds in doubts.values() if round_ in rounds))
+        return {saved[lineup].path(number): names for lineup, number, names in sorted(outdated)}
+
+    def _played(
+        self, rounds: Iterable[_Round], workers: Workers
+    ) -> Iterator[tuple[_Round, Played | Failure]]:
+        terms = self.terms
         packed = [entrant.packed_for(workers, terms.game) for entrant in self.entrants]
         threads = 1 if workers.is_elsewhere else LUCK_THREADS
         # Solved once and kept, not by every worker or for every round.
@@ -117,13 +141,18 @@ class Contest:
                 _play_round, replace(terms, record=record), entrants, round_.number, threads
             )
 
-        for (lineup, number, _), result in workers.run(self._missing(advance), task_for):
+        yield from workers.run(rounds, task_for)
+        del dice_values
+
+    def play(self, folder: Path, workers: Workers, advance: Callable[[int], None]) -> None:
+        """Play what is not saved yet. `advance` is told of the games of each round."""
+        self._saved = self.saved_in(folder)
+        for (lineup, number, _), result in self._played(self._missing(advance), workers):
             if isinstance(result, Played):
                 self._saved[lineup].write(number, result)
             elif not self._failed_before(lineup, number):
                 self._failures[lineup] = number, result
             advance(len(self.schedules[lineup].games_in(number)))
-        del dice_values
 
     def _failed_before(self, lineup: LineUp, number: int) -> bool:
         return lineup in self._failures and self._failures[lineup][0] < number

@@ -48,7 +48,7 @@ def result_of(contest: Contest) -> dict[str, Any]:
         "games": sum(lineup["games"] for lineup in lineups),
         "truncated": sum(lineup["truncated"] for lineup in lineups),
         "agents": [
-            {"name": entrant.name, "agent": entrant.text, "recall": entrant.recall, **entrant.help}
+            {"name": entrant.name, "agent": entrant.text, "recall": entrant.recall, **entrant.marks}
             for entrant in contest.entrants
         ],
         "standings": table,

@@ -6,22 +6,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ghostgames_env.engine import InputError, read_versioned_json, write_atomically
+from ghostgames_env.engine import InputError, read_versioned_json, stamp, write_atomically
 from ghostgames_experiments.matches.rounds import Played
 from ghostgames_experiments.matches.tally import Tally
 
-ROUND_FORMAT = 2  # format 1 does not tell who played
+ROUND_FORMAT = 3  # in formats 1 and 2, it is not certain who played
 ROUNDS, RECORDS = "rounds", "games"
 _MAX_BYTES = 10_000_000
 
 
 class SavedRounds:
-    def __init__(
-        self, folder: Path, label: str, identities: Sequence[str], is_known_by_names: bool
-    ) -> None:
-        """`is_known_by_names`: whether the names in the plan are enough to tell who played."""
-        self._folder, self._label = folder, label
-        self._identities, self._is_known_by_names = list(identities), is_known_by_names
+    def __init__(self, folder: Path, label: str, identities: Sequence[str | None]) -> None:
+        self._folder, self._label, self._identities = folder, label, list(identities)
 
     def path(self, round_: int) -> Path:
         return self._folder / ROUNDS / f"{self._label}-{round_}.json"
@@ -44,34 +40,36 @@ class SavedRounds:
             return None
         return saved if saved["sha256"] == _sum(saved["tally"]) else None
 
-    def _is_own(self, saved: dict[str, Any]) -> bool:
-        if saved["format"] == 1:
-            return self._is_known_by_names
-        return saved.get("identities") == self._identities
-
     def is_of_others(self, round_: int) -> bool:
-        """Whether it is known to have been played by other agents under the same names."""
+        """Whether it is certain that other agents played it, under the same names."""
         saved = self._intact(round_)
-        return saved is not None and saved["format"] > 1 and not self._is_own(saved)
+        if not saved or saved["format"] < ROUND_FORMAT:
+            return False
+        pairs = zip(saved["identities"], self._identities, strict=True)
+        return any(then and now and then != now for then, now in pairs)
 
-    def is_outdated(self, round_: int) -> bool:
-        """Whether it may have been."""
-        saved = self._intact(round_)
-        return saved is not None and not self._is_own(saved)
+    def in_doubt(self, round_: int) -> list[int]:
+        """The seats that may have had other agents, as all may under another release."""
+        if not (saved := self._intact(round_)):
+            return []
+        is_recent = stamp(ROUND_FORMAT).items() <= saved.items()
+        return [
+            seat
+            for seat, now in enumerate(self._identities)
+            if not (is_recent and now and saved["identities"][seat] == now)
+        ]
 
     def read(self, round_: int) -> Tally | None:
-        """None if it is missing, outdated or damaged: playing it again puts all of those right."""
+        """None if it is missing or damaged: playing it again puts that right."""
         saved = self._intact(round_)
-        if saved is None or not self._is_own(saved):
-            return None
-        return Tally.from_data(saved["tally"], len(self._identities))
+        return Tally.from_data(saved["tally"], len(self._identities)) if saved else None
 
     def write(self, round_: int, played: Played) -> None:
         for number, record in played.records.items():
             self.record_path(number).parent.mkdir(exist_ok=True)
             record.save(self.record_path(number))
         sums = played.tally.to_data()
-        data = {"format": ROUND_FORMAT, "identities": self._identities, "sha256": _sum(sums)}
+        data = {**stamp(ROUND_FORMAT), "identities": self._identities, "sha256": _sum(sums)}
         self.path(round_).parent.mkdir(exist_ok=True)
         write_atomically(self.path(round_), json.dumps(data | {"tally": sums}).encode())
 

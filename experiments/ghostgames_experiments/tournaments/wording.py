@@ -5,7 +5,12 @@ from typing import Any, NamedTuple
 
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.matches.lead import best_rate, difference_of, in_points
-from ghostgames_experiments.reporting.labels import extra_view, help_notes, short_labels
+from ghostgames_experiments.reporting.labels import (
+    extra_view,
+    short_labels,
+    table_marks,
+    training_notes,
+)
 from ghostgames_experiments.reporting.terminal import interval_cell
 
 Result = Mapping[str, Any]
@@ -91,7 +96,7 @@ def warnings_of(result: Result) -> Iterator[str]:
     for extra in filter(None, dict.fromkeys(extras.values())):
         given = [labels[name] for name, own in extras.items() if own == extra]
         yield f"{', '.join(given)} play{'s' * (len(given) == 1)} with {extra}."
-    yield from help_notes(result["agents"], labels)
+    yield from training_notes(result["agents"], labels)
 
 
 def _rating_cell(standing: Result) -> str:
@@ -101,9 +106,10 @@ def _rating_cell(standing: Result) -> str:
 
 def standings_table(result: Result) -> TextTable:
     rates, labels = ["win rate ", "corrected for luck "][: 1 + result["luck"]], labels_of(result)
+    marks = {agent["name"]: table_marks(agent) for agent in result["agents"]}
     rows = [
         [
-            f"{rank}. {labels[row['name']]}",
+            f"{rank}. {labels[row['name']]}{marks[row['name']]}",
             _rating_cell(row),
             *(interval_cell(rate) for rate in (row, row["corrected"]) if rate),
             f"{row['games']:,}",

@@ -1,7 +1,6 @@
 """All that decides a training run, from a TOML file, from flags, or from a run's own record."""
 
-import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property, partial
 from pathlib import Path
@@ -64,7 +63,9 @@ def _up_to(high: int, low: int = 1) -> Any:
 @dataclass(frozen=True, kw_only=True)
 class RunConfig(Checked):
     game: Game
-    algorithm: str = setting("", checked_algorithm, "'recurrent', 'mmd', 'pbs', 'td' or 'ppo'")
+    algorithm: str = setting(
+        "", checked_algorithm, "'recurrent', 'mmd', 'pbs', 'td' or 'ppo'; unset, the recipe's"
+    )
     reward_only: bool = setting(False, checks.flag, "use no labels and no teacher")
     steps: int = setting(
         1_000_000,
@@ -133,6 +134,19 @@ class RunConfig(Checked):
         met = {name: s.game for s in self.plan for name in (*s.against, s.teacher) if name}
         return met | dict.fromkeys(self.evaluate_against, self.game)
 
+    def flags_naming(self, names: Set[str]) -> list[str]:
+        """What a resumed run must be given again, for it to import these agents."""
+        flags, teacher = list[str](), vars(self.settings).get("teacher")
+        for flag, agents in (
+            ("--against", self.against),
+            ("--evaluate-against", self.evaluate_against),
+        ):
+            if names & {*agents} and not (flags and {*agents} == {*self.against}):
+                flags += [word for agent in agents for word in (flag, agent)]
+        flags += ["-s", f"teacher={teacher}"] * (teacher in names)
+        is_in_a_stage = names - {*self.against, *self.evaluate_against, teacher}
+        return flags + ["--config", "ITS_FILE"] * bool(is_in_a_stage)
+
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> "RunConfig":
         """Without an algorithm, the game's recipe fills in what is not given."""
@@ -146,20 +160,18 @@ class RunConfig(Checked):
         algorithm = checked_algorithm("algorithm", given["algorithm"])
         return cls(settings=settings_for(algorithm, given.pop("settings", {})), **given)
 
-    def warn_of_what_is_unused(self) -> None:
-        """Not refused, since there are stored runs with these that must resume."""
+    def require_all_used(self) -> None:
+        """Only of a new run, since there are stored ones with these that must resume."""
         settings = self.settings
         if isinstance(settings, PoolSettings) and not any(s.self_play for s in self.plan):
             for name in ("pool_size", "pool_every"):
                 if getattr(settings, name) != getattr(PoolSettings, name):
-                    warnings.warn(f"{name} has no effect without self_play", stacklevel=1)
+                    raise InputError(f"{name} has no effect without self_play")
         recall = self.game.options.get("recall", "none")
         if not isinstance(recall, str) and len(set(recall)) > 1:
-            warnings.warn(
-                "the learner takes every seat in turn, so it trains under both views of "
-                f"recall={list(recall)}, and its checkpoint will ask for neither; give one word, "
-                "since opponents get the recall that they need anyway",
-                stacklevel=1,
+            raise InputError(
+                "the learner takes every seat in turn, so give recall as one word; opponents get "
+                "the recall that they need anyway"
             )
 
     def to_data(self) -> dict[str, Any]:

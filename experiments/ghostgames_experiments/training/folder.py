@@ -121,11 +121,12 @@ class RunFolder:
 
     def _copy(self, name: str, setting: str, location: str) -> Path | None:
         stem = self.path / OPPONENTS / (f"{name}-{setting}" if setting else name)
-        copies = model, checkpoint, _ = stem.with_suffix(".zip"), stem.with_suffix(".json"), stem
+        file = stem.with_suffix(".pkl" if setting == "normalizer" else ".zip")
+        copies = _, checkpoint, _ = file, stem.with_suffix(".json"), stem
         if not any(copy.exists() for copy in copies):
-            if is_saved_model(location) and is_path(location):
+            if (is_saved_model(location) or setting == "normalizer") and is_path(location):
                 stem.parent.mkdir(exist_ok=True)
-                write_atomically(model, read_bytes(user_path(location)))
+                write_atomically(file, read_bytes(user_path(location)))
             elif seeds := runs_in(user_path(location)):
                 draft = stem.with_name(f".{stem.name}.seeds")
                 shutil.rmtree(draft, ignore_errors=True)

@@ -11,7 +11,7 @@ from ghostgames_env import Game
 from ghostgames_env.engine import InputError, as_game, checks, require_extra, user_path
 from ghostgames_experiments.reporting.terminal import say
 from ghostgames_experiments.training.config import RunConfig, checked_keys, merged
-from ghostgames_experiments.training.history import Watch, read_run
+from ghostgames_experiments.training.history import Row, Watch, read_run
 from ghostgames_experiments.training.printing import description, verdicts
 from ghostgames_experiments.workers import check_workers, workers_for
 
@@ -67,8 +67,14 @@ def train_in(
         require_seeds(seeds, out)
     first = RunFolder([*runs_in(out), out][0])
     config = first.adjusted_config(given) if resume else RunConfig.from_data(given)
-    for line in description(config):
-        tell(line)
+    untold = description(config)
+
+    def told(row: Row, steps: int) -> None:
+        """Only once it runs, so that a refusal stands alone."""
+        for line in untold:
+            tell(line)
+        watch(row, steps)
+
     if has_seeds:
         with workers_for(jobs, ray) as workers:
             if not resume:
@@ -76,11 +82,12 @@ def train_in(
                     usable_device(config.device, config.settings)
                 workers.reserve(config.threads, config.device)  # may refuse, so before any folder
                 prepare_seeds(config, seeds, out)
+            told({"steps": 0}, config.steps)
             train_seeds(given, out, workers, lambda done, total: watch({"steps": done}, total))
     elif resume:
-        resume_run(given, out, watch)
+        resume_run(given, out, told)
     else:
-        start_run(config, out, watch)
+        start_run(config, out, told)
     run = read_run(out)
     for line in verdicts(run, out):
         tell(line)

@@ -1,6 +1,8 @@
 """The loop of a training run: learn, evaluate, log, save."""
 
+import json
 import math
+import shlex
 import time
 import warnings
 from collections.abc import Container, Iterator, Mapping
@@ -19,7 +21,7 @@ from ghostgames_agents.networks.checkpoint import Checkpoint, help_in
 from ghostgames_agents.training.algorithms import algorithms
 from ghostgames_agents.training.loop import Task, Trainer
 from ghostgames_agents.training.optimizers import usable_device
-from ghostgames_env.engine import AgentLike, InputError, derive_seed, load_agent
+from ghostgames_env.engine import AgentLike, InputError, derive_seed, load_agent, names_code
 from ghostgames_experiments.matches.entrants import global_randomness
 from ghostgames_experiments.matches.match import match
 from ghostgames_experiments.training.config import RunConfig
@@ -43,7 +45,7 @@ _TRAINING, _EVALUATION = range(2)
 
 
 def check_new_run(config: RunConfig, stand_ins: Container[str] = ()) -> None:
-    config.warn_of_what_is_unused()
+    config.require_all_used()
     if cell := vars(config.settings).get("cell"):
         trust_cell(cell)
     for agent, game in config.agents().items():
@@ -103,6 +105,7 @@ def resume_run(
         with folder.reading():
             stored = folder.read_config()
             config = stored.adjusted(changes)
+            _require_named_again(config, folder, changes, stand_ins or {})
             run = _Run(config, folder, folder.read_state(), stand_ins or {})
         if run.trainer.steps < config.steps:
             folder.record_start(config, run.trainer.steps)
@@ -113,6 +116,19 @@ def resume_run(
                 stacklevel=1,
             )
         return run.finish(watch)
+
+
+def _require_named_again(
+    config: RunConfig, folder: RunFolder, given: Mapping[str, Any], stand_ins: Container[str]
+) -> None:
+    """A run's folder may come from anyone, so its record alone imports nothing."""
+    for name, found in folder.frozen(config, apart_from=stand_ins).items():
+        is_given = json.dumps(name) in json.dumps(given, default=str) or name in stand_ins
+        if names_code(found) and not is_given:
+            raise InputError(
+                f"it needs the agent {name}, and importing that would run its code; if you trust "
+                f"it, add {shlex.join(config.flags_naming({name}))}"
+            )
 
 
 class _Run:

@@ -1,7 +1,6 @@
 """A record in words, as a GIF, or as a page."""
 
 import os
-import warnings
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -36,8 +35,6 @@ from ghostgames_experiments.viewing.frames import (
 from ghostgames_experiments.viewing.replay_page import replay_page
 
 MOST_IN_A_GIF = 3000
-# Released programs may pass these with any kind of replay, so they get a warning and no refusal.
-_TOLERATED = {"observer": "coin_toss", "width": WIDTH}
 
 
 def replay(
@@ -64,8 +61,8 @@ def replay(
     prefers_truth = path is None or (kind == ".html" and _hides_steps(game))
     viewer = X_RAY if view is None and prefers_truth else viewer_of(view, game.players)
     shown = _checked_moves(record, moves)
-    if kind != ".gif":
-        _require_unset("width", width, "width is for a .gif")
+    if kind != ".gif" and width is not None:
+        raise InputError("width is for a .gif")
     observer = _checked_observer(game, observer, is_for_a_page=kind == ".html")
     if path is None:
         return "\n".join(_lines(record, viewer, shown))
@@ -84,19 +81,13 @@ def _hides_steps(game: Game) -> bool:
     return simulator.ruleset.text.hides_steps(simulator.blank[0])
 
 
-def _require_unset(name: str, value: object, why: str) -> None:
-    if value == _TOLERATED[name]:
-        warnings.warn(f"{why}, so it has no effect here", stacklevel=3)
-    elif value is not None:
-        raise InputError(why)
-
-
 def _checked_observer(game: Game, observer: str | None, is_for_a_page: bool) -> str | None:
     observers = analyst_for(game).observers
     if is_for_a_page and observers:
         return None if observer is None else checks.choice("observer", observer, observers)
     use = "an .html page" if observers else f"a game with beliefs, which {game.id} is not"
-    _require_unset("observer", observer, f"observer is for {use}")
+    if observer is not None:
+        raise InputError(f"observer is for {use}")
     return None
 
 

@@ -24,6 +24,7 @@ _HEADERS = {
         "default-src 'self'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
         "img-src data:; frame-ancestors 'self'"
     ),
+    "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
 
@@ -45,19 +46,17 @@ def _json_body() -> Any:
         abort(400, "The request is nested too deeply.")
 
 
-def make_app(session: Session) -> Flask:
+def make_app(session: Session, secret: str) -> Flask:
+    """Every request must carry the secret, since anyone on the machine can reach the port."""
     app, lock = Flask(__name__, static_folder=None), Lock()
     # Another host's name that leads here is refused, against DNS rebinding.
     app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=1000)
     app.before_request(_refuse_other_sites)
 
-    # The page sends it back, so that a tab left from another server on this port is told apart.
-    server_id = secrets.token_hex(8)
-
     @app.before_request
-    def refuse_old_tabs() -> None:
-        if request.args.get("server", server_id) != server_id:
-            abort(410, "This tab is from a server that has stopped. Reload the game's page.")
+    def require_the_secret() -> None:
+        if not secrets.compare_digest(request.args.get("key", "").encode(), secret.encode()):
+            abort(403, "Open the address that `ghostgames play` printed. It is new at each start.")
 
     @app.after_request
     def guard(response: Response) -> Response:
@@ -87,7 +86,7 @@ def make_app(session: Session) -> Flask:
             game=game,
             rules=simulator.ruleset.text.rules(game.options),
             legend=simulator.require_picture().legend,
-            table={"server": server_id, "seat": session.seat, "names": session.names},
+            table={"key": secret, "seat": session.seat, "names": session.names},
         )
 
     @app.get("/state")
@@ -118,13 +117,16 @@ def make_app(session: Session) -> Flask:
     return app
 
 
-def open_server(session: Session, port: int) -> BaseWSGIServer:
-    """Port 0 is any free one."""
+def open_server(session: Session, port: int) -> tuple[BaseWSGIServer, str]:
+    """Returns its address too. Port 0 is any free one."""
+    secret = secrets.token_urlsafe(16)
     logging.getLogger("werkzeug").setLevel(logging.WARNING)
     try:
         # Bound here, since Werkzeug would end the process if the port is taken.
         with socket.create_server((HOST, port)) as listener:
-            return make_server(HOST, port, make_app(session), threaded=True, fd=listener.fileno())
+            app, address = make_app(session, secret), f"{HOST}:{listener.getsockname()[1]}"
+            server = make_server(HOST, port, app, threaded=True, fd=listener.fileno())
+            return server, f"http://{address}/?key={secret}"
     except OSError as error:
         raise InputError(
             f"cannot listen on port {port} ({error.strerror}); give another"

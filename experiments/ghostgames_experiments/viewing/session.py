@@ -1,6 +1,7 @@
 """One person's games against agents. Until a game ends, it tells only what their seat sees."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from ghostgames_env.engine import (
     derive_seed,
     name_of,
     record_of,
+    require_unused,
     simulator_of,
 )
 from ghostgames_experiments.viewing.frames import (
@@ -35,7 +37,18 @@ _MOST_FRAMES = 400
 
 
 class Session:
-    def __init__(self, game: Game, against: Sequence[AgentLike], seat: int, seed: int) -> None:
+    def __init__(
+        self,
+        game: Game,
+        against: Sequence[AgentLike],
+        seat: int,
+        seed: int,
+        out: Path | None = None,
+    ) -> None:
+        """`out`: a new or empty folder for the finished games."""
+        if out:
+            require_unused(out)
+        self._out = out
         if len(against) != game.players - 1:
             raise InputError(
                 f"{game!r} has {game.players} players, so give {game.players - 1} to play against"
@@ -74,6 +87,15 @@ class Session:
         if self._is_over:
             self.finished.append(self._record)
             self._endings.append(self._fault or ending_of(self._record, self.seat))
+            try:
+                self._save(self._record, len(self.finished))
+            except OSError as error:
+                self._endings[-1] += f" It could not be saved ({error.strerror}), so download it."
+
+    def _save(self, record: GameRecord, number: int) -> None:
+        if self._out:
+            self._out.mkdir(parents=True, exist_ok=True)
+            record.save(self._out / f"game-{number}.json")
 
     @property
     def _is_over(self) -> bool:

@@ -5,7 +5,13 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from ghostgames_env.adapters.common import game_for, position_in, starting_states, unit_box
+from ghostgames_env.adapters.common import (
+    game_for,
+    position_in,
+    stamped_actions,
+    starting_states,
+    unit_box,
+)
 from ghostgames_env.adapters.gymnasium.seeding import SeededLearner
 from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.api.game import Game
@@ -43,7 +49,7 @@ class LearnerEnv(SeededLearner, gymnasium.Env[Floats, Any]):
         self._learner.tables.logged = (0,)
         self._source = InfoSource()
         self.observation_space = unit_box(self.game.observation_size)
-        self.action_space = gymnasium.spaces.Discrete(self.game.num_actions)
+        self.action_space = stamped_actions(game)
         self._fix_arguments(game)
 
     def reset(

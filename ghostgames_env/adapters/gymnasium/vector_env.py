@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import gymnasium
 import numpy as np
 from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
@@ -17,6 +18,9 @@ from ghostgames_env.play.learner import LearnerBatch, Opponents, Outcome
 from ghostgames_env.render.scene import View
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.types import Bools, Doubles, Floats
+
+# Its RecordEpisodeStatistics would drop each game's first step. It refuses infos with "episode".
+_MISCOUNTS_EPISODES = gymnasium.__version__.startswith(("1.2.", "1.3."))
 
 
 class LearnerVectorEnv(SeededLearner, VectorEnv[Floats, Any, Any]):
@@ -48,6 +52,7 @@ class LearnerVectorEnv(SeededLearner, VectorEnv[Floats, Any, Any]):
         learner = LearnerBatch(game, num_envs, opponents, seat, on_illegal, threads, keep_records)
         self._use(learner, renderer)
         self.num_envs = len(learner.tables)
+        self._lengths = np.zeros(self.num_envs, np.int64)
         self.single_observation_space = unit_box(game.observation_size)
         self.single_action_space = spaces.Discrete(game.num_actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -61,11 +66,14 @@ class LearnerVectorEnv(SeededLearner, VectorEnv[Floats, Any, Any]):
         if isinstance(options, Mapping) and "reset_mask" in options:
             raise InputError("this environment's reset does not take the option 'reset_mask'")
         self._reset_tables(seed, starting_states(self.game, position_in(options), self.num_envs))
+        self._lengths[:] = 0
         return self._observe(illegal=np.zeros(self.num_envs, np.bool_))
 
     def step(self, actions: ArrayLike) -> tuple[Floats, Doubles, Bools, Bools, dict[str, Any]]:
         outcome = self._learner.step(actions)
+        self._lengths += 1
         finals = self._finals(outcome) if len(outcome.finished) else {}
+        self._lengths[outcome.finished] = 0
         self._learner.deal(outcome.finished)
         observation, infos = self._observe(outcome.illegal)
         return observation, outcome.rewards, outcome.terminated, outcome.truncated, infos | finals
@@ -83,7 +91,12 @@ class LearnerVectorEnv(SeededLearner, VectorEnv[Floats, Any, Any]):
         observations[outcome.finished] = np.fromiter(last_views, object)
         no_actions = np.zeros((self.num_envs, self.game.num_actions), np.bool_)
         infos = self._infos(no_actions, np.zeros_like(ended), outcome.illegal)
-        return _marked({"final_obs": observations, "final_info": _marked(infos, ended)}, ended)
+        finals: dict[str, Any] = {"final_obs": observations, "final_info": _marked(infos, ended)}
+        if _MISCOUNTS_EPISODES:
+            finals["episode"] = _marked(
+                {"r": outcome.rewards * ended, "l": self._lengths * ended}, ended
+            )
+        return _marked(finals, ended)
 
     def _infos(self, mask: Bools, first: Bools, illegal: Bools) -> dict[str, Any]:
         return {

@@ -5,7 +5,6 @@ a state is made up from that alone.
 """
 
 import random
-import warnings
 from collections.abc import Hashable
 from typing import Any
 
@@ -87,11 +86,10 @@ class _InformedAgent(Agent):
             if before is None and view.tobytes() not in is_opening:
                 is_opening[view.tobytes()] = self._explains(knowledge, view)
             known.append(knowledge if before is not None or is_opening[view.tobytes()] else None)
-        if None in known:
-            warnings.warn(
+        if None in known and not self.is_wiped:
+            raise InputError(
                 f"{type(self.player).__name__} has no information state in a game that starts "
-                "from a position, or once its memory is wiped; it plays at random there",
-                stacklevel=1,
+                "from a position"
             )
         return known, legal
 

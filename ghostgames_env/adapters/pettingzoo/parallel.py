@@ -10,7 +10,9 @@ from ghostgames_env.adapters.attributes import Attributes
 from ghostgames_env.adapters.pettingzoo.aec import AECGameEnv, Observation
 from ghostgames_env.api.game import Game
 from ghostgames_env.api.game_record import GameRecord
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.types import Floats
 
 Infos = dict[str, dict[str, Any]]
@@ -25,7 +27,12 @@ class ParallelGameEnv(Attributes, ParallelEnv[str, Observation, Any]):
 
     def __init__(self, game: Game | str, **arguments: Any) -> None:
         self._turns = turns = AECGameEnv(game, **arguments)
-        self.game = turns.game
+        self.game, simulator = turns.game, simulator_of(turns.game)
+        if simulator.ruleset.text.hides_steps(simulator.blank[0]):
+            raise InputError(
+                f"in {self.game!r} the number of a rival's decisions is a secret, and the parallel "
+                "API would give everyone a step for each; use env(), the AEC environment"
+            )
         self.metadata = turns.metadata
         self._renderer, self._illegal_actions = turns._renderer, turns._illegal_actions
         self.possible_agents = turns.possible_agents

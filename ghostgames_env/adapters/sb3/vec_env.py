@@ -16,7 +16,7 @@ from stable_baselines3.common.vec_env.base_vec_env import (
 )
 
 from ghostgames_env.adapters.attributes import cannot_change
-from ghostgames_env.adapters.common import position_in, starting_states, unit_box
+from ghostgames_env.adapters.common import position_in, stamped_actions, starting_states, unit_box
 from ghostgames_env.adapters.learner_methods import LearnerMethods
 from ghostgames_env.adapters.rendering import Renderer, render_metadata
 from ghostgames_env.play.info import InfoSource
@@ -43,7 +43,7 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
             self,
             self.num_envs,
             observation_space,
-            gymnasium.spaces.Discrete(learner.game.num_actions),
+            stamped_actions(learner.game, is_vec_env=True),
         )
         self.metadata = render_metadata()
         self._sources = [InfoSource() for _ in range(self.num_envs)]

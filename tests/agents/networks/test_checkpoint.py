@@ -8,8 +8,10 @@ from safetensors.numpy import load_file, save
 
 import ghostgames_env as gg
 from ghostgames_agents import load
+from ghostgames_agents.networks.policy_agent import PolicyAgent
+from ghostgames_env.engine import PlayError
 from ghostgames_env.utils.files import write_atomically
-from helpers import ROOT, plain_match
+from helpers import ROOT, command, plain_match
 
 SAMPLE = ROOT / "tests/samples/run-format-1"
 GAME = gg.load("spooky_stairs", players=2)
@@ -111,8 +113,33 @@ def test_a_checkpoint_for_another_game_says_so():
     casper = gg.load("casper", players=2)
     with pytest.raises(ValueError, match="it plays 'spooky_stairs-v0', not 'casper-v0'"):
         load(SAMPLE, casper)
-    with pytest.warns(UserWarning, match="trained for 2 players is playing with 4"):
-        load(SAMPLE, gg.load("spooky_stairs"))
+
+
+def test_other_options_than_it_was_trained_with_are_marked_in_the_result_and_its_table():
+    line = f"match spooky_stairs {SAMPLE} random random --games 6 --no-luck"
+    own, rival, _ = json.loads(command(f"{line} --json").stdout)["agents"]
+    assert (own["trained_under"]["players"], "trained_under" in rival) == (2, False)
+    printed = " ".join(command(line).stdout.split())
+    assert "(other options)" in printed
+    assert "was trained under other options: players=2" in printed
+
+
+def test_nan_from_a_network_is_an_error_and_does_not_outlive_its_game():
+    class Overflowing:
+        memory_width, last_action = 1, False
+
+        def __call__(self, observation, memory):
+            memory = np.where(memory < 2, memory + 1, np.nan)
+            return memory * np.ones(9, np.float32), memory
+
+    game = gg.load("shell_game")
+    agent, step = PolicyAgent(game, Overflowing(), None), game.batch(1).reset()
+    turn = step.observation, step.action_mask, np.zeros(1, int)
+    for first in (True, False):
+        agent.act(*turn, np.array([first]))
+    with pytest.raises(PlayError, match="NaN"):
+        agent.act(*turn, np.array([False]))
+    assert agent.act(*turn, np.array([True])) == 8
 
 
 def test_another_kind_of_file_is_not_opened(tmp_path):

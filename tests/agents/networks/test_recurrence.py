@@ -39,7 +39,7 @@ def example(kind, size=19, steps=7, scale=1.0):
 def test_memories_and_gradients_are_those_of_torch(kind, shape):
     cell, inputs, memory, keeps = arguments = example(kind, **shape)
     compiled, plain = run_cell(*arguments), run_in_torch(*arguments)
-    assert "Compiled" in compiled.grad_fn.next_functions[-1][0].next_functions[0][0].name()
+    assert "Compiled" in compiled.grad_fn.next_functions[-1][0].name()
     assert 0 < keeps.mean() < 1
     torch.testing.assert_close(compiled, plain, atol=1e-5, rtol=0)
     sources, pull = [inputs, memory, *cell.parameters()], torch.randn_like(plain)

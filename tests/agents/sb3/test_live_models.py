@@ -8,7 +8,6 @@ import torch
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.torch_layers import FlattenExtractor
-from stable_baselines3.common.vec_env import VecNormalize
 
 import ghostgames_env as gg
 from ghostgames_agents import load
@@ -84,17 +83,30 @@ def test_our_policy_can_be_copied_after_an_update():
     assert np.array_equal(liking(load(snapshot, GAME)), liking(load(model, GAME)))
 
 
-def test_a_model_keeps_the_recall_that_it_trained_with():
-    recalling = gg.load("spooky_stairs", players=2, steps=7, recall="perfect")
-    assert load(new_model(MaskablePPO, recalling).learn(32), GAME).recall == "perfect"
-    assert load(new_model(MaskablePPO).learn(32), GAME).recall is None
+@pytest.mark.parametrize("algorithm", [MaskablePPO, DQN])
+@pytest.mark.parametrize("recall", ["rivals_only", "none", "perfect"])
+def test_a_model_keeps_the_view_that_it_trained_with(algorithm, recall, tmp_path):
+    model = new_model(algorithm, gg.load("spooky_stairs", players=2, steps=9, recall=recall))
+    for _ in range(2):  # before it has learnt, only the stamp tells
+        model.save(tmp_path / "model.zip")
+        for form in (model, model.policy, tmp_path / "model.zip"):
+            own, _ = plain_match(GAME, [form, "random"], games=2)["agents"]
+            assert (own["recall"], own["trained_under"]) == (recall, {"steps": 9})
+        model.learn(32)
 
 
-def test_what_cannot_play_is_refused_and_what_would_play_badly_gets_a_warning():
+def test_the_view_is_that_of_its_last_environment(tmp_path):
+    model = new_model(MaskablePPO).learn(32)
+    model.set_env(gg.sb3.make_vec_env("spooky_stairs", 4, players=2, recall="rivals_only"))
+    model.learn(32).save(tmp_path / "model.zip")
+    assert load(model, GAME).recall == load(tmp_path / "model.zip", GAME).recall == "rivals_only"
+
+
+def test_what_cannot_play_is_refused():
     model = new_model(PPO)
-    with pytest.raises(ValueError, match=r"PPO cannot play: it observes.*casper-v0 gives"):
+    with pytest.raises(
+        ValueError, match=r"PPO cannot play: it plays 'spooky_stairs-v0', not 'casper-v0'"
+    ):
         load(model, gg.load("casper"))
     with pytest.raises(ValueError, match="a model or its policy"):
         load(model.env, GAME)
-    with pytest.warns(UserWarning, match="VecNormalize"):
-        load(PPO("MlpPolicy", VecNormalize(model.env), device="cpu"), GAME)

@@ -221,7 +221,7 @@ def test_the_keywords_of_load_and_later_attributes_are_used_or_told_of(tmp_path)
     assert model.learn(1)._rollout.chunk_length == 4
     model.chunk_length = 3
     assert model.learn(1)._rollout.chunk_length == 3
-    with pytest.warns(UserWarning, match="sets aux_coeff, cell, which the model does not read"):
+    with pytest.raises(ValueError, match="sets aux_coeff, cell, which the model does not read"):
         MaskableRecurrentPPO.load(path, cell="lstm", aux_coeff=2)
     with pytest.raises(ValueError, match="aux_coef must be"):
         MaskableRecurrentPPO.load(path, aux_coef=-1)

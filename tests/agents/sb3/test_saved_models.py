@@ -59,7 +59,7 @@ def test_a_zip_that_is_no_model_of_this_game_names_the_cause(tmp_path):
     (tmp_path / "half.zip").write_bytes((tmp_path / "stairs.zip").read_bytes()[:999])
     zipfile.ZipFile(tmp_path / "empty.zip", "w").close()
     for name, message in [
-        ("stairs", r"it observes Box.*157.*casper-v0 gives 241"),
+        ("stairs", "it plays 'spooky_stairs-v0', not 'casper-v0'"),
         ("half", "zip"),
         ("empty", "it holds no model"),
         ("missing", "No such file"),
@@ -68,21 +68,46 @@ def test_a_zip_that_is_no_model_of_this_game_names_the_cause(tmp_path):
             load(tmp_path / f"{name}.zip", gg.load("casper"))
 
 
-def test_a_model_that_needs_statistics_which_it_lacks_gets_a_warning(tmp_path):
-    env = VecNormalize(gg.sb3.make_vec_env(GAME, 2))
-    MaskableRecurrentPPO("MlpPolicy", env, device="cpu").learn(1).save(tmp_path / "model.zip")
-    with pytest.warns(UserWarning, match="VecNormalize"):
-        load(tmp_path / "model.zip", GAME)
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        VecNormalize,
+        lambda env: VecNormalize(VecFrameStack(env, 2)),
+        lambda env: VecFrameStack(VecNormalize(env), 2),
+    ],
+)
+def test_a_normaliser_is_applied_live_or_from_its_file_and_is_never_left_out(wrapped, tmp_path):
+    env = wrapped(plain := gg.sb3.make_vec_env(GAME, 8))
+    model = MaskablePPO("MlpPolicy", env, n_steps=16, learning_rate=0.01, device="cpu").learn(256)
+    model.save(path := tmp_path / "model.zip")
+    normalizer = model.get_vec_normalize_env()
+    normalizer.save(tmp_path / "scale.pkl")
+    with pytest.raises(ValueError, match=":normalizer=FILE"):
+        load(path, GAME)
+    normalizer.training = False
+    agents = load(model, GAME), load(f"{path}:normalizer={tmp_path}/scale.pkl", GAME)
+    assert [agent.recall for agent in agents] == ["none"] * 2
+    scaled, first = env.reset(), np.ones(8, bool)
+    for agent in agents:
+        agent.start(8, 0)
+    for _ in range(12):
+        masks = plain.action_masks()
+        expected = model.policy.get_distribution(torch.tensor(scaled), masks).distribution.probs
+        for agent in agents:
+            turn = plain._learner.view().observation, masks, np.arange(8), first
+            assert agent.probabilities(*turn) == pytest.approx(expected.detach().numpy(), abs=1e-5)
+            agent.act(*turn)
+        scaled, _, first, _ = env.step(masks.argmax(axis=1))
 
 
 def one_table(**options):
     return gymnasium.make(GYM_IDS["spooky_stairs"], **GAME.options | options)
 
 
-def test_a_model_from_under_normalize_observation_gets_a_warning(tmp_path):
+def test_a_model_from_under_normalize_observation_is_refused(tmp_path):
     env = gymnasium.wrappers.NormalizeObservation(one_table())
     MaskablePPO("MlpPolicy", env, device="cpu").save(tmp_path / "model.zip")
-    with pytest.warns(UserWarning, match="NormalizeObservation"):
+    with pytest.raises(ValueError, match="a wrapper scaled its observations"):
         load(tmp_path / "model.zip", GAME)
 
 
@@ -109,9 +134,8 @@ def test_frames_are_padded_as_gymnasium_padded_them(padding, tmp_path):
 def test_settings_follow_a_models_path(tmp_path):
     model = MaskablePPO("MlpPolicy", one_table(recall="perfect"), n_steps=8, batch_size=8)
     model.learn(1).save(path := tmp_path / "lr:rate=0.01")  # SB3 adds no .zip to this
-    with pytest.warns(UserWarning, match="trained with recall='perfect'.* write .*:recall=perfect"):
-        assert load(path, GAME).recall is None
-    assert load(path, gg.load("spooky_stairs", recall="perfect")).recall is None
+    assert load(path, GAME).recall == "perfect"
+    assert load(f"{path}:recall=none", GAME).recall == "none"
     agent = load(f"{path}:recall=Perfect,deterministic=true", GAME)
     assert agent.recall == "perfect"
     turn = np.zeros((1, GAME.observation_size), np.float32), np.ones((1, 26), bool), [0], [True]

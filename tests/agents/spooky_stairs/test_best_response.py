@@ -116,7 +116,7 @@ def noisy(observation, mask):
     "agent", ["forgetful:miss=0.02", noisy, ROOT / "tests/samples/run-format-1"]
 )
 def test_an_agent_that_is_no_function_of_the_position_is_refused(agent):
-    game = stairs(2, steps=8, max_turns=3)
+    game = stairs(2, steps=8)
     with pytest.raises(ValueError, match="not a function of the perfect-recall position"):
         exploitability(game, agent)
     assert 0 < exploitability(game, agent, check=False) < 0.5

@@ -155,8 +155,7 @@ def test_a_tracker_that_is_told_the_actions_believes_the_same_in_both_views():
 def test_a_tracker_that_is_not_told_says_so(built_for):
     tracker = BeliefTracker(stairs(2, recall=built_for, **EVERYTHING))
     tracker.start(2 * TABLES)
-    complaint = pytest.raises if built_for == "rivals_only" else pytest.warns
-    with complaint((ValueError if built_for == "rivals_only" else UserWarning), match="played()"):
+    with pytest.raises(ValueError, match="played()"):
         [tracker.update(s.observation, slots, s.first) for slots, _, s, _ in in_both_views(2, 3)]
 
 

@@ -46,14 +46,18 @@ def test_values_obey_bellmans_equation_on_the_engines_own_states(options):
                 assert value == pytest.approx(after, abs=1e-12)
 
 
-def test_values_ignore_max_turns():
-    hurried, calm = stairs(2, steps=4, max_turns=1), stairs(2, steps=4)
-    assert solve(hurried).first_player_wins == solve(calm).first_player_wins
-    for roll, turns in ((None, 0), (1, 1)):
-        values = {
-            solve(g).value(at(g, covered=ALL, roll=roll, turns=turns), 0) for g in (hurried, calm)
-        }
-        assert len(values) == 1
+def test_a_turn_limit_within_reach_is_refused():
+    calm, hurried = stairs(2, steps=4), stairs(2, steps=4, max_turns=1)
+    for call in (
+        lambda: solve(hurried),
+        lambda: solve(calm).value(at(hurried, covered=ALL), 0),
+        lambda: solve(calm).action_values(at(calm, covered=ALL, roll=1, turns=999)),
+    ):
+        with pytest.raises(ValueError, match=r"cannot allow for .*max_turns"):
+            call()
+    assert (
+        solve(stairs(2, steps=4, max_turns=76)).first_player_wins == solve(calm).first_player_wins
+    )
 
 
 @pytest.fixture

@@ -142,7 +142,7 @@ def test_a_player_who_may_not_feint_loses_and_the_study_shows_the_rates():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: exploitability(small(), "forgetful"), "'forgetful' samples.*probabilities"),
+        (lambda: exploitability(small(), "forgetful"), "'forgetful' plays diff.*probabilities"),
         (lambda: exploitability(small(), "random", sorted_lanes=True), "without secret_swaps"),
         (
             lambda: exploitability(small("large", max_turns=12, steps=9), "random"),

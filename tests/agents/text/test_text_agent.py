@@ -3,13 +3,23 @@ import shutil
 import threading
 
 import numpy as np
+import polars as pl
 import pytest
 
 import ghostgames_env as gg
 from ghostgames_agents import TextAgent
-from ghostgames_agents.text.prompts import MOST_NOTES, move_in, notes_in
+from ghostgames_agents.text.prompts import (
+    _ANSWER,
+    MOST_NOTES,
+    answer_in,
+    as_first_worded,
+    move_in,
+    notes_in,
+    question,
+)
 from ghostgames_agents.text.replies import Replies
 from ghostgames_env.engine import AgentHandle, InputError, PlayError
+from ghostgames_experiments import dataset
 from helpers import ROOT, every_game, plain_match
 from scripted_models import Listener, first_move, legal_moves, rambler
 from spooky_helpers import ALL, at, stairs
@@ -47,13 +57,23 @@ def saying(*replies):
         ("<move>-1</move>", None),
         ("<move>1.5</move>", None),
         ("<move>1</move> no, <move>the other</move>", None),
-        ("<move>3", None),
+        ("<move>3", 3),
+        ("**3**", 3),
+        ("<move>**12**</move>", 12),
+        ("```text\n3\n```", 3),
+        (r"$\boxed{3}$", 3),
+        ("<think>maybe <move>1</move>, no</think>3", 3),
+        ("<think>maybe <move>1</move>, or else", None),
+        ("maybe <move>1</move>, no</think>\n\n3", 3),
+        ("<move>3</move><think>or <move>1</move></think>", 3),
+        (f"<move>3</move> {_ANSWER}", 3),
+        ("THE PROMPT <move>1</move>\n3", 3),
         pytest.param("9" * 10_000, None, id="a long number"),
         pytest.param("<move><notes>" * 20_000, None, id="tags that never close"),
     ],
 )
 def test_a_move_is_read_and_never_guessed(reply, move):
-    assert move_in(reply, [1, 3, 12]) == move
+    assert move_in(answer_in(reply, "THE PROMPT <move>1</move>"), [1, 3, 12]) == move
 
 
 def test_notes_are_the_last_and_have_a_limit():
@@ -71,7 +91,7 @@ def test_an_invalid_reply_gets_one_more_try():
     assert model.prompts[1].endswith("0, 1, 2, 3")
 
 
-@pytest.mark.parametrize("reply", [rambler, lambda prompt: prompt, lambda prompt: None])
+@pytest.mark.parametrize("reply", [rambler, lambda prompt: prompt, lambda prompt: ""])
 def test_after_two_a_random_legal_move_is_played_and_counted(reply):
     model = Listener(reply)
     agent = TextAgent(GAME, model)
@@ -188,7 +208,7 @@ def test_replies_of_format_1_are_found_and_a_damaged_one_is_named(tmp_path):
     replies = Replies(saying(), "sample", folder)
     assert replies.to("Your move?", (7, 1, 0)) == "Büh! <move>2</move>"
     (path,) = folder.iterdir()
-    path.write_text(json.dumps({"format": 2}))
+    path.write_text(json.dumps({"format": 3}))
     with pytest.raises(InputError, match=f"{path.name}.*upgrade"):
         replies.to("Your move?", (7, 1, 0))
 
@@ -215,6 +235,47 @@ def test_identity_tells_models_memories_and_rules_apart():
 def test_bad_settings_are_refused(settings, message):
     with pytest.raises(InputError, match=message):
         TextAgent(GAME, **{"reply": first_move} | settings)
+
+
+@pytest.mark.parametrize("concurrency", [1, 4])
+@pytest.mark.parametrize("failing", [lambda prompt: None, lambda prompt: next(iter(()))])
+def test_a_failure_of_the_client_stops_the_run_and_is_not_kept(failing, concurrency, tmp_path):
+    def play(reply):
+        agent = TextAgent(GAME, reply, concurrency=concurrency, model="m", cache=tmp_path)
+        return plain_match(GAME, [agent, "random"], games=4)["agents"][0]
+
+    with pytest.raises(PlayError):
+        play(failing)
+    assert not any(tmp_path.iterdir())
+    assert play(first_move)["invalid_replies"] == 0
+
+
+@pytest.mark.parametrize(("version", "reply"), [(1, "asked again"), (2, "")])
+def test_an_empty_reply_is_kept_unless_it_may_have_been_a_failure(version, reply, tmp_path):
+    (sample,) = (ROOT / "tests/samples/replies-format-2").iterdir()
+    kept = json.loads(sample.read_text()) | {"format": version}
+    (tmp_path / sample.name).write_text(json.dumps(kept))
+    replies = Replies(lambda prompt: "asked again", kept["model"], tmp_path)
+    assert replies.to(kept["prompt"], kept["occasion"]) == reply
+
+
+def test_replies_to_the_prompts_of_version_0_2_are_still_found():
+    asked = question(["Nothing."], "", [], {})
+    assert as_first_worded(asked).endswith(
+        "write up to 1,000 characters as <notes>TEXT</notes>.\n"
+        "Choose one of the legal moves. End your reply with its number N, as <move>N</move>."
+    )
+
+
+def test_a_data_set_marks_the_moves_that_were_drawn_for_a_model(tmp_path):
+    def reply(prompt):
+        return first_move(prompt) if "You rolled 1" in prompt else "No idea."
+
+    about = dataset(GAME, [TextAgent(GAME, reply), "random"], 20, out=tmp_path / "a.parquet")
+    rows = pl.read_parquet(tmp_path / "a.parquet").filter("invalid_reply")
+    assert len(rows) == about["agents"][0]["invalid_replies"] > 20
+    assert set(rows["agent"]) == {"TextAgent"}
+    assert not rows["observation"].to_numpy()[:, GAME.observation_layout["roll"].start].any()
 
 
 def test_a_function_that_returns_no_text_is_not_taken_for_a_poor_model():

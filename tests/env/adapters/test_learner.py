@@ -10,6 +10,7 @@ from gymnasium.utils.env_checker import check_env
 import ghostgames_agents
 import ghostgames_env as gg
 from drivers import every_learner
+from ghostgames_env.adapters.gymnasium import vector_env
 from helpers import (
     GYM_IDS,
     Recorder,
@@ -58,16 +59,28 @@ def test_the_vector_environment_is_native_and_resets_in_the_same_step(name):
     assert games > 16
 
 
-def test_gymnasiums_vector_wrappers_accept_it():
+@pytest.mark.parametrize("miscounts", {True, vector_env._MISCOUNTS_EPISODES})
+def test_episodes_are_counted_rightly_by_gymnasium_or_else_by_us(miscounts, monkeypatch):
     from gymnasium.wrappers.vector import DictInfoToList, RecordEpisodeStatistics
 
-    env = DictInfoToList(RecordEpisodeStatistics(gymnasium.make_vec(STAIRS, 8, steps=5)))
-    _, infos = env.reset(seed=0)
-    returns = []
-    for _ in range(20):
-        *_, infos = env.step(np.array([info["action_mask"].argmax() for info in infos]))
-        returns += [info["episode"]["r"] for info in infos if "episode" in info]
-    assert set(returns) == {1, -1 / 3}
+    def play(env):
+        _, infos = env.reset(seed=0)
+        returns, lengths = [], np.zeros(8, int)
+        for _ in range(20):
+            *_, infos = env.step(np.array([info["action_mask"].argmax() for info in infos]))
+            lengths += 1
+            for row in (row for row, info in enumerate(infos) if "episode" in info):
+                assert infos[row]["episode"]["l"] == lengths[row]
+                returns.append(infos[row]["episode"]["r"])
+                lengths[row] = 0
+        assert set(returns) == {1, -1 / 3}
+
+    monkeypatch.setattr(vector_env, "_MISCOUNTS_EPISODES", miscounts)
+    plain = gymnasium.make_vec(STAIRS, 8, steps=5)
+    play(DictInfoToList(plain if miscounts else RecordEpisodeStatistics(plain)))
+    if miscounts:
+        with pytest.raises(ValueError, match="this key already exists"):
+            play(DictInfoToList(RecordEpisodeStatistics(plain)))
 
 
 @every_learner

@@ -88,7 +88,7 @@ def test_games_from_a_position_that_pass_the_learner_by_are_dealt_from_it_again(
 @every_kind
 @pytest.mark.parametrize("options", [position(), {"positions": position()}, {"players": 3}])
 def test_an_unknown_option_of_reset_is_named(kind, options):
-    with pytest.warns(UserWarning, match=f"ignores the options .*'{next(iter(options))}'"):
+    with pytest.raises(ValueError, match=f"cannot use the options .*'{next(iter(options))}'"):
         reset(MAKERS[kind](), options)
 
 
@@ -117,7 +117,7 @@ def test_rendering_and_illegal_actions_can_be_set_and_the_rest_says_that_it_cann
     with pytest.raises(ValueError, match="illegal action 25"):
         env.step(actions.get(kind, 25))
     for name in ("players", "recall", "preset", "threads"):
-        with pytest.warns(UserWarning, match=f"setting {name} does not change"):
+        with pytest.raises(ValueError, match=f"setting {name} does not change"):
             setattr(env, name, 3)
 
 

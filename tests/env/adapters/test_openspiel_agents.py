@@ -151,9 +151,8 @@ def test_what_it_cannot_play_is_refused():
 def test_without_the_start_of_the_game_it_is_not_asked_and_says_so():
     position = gg.GameRecord(TINY, [0, GHOST, 4, GHOST, 5, 0, 0, 0]).state().position()
     rows = arguments(TINY.state_from(position), 1, True)
-    with pytest.warns(UserWarning, match="plays at random there"):
-        actions = {load_agent(LastLegal(), TINY).act(*rows)[0] for _ in range(30)}
-    assert actions == {0, 1}
+    with pytest.raises(ValueError, match="no information state in a game that starts from"):
+        load_agent(LastLegal(), TINY).act(*rows)
 
 
 @pytest.mark.slow
@@ -164,8 +163,8 @@ def test_studies_measure_it_as_they_do_the_same_function():
     game = gg.load("spooky_stairs", players=2, steps=9, secret_swaps=True)
     theirs, ours = (json.dumps(study_bluffing(game, [a], 20)) for a in (LastLegal(), last_legal))
     assert theirs.replace("LastLegal", "last_legal") == ours
-    with pytest.warns(UserWarning, match="once its memory is wiped"):
-        study_memory(gg.load("spooky_stairs", players=2, steps=9), LastLegal(), 20)
+    wiped = study_memory(gg.load("spooky_stairs", players=2, steps=9), LastLegal(), 20)["win_rate"]
+    assert wiped["wiped"]["value"] < 0.5
 
 
 def test_under_rivals_only_a_policy_gets_the_same_information_states():

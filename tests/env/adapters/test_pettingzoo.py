@@ -19,8 +19,12 @@ def test_conformance(name, options):
     module = pettingzoo_module(name)
     api_test(module.env(**options), num_cycles=300)
     api_test(module.raw_env(**options), num_cycles=20)
-    parallel_api_test(module.parallel_env(**options), num_cycles=600)
     seed_test(lambda: module.env(**options))
+    if "sight" in options:
+        with pytest.raises(ValueError, match="number of a rival's decisions is a secret"):
+            module.parallel_env(**options)
+        return
+    parallel_api_test(module.parallel_env(**options), num_cycles=600)
     parallel_seed_test(lambda: module.parallel_env(**options))
     check_state(module.env(**options), module.parallel_env(**options))
 
@@ -139,8 +143,9 @@ def test_games_without_a_decision_are_dealt_again_and_counted():
 def test_the_picture_is_the_spectators(name):
     env = pettingzoo_module(name).env(render_mode="ansi")
     position = gg.load(name).new_state().position()
-    with pytest.warns(UserWarning, match="'unknown'"):
+    with pytest.raises(ValueError, match="'unknown'"):
         env.reset(seed=0, options={"position": position, "unknown": 1})
+    env.reset(seed=0, options={"position": position})
     assert env.render().startswith(f"Seat {env.infos['player_0']['to_move']}'s turn")
     env = pettingzoo_module(name).env()
     env.reset()

@@ -49,26 +49,33 @@ def test_the_docs_hold_the_suites_and_the_leaderboard():
 def test_a_trial_is_marked_and_set_beside_the_shipped_agents_in_every_suite_it_can_play():
     printed = command("benchmark optimal --games 10").stdout
     assert re.search(r"^> optimal +\d", printed, re.MULTILINE)
-    assert re.search(r"^recurrent +\d", printed, re.MULTILINE)
+    assert re.search(r"^recurrent \(helped\) +\d", printed, re.MULTILINE)
     assert "A trial of 10 games" in printed
-    assert re.findall(r"Skipped (\S+):", printed) == ["bluffing-v0", "casper-v0"]
+    assert re.findall(r"Skipped (\S+):", printed) == [
+        "memory-v1/four-players",
+        "bluffing-v1",
+        "casper-v1",
+        "tracking-v0",
+    ]
     perfect = shlex.quote("helpers:Recorder:recall=perfect")
-    assert "(perfect recall)" in command(f"benchmark {perfect} --suite memory --games 2").stdout
+    assert "(perfect recall)" in command(f"benchmark {perfect} --suite bluffing --games 2").stdout
 
 
 def test_an_agent_that_fails_a_suite_gets_no_score():
-    (suite,) = benchmark(lambda observation, mask: mask.argmin(axis=1), "memory", games=2)["suites"]
+    (suite,) = benchmark(
+        lambda observation, mask: mask.argmin(axis=1), "memory/two-players", games=2
+    )["suites"]
     assert (suite["score"], len(suite["failures"])) == (None, 4)
 
 
 def test_the_games_are_as_the_suites_say():
     assert [suite.game for suite in SUITES.values()] == [
-        gg.load("spooky_stairs-v0", players=2),
-        gg.load("spooky_stairs-v0", players=2, secret_swaps=True),
         gg.load("casper-v0", players=2),
         gg.load("spooky_stairs-v0", players=2, secret_swaps=True),
         gg.load("spooky_stairs-v0", players=2, recall="rivals_only"),
         gg.load("spooky_stairs-v0", players=4, recall="rivals_only"),
+        gg.load("casper-v0", players=2),
+        gg.load("casper-v0", players=4),
         gg.load("shell_game-v0", ghosts=2, swaps=(0, 16), follow=1),
         gg.load("shell_game-v0", ghosts=5, swaps=(0, 16), follow=1),
         gg.load("shell_game-v0", ghosts=5, swaps=(0, 16), follow=5),
@@ -77,7 +84,7 @@ def test_the_games_are_as_the_suites_say():
 
 
 def test_a_suites_name_may_be_in_any_letter_case():
-    assert suite_names(["Memory", "CASPER-V0", "memory-v0"]) == ["memory-v0", "casper-v0"]
+    assert suite_names(["Memory", "CASPER-V0", "memory-v1"]) == ["memory-v1", "casper-v0"]
 
 
 def test_a_missing_file_is_named_once():
@@ -95,7 +102,9 @@ def test_another_agent_under_one_name_plays_again_and_the_earlier_score_is_kept(
 
 def test_a_stored_result_opens_with_its_verdict_and_a_long_name_is_shortened(capsys):
     stored = json.loads((SAMPLES / "benchmark-format-1/results.json").read_text())
-    stored["suites"][0]["shipped"] = leaderboard()["memory-v0"]
+    print_result(stored)
+    assert re.search(r"> greedy +69.1% ", capsys.readouterr().out)
+    stored["suites"][0]["shipped"] = leaderboard()["memory-v1/two-players"]
     name = stored["suites"][0]["name"] = "runs/" + "long/" * 20 + "last.json"
     print_result(stored)
     printed = capsys.readouterr().out
@@ -129,11 +138,13 @@ def test_the_exact_suite_is_exploitability_and_is_kept_for_that_agent_only(monke
     exact = exploitability(gg.load("spooky_stairs", preset="tiny"), "reader")
     (suite,) = result["suites"]
     assert (suite["presets"], suite["score"]) == ({"tiny": exact}, {"exploitability": exact})
-    monkeypatch.delattr("ghostgames_experiments.benchmarks.exact._figure_or_error")
+    monkeypatch.delattr(figure := "ghostgames_experiments.benchmarks.exact._figure_or_error")
     assert re.search(rf"(?s)> reader .* {100 * exact:.2f}.*not for citing", command(line).stdout)
     assert 100 * exact in [bar.get_width() for bar in plot(result).axes[0].patches]
-    with pytest.raises(ValueError, match="holds results for the agent's identity"):
-        benchmark({"reader": "random"}, "bluffing-exact", games=1, out="out")
+    monkeypatch.setattr(figure, lambda game, entrant: 0.25, raising=False)
+    (suite,) = benchmark({"reader": "random"}, "bluffing-exact", games=1, out="out")["suites"]
+    assert suite["presets"] == {"tiny": 0.25}
+    assert json.loads(Path("out/earlier/1/results.json").read_text()) == result
 
 
 def test_a_sampler_without_probabilities_fails_the_exact_suite():

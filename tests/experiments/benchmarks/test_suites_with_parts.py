@@ -24,12 +24,15 @@ def score_of(suite, agent):
     return row["score"]["win_rate"]
 
 
-def test_bare_names_mean_v0_and_a_wrong_part_is_refused():
+def test_a_bare_name_means_the_newest_version_and_a_wrong_one_is_refused():
     names = ["memory", "Tracking", "tracking/EASY", "memory-v1/four-players"]
-    assert suite_names(names) == ["memory-v0", "tracking-v0", "tracking-v0/easy", names[-1]]
-    for name in ("tracking/", "tracking/middle", "memory/two-players"):
+    assert suite_names(names) == ["memory-v1", "tracking-v0", "tracking-v0/easy", names[-1]]
+    for name in ("tracking/", "tracking/middle", "bluffing/two-players"):
         with pytest.raises(ValueError, match="unknown suite"):
             suite_names(name)
+    for family in ("memory", "bluffing"):
+        with pytest.raises(ValueError, match=f"is gone; use {family}-v1"):
+            suite_names(f"{family}-v0")
 
 
 def test_a_level_gives_accuracy_by_swaps_and_its_line_of_the_leaderboard():
@@ -88,28 +91,36 @@ def test_a_failure_leaves_no_score_and_can_be_seen_again():
 
 
 def test_an_agent_for_another_game_or_table_is_told_what_it_can_play():
-    assert "such as tracking-v0" in command("benchmark follower", code=1).stderr
+    assert [suite["suite"] for suite in benchmark("follower", games=1)["suites"]] == ["tracking-v0"]
     for_two = ghostgames_agents.load("notepad", gg.load("spooky_stairs", players=2))
     with pytest.raises(ValueError, match="ask for memory-v1/two-players alone"):
         benchmark(for_two, "memory-v1")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("recall", "mark"),
-    [(None, ""), ("none", " (own last action shown)"), ("perfect", " (perfect recall)")],
-)
-def test_in_memory_v1_an_agent_sees_its_own_actions_only_if_it_is_marked(recall, mark, capsys):
+@pytest.mark.parametrize("recall", [None, "rivals_only"])
+def test_in_memory_v1_no_agent_sees_its_own_actions(recall, capsys):
     agent = Recorder(recall=recall)
     print_result(benchmark(agent, "memory-v1", games=4))
     own_entry = gg.load("spooky_stairs").observation_layout["log_seat"].start
-    assert any(observation[own_entry] for observation, *_ in agent.rows) == bool(mark)
-    marks = re.findall(r"^> Recorder( \([a-z ]+\))?", capsys.readouterr().out, re.MULTILINE)
-    assert set(marks) == {mark}
+    assert not any(observation[own_entry] for observation, *_ in agent.rows)
+    assert "Its view was recall='rivals_only'" in capsys.readouterr().out
 
 
-def test_the_notepad_passes_memory_v0_but_not_memory_v1():
-    assert score_of("memory-v0", "notepad") > score_of("memory-v0", "optimal") - 0.06
+@pytest.mark.parametrize(
+    ("suite", "recall", "advice"),
+    [
+        ("memory", "none", "rivals_only"),
+        ("memory", "perfect", "rivals_only"),
+        ("tracking", "perfect", "none"),
+    ],
+)
+def test_a_memory_suite_refuses_an_agent_that_needs_more(suite, recall, advice):
+    with pytest.raises(ValueError, match=f"train or build it with -o recall={advice}"):
+        benchmark(Recorder(recall=recall), suite)
+
+
+def test_the_notepad_does_not_pass_memory_v1():
     for part in ("memory-v1/two-players", "memory-v1/four-players"):
         least, most = score_of(part, "random"), score_of(part, "greedy")
         assert score_of(part, "notepad") < least + 0.3 * (most - least)

@@ -73,7 +73,7 @@ def test_option_values_as_people_type_them(name, option, value):
         ("match casper value:checkpoint=nowhere/x.json random", "there is no file x.json"),
         ("match casper recurrent random", "plays spooky_stairs-v0, not casper-v0"),
         ("exploit gredy", "Did you mean 'greedy'?"),
-        ("exploit greedy --exact -o max_turns=5", "ignores max_turns"),
+        ("exploit greedy --exact -o max_turns=5", "max_turns of at least 148"),
         ("exploit random", "give --game"),
         ("exploit greedy --game casper", "plays spooky_stairs-v0, not casper-v0"),
         ("exploit heuristic --exact", "is for spooky_stairs-v0"),

@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 
 import numpy as np
@@ -211,6 +212,20 @@ def test_bad_input_is_refused_and_leaves_no_file(changes, message, tmp_path, mon
     with pytest.raises(InputError, match=message):
         dataset(**{"game": GAME, "agents": ["random"] * 2, "out": "games.parquet"} | changes)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_run_shows_no_file_until_it_ends_and_never_replaces_anothers(out):
+    def meanwhile(done, total):
+        assert not any(out.parent.iterdir())  # so a kill leaves nothing
+        dataset("spooky_stairs", ["greedy"] * 2, 2, out=out)
+
+    with pytest.raises(
+        InputError, match=f"another run wrote .* {re.escape(repr(str(out))[:-9])}-2"
+    ):
+        dataset("spooky_stairs", ["random"] * 2, 2, out=out, progress=meanwhile)
+    files = out, out.with_stem(f"{out.stem}-2")
+    assert [pl.read_parquet(file)["agent"][0] for file in files] == ["greedy", "random"]
+    assert {*out.parent.iterdir()} == {*files}
 
 
 def test_an_agent_that_fails_late_leaves_no_file(out, monkeypatch):

@@ -173,8 +173,8 @@ def test_a_stored_result_without_corrected_rates_is_printed(capsys):
     assert "corrected" not in printed
 
 
-def test_a_folder_without_games_to_record_is_warned_of(tmp_path):
-    with pytest.warns(UserWarning, match="nothing is saved"):
+def test_a_folder_without_games_to_record_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="is for the games of `record`"):
         match("spooky_stairs", ["random"] * 2, 2, luck=False, out=tmp_path)
 
 

@@ -1,131 +1,110 @@
-import importlib
-import sys
-import threading
+"""Saved rounds are used again only for the agent that played them."""
+
+import json
+import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
-import torch
 
 import ghostgames_env as gg
-from ghostgames_experiments import match
+from ghostgames_experiments import tournament
 from ghostgames_experiments.matches.entrants import Entrant
-from ghostgames_experiments.tournaments.identity import identity_of
-from helpers import ROOT, run_python
+from ghostgames_experiments.tournaments import playing
+from helpers import ROOT, first_legal
 from spooky_helpers import stairs
 
+pytestmark = pytest.mark.usefixtures("runs_here")
 GAME = stairs(2, steps=4)
+SAMPLES = ROOT / "tests/samples"
 
 
-def identity(agent):
-    return identity_of(Entrant.of("mine", agent, GAME), GAME)
-
-
-class Holder(gg.Agent):
-    def __init__(self, held):
-        super().__init__(GAME)
-        self.held, self.lock = held, threading.Lock()
-
-    def start(self, slots, seed):
-        self.moves = np.zeros(slots)
-
+class ReadsAFile(gg.Agent):
     def act(self, observation, mask, slot, first):
-        self.moves[slot] += 1
-        return mask.argmax(axis=1)
+        is_high = (Path("models") / "w").read_text() == "high"
+        return mask.shape[1] - 1 - mask[:, ::-1].argmax(axis=1) if is_high else mask.argmax(axis=1)
 
 
-def network(seed):
-    with torch.random.fork_rng():
-        torch.manual_seed(seed)
-        return torch.nn.Sequential(torch.nn.Linear(2, 2), torch.nn.GRU(2, 2))
+def set_weights(text):
+    Path("models").mkdir(exist_ok=True)
+    Path("models/w").write_text(text)
 
 
-@pytest.mark.parametrize(
-    "make",
-    [
-        lambda n: f"forgetful:miss={n / 1000}",
-        lambda n: Holder(n),
-        lambda n: Holder({"table": {(0, "a"): {n}}}),
-        lambda n: Holder(np.eye(3)[:, n]),
-        lambda n: Holder(network(n)),
-        lambda n: Holder(Holder(str(n)).act),
-        lambda n: lambda observation, mask: mask.argmax(axis=1) + 0 * n,
-    ],
-)
-def test_settings_and_weights_count_wherever_they_are_held(make):
-    assert identity(make(0)) == identity(make(0)) != identity(make(1))
+@pytest.fixture
+def rounds_played(monkeypatch):
+    def counted(*arguments):
+        played.append(arguments[2])
+        return play(*arguments)
+
+    played, play = [], playing._play_round
+    monkeypatch.setattr(playing, "_play_round", counted)
+    return played
 
 
-def test_what_an_agent_remembers_of_its_games_does_not_count():
-    agent = Holder(0)
-    before = identity(agent)
-    match(GAME, [agent, "random"], 10, luck=False)
-    assert identity(agent) == before
+def play(agent, games=100, out="out", **more):
+    return tournament(GAME, {"mine": agent, "random": "random"}, games, luck=False, out=out, **more)
 
 
-def test_an_agent_or_a_part_of_one_may_say_itself_what_it_is():
-    def saying(words, held):
-        agent = Holder(held)
+def identity(agent, game=GAME):
+    return Entrant.of("mine", agent, game).identity
+
+
+def test_only_a_shipped_agent_a_checkpoint_or_one_that_says_so_has_an_identity():
+    def saying(words):
+        agent = ReadsAFile(GAME)
         agent.identity = words
         return agent
 
-    assert identity(saying("a", 0)) == identity(saying("a", 1)) != identity(saying("b", 0))
-    assert identity(Holder(saying("a", 0))) == identity(Holder(saying("a", 1)))
-    assert identity(saying(None, 0)) != identity(saying(None, 1))
+    checkpoints, casper = SAMPLES / "checkpoints-format-1", gg.load("casper", players=2)
+    certain = ["greedy", "forgetful:miss=0.1", "forgetful:miss=0.2", saying("a"), saying("b")]
+    certain += [checkpoints / "gru.json", f"{checkpoints}/gru.json:deterministic=true"]
+    identities = [
+        *map(identity, certain),
+        identity(f"value:checkpoint={checkpoints}/value.json", casper),
+    ]
+    assert all(identities)
+    assert len(set(identities)) == len(identities)
+    loaded = gg.engine.load_agent(checkpoints / "gru.json", GAME)  # its user can change it
+    doubtful = [first_legal, "helpers:first_legal", ReadsAFile, saying(None), loaded]
+    assert not any(map(identity, [*doubtful, SAMPLES / "sb3-models/gru.zip"]))
 
 
-FILES = {
-    "own_policy.py": """
-import functools
-import numpy as np
-import own_helper
-
-LIMIT = 10
-
-@functools.cache
-def weights():
-    return np.load("weights.npy") * 20
-
-class Mine:
-    def __init__(self, game): ...
-    def act(self, observation, mask, slot, first):
-        import own_late
-        return [own_helper.pick(row, weights(), LIMIT) + 30 for row in mask]  # a remark
-""",
-    "own_helper.py": "def pick(*_): return 40",
-    "own_late.py": "RATE = 50",
-    "weights.npy": "60",
-}
+def test_a_checkpoint_is_known_by_its_hash(rounds_played):
+    results = []
+    for name in ("gru", "gru", "lstm"):
+        for suffix in (".json", ".safetensors"):
+            shutil.copy(SAMPLES / f"checkpoints-format-1/{name}{suffix}", f"mine{suffix}")
+        results.append(play("mine.json"))
+    assert rounds_played == [0, 0]
+    assert results[2] == play("mine.json", out=None)
 
 
-@pytest.mark.parametrize("old", ["10", "20", "30", "40", "50", "60", "remark"])
-def test_source_counts_with_all_that_it_refers_to_but_not_its_comments(old, tmp_path, monkeypatch):
-    def identity_with(new):
-        for name, text in FILES.items():
-            Path(name).write_text(text.replace(old, new))
-        importlib.invalidate_caches()
-        try:
-            return identity("own_policy:Mine")
-        finally:
-            del sys.modules["own_policy"], sys.modules["own_helper"]
-
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    assert identity_with(old) == identity_with(old)
-    assert (identity_with(old) == identity_with("7")) == (old == "remark")
+def test_a_finished_run_of_any_other_agent_is_played_again_and_kept():
+    set_weights("low")
+    before = play(ReadsAFile)
+    set_weights("high")
+    assert play(ReadsAFile) == play(ReadsAFile, out=None) != before
+    assert json.loads(Path("out/earlier/1/results.json").read_text()) == before
 
 
-@pytest.mark.slow
-def test_it_is_the_same_in_another_process(monkeypatch):
-    script = """
-import ghostgames_env as gg
-from ghostgames_experiments.matches.entrants import Entrant
-from ghostgames_experiments.tournaments.identity import identity_of
+@pytest.mark.parametrize(("weights", "rounds"), [("low", [0, 2]), ("high", [0, 0, 1, 2])])
+def test_its_unfinished_run_goes_on_only_if_a_round_ends_as_it_did(weights, rounds, rounds_played):
+    def stop(done, total):
+        if done >= 9600:
+            raise KeyboardInterrupt
 
-own = ["tournament_agents:Stubborn", "tournament_agents:noisy"]
-for name, agents in {"spooky_stairs": ["greedy", "recurrent", *own], "casper": ["value"]}.items():
-    game = gg.load(name, players=2)
-    print([identity_of(Entrant.of(agent, agent, game), game) for agent in agents])
-"""
-    monkeypatch.chdir(ROOT / "tests/support")
-    assert run_python("-c", script).stdout == run_python("-c", script).stdout
+    set_weights("low")
+    with pytest.raises(KeyboardInterrupt):
+        play(ReadsAFile, 10_000, progress=stop)
+    set_weights(weights)
+    rounds_played.clear()
+    result = play(ReadsAFile, 10_000)
+    assert rounds_played == rounds
+    assert Path("out/earlier").exists() == (weights == "high")
+    assert result == play(ReadsAFile, 10_000, out=None)
+
+
+def test_rounds_of_format_3_are_taken_up():
+    shutil.copytree(SAMPLES / "tournament-rounds-format-3", "out")
+    stored = json.loads(Path("out/results.json").read_text())
+    assert play("greedy")["standings"] == stored["standings"]
+    assert not Path("out/earlier").exists()

@@ -40,7 +40,7 @@ def test_a_config_as_people_save_it_gives_the_same_as_python(saved):
         (CONFIG + "seed = 1", "put it above [options]"),
         (CONFIG.replace('"Zoë"', "seed"), "put it above [agents]"),
         (CONFIG.replace('"Zoë"', "v1.5"), "put a name with a dot in quotes"),
-        (CONFIG.replace("20", '"20"'), "games must be a whole number"),
+        (CONFIG.replace("20", '"twenty"'), "games must be a whole number"),
         (CONFIG + "#" * 1_000_000, "larger than the limit of 1,000,000 bytes"),
     ],
     ids=range(8),
@@ -61,3 +61,15 @@ def test_fixed_words_may_be_in_any_letter_case():
     Path("t.toml").write_text(config, encoding="utf-8")
     result = json.loads(command("tournament --config t.toml --json").stdout)
     assert result["options"]["recall"] == "perfect"
+
+
+def test_a_config_may_shout_a_name_and_quote_a_number():
+    results = []
+    for name, quote in (("greedy", ""), ("GREEDY", '"')):
+        lines = ['game = "spooky_stairs"', "games = Q20Q", "luck = QfalseQ", "[options]"]
+        lines += ["players = Q2Q", "[agents]", f'mine = "{name}"', 'other = "random"']
+        Path("t.toml").write_text("\n".join(lines).replace("Q", quote))
+        results.append(
+            json.loads(command(f"tournament --config t.toml --out {len(quote)} --json").stdout)
+        )
+    assert results[0]["standings"] == results[1]["standings"]

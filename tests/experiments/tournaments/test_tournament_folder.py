@@ -128,10 +128,6 @@ def test_a_folder_serves_one_tournament_and_one_process():
 
 STORED = {
     "tournament-format-1": (f"{SHORT} greedy random --games 20", "tournament-04cce883"),
-    "benchmark-format-1": (
-        "benchmark greedy --suite memory-v0 --games 20",
-        "benchmark-396f1177",
-    ),
     "tournament-rounds-format-2": (
         f"{SHORT} tournament_agents:Mumbling tournament_agents:Doomed --games 20",
         "tournament-00000000",
@@ -141,13 +137,13 @@ STORED = {
 
 @pytest.mark.parametrize("is_default", [False, True])
 @pytest.mark.parametrize("sample", STORED)
-def test_a_stored_folder_opens_without_playing_again(sample, is_default, monkeypatch):
+def test_a_stored_folder_gives_its_results_again(sample, is_default):
     line, default = STORED[sample]
     folder = Path("runs", default) if is_default else Path("out")
     shutil.copytree(SAMPLES / sample, folder)
     stored = json.loads((folder / "results.json").read_text())
-    monkeypatch.delattr("ghostgames_experiments.tournaments.playing._play_round")
     result = json.loads(command(f"{line} --json" + " --out out" * (not is_default)).stdout)
+    assert not (folder / "earlier").exists()
     if "lead" not in stored:
         result.pop("lead", None)
     for old, new in zip(*(each.get("suites", [each]) for each in (stored, result)), strict=True):
@@ -156,12 +152,9 @@ def test_a_stored_folder_opens_without_playing_again(sample, is_default, monkeyp
     assert result == without_rounding(stored | STAMP)
 
 
-@pytest.mark.parametrize(("text", "stored_text"), [("forgetful", "greedy"), ("greedy", "reader")])
-def test_rounds_of_format_1_are_played_again_if_a_name_may_hide_another_agent(text, stored_text):
+def test_rounds_of_format_1_are_played_again_if_a_name_hides_another_agent():
     shutil.copytree(SAMPLES / "tournament-format-1", "out")
     stored = json.loads(Path("out/results.json").read_text())
-    stored["agents"][0]["agent"] = stored_text
-    Path("out/results.json").write_text(json.dumps(stored))
-    terms = stairs(2, steps=4), {"greedy": text, "random": "random"}, 20
+    terms = stairs(2, steps=4), {"greedy": "guesser", "random": "random"}, 20
     assert tournament(*terms, out="out") == tournament(*terms)
     assert json.loads(Path("out/earlier/1/results.json").read_text()) == stored

@@ -16,7 +16,8 @@ from training_helpers import SMALL
 pytestmark = pytest.mark.usefixtures("runs_here")
 BRIEF = {"steps": 256, "evaluations": 1, "evaluation_games": 20, "settings": SMALL}
 FLAGS = "--steps 256 -s tables=16 -s n_steps=8 --evaluations 1 --evaluation-games 20"
-GAMES = [*OPTION_SETS, ("shell_game", {}), ("shell_game", {"ghosts": 5, "follow": 5})]
+GAMES = [each for each in OPTION_SETS if not isinstance(each[1].get("recall"), list)]
+GAMES += [("shell_game", {}), ("shell_game", {"ghosts": 5, "follow": 5})]
 
 
 def config_of(game, **given):
@@ -24,7 +25,6 @@ def config_of(game, **given):
 
 
 @pytest.mark.slow
-@pytest.mark.filterwarnings("ignore:the learner takes every seat")
 @pytest.mark.parametrize(("name", "options"), GAMES, ids=[label(*each) for each in GAMES])
 def test_a_recipe_fits_any_options(name, options):
     run = train(name, "run", options=options, **BRIEF)

@@ -325,14 +325,13 @@ def test_a_preset_overrides_a_config_file_and_cannot_change_a_resumed_run(no_cur
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ("-o recall=[perfect,none]", "trains under both views"),
+        ("-o recall=[perfect,none]", "give recall as one word"),
         ("-s pool_size=3", "pool_size has no effect without self_play"),
         ("-s pool_every=5 --seeds 1", "pool_every has no effect without self_play"),
     ],
 )
-def test_what_a_run_would_not_heed_gets_a_warning(flags, message, no_curves):
-    with pytest.warns(UserWarning, match=message):
-        command(f"{STAIRS} --steps 1 --evaluations 0 {flags}")
+def test_what_a_run_would_not_heed_is_refused(flags, message, no_curves):
+    assert message in command(f"{STAIRS} --steps 1 --evaluations 0 {flags}", code=1).stderr
 
 
 def test_changes_to_a_run_that_is_over_get_a_warning(no_curves):

@@ -21,12 +21,12 @@ FIRST = "#choices button >> nth=0"
 
 @contextmanager
 def serving(page, session, port=0):
-    server = open_server(session, port)
+    server, address = open_server(session, port)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     try:
         if not port:
             page.add_init_script("sessionStorage.pace = '0'")
-            page.goto(f"http://127.0.0.1:{server.socket.getsockname()[1]}/")
+            page.goto(address)
             page.wait_for_selector(FIRST)
         yield server.socket.getsockname()[1]
     finally:

@@ -1,7 +1,6 @@
 """The play server and its session, without a browser."""
 
 import json
-import re
 import signal
 import socket
 import subprocess
@@ -19,7 +18,16 @@ from spooky_helpers import FEINT, SWAP, stairs
 
 
 def client_of(game, against, seat=0, seed=0):
-    return make_app(Session(game, against, seat, seed)).test_client()
+    return knowing_the_secret(Session(game, against, seat, seed))
+
+
+def knowing_the_secret(session):
+    def with_key(path, **named):
+        return opening(f"{path}{'&' if '?' in path else '?'}key=secret", **named)
+
+    client = make_app(session, "secret").test_client()
+    opening, client.open = client.open, with_key
+    return client
 
 
 def click(client, view, choice=0):
@@ -104,7 +112,7 @@ def test_under_limited_sight_the_browser_cannot_tell_how_a_rival_played():
     # Only doubles of 5 enter the discs; after that, both rivals end each spin on the same squares.
     game = gg.load("casper", players=2, sight=0, spinner=[[5, 1], [1, 2], [2, 1]], max_turns=12)
     sessions = [Session(game, [rival], 0, 3) for rival in (by_total, by_numbers)]
-    seen = [list(responses(make_app(session).test_client())) for session in sessions]
+    seen = [list(responses(knowing_the_secret(session))) for session in sessions]
     assert len({len(session.finished[0].history) for session in sessions}) == 2
     assert seen[0] == seen[1]
 
@@ -151,15 +159,26 @@ def test_every_finished_game_keeps_its_record_and_its_replay():
     assert {client.get(f"/replay?game={game}").status_code for game in (0, 3, -1, "x")} == {409}
 
 
-def test_a_tab_from_another_server_can_neither_play_nor_save():
-    old, new = (client_of(stairs(2, steps=5), ["random"]) for _ in range(2))
-    old_id, new_id = (re.search(r'"server":"(\w+)"', c.get("/").text)[1] for c in (old, new))
-    view = new.get(f"/state?server={new_id}").json
+@pytest.mark.parametrize("key", ["", "?key=", "?key=secre", "?key=größer"])
+def test_without_the_secret_nothing_can_be_read_or_played(key):
+    session = Session(stairs(2, steps=5), ["random"], 0, 0)
+    stranger, view = make_app(session, "secret").test_client(), session.view()
     body = {"turn": 0, "action": view["choices"][0]["action"]}
-    assert new.post(f"/act?server={old_id}", json=body).status_code == 410
-    assert new.get("/state").json == view
-    play_to_the_end(new)
-    assert new.get(f"/record.json?server={old_id}&game=1").status_code == 410
+    answers = [stranger.get(path + key) for path in ("/", "/state", "/replay", "/record.json")]
+    answers += [stranger.post(path + key, json=body) for path in ("/act", "/again")]
+    assert {(each.status_code, "secret" in each.text) for each in answers} == {(403, False)}
+    assert session.view() == view
+
+
+def test_a_finished_game_is_saved_at_once_or_the_page_says_so(tmp_path):
+    session = Session(stairs(2, steps=5), ["random"], 0, 0, tmp_path / "games")
+    play_to_the_end(knowing_the_secret(session))
+    assert gg.GameRecord.load(tmp_path / "games/game-1.json").history == session.finished[0].history
+    with pytest.raises(ValueError, match="already in use"):
+        Session(stairs(2), ["random"], 0, 0, tmp_path / "games")
+    session = Session(stairs(2, steps=5), ["random"], 0, 0, tmp_path / "games/game-1.json/more")
+    play_to_the_end(knowing_the_secret(session))
+    assert "could not be saved" in session.view()["ending"]
 
 
 @pytest.mark.parametrize(
@@ -186,7 +205,7 @@ def test_the_command_listens_on_loopback_only_and_ends_on_ctrl_c():
     ) as server:
         try:
             address = server.stdout.readline().split()[2]
-            assert json.load(urlopen(f"{address}state"))["choices"]
+            assert json.load(urlopen(address.replace("?", "state?")))["choices"]
             sockets = psutil.Process(server.pid).net_connections()
             assert {s.laddr.ip for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
             server.send_signal(signal.SIGINT)

@@ -50,9 +50,9 @@ def test_an_observer_is_refused_for_a_game_without_beliefs():
 
 
 @pytest.mark.parametrize("default", [{"observer": "coin_toss"}, {"width": 832}])
-def test_a_released_default_that_has_no_effect_gets_a_warning(default):
-    with pytest.warns(UserWarning, match="no effect"):
-        assert replay(SAMPLE, **default) == replay(SAMPLE)
+def test_an_argument_that_would_have_no_effect_is_refused(default):
+    with pytest.raises(ValueError, match="is for a"):
+        replay(SAMPLE, **default)
 
 
 def test_a_tilde_is_the_home_folder(monkeypatch, tmp_path):

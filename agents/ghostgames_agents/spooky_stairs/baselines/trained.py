@@ -21,7 +21,8 @@ class _ShippedPolicy(PolicyAgent):
     def __init__(self, game: Game) -> None:
         with opening(shipped_path(self._name, game, self)) as saved:
             super().__init__(game, saved.policy(game), saved.recall, saved.deterministic)
-        self.trained_with, self._own_actions = saved.help, OwnActions(game)
+        saved.mark(self)
+        self._own_actions = OwnActions(game)
 
     def start(self, slots: int, seed: int) -> None:
         super().start(slots, seed)
@@ -68,3 +69,4 @@ class Balanced(PublicBeliefAgent):
     def __init__(self, game: Game) -> None:
         with opening(shipped_path("balanced", game, self)) as saved:
             super().__init__(saved, game)
+        saved.mark(self)

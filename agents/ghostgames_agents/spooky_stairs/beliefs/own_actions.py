@@ -1,6 +1,5 @@
 """A seat's own last action, which `recall="rivals_only"` leaves it to remember."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated
@@ -21,9 +20,7 @@ from ghostgames_env.engine import (
     Int8s,
     Ints,
     Structs,
-    UnknownPastWarning,
     compiled,
-    hides_own_actions,
     inlined,
     kernel,
     slot_count,
@@ -68,7 +65,6 @@ class OwnActions:
     """Puts each slot's last action back into its log, so that an agent sees `recall="none"`."""
 
     def __init__(self, game: Game) -> None:
-        self._is_strict = hides_own_actions(game.options)
         self.start(game.players)
 
     def start(self, slots: int) -> None:
@@ -89,16 +85,12 @@ class OwnActions:
             return observation
         observation = observation.copy()
         if _restore(self._turns, observation, slots, first):
-            problem = (
+            raise InputError(
                 "under recall='rivals_only' a seat must remember its last action, and this one "
                 "does not know what was played. Tell a BeliefTracker by played() after each "
                 "update(). An agent takes its own choice to be played; to have it play another "
                 "action, give it a mask that allows only that one"
             )
-            if self._is_strict:
-                raise InputError(problem)
-            # In a game that shows the entry, a wrong `first` comes here too, and is no error.
-            warnings.warn(problem, UnknownPastWarning, stacklevel=1)
         return observation
 
 

@@ -79,7 +79,7 @@ class PublicBeliefAgent(Agent):
         if game.players != 2:
             raise InputError(f"a public belief is for 2 players, not {game.players}")
         self.networks = checked_networks(saved.weights)
-        self._max_turns = saved.game.options["max_turns"]  # it has learnt no other
+        self.max_turns = saved.game.options["max_turns"]  # it has learnt no other
         self._beliefs, self._types = np.zeros(game.players, BELIEF), np.zeros(game.players, np.int8)
         # Solvers and responders ask about one public history many times over.
         self._known: dict[int, Floats] = {}
@@ -106,7 +106,7 @@ class PublicBeliefAgent(Agent):
         slots, fresh = checked_slots(slot, first, len(observation), len(self._beliefs))
         digests, log = self._beliefs["digest"][slots], log_entries(observation, players=2)
         fresh, rolls = fresh | (digests == 0) | (not log), rolls_in(observation)
-        beliefs = first_beliefs(self.game, observation[fresh], self._max_turns)
+        beliefs = first_beliefs(self.game, observation[fresh], self.max_turns)
         places = fresh.cumsum() - 1
         if len(later := np.flatnonzero(~fresh)):
             entry = select(log[-1], later)

@@ -49,7 +49,7 @@ def open_game_response(
     check: bool,
     progress: Progress | None,
 ) -> BestResponse:
-    """Each opponent is asked about every position. It ignores `max_turns`."""
+    """Each opponent is asked about every position."""
     players = game.players
     space = Space(players, game.options["steps"], sorted_lanes, movers=players)
     require_room(space, "" if sorted_lanes else ", or fewer with sorted_lanes=True,")

@@ -9,6 +9,10 @@ import numpy as np
 from ghostgames_agents.spooky_stairs.solver import value_iteration
 from ghostgames_agents.spooky_stairs.solver.disk_cache import cache_folder, cached
 from ghostgames_agents.spooky_stairs.solver.indexing import Space, position_count
+from ghostgames_agents.spooky_stairs.solver.turn_limit import (
+    require_remote_turn_limit,
+    require_turns_left,
+)
 from ghostgames_agents.spooky_stairs.solver.value_function import (
     ValueFunction,
     require_open_stairs,
@@ -34,7 +38,7 @@ _in_use: WeakValueDictionary[Path, ValueFunction] = WeakValueDictionary()
 
 
 class Solution:
-    """Chances of winning when both seats play perfectly. They ignore `max_turns`."""
+    """Chances of winning when both seats play perfectly."""
 
     def __init__(self, game: Game, value_function: ValueFunction) -> None:
         self.game = game
@@ -74,10 +78,14 @@ class Solution:
         require_open_stairs(state.game, "a solution")
         if any(state.game.options[n] != self.game.options[n] for n in _OPTIONS_THAT_COUNT):
             raise InputError(f"this is the solution of {self.game!r}, not of {state.game!r}")
+        if state.current_player != TERMINAL:
+            require_turns_left(state)
 
 
 def solve(game: Game, progress: Progress | None = None) -> Solution:
     """Solve two-player Spooky Stairs, or fetch its solution from the user's cache folder."""
+    require_open_stairs(game, "perfect play")
+    require_remote_turn_limit(game, "perfect play")
     return Solution(game, perfect_play(game, progress))
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ghostgames_agents.spooky_stairs.solver import value_iteration
+from ghostgames_agents.spooky_stairs.solver.sampling import require_drawn_by
 from ghostgames_agents.spooky_stairs.solver.value_function import POSITIONS_PER_RUN
 from ghostgames_env import Game, load
 from ghostgames_env.engine import (
-    TURN_LIMIT,
     AgentHandle,
     AgentLike,
     Bools,
@@ -72,7 +72,9 @@ class PolicyProbe:
         self._game, self._handle = game, AgentHandle(spec, game)
         self._gives_chances = hasattr(self._handle.agent, "probabilities")
         # As the agent declares it: the trial games do not play the actions that it chooses.
-        self.recall: str = getattr(self._handle.agent, "recall", None) or "perfect"
+        self.recall: str = getattr(self._handle.agent, "recall", None) or game.options["recall"]
+        if not isinstance(self.recall, str):
+            raise InputError("an opponent takes every seat in turn, so give recall as one word")
         self._handle.start(MOST_QUESTIONS + _TRIAL_TABLES * game.players, 0)
 
     def about_position(self, observation: Floats, mask: Bools) -> Doubles:
@@ -97,10 +99,9 @@ class PolicyProbe:
 
     def require_positional(self, ignoring_lanes: bool) -> None:
         """Trial games can show that it is not; they cannot prove that it is."""
-        untimed = {"recall": self.recall, "max_turns": TURN_LIMIT}
-        game = load(self._game.id, **self._game.options | untimed)
+        game = load(self._game.id, **self._game.options | {"recall": self.recall})
         batch = game.batch(_TRIAL_TABLES)
-        step, states = batch.reset(), states_in(batch)
+        step, states, chances, actions = batch.reset(), states_in(batch), [], []
         for _ in range(2 * game.players * game.options["steps"]):
             slots = MOST_QUESTIONS + np.arange(_TRIAL_TABLES) * game.players + step.seat
             turn = step.observation, step.action_mask, slots, step.first
@@ -117,5 +118,9 @@ class PolicyProbe:
                     "sorted_lanes=True would not be exact"
                 )
             if self._gives_chances:
-                self._handle.call("act", *turn)  # which alone brings its memory up to date
+                chances.append(in_play)
+                answer = self._handle.call("act", *turn)  # which alone updates its memory
+                actions.append(checks.index_array("its actions", answer, *in_play.shape).copy())
             step = batch.step(batch.random_actions())
+        if chances:
+            require_drawn_by(np.vstack(chances), np.concatenate(actions), self._handle.name)

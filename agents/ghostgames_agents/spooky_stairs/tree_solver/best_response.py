@@ -6,13 +6,21 @@ from statistics import fmean
 from typing import NamedTuple
 
 from ghostgames_agents.spooky_stairs.solver.best_response import BestResponse
-from ghostgames_agents.spooky_stairs.tree_solver.agent_plan import AgentPlans
+from ghostgames_agents.spooky_stairs.tree_solver.agent_plan import plan_of
+from ghostgames_agents.spooky_stairs.tree_solver.asking import Asker
 from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import SequenceForm, build
-from ghostgames_agents.spooky_stairs.tree_solver.size import require_small, set_ups
+from ghostgames_agents.spooky_stairs.tree_solver.size import (
+    information_states,
+    require_small,
+    set_ups,
+)
 from ghostgames_agents.spooky_stairs.tree_solver.tabular import TabularAgent, joined, tabulate
 from ghostgames_agents.spooky_stairs.tree_solver.treeplex import best_plan, utilities_of
 from ghostgames_env import Game
 from ghostgames_env.engine import AgentLike, Doubles, Progress
+
+# So that the check takes a small share of the time.
+_STATES_PER_TRIAL_GAME, _FEWEST_TRIAL_GAMES = 20, 1024
 
 
 class _Reply(NamedTuple):
@@ -27,14 +35,15 @@ class _Reply(NamedTuple):
 class TreeResponse:
     def __init__(self, game: Game, agent: AgentLike, check: bool) -> None:
         require_small(game, "an exact best response")
-        self._game, self._plans = game, AgentPlans(agent, game, check)
+        games = max(int(information_states(game)) // _STATES_PER_TRIAL_GAME, _FEWEST_TRIAL_GAMES)
+        self._game, self._asker = game, Asker(agent, game, check, games)
 
     def _replies(self, progress: Progress | None) -> Iterator[_Reply]:
         openings, first_player = set_ups(self._game), self._game.options["first_player"]
         for done, set_up in enumerate(openings, 1):
             form = build(self._game, set_up)
             for seat in range(2):
-                theirs = self._plans.plan(form.seats[1 - seat], 1 - seat)
+                theirs = plan_of(self._asker, form.seats[1 - seat], 1 - seat)
                 best = best_plan(form.seats[seat], utilities_of(form, seat, theirs))
                 turn = seat ^ (set_up[0] if first_player is None else first_player)
                 yield _Reply(form, seat, turn, *best, theirs)

@@ -34,13 +34,13 @@ def set_ups(game: Game) -> list[list[int]]:
 
 def is_small(game: Game) -> bool:
     is_short = game.players == 2 and game.options["max_turns"] <= MOST_TURNS
-    return is_short and _information_states(game) <= _MOST_STATES
+    return is_short and information_states(game) <= _MOST_STATES
 
 
 def require_small(game: Game, what: str) -> None:
     if game.players != 2:
         raise InputError(f"with secret_swaps, {what} is for 2 players, not {game.players}")
-    each = _information_states(game)
+    each = information_states(game)
     if not is_small(game):
         raise InputError(
             f"with secret_swaps, {what} walks the whole tree, and that of {game!r} is too large: "
@@ -52,7 +52,7 @@ def require_small(game: Game, what: str) -> None:
 
 
 @lru_cache
-def _information_states(game: Game) -> float:
+def information_states(game: Game) -> float:
     """For one line-up, by Knuth's estimate from random paths. For a deep tree it is too low."""
     start, rng = load(game.id, **game.options | {"first_player": 0}).new_state(), random.Random(0)
     start.apply(0)

@@ -8,7 +8,7 @@ let clicked = [], group = null;
 let isUsingKeys = false;
 
 const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
-const addressOf = (path, more) => `${path}?${new URLSearchParams({ server: TABLE.server, ...more })}`;
+const addressOf = (path, more) => `${path}?${new URLSearchParams({ key: TABLE.key, ...more })}`;
 const nodesOf = (selector) => [...document.querySelectorAll(selector)];
 
 function withdrawOffer() {
@@ -31,8 +31,8 @@ async function ask(path, body) {
   const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   try {
     const response = await fetch(addressOf(path), body && post);
-    if (response.status === 410) {
-      $("status").textContent = "This game has been closed, and another is served here. Your click was not played. Reload the page to join it.";
+    if (response.status === 403) {
+      $("status").textContent = "This game has been closed, and another is served here. Your click was not played. To join it, open the address that the command printed.";
       return;
     }
     view = await response.json();

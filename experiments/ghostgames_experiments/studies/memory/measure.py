@@ -6,6 +6,7 @@ import numpy as np
 
 from ghostgames_agents.spooky_stairs.beliefs.events import KINDS
 from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play
+from ghostgames_agents.spooky_stairs.solver.turn_limit import require_remote_turn_limit
 from ghostgames_env import Game
 from ghostgames_env.engine import (
     AgentLike,
@@ -56,6 +57,8 @@ def study_memory(
             "the memory study cannot take secret_swaps: even perfect recall then loses track, so "
             "a wrong move is no proof of forgetting. Use the bluffing study"
         )
+    if game.players == 2:
+        require_remote_turn_limit(game, "the memory study's regret")
     arena = Arena(game, games, seed, 3, progress)
     reference = "optimal" if game.players == 2 else "greedy"
     wiped = Wiped(game, agent)

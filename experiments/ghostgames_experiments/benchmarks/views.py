@@ -1,0 +1,33 @@
+"""The view that an agent gets in a suite."""
+
+from dataclasses import replace
+
+from ghostgames_env import Game, load
+from ghostgames_env.engine import AgentLike, InputError
+from ghostgames_experiments.matches.entrants import Entrant
+
+_LEAST_FIRST = ("rivals_only", "none", "perfect")
+
+
+def entered(name: str, agent: AgentLike, game: Game, is_imposed: bool) -> tuple[Entrant, Game]:
+    """The entrant, whose `recall` names its view, and the game with that view as its option.
+
+    An agent gets the view that it asks for or was built for, unless the suite's is imposed.
+    """
+    entrant = Entrant.of(name, agent, game)
+    if not (suites := game.options.get("recall")):
+        return entrant, game
+    built_for = getattr(entrant.build(game), "game", game)
+    own = built_for.options["recall"] if isinstance(built_for, Game) else suites
+    view = entrant.recall or (own if isinstance(own, str) else suites)
+    # "none" is the option's default, so being built for it says nothing of an agent's needs.
+    if is_imposed and not entrant.recall and view == "none":
+        view = suites
+    if is_imposed and _LEAST_FIRST.index(view) > _LEAST_FIRST.index(suites):
+        raise InputError(
+            f"{name} needs recall={view!r}, but this suite tests memory under recall={suites!r}; "
+            f"train or build it with -o recall={suites}"
+        )
+    if not entrant.recall and view != suites:
+        game = load(game.id, **game.options | {"recall": view})
+    return replace(entrant, recall=view), game
