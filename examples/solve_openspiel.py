@@ -47,13 +47,27 @@ def deep_cfr(game: Any, iterations: int = 10) -> Any:
     return solver
 
 
+class SearchedOnce(policy.Policy):
+    """A search gives other chances each time, and only a fixed policy has an exact figure."""
+
+    def __init__(self, game: Any, bot: Any) -> None:
+        super().__init__(game, [0, 1])
+        self.bot, self.found = bot, dict[tuple[int, str], Any]()
+
+    def action_probabilities(self, state: Any, player_id: int | None = None) -> Any:
+        known = state.current_player(), state.information_state_string()
+        if known not in self.found:
+            self.found[known] = dict(self.bot.step_with_policy(state)[0])
+        return self.found[known]
+
+
 def is_mcts(game: Any, simulations: int = 20) -> Any:
     rng = np.random.RandomState(0)
     rollouts = mcts.RandomRolloutEvaluator(random_state=rng)
     bot = ismcts.ISMCTSBot(game, rollouts, 1.0, simulations, random_state=rng)
     # Without this, the bot draws its states from a generator that has no seed.
     bot.set_resampler(lambda state, seat: state.resample_from_infostate(seat, rng.random))
-    return bot
+    return SearchedOnce(game, bot)
 
 
 def report(name: str, agent: Any, games: int = 400) -> None:

@@ -152,7 +152,7 @@ class TextAgent(Agent):
     def _ask(self, question: _Question) -> None:
         for prompt in (question.prompt, prompts.second_try(question.prompt, question.legal)):
             answer = prompts.answer_in(self._replies.to(prompt, question.occasion), prompt)
-            question.action = prompts.move_in(answer, question.legal)
+            question.action = prompts.move_in(answer, question.legal, prompt)
             if (notes := prompts.notes_in(answer)) is not None:
                 question.notes = notes
             if question.action is not None:

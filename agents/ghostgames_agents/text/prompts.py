@@ -73,9 +73,10 @@ def answer_in(reply: str, prompt: str) -> str:
     return _REASONING.sub("", reply)
 
 
-def move_in(answer: str, legal: Collection[int]) -> int | None:
+def move_in(answer: str, legal: Collection[int], prompt: str) -> int | None:
     """Its last marked move, or an answer that is only a number. Nothing is guessed from prose."""
-    answer = _NOTES.sub("", answer)
+    echoes = {line for line in prompt.splitlines() if not _NUMBER.fullmatch(line)}
+    answer = "\n".join(line for line in _NOTES.sub("", answer).split("\n") if line not in echoes)
     found = _NUMBER.fullmatch(_MARKUP.sub("", [answer, *_MOVE.findall(answer)][-1]).strip())
     return int(found[1]) if found and int(found[1]) in legal else None
 

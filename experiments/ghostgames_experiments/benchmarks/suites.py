@@ -135,6 +135,8 @@ def combined(parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     about = {"name": parts[0]["name"], "recall": recall} | ({"help": kinds} if kinds else {})
     if unlike := {k: x for part in parts for k, x in part.get("trained_under", {}).items()}:
         about["trained_under"] = unlike
+    if counts := [part["invalid_replies"] for part in parts if "invalid_replies" in part]:
+        about["invalid_replies"] = sum(counts)
     return about | {"score": score, "parts": list(parts)}
 
 

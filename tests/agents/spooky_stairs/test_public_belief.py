@@ -1,10 +1,8 @@
 """Public beliefs, the agent that plays from them, and self-play on them."""
 
-import runpy
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 import ghostgames_env as gg
 from ghostgames_agents import exploitability, load
@@ -23,8 +21,8 @@ from ghostgames_agents.spooky_stairs.public_belief.policy import policies_at, so
 from ghostgames_agents.spooky_stairs.public_belief.tables import PublicTables
 from ghostgames_agents.spooky_stairs.responder.worlds import Worlds
 from ghostgames_env.games.spooky_stairs.board import FEINT, SWAP
-from ghostgames_experiments import train
-from helpers import ROOT, plain_match
+from ghostgames_experiments import exploit, train
+from helpers import plain_match
 from spooky_helpers import stairs
 
 GAME = stairs(2, secret_swaps=True)
@@ -204,10 +202,8 @@ def test_self_play_becomes_hard_to_exploit(tmp_path):
 @pytest.mark.slow
 def test_the_insider_exploits_a_network_that_has_hardly_learnt(tmp_path):
     train(GAME, tmp_path, algorithm="pbs", steps=1, evaluations=0, settings={"hidden": [8]})
-    script = runpy.run_path(str(ROOT / "experiments/insider.py"))["main"]
-    result = CliRunner().invoke(script, [str(tmp_path), "--steps=30000", "--games=1000"])
-    assert result.exit_code == 0, result.output
-    assert float(result.stdout.split()[2]) > 15
+    found = exploit(GAME, tmp_path, responders="insider", steps=60_000, games=1000)
+    assert 100 * found["gain"] > 15
 
 
 @pytest.mark.parametrize(

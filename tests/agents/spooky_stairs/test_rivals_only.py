@@ -155,7 +155,7 @@ def test_a_tracker_that_is_told_the_actions_believes_the_same_in_both_views():
 def test_a_tracker_that_is_not_told_says_so(built_for):
     tracker = BeliefTracker(stairs(2, recall=built_for, **EVERYTHING))
     tracker.start(2 * TABLES)
-    with pytest.raises(ValueError, match="played()"):
+    with pytest.raises(ValueError, match=r"played\(\)"):
         [tracker.update(s.observation, slots, s.first) for slots, _, s, _ in in_both_views(2, 3)]
 
 

@@ -67,13 +67,15 @@ def saying(*replies):
         ("maybe <move>1</move>, no</think>\n\n3", 3),
         ("<move>3</move><think>or <move>1</move></think>", 3),
         (f"<move>3</move> {_ANSWER}", 3),
-        ("THE PROMPT <move>1</move>\n3", 3),
+        ("Say <move>1</move>\n3", 3),
+        ("1\n\nYou rolled a ghost.", 1),
         pytest.param("9" * 10_000, None, id="a long number"),
         pytest.param("<move><notes>" * 20_000, None, id="tags that never close"),
     ],
 )
 def test_a_move_is_read_and_never_guessed(reply, move):
-    assert move_in(answer_in(reply, "THE PROMPT <move>1</move>"), [1, 3, 12]) == move
+    prompt = "Your notes\n3\nYou rolled a ghost.\nSay <move>1</move>"
+    assert move_in(answer_in(reply, prompt), [1, 3, 12], prompt) == move
 
 
 def test_notes_are_the_last_and_have_a_limit():

@@ -23,8 +23,8 @@ def elsewhere(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_the_benchmark_gives_a_shipped_agent_its_line_of_the_leaderboard():
-    (suite,) = benchmark("forgetful:miss=1", "memory")["suites"]
-    (row,) = (row for row in suite["shipped"] if row["name"] == "forgetful:miss=1")
+    (suite,) = benchmark("forgetful:miss=0.1", "memory/two-players")["suites"]
+    (row,) = (row for row in suite["shipped"] if row["name"] == "forgetful:miss=0.1")
     assert suite["standard"]
     assert {key: suite[key] for key in row} == without_rounding(row)
     rates = [opponent["corrected"]["win_rate"] for opponent in suite["opponents"]]

@@ -31,9 +31,9 @@ def test_a_tournament_counts_an_agent_once_however_many_seats_it_takes(capsys):
 @pytest.mark.slow
 def test_the_count_comes_through_workers_and_saved_rounds(tmp_path, capsys):
     agent = Mumbling(stairs(2))
-    (here,) = benchmark(agent, "memory", games=4)["suites"]
+    (here,) = benchmark(agent, "memory/two-players", games=4)["suites"]
     for jobs in (2, 1):
-        result = benchmark(agent, "memory", games=4, out=tmp_path, jobs=jobs)
+        result = benchmark(agent, "memory/two-players", games=4, out=tmp_path, jobs=jobs)
         assert result["suites"] == [here]
     assert here["invalid_replies"] == sum(rival["invalid_replies"] for rival in here["opponents"])
     print_result(result)

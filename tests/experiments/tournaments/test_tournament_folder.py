@@ -22,16 +22,19 @@ def test_after_a_kill_the_same_command_plays_only_what_is_missing():
     killed = run_python("-m", "ghostgames_experiments", *line.split(), env=env, check=False)
     assert (killed.returncode, rounds_played()) == (-9, 4)
     resumed = json.loads(command(line).stdout)
-    assert rounds_played() == 2
+    assert (
+        rounds_played() == 3
+    )  # the two that were missing, and one to show that `noisy` is the same
     assert resumed == json.loads(command(f"{line} --out unbroken").stdout)
     assert rounds_played() == 5
 
     (folder,) = Path("runs").iterdir()
+    (folder / "results.json").unlink()
     cut, altered, *_ = sorted(folder.glob("rounds/*"))
     cut.write_bytes(cut.read_bytes()[:100])
     altered.write_text(altered.read_text().replace('"truncated": 0', '"truncated": 1'))
     assert json.loads(command(line).stdout) == resumed
-    assert rounds_played() == 2
+    assert rounds_played() == 3
 
 
 def test_an_agent_that_has_changed_plays_again_and_the_others_do_not(caplog):

@@ -159,4 +159,12 @@ def test_a_folder_of_seeds_works_wherever_a_run_does():
     assert len(found["runs"]) == 2
     game = gg.load("spooky_stairs", players=2)
     assert not tournament(game, ["runs", "random"], games=8)["failures"]
-    train(game, "next", against="runs", start_from="runs", seed=2, **BRIEF)
+    train(
+        "spooky_stairs",
+        "next",
+        options={"players": 2},
+        against="runs",
+        start_from="runs",
+        seed=2,
+        **BRIEF,
+    )

@@ -490,7 +490,7 @@ def test_a_trained_best_response_comes_close_to_the_exact_one_from_below(no_curv
     )
     result = json.loads(
         command(
-            f"exploit random --game spooky_stairs {flags} -o recall=perfect --exact --json"
+            f"exploit random --game spooky_stairs {flags} -o recall=perfect --responder ppo --json"
         ).stdout
     )
     assert result["exact"] - 0.03 < result["lower_bound"] <= result["exact"]
@@ -511,7 +511,7 @@ def test_exploit_finds_the_agents_game_and_does_not_change_its_view(no_curves):
     tiny = "--steps 1 --games 100 -s tables=4"
     assert "secret_swaps=True" in command(f"exploit credulous {tiny} --out run").stdout
     assert "secret_swaps=True" in command(f"exploit run {tiny}").stdout
-    assert "of ppo" in command(f"exploit runner {tiny}").stdout
+    assert "of ppo" in command(f"exploit runner {tiny} --responder ppo").stdout
     command(f"exploit helpers:first_legal --game spooky_stairs {tiny} --out plain")
     game = gg.load("spooky_stairs", players=2)
     assert (load(RUN, game).recall, load("plain", game).recall) == ("perfect", "none")

@@ -92,6 +92,8 @@ class PBSSettings(Settings):
 class PBSTrainer(Trainer[PBSSettings]):
     """One step is one public belief. A truncated game counts as a draw."""
 
+    learns_a_policy = True
+
     def __init__(self, task: Task[PBSSettings]) -> None:
         super().__init__(task)
         settings, shapes = self.settings, shapes_for(self.settings.hidden)
@@ -180,8 +182,9 @@ class PBSTrainer(Trainer[PBSSettings]):
 
     def loss(self, examples: Ints) -> dict[str, Tensor]:
         batch = _Examples._make(column[examples] for column in self._rollout)
-        terms = {"policy_loss": self._policy_loss(batch), "value_loss": self._value_loss(batch)}
-        return terms | {"loss": terms["policy_loss"] + _VALUE_SCALE * terms["value_loss"]}
+        terms = {"policy_loss": self._policy_loss(batch)} if self.learns_a_policy else {}
+        terms["value_loss"] = self._value_loss(batch)
+        return terms | {"loss": terms.get("policy_loss", 0) + _VALUE_SCALE * terms["value_loss"]}
 
     def checkpoint(self) -> Checkpoint:
         """With the value network, for responders to start from. Half precision keeps it small."""

@@ -38,12 +38,14 @@ from ghostgames_env import Agent, Game
 from ghostgames_env.engine import Bools, Floats, Ints, Structs, derive_seed
 from ghostgames_env.games.spooky_stairs.board import SWAP
 
-_SETTINGS = PBSSettings(tables=512, n_steps=1, n_epochs=2, learning_rate=1e-3)
+_SETTINGS = PBSSettings(tables=512, n_steps=1, n_epochs=2, learning_rate=2e-3)
 _NEGLIGIBLE = 1e-6
 
 
 class InsiderTrainer(PBSTrainer):
     """Learns the values of a best response, by looking ahead."""
+
+    learns_a_policy = False
 
     def __init__(self, game: Game, rival: PublicBeliefAgent, seed: int) -> None:
         settings = replace(_SETTINGS, hidden=hidden_of(rival.networks.weights))
@@ -51,6 +53,7 @@ class InsiderTrainer(PBSTrainer):
         self._rival = rival
         for name, weights in self.learner.weights.items():
             weights.data.copy_(torch.from_numpy(rival.networks.weights[name]))
+            weights.requires_grad_(not name.startswith(("policy.", "logits.")))
 
     def policies(self, networks: Networks, decisions: Decisions) -> Floats:
         return self._rival.policies(decisions.beliefs, decisions.rolls)

@@ -163,9 +163,9 @@ class Asker:
                 played = chances[rows, actions]
                 is_off = abs(chances - in_play) > _TOLERANCE
                 differing |= {*tables[is_off.any(axis=1) if self._gives_chances else played == 0]}
+                if len(differing) > 1:  # rounding may tip one near tie
+                    return False
                 memories[tables] = self.follow(question, rows, actions, played, block + 1)
-        if len(differing) > 1:  # rounding may tip one near tie
-            return False
         agreed = ~np.isin(np.concatenate([turn.tables for turn in real]), [*differing])
         actions = np.concatenate([turn.actions for turn in real])
         require_drawn_by(np.vstack(answers)[agreed], actions[agreed], self._handle.name)
