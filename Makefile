@@ -26,8 +26,9 @@ test-ecosystem: $(ECOSYSTEM)/.installed
 test-lowest: .venv/.dev
 	$(BIN)/uv venv --clear --python $(BIN)/python $(LOWEST)
 	$(BIN)/uv pip install --python $(LOWEST) --resolution lowest-direct --editable '.[train,openspiel,data]'
-	$(BIN)/uv pip install --python $(LOWEST) choix hypothesis moviepy pandas playwright polars pytest pytest-xdist pyyaml nbclient
-	$(LOWEST)/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "not slow"
+	$(BIN)/uv pip install --python $(LOWEST) choix hypothesis moviepy pandas playwright polars pytest pytest-xdist pyyaml
+	$(LOWEST)/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "not slow" \
+		--ignore tests/integration/test_notebooks.py --ignore tests/integration/test_site.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -182,7 +182,8 @@ class LearnerBatch:
         """The view that the learner would have with this value of the option `recall`."""
         if recall is None:
             return self.view()
-        codes = np.broadcast_to(np.vectorize(RECALLS.index)(recall), self.game.players)
+        by_seat = [recall] * self.game.players if isinstance(recall, str) else recall
+        codes = np.array(list(map(RECALLS.index, by_seat)))
         recalls, own = self.tables.states["recall"], (self.tables.rows, self.seats)
         dealt, recalls[own] = recalls[own], codes[self.seats]
         view, recalls[own] = self.view(), dealt

@@ -9,7 +9,7 @@ from ghostgames_env import Game
 def recipes(game: Game) -> Iterator[Recipe]:
     values: Recipe = {
         "algorithm": "td",
-        "steps": 15_000_000,
+        "steps": 10_000_000,
         "evaluations": 5,
         "settings": {"tables": 1024, "batch_size": 4096},
     }

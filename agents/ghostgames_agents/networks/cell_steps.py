@@ -97,16 +97,15 @@ def gru_step_back(
 
 
 @kernel
-def lstm_step(given: Floats, gates: Floats, before: Floats, after: Floats) -> None:
-    """A memory is the output, then the cell state. `gates` holds `hidden`, and then the gates."""
+def lstm_step(_: Floats, gates: Floats, before: Floats, after: Floats) -> None:
+    """A memory is the output, then the cell state. `gates` holds the two layers' sum at first."""
     size = as_index(before.shape[1] // 2)
     for row in range(len(before)):
         for unit in range(2 * size):
-            gates[row, unit] = _sigmoid(given[row, unit] + gates[row, unit])
+            gates[row, unit] = _sigmoid(gates[row, unit])
         for unit in range(size):
-            _, _, g, o = _places(unit, size)
-            gates[row, g] = _tanh(given[row, g] + gates[row, g])
-            gates[row, o] = _sigmoid(given[row, o] + gates[row, o])
+            g, o = 2 * size + unit, 3 * size + unit
+            gates[row, g], gates[row, o] = _tanh(gates[row, g]), _sigmoid(gates[row, o])
         for unit in range(size):
             write, keep, candidate, read = _lstm_gates(gates[row], unit, size)
             state = keep * before[row, size + unit] + write * candidate

@@ -4,7 +4,6 @@ torch's fused layers cannot forget part-way, and its single cells spend most of 
 operations. So on a CPU the steps are compiled, and all that needs no order is one matrix product.
 """
 
-from functools import partial
 from typing import Any
 
 import torch
@@ -59,13 +58,14 @@ class _Compiled(torch.autograd.Function):
         shape = *given.shape[:2], size * (2 if is_lstm else 1)
         if memory.shape != shape[1:]:
             raise InputError(f"the memory must have shape {shape[1:]}, not {tuple(memory.shape)}")
-        hidden = torch.empty_like(given)
+        # An LSTM only sums the two, so it works in place, which spares the processor's cache.
+        hidden = given if is_lstm else torch.empty_like(given)
         before, after = given.new_empty(shape), given.new_empty(shape[1:])
         outputs, (written,) = given.new_empty(*shape[:2], size), _arrays(after)
-        multiply = torch.mm if bias is None else partial(torch.addmm, bias)
         for number, arrays in enumerate(zip(*_arrays(given, hidden, before), strict=True)):
             kept = torch.mul(memory, keeps[number], out=before[number])
-            multiply(kept[:, :size], weight.T, out=hidden[number])
+            row = hidden[number]
+            torch.addmm(row if bias is None else bias, kept[:, :size], weight.T, out=row)
             step(*arrays, written)
             memory, outputs[number] = after, after[:, :size]
         ctx.is_lstm = is_lstm

@@ -18,7 +18,7 @@ def recipes(game: Game) -> Iterator[Recipe]:
     # Up to four swaps lie between two turns of a seat, which takes a larger network.
     network = {"cell": "lstm"} | ({} if is_duel else {"hidden": [128, 128], "memory_size": 128})
     settings = network | {"tables": 1024, "batch_size": 4096}
-    plain: Recipe = {"steps": 3_000_000 if is_duel else 7_000_000, "threads": THREADS}
+    plain: Recipe = {"steps": 3_000_000 if is_duel else 5_000_000, "threads": THREADS}
     plain |= {"options": {"recall": "none" if is_secret else "rivals_only"}}
     is_long = game.options["steps"] > _SHORT["steps"]
     helped = plain | {"stages": [{"options": _SHORT}, {"share": 4}] if is_long else []}

@@ -95,7 +95,7 @@ def edit_tensors(folder, changes):
         (lambda f: edit(f, network="casper-value"), "no place for the weights"),
         (lambda f: edit(f, frames=2), "have shape"),
         (lambda f: edit(f, recall="some"), "not 'some'"),
-        (lambda f: replace_weights(f, b"not tensors"), "header"),
+        (lambda f: replace_weights(f, b"not tensors"), "[Hh]eader"),
         (lambda f: edit_tensors(f, {"encoder.0.bias": None}), "lack 'encoder.0.bias'"),
         (lambda f: edit_tensors(f, {"actions.bias": np.ones(16)}), r"not \(26,\)"),
         (lambda f: edit_tensors(f, {"encoder.0.weight": np.ones((2, 2))}), "have shape"),

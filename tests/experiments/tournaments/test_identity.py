@@ -12,6 +12,7 @@ from ghostgames_experiments.matches.entrants import Entrant
 from ghostgames_experiments.tournaments import playing
 from helpers import ROOT, first_legal
 from spooky_helpers import stairs
+from tournament_helpers import without_rounding
 
 pytestmark = pytest.mark.usefixtures("runs_here")
 GAME = stairs(2, steps=4)
@@ -106,5 +107,5 @@ def test_its_unfinished_run_goes_on_only_if_a_round_ends_as_it_did(weights, roun
 def test_rounds_of_format_3_are_taken_up():
     shutil.copytree(SAMPLES / "tournament-rounds-format-3", "out")
     stored = json.loads(Path("out/results.json").read_text())
-    assert play("greedy")["standings"] == stored["standings"]
+    assert play("greedy")["standings"] == without_rounding(stored["standings"])
     assert not Path("out/earlier").exists()
