@@ -18,7 +18,7 @@ from ghostgames_experiments.speed.timing import spread_of
 
 SEEDS, GAMES, FRESH_SEED = (1, 2, 3), 10_000, 2026
 DUEL = "spooky_stairs -o players=2"
-TD, PPO = (f"casper -o players=2 --evaluations 0 --algorithm {name}" for name in ("td", "ppo"))
+TD = "casper -o players=2 --evaluations 0 --algorithm td"
 # By name: the arguments of `train`, and the rivals.
 ROWS = {
     "stairs": ("spooky_stairs", "random greedy"),
@@ -28,8 +28,6 @@ ROWS = {
     "duel-soap": (f"{DUEL} -s optimizer=soap -s learning_rate=0.01", "random optimal"),
     "td-muon": (TD, "heuristic"),
     "td-soap": (f"{TD} -s optimizer=soap -s learning_rate=0.005", "heuristic"),
-    "ppo-muon": (f"{PPO} -s optimizer=muon -s learning_rate=0.02", "random"),
-    "ppo-soap": (PPO, "random"),
 }
 
 

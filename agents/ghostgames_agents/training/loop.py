@@ -56,6 +56,9 @@ class Trainer(Generic[OwnSettings]):
         self.metrics: dict[str, float] = {}  # for the log, beside the terms of the loss
         self.rng = np.random.default_rng([task.seed, 1])
         self._threads = ThreadPoolExecutor(task.threads)
+        # Once a block this large is freed, glibc keeps such memory, and no longer maps it afresh
+        # for each batch.
+        np.empty(31 * 2**20, np.uint8)
         torch.default_generator.manual_seed(task.seed)
         if torch.device(task.device).type == "cuda":
             with torch.cuda.device(task.device):

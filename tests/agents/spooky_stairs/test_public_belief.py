@@ -1,6 +1,5 @@
 """Public beliefs, the agent that plays from them, and self-play on them."""
 
-
 import numpy as np
 import pytest
 
