@@ -47,12 +47,11 @@ def deep_cfr(game: Any, iterations: int = 10) -> Any:
     return solver
 
 
-class SearchedOnce(policy.Policy):
+class SearchedOnce:
     """A search gives other chances each time, and only a fixed policy has an exact figure."""
 
     def __init__(self, game: Any, bot: Any) -> None:
-        super().__init__(game, [0, 1])
-        self.bot, self.found = bot, dict[tuple[int, str], Any]()
+        self.game, self.bot, self.found = game, bot, dict[tuple[int, str], Any]()
 
     def action_probabilities(self, state: Any, player_id: int | None = None) -> Any:
         known = state.current_player(), state.information_state_string()
