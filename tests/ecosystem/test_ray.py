@@ -16,7 +16,7 @@ from helpers import ROOT, command
 
 TRAIN = (
     "train spooky_stairs -o players=2 -o steps=6 -s tables=16 -s n_steps=8 -s batch_size=64 "
-    "--steps 512 --evaluations 4 --checkpoint-seconds 0 --keep-checkpoints 2"
+    "--steps 512 --evaluations 4 --checkpoint-seconds 0 --keep-checkpoints 2 --threads 1"
 )
 
 # Removes its own file once it is imported, so a worker can only get it from the command.
