@@ -116,11 +116,13 @@ def print_leaderboard(suites: Sequence[str]) -> None:
 
 
 def _training_notes(suite: Result) -> Iterator[str]:
-    yield from training_notes([suite, *suite["shipped"]], _labels(suite))
+    yield from training_notes([suite], _labels(suite))
     if seeds := suite.get("seeds"):
         yield f"Its figures are means over {len(seeds)} seeds, with intervals over them."
     if suite["recall"]:
         yield f"Its view was recall={suite['recall']!r}."
+    others = (row for row in suite["shipped"] if row["name"] != suite["name"])
+    yield from training_notes(others, _labels(suite))
 
 
 def print_benchmark(result: Result) -> None:
