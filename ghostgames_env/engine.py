@@ -106,7 +106,7 @@ from ghostgames_env.simulation.chance import derive_seed, fresh_seed
 from ghostgames_env.simulation.jit.vectors import load_vector, rectified, store_vector
 from ghostgames_env.simulation.kernels import OUTSIDER
 from ghostgames_env.simulation.simulator import simulator_of, structs_of
-from ghostgames_env.simulation.state_batch import ActionLog, Observed, StateBatch, SteppedBatch
+from ghostgames_env.simulation.state_batch import ActionLog, StateBatch, SteppedBatch
 
 # isort: split
 # Agents.

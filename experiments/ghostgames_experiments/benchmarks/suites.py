@@ -8,6 +8,7 @@ from typing import Any
 from ghostgames_env import Game, load
 from ghostgames_env.engine import InputError, checks, options_unlike, read_versioned_json
 from ghostgames_experiments.benchmarks.exact import EXACT_SUITE
+from ghostgames_experiments.benchmarks.views import NARROWEST_FIRST
 from ghostgames_experiments.matches.intervals import mean_rate_interval
 
 # Written by `python experiments/reproduce.py leaderboard`.
@@ -86,11 +87,12 @@ def _newest(family: str) -> str | None:
 
 def suites_for(game: Game) -> list[str]:
     """The newest parts with this game and players that come nearest to its options."""
+    newest = suite_names(None)
     distances = {
         name: len(options_unlike(game, suite.game))
         for name, suite in SUITES.items()
         if (suite.game.id, suite.game.players) == (game.id, game.players)
-        and name.partition("/")[0] in suite_names(None)
+        and name.partition("/")[0] in newest
     }
     if not distances:
         raise InputError(
@@ -130,7 +132,7 @@ def combined(parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         score = {"win_rate": rate, "ci95": ends}
     views = {part["recall"] for part in parts}
     # The one that shows most, so that it is marked for that.
-    recall = next((view for view in ("perfect", "none", "rivals_only") if view in views), None)
+    recall = next((view for view in reversed(NARROWEST_FIRST) if view in views), None)
     kinds = list(dict.fromkeys(kind for part in parts for kind in part.get("help", ())))
     about = {"name": parts[0]["name"], "recall": recall} | ({"help": kinds} if kinds else {})
     if unlike := {k: x for part in parts for k, x in part.get("trained_under", {}).items()}:

@@ -6,7 +6,7 @@ from ghostgames_env import Game, load
 from ghostgames_env.engine import AgentLike, InputError
 from ghostgames_experiments.matches.entrants import Entrant
 
-_LEAST_FIRST = ("rivals_only", "none", "perfect")
+NARROWEST_FIRST = ("rivals_only", "none", "perfect")
 
 
 def entered(name: str, agent: AgentLike, game: Game, is_imposed: bool) -> tuple[Entrant, Game]:
@@ -17,13 +17,11 @@ def entered(name: str, agent: AgentLike, game: Game, is_imposed: bool) -> tuple[
     entrant = Entrant.of(name, agent, game)
     if not (suites := game.options.get("recall")):
         return entrant, game
-    built_for = getattr(entrant.build(game), "game", game)
-    own = built_for.options["recall"] if isinstance(built_for, Game) else suites
-    view = entrant.recall or (own if isinstance(own, str) else suites)
+    view = entrant.recall or _view_built_for(entrant.build(game)) or suites
     # "none" is the option's default, so being built for it says nothing of an agent's needs.
     if is_imposed and not entrant.recall and view == "none":
         view = suites
-    if is_imposed and _LEAST_FIRST.index(view) > _LEAST_FIRST.index(suites):
+    if is_imposed and NARROWEST_FIRST.index(view) > NARROWEST_FIRST.index(suites):
         raise InputError(
             f"{name} needs recall={view!r}, but this suite tests memory under recall={suites!r}; "
             f"train or build it with -o recall={suites}"
@@ -31,3 +29,9 @@ def entered(name: str, agent: AgentLike, game: Game, is_imposed: bool) -> tuple[
     if not entrant.recall and view != suites:
         game = load(game.id, **game.options | {"recall": view})
     return replace(entrant, recall=view), game
+
+
+def _view_built_for(agent: object) -> str | None:
+    game = getattr(agent, "game", None)
+    recall = game.options["recall"] if isinstance(game, Game) else None
+    return recall if isinstance(recall, str) else None

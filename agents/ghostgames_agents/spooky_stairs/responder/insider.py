@@ -16,7 +16,6 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
     log_entries,
     rolls_behind,
     rolls_in,
-    select,
 )
 from ghostgames_agents.spooky_stairs.public_belief.agent import PublicBeliefAgent
 from ghostgames_agents.spooky_stairs.public_belief.belief import (
@@ -90,7 +89,7 @@ class Insider(Agent):
         return actions
 
     def _follow_the_rival(self, observation: Floats, slots: Ints) -> None:
-        entry = select(log_entries(observation, players=2)[-1], np.arange(len(slots)))
+        entry = log_entries(observation, players=2)[-1]
         beliefs, rolls = self._beliefs[slots], rolls_behind(entry)
         seen, policies = actions_that_look_like(entry)[:, 0], self._policies(beliefs, rolls)
         expected = with_noise(policies, decisions_at(self.game, beliefs, rolls).legal)
