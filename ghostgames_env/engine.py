@@ -66,10 +66,18 @@ from ghostgames_env.simulation.state_struct import (
 
 # isort: split
 # Compiling.
-from ghostgames_env.simulation.jit.bits import bit, bit_if, count_bits, has_bit, lowest_bit, members
+from ghostgames_env.simulation.jit.bits import (
+    bit,
+    bit_if,
+    count_bits,
+    has_bit,
+    lowest_bit,
+    members,
+    set_of,
+)
 from ghostgames_env.simulation.jit.compiler import as_index, as_int, compiled, inlined, kernel
 from ghostgames_env.simulation.jit.digest import code_digest
-from ghostgames_env.simulation.jit.local_arrays import copy_into, local_zeros
+from ghostgames_env.simulation.jit.local_arrays import copy_into, local_structs, local_zeros
 from ghostgames_env.simulation.threads import MAX_THREADS, spread, thread_count
 
 # isort: split
@@ -104,7 +112,7 @@ from ghostgames_env.api.game import as_game
 from ghostgames_env.api.game_record import states_along
 from ghostgames_env.simulation.chance import derive_seed, fresh_seed
 from ghostgames_env.simulation.jit.vectors import load_vector, rectified, store_vector
-from ghostgames_env.simulation.kernels import OUTSIDER
+from ghostgames_env.simulation.seating import OUTSIDER, CompiledPolicy
 from ghostgames_env.simulation.simulator import simulator_of, structs_of
 from ghostgames_env.simulation.state_batch import ActionLog, StateBatch, SteppedBatch
 

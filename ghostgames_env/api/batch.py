@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ghostgames_env.simulation.kernels import NO_ACTION, random_actions
 from ghostgames_env.simulation.ruleset import Position
-from ghostgames_env.simulation.simulator import simulator_of
-from ghostgames_env.simulation.state_batch import StateBatch, no_decision_error, starting_state
-from ghostgames_env.simulation.state_struct import TERMINAL
+from ghostgames_env.simulation.state_batch import StateBatch, starting_state
+from ghostgames_env.simulation.stepper import Stepper
+from ghostgames_env.simulation.table_step import STAY, Orders, Outputs
+from ghostgames_env.simulation.table_work import draw_action
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError, PlayError
 from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
@@ -55,7 +55,7 @@ class Batch:
         seed = checks.seed(seed)
         self._tables = StateBatch(game, tables, threads)
         self._tables.restart(seed)
-        self._finals = np.zeros(len(self), self._tables.states.dtype)
+        self._stepper = Stepper(self._tables)
         self._ready = False
 
     @property
@@ -79,13 +79,16 @@ class Batch:
         `positions` (one for all tables, or one each) is where these games start; later ones
         start from the beginning.
         """
+        self._deal(seed, positions)
+        return self._advance(np.full(len(self), STAY), self._stepper.new_outputs())
+
+    def _deal(self, seed: int | None, positions: Position | Sequence[Position] | None) -> None:
         tables = self._tables
         starts = None if positions is None else self._starts(positions)
         if seed is not None:
             tables.restart(checks.seed(seed))
         self._ready = False
         tables.deal(tables.rows, tables.next_game_ids(tables.rows), starts)
-        return self._advance(np.full(len(self), NO_ACTION))
 
     def _starts(self, positions: Position | Sequence[Position]) -> Structs:
         if isinstance(positions, Mapping):
@@ -98,70 +101,73 @@ class Batch:
                 raise InputError(f"{name}: {error}") from None
 
         starts = checks.listed("positions", positions, len(self), checked)
-        return np.concatenate(starts, dtype=self._finals.dtype)
+        return np.concatenate(starts, dtype=self._tables.states.dtype)
 
-    def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> Step:
+    def step(
+        self, actions: ArrayLike, where: ArrayLike | None = None, *, out: Step | None = None
+    ) -> Step:
         """Play (tables,) integer actions, at all tables or where the (tables,) bools are true.
 
         If any of them is illegal, this raises ValueError and no table changes.
+        out: a `Step` whose arrays are written to, and which is returned. They may be your own, such
+            as rows of a rollout. Only `final_observation`, whose length varies, is made anew.
         """
         self._require_reset()
+        outputs = self._stepper.new_outputs() if out is None else self._outputs_in(out)
         chosen = checks.int_array("actions", actions, len(self))
         if where is None:
             self._tables.check(self._tables.rows, chosen)
         else:
             moving = checks.bool_array("where", where, len(self))
             self._tables.check(self._tables.rows[moving], chosen[moving])
-            chosen[~moving] = NO_ACTION
-        return self._advance(chosen)
+            chosen[~moving] = STAY
+        return self._advance(chosen, outputs, out)
 
-    def _advance(self, actions: Ints) -> Step:
-        game, tables, count = self.game, self._tables, len(self)
-        observation = np.empty((count, game.observation_size), np.float32)
-        mask = np.empty((count, game.num_actions), np.bool_)
-        seat, game_id = np.zeros(count, np.int64), np.empty(count, np.int64)
-        first = np.empty(count, np.bool_)
-        rewards = np.zeros((count, game.players))
-        terminated, truncated = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
-        outputs = observation, mask, seat, first, game_id, rewards, terminated, truncated
-        inputs = (
-            tables.dice,
-            simulator_of(game).odds,
-            simulator_of(game).blank,
-            tables.seed,
-            actions,
-            self._finals,
-        )
+    def _outputs_in(self, out: Step) -> Outputs:
+        """Compiled code checks no bounds, so these must be exactly right."""
+        if not isinstance(out, Step):
+            raise checks.refuse("out", "a Step, such as the one that reset() returns", out)
+        arrays = []
+        for name, (shape, dtype) in self._stepper.shapes.items():
+            arrays.append(array := getattr(out, name))
+            fits = type(array) is np.ndarray and array.shape == shape and array.dtype == dtype
+            if not (fits and array.flags.carray):
+                wanted = f"a writable, contiguous NumPy array of {dtype} with shape {shape}"
+                raise checks.refuse(f"out.{name}", wanted, array)
+        return Outputs._make([*arrays, self._stepper.finals])
 
+    def _advance(self, actions: Ints, outputs: Outputs, out: Step | None = None) -> Step:
+        game, tables = self.game, self._tables
         self._ready = False  # stays so if Ctrl-C leaves only some tables stepped
-        tables.run(simulator_of(game).kernels.step_batch, count, *inputs, *outputs)
-        if seat.min() == TERMINAL:
-            raise no_decision_error(game, "anyone")
+        self._stepper.step(Orders(tables.rows, actions), outputs)
         self._ready = True
-        return Step(*outputs, self._final_observation((terminated | truncated).nonzero()[0]))
+        ended = (outputs.terminated | outputs.truncated).nonzero()[0]
+        finals = np.empty((len(ended), game.players, game.observation_size), np.float32)
+        tables.run(tables.work.view_of_all, len(ended), outputs.finals, ended, finals)
+        if out is None:
+            return Step(*outputs[:-1], finals)
+        vars(out)["final_observation"] = finals
+        return out
 
-    def _final_observation(self, rows: Ints) -> Floats:
-        game = self.game
-        observation = np.empty((len(rows), game.players, game.observation_size), np.float32)
-        simulator_of(game).kernels.view_finals(self._finals, rows, observation)
-        return observation
+    def check(self) -> None:
+        """On a GPU, wait for it, and raise for any illegal action since the last report."""
 
     def random_actions(self) -> Ints:
         """(tables,) int64 uniform legal actions. A table's stays the same until it moves."""
         self._require_reset()
         actions = np.empty(len(self), np.int64)
-        random_actions(self._tables.states, self._tables.dice, actions)
+        self._tables.run(draw_action, len(self), self._tables.states, self._tables.dice, actions)
         return actions
 
     def observe(self, seat: ArrayLike) -> Floats:
         """(tables, observation_size) float32: the view of one seat, or of one for each table."""
         self._require_reset()
-        players = self.game.players
+        return self._tables.view(self._tables.rows, self._seats(seat)).observation
+
+    def _seats(self, seat: ArrayLike) -> Ints:
         if isinstance(seat, list | tuple) or getattr(seat, "shape", ()) != ():
-            seats = checks.index_array("seat", seat, len(self), players)
-        else:
-            seats = np.full(len(self), checks.integer("seat", seat, 0, players - 1))
-        return self._tables.view(self._tables.rows, seats).observation
+            return checks.index_array("seat", seat, len(self), self.game.players)
+        return np.full(len(self), checks.integer("seat", seat, 0, self.game.players - 1))
 
     def truth(self) -> Floats:
         """(tables, truth_size) float32, hidden facts included: for critics and labels only."""

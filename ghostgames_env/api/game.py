@@ -1,5 +1,6 @@
 """A game with its options, and the ways to play it."""
 
+import re
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -19,6 +20,7 @@ from ghostgames_env.simulation.state_struct import (
 from ghostgames_env.simulation.threads import spread, thread_count
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.extras import require_extra
 from ghostgames_env.utils.types import Bools, Doubles, Ints
 
 MAX_PLAYOUTS = 10**10
@@ -108,9 +110,21 @@ class Game:
         positions.read(states, position)
         return State(self, states, states.copy())
 
-    def batch(self, tables: int, seed: int = 0, threads: int = 1) -> Batch:
-        """Many tables that are stepped together. It uses at most one thread for each 1,024."""
-        return Batch(self, tables, seed, threads)
+    def batch(self, tables: int, seed: int = 0, threads: int = 1, device: str = "cpu") -> Batch:
+        """Many tables that are stepped together. It uses at most one thread for each 1,024.
+
+        With the device "cuda" or "cuda:N", the games and a step's arrays stay on that GPU.
+        """
+        if (name := str(device).lower()) == "cpu":
+            return Batch(self, tables, seed, threads)
+        if not re.fullmatch(r"cuda(:\d+)?", name):
+            raise checks.refuse("device", "'cpu', 'cuda' or 'cuda:N'", device)
+        if thread_count(threads) != 1:
+            raise InputError("threads is for the CPU: a GPU gives each table a thread of its own")
+        require_extra("cuda")
+        from ghostgames_env.api.gpu_batch import GpuBatch
+
+        return GpuBatch(self, tables, seed, name)
 
     def playouts(self, games: int, seed: int = 0, threads: int = 1) -> Playouts:
         """Play games 0 to `games` - 1 to the end, with uniformly random actions."""

@@ -11,6 +11,7 @@ from ghostgames_env.play.memory import Memory
 from ghostgames_env.play.views import fit_beliefs, fit_log
 from ghostgames_env.simulation.chance import fresh_seed
 from ghostgames_env.simulation.jit.compiler import kernel
+from ghostgames_env.simulation.seating import CompiledPolicy
 from ghostgames_env.simulation.state_batch import MAX_TABLES
 from ghostgames_env.simulation.state_struct import MAX_PLAYERS
 from ghostgames_env.utils import checks
@@ -47,6 +48,9 @@ class Agent:
     """With its options, for results to mark when it plays under others."""
     checkpoint_digest: str | None = None
     """The hash of the checkpoint that it was built from."""
+    compiled_policy: CompiledPolicy | None = None
+    """The same choices as compiled code. As a learner's opponent or teacher, an agent that is given
+    by name then plays inside the step. A subclass does not inherit it."""
     is_wiped = False
     """Set while a study hides the past from it on purpose, so that it may guess."""
     _started = False

@@ -7,8 +7,9 @@ import numpy as np
 from ghostgames_env.play.agent_handle import AgentHandle
 from ghostgames_env.play.agent_loading import AgentLike, name_of
 from ghostgames_env.simulation.chance import derive_seed
-from ghostgames_env.simulation.kernels import OUTSIDER, keep_agents_turns
+from ghostgames_env.simulation.kernels import keep_agents_turns
 from ghostgames_env.simulation.options import RECALLS
+from ghostgames_env.simulation.seating import OUTSIDER
 from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_batch import StateBatch
 from ghostgames_env.utils import checks
@@ -22,7 +23,6 @@ class AgentRunner:
     def __init__(self, tables: StateBatch) -> None:
         self.tables = tables
         self.occupants = np.full((len(tables), tables.game.players), OUTSIDER)
-        self.outsiders_recall: str | None = None  # None is that of their seats
         self._handles: dict[int, AgentHandle] = {}
         self._seed: int | None = None
         self._starts = 0
@@ -69,9 +69,8 @@ class AgentRunner:
         game = self.tables.game
         self.occupants[rows] = occupants
         recall = simulator_of(game).blank["recall"][:, : game.players].repeat(len(rows), axis=0)
-        views = {number: handle.recall for number, handle in self._handles.items()}
-        for number, view in (views | {OUTSIDER: self.outsiders_recall}).items():
-            if view is not None:
+        for number, handle in self._handles.items():
+            if (view := handle.recall) is not None:
                 recall[occupants == number] = RECALLS.index(view)
         self.tables.deal(rows, game_ids, starts, recall)
         self.play(rows)

@@ -4,7 +4,7 @@ Infos stay plain dicts of numbers, as other libraries need, so a table knows its
 """
 
 from typing import Any
-from weakref import ReferenceType, ref
+from weakref import ReferenceType, WeakSet, ref
 
 from ghostgames_env.play.memory import Memory
 
@@ -33,6 +33,33 @@ class InfoSource:
         known.pop(id(self._latest), None)
 
 
+class InfoSources:
+    """Those of many tables. Their infos are noted only when an agent asks, which is seldom."""
+
+    def __init__(self, tables: int) -> None:
+        self._sources = [InfoSource() for _ in range(tables)]
+        self._unnoted: list[dict[str, Any]] = []
+
+    def infos(self, infos: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        self._unnoted = infos.copy()
+        _behind.add(self)
+        return infos
+
+    def note(self) -> None:
+        _behind.discard(self)
+        for source, info in zip(self._sources, self._unnoted, strict=False):
+            source.info(info)
+
+    def __getstate__(self) -> dict[str, Any]:
+        self.note()
+        return vars(self)
+
+
+_behind: WeakSet[InfoSources] = WeakSet()
+
+
 def source_of(info: object) -> InfoSource | None:
+    for sources in list(_behind) if _behind else ():
+        sources.note()
     source = _by_id_of_info.get(id(info))
     return source() if source else None

@@ -12,7 +12,7 @@ import numpy as np
 
 from ghostgames_env.simulation.jit.bits import count_bits, nth_bit
 from ghostgames_env.simulation.jit.compiler import as_index, as_int, inlined
-from ghostgames_env.simulation.jit.structs import Flags, Int32s, Int64, struct_dtype
+from ghostgames_env.simulation.jit.structs import Flags, Int32, Int32s, Int64, struct_dtype
 from ghostgames_env.simulation.state_struct import DICE, MAX_PLAYERS, StateStruct
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.types import Structs
@@ -31,6 +31,7 @@ class Dice:
     redealt: Int64
     draws: Annotated[Int32s, _STREAMS]
     has_decided: Annotated[Flags, MAX_PLAYERS]
+    passed_over: Int32  # the games in a row that were redealt
 
 
 DICE_DTYPE = struct_dtype(Dice)
@@ -90,6 +91,12 @@ def _next_below(dice: Dice, stream: int, count: int) -> int:
         return as_int(fraction * faces >> (_HALF + _HALF))
     carry = (fraction & _LOWER_HALF) * faces >> _HALF
     return as_int(((fraction >> _HALF) * faces + carry) >> _HALF)
+
+
+@inlined
+def seating_draw(dice: Dice, number: int, count: int) -> int:
+    """The game's `number`th draw of an opponent, from before the start of all its streams."""
+    return as_int(_split_mix(dice.key, -2 - number) % np.uint64(count))
 
 
 @inlined

@@ -4,42 +4,38 @@ A loop that takes `start` and `stop` may be split over threads. It returns how f
 compiled code cannot be interrupted, so it hands control back after `WORK_LIMIT` steps of play.
 """
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from ghostgames_env.simulation.chance import (
-    DECISIONS,
-    Dice,
-    begin_game,
-    draw_outcome,
-    random_action,
-)
+from ghostgames_env.simulation.chance import DECISIONS, begin_game, draw_outcome, random_action
 from ghostgames_env.simulation.jit.bits import has_bit
-from ghostgames_env.simulation.jit.compiler import as_index, inlined, kernel
+from ghostgames_env.simulation.jit.compiler import as_index, kernel
 from ghostgames_env.simulation.jit.structs import Int8s
 from ghostgames_env.simulation.ruleset import Ruleset
-from ghostgames_env.simulation.state_struct import CHANCE, TERMINAL, StateStruct
+from ghostgames_env.simulation.seating import OUTSIDER
+from ghostgames_env.simulation.state_struct import CHANCE, TERMINAL
+from ghostgames_env.simulation.table_work import NO_ACTION, table_work, unpack
 from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 
-NO_ACTION = -1
-# The occupant of a seat whose actions come from the caller.
-OUTSIDER = -1
-MAX_REDEALS = 1000
 WORK_LIMIT = 2_000_000
 
 
-@inlined
-def _clear(vector: Floats, length: int) -> None:
-    for index in range(length):
-        vector[index] = 0
+@cache
+def looped(one_table: Callable[[int, Any], int]) -> Callable[[int, int, Any], int]:
+    """The CPU's kernel for the work of one table."""
 
+    def each_table(start: int, stop: int, arguments: Any) -> int:
+        work = 0
+        for index in range(start, stop):
+            if work > WORK_LIMIT:
+                return index
+            work += one_table(as_index(index), arguments)
+        return stop
 
-@inlined
-def _unpack(legal: int, mask: Bools | Int8s, length: int) -> None:
-    for action in range(length):
-        mask[action] = has_bit(legal, action)
+    return kernel(each_table)
 
 
 @kernel
@@ -74,42 +70,12 @@ def keep_agents_turns(states: Structs, occupants: Ints, rows: Ints, seats: Ints,
     return count
 
 
-@kernel
-def random_actions(states: Structs, all_dice: Structs, actions: Ints) -> None:
-    for row in range(len(states)):
-        actions[row] = random_action(states[row], all_dice[row])
-
-
 class Kernels:
     """The loops that call a game's rules. They enclose its functions, so each game has its own."""
 
     def __init__(self, ruleset: Ruleset[Any]) -> None:
         apply_chance, apply_action = ruleset.apply_chance, ruleset.apply_action
-        observe, truth = ruleset.observe, ruleset.truth
-        # As constants, these let the compiler unroll the loops over them.
-        features, action_count = ruleset.observation_layout.size, ruleset.actions
-
-        @inlined
-        def _act(state: StateStruct, dice: Dice, action: int) -> None:
-            dice.has_decided[as_index(state.player)] = True
-            dice.draws[DECISIONS] += 1
-            apply_action(state, action)
-
-        @inlined
-        def _play(state: StateStruct, dice: Dice, odds: Structs, action: int) -> int:
-            """Act, then roll until a decision or the end. Returns the steps that took."""
-            if action != NO_ACTION:
-                _act(state, dice, action)
-            work = 1
-            while state.player == CHANCE:
-                apply_chance(state, draw_outcome(state, dice, odds))
-                work += 1
-            return work
-
-        @inlined
-        def _show(state: StateStruct, seat: int, observation: Floats) -> None:
-            _clear(observation, features)
-            observe(state, seat, observation)
+        _act, _play, _show = (work := table_work(ruleset)).act, work.play, work.show
 
         def apply_number(states: Structs, number: int) -> None:
             state = states[0]
@@ -121,7 +87,7 @@ class Kernels:
         def view_one(states: Structs, seat: int, observation: Floats, mask: Int8s) -> None:
             state = states[0]
             _show(state, seat, observation)
-            _unpack(state.legal if state.player == seat else 0, mask, len(mask))
+            unpack(state.legal if state.player == seat else 0, mask, len(mask))
 
         def play(
             start: int,
@@ -146,88 +112,6 @@ class Kernels:
                 else:
                     actions[index] = draw_outcome(state, dice, odds)
                     apply_chance(state, actions[index])
-            return stop
-
-        def view(
-            start: int,
-            stop: int,
-            states: Structs,
-            all_dice: Structs,
-            rows: Ints,
-            seats: Ints,
-            observation: Floats,
-            mask: Bools,
-            first: Bools,
-        ) -> int:
-            for index in range(start, stop):
-                state, seat = states[rows[index]], seats[index]
-                _show(state, seat, observation[index])
-                _unpack(state.legal if state.player == seat else 0, mask[index], action_count)
-                first[index] = not all_dice[rows[index]].has_decided[seat]
-            return stop
-
-        def view_finals(finals: Structs, rows: Ints, observation: Floats) -> None:
-            for index, row in enumerate(rows):
-                for seat in range(finals[row].players):
-                    _show(finals[row], seat, observation[index, seat])
-
-        def view_truth(start: int, stop: int, states: Structs, vectors: Floats) -> int:
-            for row in range(start, stop):
-                _clear(vectors[row], vectors.shape[1])
-                truth(states[row], vectors[row])
-            return stop
-
-        def step_batch(
-            start: int,
-            stop: int,
-            states: Structs,
-            all_dice: Structs,
-            odds: Structs,
-            blank: Structs,
-            seed: np.uint64,
-            actions: Ints,
-            finals: Structs,
-            observation: Floats,
-            mask: Bools,
-            seat: Ints,
-            first: Bools,
-            game_id: Ints,
-            rewards: Doubles,
-            terminated: Bools,
-            truncated: Bools,
-        ) -> int:
-            """Play, deal finished tables again and observe, in one pass over memory.
-
-            Finished games are kept in `finals`. A table that finds no decision has seat TERMINAL.
-            """
-            work = 0
-            for number in range(start, stop):
-                row = as_index(number)
-                if work > WORK_LIMIT:
-                    return row
-                state, dice = states[row], all_dice[row]
-                if actions[row] != NO_ACTION:
-                    work += _play(state, dice, odds, actions[row])
-                    if state.player == TERMINAL:
-                        finals[row] = state
-                        terminated[row] = not state.truncated
-                        truncated[row] = state.truncated
-                        for player in range(state.players):
-                            rewards[row, player] = state.returns[player]
-                for _ in range(MAX_REDEALS):
-                    if state.player != TERMINAL:
-                        break
-                    dice.redealt += dice.draws[DECISIONS] == 0
-                    states[row] = blank[0]
-                    begin_game(dice, seed, dice.game_id + len(states))
-                    work += _play(state, dice, odds, NO_ACTION)
-                seat[row] = state.player
-                if state.player == TERMINAL:
-                    return stop
-                _show(state, state.player, observation[row])
-                _unpack(state.legal, mask[row], action_count)
-                first[row] = not dice.has_decided[as_index(state.player)]
-                game_id[row] = dice.game_id
             return stop
 
         def playouts(
@@ -262,10 +146,6 @@ class Kernels:
         self.apply_number = kernel(apply_number)
         self.view_one = kernel(view_one)
         self.play = kernel(play)
-        self.view = kernel(view)
-        self.view_finals = kernel(view_finals)
-        self.view_truth = kernel(view_truth)
-        self.step_batch = kernel(step_batch)
         self.playouts = kernel(playouts)
 
 

@@ -14,7 +14,7 @@ from ghostgames_env.simulation.options import Option, Options
 from ghostgames_env.simulation.state_struct import GameState, StateStruct
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Floats, Ints, Structs
+from ghostgames_env.utils.types import Floats, Structs
 
 Position: TypeAlias = Mapping[str, Any]
 
@@ -78,8 +78,10 @@ class Ruleset(Generic[GameState]):
     truth_layout: Layout = field(default_factory=Layout)
     positions: Positions[GameState] | None = None
     picture: Picture[GameState] | None = None
-    # What a seat has to remember, as (states, targets, classes) for an auxiliary loss.
-    labels: Callable[[Structs, Ints], Floats] | None = None
+    # Compiled. What a seat has to remember, one-hot, for an auxiliary loss. It writes to a zeroed
+    # array of `label_shape`, which is (targets, classes).
+    labels: Callable[[GameState, int, Floats], None] | None = None
+    label_shape: tuple[int, int] | None = None
     # For OpenSpiel's algorithms for hidden information. It is built from a new game's state.
     information_sets: Callable[[GameState], InformationSets[Any]] | None = None
     # The agent that a training run is evaluated against, where the user names none.
@@ -135,11 +137,13 @@ class Ruleset(Generic[GameState]):
                 raise InputError(f"{self.id} is solo, so it cannot have the option {name!r}")
             if not self.is_solo and name not in self.option_names:
                 raise InputError(f"{self.id} needs the option {name!r}, unless it is_solo")
-        for name in ("apply_chance", "apply_action", "observe", "truth"):
-            if not hasattr(getattr(self, name), "compiled_as"):
+        for name in ("apply_chance", "apply_action", "observe", "truth", "labels"):
+            if (rule := getattr(self, name)) and not hasattr(rule, "compiled_as"):
                 raise InputError(f"the {name} of {self.id} must be decorated with @compiled")
         if (self.truth is _no_truth) != (self.truth_layout.size == 0):
             raise InputError(f"{self.id} must give both truth and truth_layout, or neither")
+        if (self.labels is None) != (self.label_shape is None):
+            raise InputError(f"{self.id} must give both labels and label_shape, or neither")
 
 
 RULESETS: dict[str, Ruleset[Any]] = {}

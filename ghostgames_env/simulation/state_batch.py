@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ghostgames_env.simulation import kernels
 from ghostgames_env.simulation.chance import DICE_DTYPE
-from ghostgames_env.simulation.kernels import MAX_REDEALS, NO_ACTION
 from ghostgames_env.simulation.ruleset import MAX_ACTIONS, Position
 from ghostgames_env.simulation.simulator import simulator_of, structs_of
 from ghostgames_env.simulation.state_struct import CHANCE, TERMINAL, forfeit_returns, legal_list
+from ghostgames_env.simulation.table_work import NO_ACTION, TableWork, table_work
 from ghostgames_env.simulation.threads import spread, thread_count
 from ghostgames_env.utils import checks
-from ghostgames_env.utils.errors import IllegalActionError, InputError, PlayError
+from ghostgames_env.utils.errors import IllegalActionError, InputError
 from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 
 if TYPE_CHECKING:
@@ -43,13 +43,6 @@ class ActionLog:
     forfeited: bool = False
 
 
-def no_decision_error(game: "Game", who: str) -> PlayError:
-    return PlayError(
-        f"{MAX_REDEALS:,} games of {game!r} in a row ended before {who} had a decision; "
-        "choose options that make games longer, such as a higher max_turns"
-    )
-
-
 def starting_state(game: "Game", position: Position) -> Structs:
     state = game.state_from(position)
     if state.current_player == TERMINAL:
@@ -75,7 +68,7 @@ class StateBatch:
         self.rows = np.arange(count)
         self.states = np.zeros(count, simulator_of(game).blank.dtype)
         self.dice = np.zeros(count, DICE_DTYPE)
-        self.seed = np.uint64(0)
+        self.seed = np.zeros(1, np.uint64)
         # The rows whose games are to be logged from their next deal on, and their logs.
         self.logged: Container[int] = ()
         self.logs: dict[int, ActionLog] = {}
@@ -84,14 +77,18 @@ class StateBatch:
         return len(self.rows)
 
     @property
+    def work(self) -> TableWork:
+        return table_work(simulator_of(self.game).ruleset)
+
+    @property
     def redealt(self) -> int:
         return int(self.dice["redealt"].sum())
 
     def restart(self, seed: int) -> None:
         """Make game `row` of this seed the next at each table."""
-        self.seed = np.uint64(seed)
+        self.seed[0] = seed
         self.dice["game_id"] = self.rows - len(self)
-        self.dice["redealt"] = 0
+        self.dice["redealt"] = self.dice["passed_over"] = 0
 
     def next_game_ids(self, rows: Ints) -> Ints:
         game_ids: Ints = self.dice["game_id"][rows] + len(self)
@@ -106,12 +103,12 @@ class StateBatch:
     ) -> None:
         """Start games, from `starts` (one for all, or one each) and with this recall by seat."""
         states = simulator_of(self.game).blank if starts is None else starts
-        kernels.deal(self.states, self.dice, rows, states, self.seed, game_ids)
+        kernels.deal(self.states, self.dice, rows, states, self.seed[0], game_ids)
         if recall is not None:
             self.states["recall"][rows, : self.game.players] = recall
         for row in rows.tolist() if self.logged else ():
             if row in self.logged:
-                dice = int(self.seed), int(self.dice["game_id"][row])
+                dice = int(self.seed[0]), int(self.dice["game_id"][row])
                 self.logs[row] = ActionLog(self.states[[row]], starts is not None, *dice)
         self.play(rows, np.full(len(rows), NO_ACTION))
 
@@ -147,8 +144,9 @@ class StateBatch:
         for row, action in zip(rows.tolist(), actions.tolist(), strict=True) if self.logs else ():
             if row in self.logs and action != NO_ACTION:
                 self.logs[row].actions.append(action)
-        loop = simulator_of(self.game).kernels.play
-        self.run(loop, len(rows), self.dice, simulator_of(self.game).odds, rows, actions, one_step)
+        simulator = simulator_of(self.game)
+        arguments = self.states, self.dice, simulator.odds, rows, actions, one_step
+        spread(simulator.kernels.play, len(rows), self.threads, *arguments, quick_rows=True)
 
     def forfeit(self, rows: Ints) -> None:
         """End these games with the seat to move as the only loser."""
@@ -167,21 +165,25 @@ class StateBatch:
             np.empty((len(rows), self.game.num_actions), np.bool_),
             np.empty(len(rows), np.bool_),
         )
-        self.run(simulator_of(self.game).kernels.view, len(rows), self.dice, rows, seats, *view)
+        self.run(self.work.view, len(rows), self.states, self.dice, rows, seats, *view)
         return view
 
-    def truth(self) -> Floats:
+    @property
+    def truth_size(self) -> int:
         if not self.game.truth_size:
             raise InputError(f"{self.game.id} gives no vector of the truth")
-        vectors = np.empty((len(self), self.game.truth_size), np.float32)
-        self.run(simulator_of(self.game).kernels.view_truth, len(self), vectors)
+        return self.game.truth_size
+
+    def truth(self) -> Floats:
+        vectors = np.empty((len(self), self.truth_size), np.float32)
+        self.run(self.work.view_truth, len(self), self.states, vectors)
         return vectors
 
     def returns(self) -> Doubles:
         return self.states["returns"][:, : self.game.players].copy()
 
-    def run(self, loop: Callable[..., int], count: int, *arguments: object) -> None:
-        spread(loop, count, self.threads, self.states, *arguments, quick_rows=True)
+    def run(self, one_table: Callable[[int, Any], int], count: int, *arguments: object) -> None:
+        spread(kernels.looped(one_table), count, self.threads, arguments, quick_rows=True)
 
 
 class SteppedBatch(StateBatch):

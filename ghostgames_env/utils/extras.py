@@ -10,11 +10,16 @@ _MODULES = {
     "data": ("pyarrow",),
     "bench": ("pgx",),
     "ray": ("ray",),
+    "cuda": ("torch", "cuda.bindings"),
 }
 
 
+def _is_installed(module: str) -> bool:
+    return all(find_spec(name) for name in (module.partition(".")[0], module))
+
+
 def missing_from(extra: str) -> list[str]:
-    return [module for module in _MODULES[extra] if find_spec(module) is None]
+    return [module for module in _MODULES[extra] if not _is_installed(module)]
 
 
 def require_extra(extra: str) -> None:

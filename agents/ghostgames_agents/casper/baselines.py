@@ -2,9 +2,18 @@
 
 import numpy as np
 
-from ghostgames_agents.casper.search import HUNCH, best_spins
+from ghostgames_agents.casper.search import HUNCH, best_spin, best_spins
 from ghostgames_env import Agent
-from ghostgames_env.engine import Bools, Floats, Ints, checked_rows
+from ghostgames_env.engine import (
+    Bools,
+    CompiledPolicy,
+    Floats,
+    Int8s,
+    Ints,
+    Structs,
+    checked_rows,
+    inlined,
+)
 from ghostgames_env.games.casper.board import ACTIONS, DISCS, TRACK_LENGTH
 
 _NO_HUNCH = np.zeros(1, HUNCH)
@@ -26,9 +35,15 @@ class Runner(Agent):
         return actions
 
 
+@inlined
+def _best_without_hunch(view: Floats, legal: int, _: Int8s, first: bool, blank: Structs) -> int:
+    return best_spin(view, legal, _NO_HUNCH[0], blank)
+
+
 class Heuristic(Agent):
     """Judges each way to play the whole spin by progress, captures and danger."""
 
+    compiled_policy = CompiledPolicy(_best_without_hunch, remembers=False)
     recall = "none"
     games = ("casper-v0",)
 

@@ -19,7 +19,9 @@ from ghostgames_env.engine import (
     count_bits,
     inlined,
     kernel,
+    local_structs,
     lowest_bit,
+    set_of,
     simulator_of,
     spread,
     struct_dtype,
@@ -44,6 +46,7 @@ from ghostgames_env.games.casper.rules import apply_action
 
 # Moves looked ahead: any whole spin, and the first bonuses that it earns.
 _DEPTH = 7
+_STACK = _DEPTH + 1
 _ROWS_BETWEEN_INTERRUPTS = 4096
 
 # The judge's weights, in squares of progress.
@@ -87,20 +90,8 @@ _UNKNOWN = -1.0
 
 def best_spins(game: Game, observation: Floats, mask: Bools, hunches: Structs) -> Ints:
     """The first move of each row's best plan. `hunches` has one for each row, or one for all."""
-    actions: Ints = mask.argmax(axis=1)
-    stack, notes = np.empty(_DEPTH + 1, simulator_of(game).blank.dtype), np.zeros(1, _NOTES)
-    spread(
-        _choose,
-        len(mask),
-        1,
-        observation,
-        mask,
-        hunches,
-        simulator_of(game).blank,
-        stack,
-        notes,
-        actions,
-    )
+    actions = np.empty(len(mask), np.int64)
+    spread(_choose, len(mask), 1, observation, mask, hunches, simulator_of(game).blank, actions)
     return actions
 
 
@@ -195,6 +186,16 @@ def _best_opening(stack: Structs, notes: Struct, hunch: Struct, fallback: int) -
     return best_action
 
 
+@compiled
+def best_spin(view: Floats, legal: int, hunch: Struct, blank: Structs) -> int:
+    stack = local_structs(_STACK, blank.dtype)
+    stack[0] = blank[0]
+    rebuild(view, legal, stack[0])
+    if count_bits(as_int(stack[0].legal)) < 2:
+        return lowest_bit(legal)
+    return _best_opening(stack, local_structs(1, _NOTES)[0], hunch, lowest_bit(legal))
+
+
 @kernel
 def _choose(
     start: int,
@@ -203,15 +204,10 @@ def _choose(
     mask: Bools,
     hunches: Structs,
     blank: Structs,
-    stack: Structs,
-    notes: Structs,
     actions: Ints,
 ) -> int:
     stop = min(stop, start + _ROWS_BETWEEN_INTERRUPTS)
     for row in range(start, stop):
-        stack[0] = blank[0]
-        rebuild(observation[row], mask[row], stack[0])
-        if count_bits(as_int(stack[0].legal)) > 1:
-            hunch = hunches[row % len(hunches)]
-            actions[row] = _best_opening(stack, notes[0], hunch, actions[row])
+        hunch = hunches[row % len(hunches)]
+        actions[row] = best_spin(observation[row], set_of(mask[row]), hunch, blank)
     return stop

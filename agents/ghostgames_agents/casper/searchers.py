@@ -21,6 +21,7 @@ from ghostgames_env.engine import (
     checks,
     count_bits,
     kernel,
+    set_of,
     simulator_of,
     spread,
 )
@@ -77,7 +78,7 @@ def _choose(
     for row in range(start, stop):
         search.paths[depth, 0] = blank[0]
         root = search.paths[depth, 0]
-        rebuild(observation[row], mask[row], root)
+        rebuild(observation[row], set_of(mask[row]), root)
         guess_unseen(observation[row], root, sight)
         if count_bits(as_int(root.legal)) > 1:
             actions[row] = best_opening(search, depth)

@@ -1,10 +1,9 @@
 """A Casper state rebuilt from one seat's observation, so that a search cannot cheat."""
 
 from ghostgames_env import Game
-from ghostgames_env.engine import Bools, Floats, as_int, await_action, compiled, inlined
+from ghostgames_env.engine import Floats, as_int, await_action, compiled, inlined
 from ghostgames_env.games.casper import observation as seen
 from ghostgames_env.games.casper.board import (
-    ACTIONS,
     DISCS,
     HIGHEST_NUMBER,
     HOME,
@@ -58,7 +57,7 @@ def _number_seen(view: Floats, start: int) -> int:
 
 
 @compiled
-def rebuild(view: Floats, mask: Bools, state: CasperState) -> None:
+def rebuild(view: Floats, legal: int, state: CasperState) -> None:
     """Write the observer's decision into a new game's state, with the observer as seat 0.
 
     Unseen discs are put at Home, where they neither threaten nor can be captured.
@@ -82,10 +81,7 @@ def rebuild(view: Floats, mask: Bools, state: CasperState) -> None:
     state.entry_due = view[seen.ENTRY_DUE] != 0
     state.bonuses = scaled(view, seen.BONUSES, MAX_BONUSES)
     state.doubles = scaled(view, seen.DOUBLES, seen.DOUBLES_SCALE)
-    allowed = 0
-    for action in range(ACTIONS):
-        allowed |= mask[action] << action
-    await_action(state, legal_actions(state) & allowed)
+    await_action(state, legal_actions(state) & legal)
 
 
 def sight_of(game: Game) -> int:

@@ -13,8 +13,7 @@ from ghostgames_agents.training.loop import Task
 from ghostgames_agents.training.opponent_pool import PolicyTrainer
 from ghostgames_agents.training.optimizers import require_room
 from ghostgames_agents.training.settings import PoolSettings
-from ghostgames_env import Agent
-from ghostgames_env.engine import IllegalActionError, InputError
+from ghostgames_env.engine import AgentLike, IllegalActionError, InputError
 from ghostgames_env.sb3 import make_vec_env
 
 _PASSED_ON = "n_steps batch_size n_epochs gamma gae_lambda clip_range ent_coef vf_coef"
@@ -67,7 +66,7 @@ class MaskablePPOTrainer(PolicyTrainer[MaskablePPOSettings]):
         self.network = self.model.policy
         self.model.policy.optimizer = self.optimizer
 
-    def set_opponents(self, opponents: list[Agent]) -> None:
+    def set_opponents(self, opponents: list[AgentLike]) -> None:
         self._env.set_opponents(opponents)
 
     def learn(self) -> None:

@@ -12,7 +12,7 @@ from ghostgames_agents.networks.checkpoint import Checkpoint
 from ghostgames_agents.training.loop import Task, Trainer
 from ghostgames_agents.training.settings import PolicySettings, PoolSettings
 from ghostgames_env import Agent, Game
-from ghostgames_env.engine import Floats, load_agent
+from ghostgames_env.engine import AgentLike, Floats
 
 OwnSettings = TypeVar("OwnSettings", bound=PolicySettings)
 
@@ -36,7 +36,7 @@ class OpponentPool:
         self.members.append((checkpoint, checkpoint.agent(self._game)))
         self.added += 1
 
-    def opponents(self, fixed: Sequence[Agent]) -> list[Agent]:
+    def opponents(self, fixed: Sequence[AgentLike]) -> list[AgentLike]:
         """Half are fixed agents, if there are any. Of the rest, half are the newest self."""
         *older, newest = (agent for _, agent in self.members)
         selves = [*older, *[newest] * max(len(older), 1)]
@@ -54,12 +54,11 @@ class PolicyTrainer(Trainer[OwnSettings]):
     def __init__(self, task: Task[OwnSettings]) -> None:
         super().__init__(task)
         task.require_room(3 * 4 * task.settings.frames * task.game.observation_size)
-        self.pool, self._fixed = None, []
+        self.pool = None
         if task.self_play and isinstance(task.settings, PoolSettings):
             self.pool = OpponentPool(task.game, task.settings, task.seed)
-            self._fixed = [load_agent(agent, task.game) for agent in task.against]
 
-    def set_opponents(self, opponents: list[Agent]) -> None:
+    def set_opponents(self, opponents: list[AgentLike]) -> None:
         raise NotImplementedError
 
     def iterate(self, total_steps: int) -> dict[str, float]:
@@ -71,7 +70,7 @@ class PolicyTrainer(Trainer[OwnSettings]):
     def _add_to_pool(self, checkpoint: Checkpoint) -> None:
         assert self.pool
         self.pool.add(replace(checkpoint, deterministic=False))
-        self.set_opponents(self.pool.opponents(self._fixed))
+        self.set_opponents(self.pool.opponents(self.task.against))
 
     def state(self) -> dict[str, Any]:
         if not self.pool:

@@ -7,8 +7,9 @@ self-play circles an equilibrium for ever.
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
+from threading import Lock
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -19,10 +20,10 @@ from ghostgames_agents.networks.checkpoint import MAX_WIDTH, Checkpoint
 from ghostgames_agents.networks.inference import IN_CELL, NUMPY_CELLS
 from ghostgames_agents.training.algorithms import register_algorithm
 from ghostgames_agents.training.loop import Task
-from ghostgames_agents.training.opponent_pool import PolicyTrainer, among
+from ghostgames_agents.training.opponent_pool import PolicyTrainer
 from ghostgames_agents.training.optimizers import require_room
 from ghostgames_agents.training.ppo_loss import label_loss, normalised, ppo_terms, weighted_sum
-from ghostgames_agents.training.rollout import Decisions, Rollout, Shard
+from ghostgames_agents.training.rollout import Decisions, Rollout
 from ghostgames_agents.training.settings import (
     PolicySettings,
     PoolSettings,
@@ -32,13 +33,12 @@ from ghostgames_agents.training.settings import (
     weight,
     widths,
 )
-from ghostgames_agents.training.teacher import Teacher
-from ghostgames_env import Agent, Game
+from ghostgames_agents.training.shard import Shard
+from ghostgames_env import Game
 from ghostgames_env.engine import (
-    ITSELF,
+    AgentLike,
     InputError,
     Ints,
-    LearnerBatch,
     checks,
     derive_seed,
     hides_own_actions,
@@ -105,29 +105,21 @@ class PPOTrainer(PolicyTrainer[PPOSettings]):
         body = settings.hidden, settings.cell, settings.memory_size, settings.trunk
         shape = Shape(inputs, *body, game.num_actions * hides_own_actions(game.options))
         require_room(shape.layers(), settings, getattr(settings, "pool_size", 0) * task.self_play)
-        labels_of, label_shape = simulator_of(game).ruleset.labels, None
-        if task.has_labels and labels_of:
-            label_shape = labels_of(simulator_of(game).blank, np.zeros(1, np.int64)).shape[1:]
+        label_shape = simulator_of(game).ruleset.label_shape if task.has_labels else None
         self.network = self.network_class(shape, game.num_actions, label_shape).to(task.device)
         # A user's cell may draw numbers or keep statistics, which threads would put out of order.
         if settings.cell in SHIPPED and torch.device(task.device).type == "cpu":
             self.shards = max(min(task.threads, settings.tables // _LEAST_SHARD), 1)
         seats = game.players if settings.plays_itself else 1
-        shards = [self._shard(number) for number in range(self.shards)]
+        ends, lock = [settings.tables * n // self.shards for n in range(self.shards + 1)], Lock()
+        shards = [
+            Shard(task, slice(*tables), derive_seed(task.seed, number), lock)
+            for number, tables in enumerate(pairwise(ends))
+        ]
         self.rollout = Rollout(shards, seats, self.network, settings)
         self.examples_per_batch = -(-settings.batch_size // settings.n_steps)
 
-    def _shard(self, number: int) -> Shard:
-        task, seed = self.task, derive_seed(self.task.seed, number)
-        start, stop = (task.settings.tables * end // self.shards for end in (number, number + 1))
-        opponents = among([ITSELF], task.against) if task.settings.plays_itself else [*task.against]
-        learner = LearnerBatch(task.game, stop - start, opponents or None, None, "raise")
-        teacher = Teacher(task.teacher, learner, seed) if task.teacher else None
-        learner.reset(seed)
-        generator = torch.Generator(task.device).manual_seed(seed)
-        return Shard(learner, slice(start, stop), teacher, generator)
-
-    def set_opponents(self, opponents: list[Agent]) -> None:
+    def set_opponents(self, opponents: list[AgentLike]) -> None:
         for shard in self.rollout.shards:
             shard.learner.set_opponents(opponents)
 

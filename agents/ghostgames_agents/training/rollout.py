@@ -1,26 +1,14 @@
 """Play in which any seats learn, each with a memory of its own."""
 
 from collections.abc import Callable, Sequence
-from threading import Lock
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from ghostgames_agents.networks.actor_critic import ActorCritic, Output
 from ghostgames_agents.training.settings import PolicySettings
-from ghostgames_agents.training.teacher import Teacher
-from ghostgames_env.engine import Ints, LearnerBatch
-
-
-class Shard(NamedTuple):
-    """The tables that one thread plays."""
-
-    learner: LearnerBatch
-    tables: slice  # their place among all
-    teacher: Teacher | None
-    generator: torch.Generator
+from ghostgames_agents.training.shard import Seen, Shard
 
 
 class Decisions(NamedTuple):
@@ -43,6 +31,7 @@ class Rollout:
     `rows`, the place of each among the flattened `decisions`; `advantages`; and `is_example`,
     which is false for padding, and for a last decision whose outcome is still open.
     A game that is cut short pays what the rules say, which is 0, as it does in a match.
+    While it plays, nothing waits for the device.
     """
 
     def __init__(
@@ -53,7 +42,6 @@ class Rollout:
         self._memory = network.blank_memory(settings.tables * seats)
         inputs, self._turns = settings.frames * game.observation_size, settings.n_steps * seats
         self._frames = self._memory.new_zeros(len(self._memory), inputs - game.observation_size)
-        self._agents_turn = Lock()  # opponents and teachers need not be safe for threads
 
         def column(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
             return self._memory.new_zeros(self._turns + 1, settings.tables, *shape, dtype=dtype)
@@ -68,77 +56,76 @@ class Rollout:
             labels=column(*network.label_shape or (0,)),
             advice=column(dtype=torch.int64),
         )
-
-    def _tensor(self, values: object) -> Tensor:
-        return torch.as_tensor(values, device=self._memory.device)
+        # Who moved, whether the game then ended, and what it paid.
+        self._movers, self._ended = column(dtype=torch.int64), column(dtype=torch.bool)
+        self._rewards = column(game.players)
+        self._tables = torch.arange(settings.tables, device=self._memory.device)
 
     def collect(self, side_by_side: Callable[..., Any]) -> None:
-        shape, self.first_memory = (self._turns + 1, len(self._memory)), self._memory.clone()
-        self._rows, self._counts = np.zeros(shape, np.int64), np.zeros(shape[1], np.int64)
-        self._rewards, self._is_last = np.zeros(shape, np.float32), np.zeros(shape, np.bool_)
+        self.first_memory, movers = self._memory.clone(), self._movers[:-1, :, None]
         side_by_side(self._play, self.shards)
-        self.returns = self._rewards[self._is_last]
-        is_example = self._is_last | (np.arange(shape[0])[:, None] < self._counts - 1)
-        length = is_example.sum(axis=0).max()
-        self.rows, self.is_example = map(self._tensor, (self._rows[:length], is_example[:length]))
-        self.advantages = self._advantages(length)
+        rewards = self._rewards[:-1] if self.seats > 1 else self._rewards[:-1].gather(2, movers)
+        self.returns = rewards[self._ended[:-1]]
+        # By turn, table and sequence of that table: whether the decision is that sequence's.
+        is_own = self._movers[..., None] % self.seats == self._tables.new_tensor(range(self.seats))
+        advantages, is_example = self._advantages(rewards, is_own)
+
+        counts = is_own[:-1].cumsum(dim=0).flatten(1)
+        place = (counts - 1).where(is_own[:-1].flatten(1), self._turns)
+        turns = torch.arange(self._turns, device=counts.device)[:, None]
+        flat = (turns * len(self._tables) + self._tables).repeat_interleave(self.seats, dim=1)
+        rows = flat.new_zeros(self._turns + 1, flat.shape[1]).scatter_(0, place, flat)
+        self.rows = rows[: int(counts[-1].max())]
+        self.is_example = is_example.take(self.rows) & (turns[: len(self.rows)] < counts[-1])
+        self.advantages = advantages.take(self.rows) * self.is_example
 
     @torch.no_grad()
     def _play(self, shard: Shard) -> None:
-        learner, made, size = shard.learner, self.decisions, self._game.observation_size
+        made, seen, size = self.decisions, shard.seen(), self._game.observation_size
         for turn in range(self._turns):
-            place, (own, output) = (turn, shard.tables), self._look(shard, turn)
+            place, (own, output) = (turn, shard.tables), self._look(shard, seen, turn)
             # By the inverse of the cumulative chances, which takes one draw for each row.
             below = output.log_probs.softmax(dim=1).cumsum(dim=1)
             draws = 1 - torch.rand(len(own), 1, generator=shard.generator, device=own.device)
-            made.actions[place] = chosen = (below < draws * below[:, -1:]).sum(dim=1)
-            made.log_probs[place], actions = output.log_probs, chosen.cpu().numpy()
+            chosen = ((below >= draws * below[:, -1:]) & seen.mask).byte().argmax(dim=1)
+            made.actions[place], made.log_probs[place] = chosen, output.log_probs
             self._memory.index_copy_(0, own, self._network.after_acting(output.memory, chosen))
             if self._frames.numel():
                 self._frames[own] = made.observations[place][:, size:]
             if made.labels.numel():
-                made.labels[place] = self._tensor(learner.labels())
-            with self._agents_turn:
-                if shard.teacher:
-                    made.advice[place] = self._tensor(shard.teacher.advise(actions))
-                ended = learner.step(actions).finished
-                self._pay(shard, ended)
-                learner.deal(ended)
-        self._look(shard, self._turns)  # for its values, which the last decisions look ahead to
+                made.labels[place] = seen.labels
+            made.advice[place] = shard.advice(chosen)
+            shard.step(chosen)
+            seen = shard.seen()
+            self._rewards[place], self._ended[place] = (
+                seen.rewards,
+                seen.terminated | seen.truncated,
+            )
+        self._look(shard, seen, self._turns)  # for the values that the last decisions look ahead to
 
-    def _look(self, shard: Shard, turn: int) -> tuple[Tensor, Output]:
+    def _look(self, shard: Shard, seen: Seen, turn: int) -> tuple[Tensor, Output]:
         """The sequences that are to move, and what the network makes of their views."""
-        learner, made, place = shard.learner, self.decisions, (turn, shard.tables)
-        tables = shard.tables.start + learner.tables.rows
-        movers = tables * self.seats + learner.seats % self.seats
-        self._rows[self._counts[movers], movers] = turn * self._settings.tables + tables
-        self._counts[movers] += 1
-        view = learner.view_under(self._game.options.get("recall"))
-        seen, masks, starts, own = map(self._tensor, (*view, movers))
+        made, place, inputs = self.decisions, (turn, shard.tables), seen.observation
+        own = self._tables[shard.tables] * self.seats + seen.seat % self.seats
         if self._frames.numel():
-            seen = torch.cat([self._frames[own] * ~starts[:, None], seen], dim=1)
-        output = self._network(seen, masks, self._memory.index_select(0, own), starts[None])
-        made.observations[place], made.masks[place], made.starts[place] = seen, masks, starts
-        made.values[place] = output.values
+            inputs = torch.cat([self._frames[own] * ~seen.first[:, None], inputs], dim=1)
+        memory = self._memory.index_select(0, own)
+        output = self._network(inputs, seen.mask, memory, seen.first[None])
+        made.observations[place], made.masks[place], made.starts[place] = inputs, *seen[1:3]
+        made.values[place], self._movers[place] = output.values, seen.seat
         return own, output
 
-    def _pay(self, shard: Shard, ended: Ints) -> None:
-        """Each sequence's last decision gets its seat's return, if it had one in this game."""
-        tables, own = ended.repeat(self.seats), np.tile(np.arange(self.seats), len(ended))
-        paid = (shard.tables.start + tables) * self.seats + own
-        seats = own if self.seats > 1 else shard.learner.seats[tables]
-        waits = (self._counts[paid] > 0) & ~self._is_last[self._counts[paid] - 1, paid]
-        last = self._counts[paid[waits]] - 1, paid[waits]
-        self._rewards[last] = shard.learner.tables.states["returns"][tables, seats][waits]
-        self._is_last[last] = True
-
-    def _advantages(self, length: int) -> Tensor:
-        """Generalised advantage estimates, along each sequence."""
-        values = self.decisions.values.flatten()[self._tensor(self._rows[: length + 1])]
-        rewards, goes_on = self._tensor(self._rewards), self._tensor(~self._is_last)
-        advantages, ahead = torch.empty_like(values[:-1]), values[-1]
-        for turn in reversed(range(length)):
-            target = rewards[turn] + self._settings.gamma * ahead * goes_on[turn]
-            advantages[turn] = (target - values[turn]) * self.is_example[turn]
-            ahead = values[turn] + self._settings.gae_lambda * advantages[turn]
-        return advantages
+    def _advantages(self, rewards: Tensor, is_own: Tensor) -> tuple[Tensor, Tensor]:
+        """Generalised advantage estimates along each sequence, and which of them are known."""
+        values, settings = self.decisions.values[..., None], self._settings
+        advantages, is_example = torch.zeros_like(rewards), torch.zeros_like(is_own[:-1])
+        # What the latest decision of each sequence leads to, going back through the turns.
+        target, is_known = settings.gamma * values[-1], is_own[-1]
+        for turn in reversed(range(self._turns)):
+            ended, own = self._ended[turn, :, None], is_own[turn]
+            target, is_known = rewards[turn].where(ended, target), is_known | ended
+            is_example[turn], is_known = own & is_known, is_known | own
+            advantages[turn] = (target - values[turn]) * is_example[turn]
+            ahead = values[turn] + settings.gae_lambda * advantages[turn]
+            target = (settings.gamma * ahead).where(own, target)
+        return advantages.sum(dim=2), is_example.any(dim=2)

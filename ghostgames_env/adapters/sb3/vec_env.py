@@ -19,7 +19,7 @@ from ghostgames_env.adapters.attributes import cannot_change
 from ghostgames_env.adapters.common import position_in, stamped_actions, starting_states, unit_box
 from ghostgames_env.adapters.learner_methods import LearnerMethods
 from ghostgames_env.adapters.rendering import Renderer, render_metadata
-from ghostgames_env.play.info import InfoSource
+from ghostgames_env.play.info import InfoSources
 from ghostgames_env.play.learner import LearnerBatch, Outcome
 from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.utils import checks
@@ -46,7 +46,7 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
             stamped_actions(learner.game, is_vec_env=True),
         )
         self.metadata = render_metadata()
-        self._sources = [InfoSource() for _ in range(self.num_envs)]
+        self._sources = InfoSources(self.num_envs)
         self._actions: Any = None
         self._lengths = np.zeros(self.num_envs, np.int64)
         self._start_time = time.time()
@@ -67,6 +67,7 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
         self._reset_seeds()
         self._lengths[:] = 0
         observation, self.reset_infos = self._observe()
+        self._sources.infos(self.reset_infos)
         return observation
 
     def step_async(self, actions: Any) -> None:
@@ -84,25 +85,23 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
         observation, infos = self._observe()
         for row, ending in endings.items():
             self.reset_infos[row] = infos[row]
-            infos[row] = self._sources[row].info(infos[row] | ending)
+            infos[row] = infos[row] | ending
         dones = outcome.terminated | outcome.truncated
-        return observation, outcome.rewards.astype(np.float32), dones, infos
+        return observation, outcome.rewards.astype(np.float32), dones, self._sources.infos(infos)
 
     def _observe(self) -> tuple[Floats, list[dict[str, Any]]]:
         self._show()
         view = self._learner.view()
         columns = view.mask.view(np.int8), self._learner.seats.tolist(), view.first.tolist()
         return view.observation, [
-            source.info(
-                {
-                    "action_mask": mask,
-                    "seat": seat,
-                    "first": first,
-                    "illegal_action": False,
-                    "TimeLimit.truncated": False,
-                }
-            )
-            for source, mask, seat, first in zip(self._sources, *columns, strict=True)
+            {
+                "action_mask": mask,
+                "seat": seat,
+                "first": first,
+                "illegal_action": False,
+                "TimeLimit.truncated": False,
+            }
+            for mask, seat, first in zip(*columns, strict=True)
         ]
 
     def _endings(self, outcome: Outcome) -> dict[int, dict[str, Any]]:
@@ -170,7 +169,7 @@ class LearnerVecEnv(LearnerMethods, VecEnv):
         method = self._frames if method_name == "render" else getattr(self, method_name)
         result = method(*method_args, **method_kwargs)
         if by_table and result is not None:
-            return [result[row] for row in self._get_indices(indices)]
+            return [*result] if indices is None else [result[n] for n in self._get_indices(indices)]
         return [result for _ in self._get_indices(indices)]
 
     def env_is_wrapped(

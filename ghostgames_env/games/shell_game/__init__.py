@@ -24,5 +24,6 @@ RULESET = Ruleset(
     picture=Picture(picture.scene, picture.choices, picture.LEGEND),
     text=text.ShellText(),
     labels=observation.lanes_by_figure,
+    label_shape=(rules.LANES, rules.LANES),
 )
 register_game(RULESET)

@@ -6,9 +6,7 @@ from ghostgames_env.engine import (
     PERFECT,
     RECALL_BLOCK,
     Floats,
-    Ints,
     Layout,
-    Structs,
     compiled,
     inlined,
 )
@@ -33,6 +31,8 @@ TRUTH_LAYOUT = Layout()
 _TRUE_LINE_UP = TRUTH_LAYOUT.add("line_up", LANES, LANES)
 _TRUE_ASKED = TRUTH_LAYOUT.add("asked", LANES)
 _SWAPS_LEFT = TRUTH_LAYOUT.add("swaps_left", 1)
+# So that short games show too.
+_ON_A_LOG_SCALE = (np.log1p(np.arange(MAX_SWAPS + 1)) / np.log1p(MAX_SWAPS)).astype(np.float32)
 
 
 @inlined
@@ -57,13 +57,11 @@ def observe(state: ShellState, seat: int, out: Floats) -> None:
 def truth(state: ShellState, out: Floats) -> None:
     _write_line_up(state, out, _TRUE_LINE_UP)
     out[_TRUE_ASKED + state.asked] = state.showing == QUESTION
-    # On a log scale, so that short games show too.
-    out[_SWAPS_LEFT] = np.log1p(np.float64(state.swaps_left)) / np.log1p(MAX_SWAPS)
+    out[_SWAPS_LEFT] = _ON_A_LOG_SCALE[state.swaps_left]
 
 
-def lanes_by_figure(states: Structs, seats: Ints) -> Floats:
-    """(states, figure, lane), one-hot. The row of a figure that is not in play is all 0."""
-    is_there = states["figures"][:, None, :] == np.arange(LANES)[:, None]
-    is_in_use = np.arange(LANES) < states["ghosts"][:, None, None]
-    labels: Floats = (is_there & is_in_use).astype(np.float32)
-    return labels
+@inlined
+def lanes_by_figure(state: ShellState, seat: int, out: Floats) -> None:
+    """(figure, lane). The row of a figure that is not in play is all 0."""
+    for lane in range(state.ghosts):
+        out[state.figures[lane], lane] = 1

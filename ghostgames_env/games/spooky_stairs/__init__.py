@@ -28,5 +28,6 @@ RULESET = Ruleset(
     information_sets=StairsInformationSets,
     default_rival="greedy",
     labels=observation.owners_by_lane,
+    label_shape=(board.LANES, observation.CODES),
 )
 register_game(RULESET)

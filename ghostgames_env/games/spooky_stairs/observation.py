@@ -9,14 +9,13 @@ from ghostgames_env.engine import (
     RECALL_BLOCK,
     RIVALS_ONLY,
     Floats,
-    Ints,
     Layout,
-    Structs,
     as_index,
     as_int,
     compiled,
     has_turn,
     inlined,
+    offset_from,
     seat_after,
 )
 from ghostgames_env.games.spooky_stairs.beliefs import chance_of
@@ -180,10 +179,9 @@ def truth(state: StairsState, out: Floats) -> None:
             out[OWNERS + lane * CODES + (NEUTRAL if owner == NOBODY else owner)] = 1
 
 
-def owners_by_lane(states: Structs, seats: Ints) -> Floats:
-    """(states, LANES, CODES), one-hot: whose figure each lane holds, counted from these seats."""
-    players = states["players"][:, None]
-    # Seats beyond the players keep the disks of the neutral colours.
-    holders = np.take_along_axis(states["disks"].argsort(axis=1), states["figures"], axis=1)
-    codes = np.where(holders < players, (holders - seats[:, None]) % players, NEUTRAL)
-    return np.eye(CODES, dtype=np.float32)[codes]
+@inlined
+def owners_by_lane(state: StairsState, seat: int, out: Floats) -> None:
+    """(LANES, CODES): whose figure each lane holds, counted from this seat."""
+    for lane in range(LANES):
+        owner = owner_of(state, state.figures[lane])
+        out[lane, NEUTRAL if owner == NOBODY else offset_from(state, seat, owner)] = 1

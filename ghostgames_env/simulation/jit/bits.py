@@ -7,6 +7,7 @@ from numba import int64
 from numba.extending import intrinsic
 
 from ghostgames_env.simulation.jit.compiler import as_index, as_int, compile_as, inlined
+from ghostgames_env.utils.types import Bools
 
 SET_SIZE = 64
 _BYTE = 8
@@ -36,6 +37,14 @@ def bit_if(condition: bool, index: int) -> int:
 @inlined
 def has_bit(bits: int, index: int) -> bool:
     return (bits >> index) & 1 == 1
+
+
+@inlined
+def set_of(mask: Bools) -> int:
+    bits = 0
+    for index in range(len(mask)):
+        bits |= bit_if(mask[index], index)
+    return bits
 
 
 def count_bits(bits: int) -> int:

@@ -36,29 +36,36 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
             return caching.CompileResultCacheImpl(self._function)
         return None
 
-    def _path(self, signature: object, codegen: Any) -> Path:
-        machine = codegen.magic_tuple(), numba.config.BOUNDSCHECK, self._options
-        digest = code_digest(self._function, signature, machine)
+    def _path(self, key: object) -> Path:
+        digest = code_digest(self._function, key, numba.config.BOUNDSCHECK, self._options)
         return Path(self._store.locator.get_cache_path(), f"{self._function.__name__}-{digest}.nbc")
 
-    def load_overload(self, signature: object, context: Any) -> Any:
+    def read(self, key: object) -> bytes | None:
         data = b""
         with suppress(OSError):
-            data = self._path(signature, context.codegen()).read_bytes() if self._store else b""
+            data = self._path(key).read_bytes() if self._store else b""
         checksum, payload = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
         if checksum == hashlib.sha256(payload).digest():
-            # Not `context.refresh()`, which imports all that Numba can compile, and much of SciPy.
-            rtsys.initialize(context)
-            return self._store.rebuild(context, pickle.loads(payload))
+            return payload
         _explain_the_wait(is_kept=bool(self._store))
         return None
+
+    def write(self, key: object, payload: bytes) -> None:
+        if self._store:
+            with suppress(OSError):
+                write_atomically(self._path(key), hashlib.sha256(payload).digest() + payload)
+
+    def load_overload(self, signature: object, context: Any) -> Any:
+        if (payload := self.read((signature, context.codegen().magic_tuple()))) is None:
+            return None
+        # Not `context.refresh()`, which imports all that Numba can compile, and much of SciPy.
+        rtsys.initialize(context)
+        return self._store.rebuild(context, pickle.loads(payload))
 
     def save_overload(self, signature: object, result: Any) -> None:
         if self._store and self._store.check_cachable(result):
             payload = serialize.dumps(self._store.reduce(result))
-            with suppress(OSError):
-                path = self._path(signature, result.codegen)
-                write_atomically(path, hashlib.sha256(payload).digest() + payload)
+            self.write((signature, result.codegen.magic_tuple()), payload)
 
 
 @cache

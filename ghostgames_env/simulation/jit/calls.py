@@ -23,18 +23,23 @@ def _type_passed(argument: object) -> Any:
     return types.int64 if isinstance(kind, types.Integer) and kind.bitwidth < 64 else kind
 
 
+def compile_part(body: Callable[..., Any], kinds: Any, options: Mapping[str, object]) -> Any:
+    """As far as LLVM code that is not yet optimised, for a kernel to take in."""
+    flags = compiler.Flags()
+    cpu_target.options.parse_as_flags(flags, {"nopython": True, **options})
+    flags.no_compile = flags.no_cpython_wrapper = True
+    contexts = cpu_target.typing_context, cpu_target.target_context
+    return Pipeline(*contexts, None, kinds, None, flags, {}).compile_extra(body)
+
+
 def declare_call(
     function: Callable[..., Any], body: Callable[..., Any], options: Mapping[str, object]
 ) -> None:
     @cache
     def compiled_for(*kinds: Any) -> Any:
         """An error is kept too, since each caller up the chain would try several times."""
-        flags = compiler.Flags()
-        cpu_target.options.parse_as_flags(flags, {"nopython": True, **options})
-        flags.no_compile = flags.no_cpython_wrapper = True
-        contexts = cpu_target.typing_context, cpu_target.target_context
         try:
-            return Pipeline(*contexts, None, kinds, None, flags, {}).compile_extra(body)
+            return compile_part(body, kinds, options)
         except errors.TypingError as error:
             return error
 

@@ -17,7 +17,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Compiled code allocates nothing, so it can do without reference counts (`_nrt`),
 # which threads would fight over.
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 # Numba tells symbols apart by a number that each process counts from 1. Two kernels cached by
 # different processes could then share a symbol, and one would run the other's code.
@@ -29,7 +29,7 @@ as_int = cast(Callable[[Any], int], np.int64)
 
 def compile_as(function: Function, body: Callable[..., Any], inline: bool) -> Function:
     """In kernels, a call of `function` runs `body`. From Python it runs as it is written."""
-    options = {"forceinline": inline, **_OPTIONS}
+    options = {"forceinline": inline, **OPTIONS}
     declare_call(function, body, options)
     vars(function)["compiled_as"] = body, options  # for its digest
     return function
@@ -55,6 +55,6 @@ def kernel(function: Function) -> Function:
     """Compile an entry from Python, on first use. It checks no bounds, and releases the GIL."""
     if numba.config.DISABLE_JIT:
         return np.errstate(over="ignore")(function)  # hashes are meant to wrap round
-    dispatcher = numba.njit(nogil=True, pipeline_class=Pipeline, **_OPTIONS)(function)
-    dispatcher._cache = KernelCache(function, _OPTIONS)  # noqa: SLF001
+    dispatcher = numba.njit(nogil=True, pipeline_class=Pipeline, **OPTIONS)(function)
+    dispatcher._cache = KernelCache(function, OPTIONS)  # noqa: SLF001
     return cast(Function, dispatcher)

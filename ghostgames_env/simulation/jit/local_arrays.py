@@ -1,5 +1,6 @@
 """What Numba offers only with its allocator, which our compiled code does without."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,36 +9,56 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
+from ghostgames_env.simulation.jit.pipeline import copy_bytes
 
-@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
-def _local_zeros(_: Any, length: Any) -> Any:
-    """A float32 vector of constant length on the stack, which lasts until the caller returns."""
-    vector, count = types.Array(types.float32, 1, "C"), length.literal_value
+_ALIGNMENT = 16
+
+
+def _on_the_stack(kind: Any, count: int) -> Any:
+    """The signature's result and the code, for a zeroed vector that lasts until the caller ends."""
+    vector = types.Array(kind, 1, "C")
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        item = context.get_data_type(vector.dtype)
+        item = context.get_data_type(kind)
         size, data = context.get_abi_sizeof(item), cgutils.alloca_once(builder, item, count)
-        cgutils.memset(builder, data, cgutils.intp_t(count * size), 0)
+        data.align = _ALIGNMENT
+        copy_bytes(builder, data, None, count * size, math.gcd(size, 8))
         array = context.make_array(vector)(context, builder)
         shape, strides = [cgutils.intp_t(count)], [cgutils.intp_t(size)]
         populate_array(array, data, shape, strides, size, meminfo=None)
         return array._getvalue()  # noqa: SLF001
 
+    return vector, generate
+
+
+@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
+def _local_zeros(_: Any, length: Any) -> Any:
+    """A float32 vector of constant length."""
+    vector, generate = _on_the_stack(types.float32, length.literal_value)
     return vector(length), generate
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
+def _local_structs(_: Any, length: Any, dtype: Any) -> Any:
+    vector, generate = _on_the_stack(dtype.dtype, length.literal_value)
+    return vector(length, dtype), generate
+
+
+@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
 def _copy_into(_: Any, target: Any, source: Any, count: Any) -> Any:
-    """`target[:count] = source[:count]` for contiguous vectors that do not overlap. Unchecked."""
+    """`target[:count] = source[:count]` for contiguous vectors that do not overlap.
+
+    `count` is a constant. Unchecked.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         to = context.make_array(target)(context, builder, values[0])
         origin = context.make_array(source)(context, builder, values[1])
-        size = cgutils.intp_t(target.dtype.bitwidth // 8)
-        cgutils.raw_memcpy(builder, to.data, origin.data, values[2], size)
+        size = target.dtype.bitwidth // 8
+        copy_bytes(builder, to.data, origin.data, count.literal_value * size, size)
 
     assert (target.layout, source.layout, source.dtype) == ("C", "C", target.dtype)
-    return types.void(target, source, types.intp), generate
+    return types.void(target, source, count), generate
 
 
 def _plain_zeros(length: int) -> Any:
@@ -49,4 +70,5 @@ def _plain_copy(target: Any, source: Any, count: int) -> None:
 
 
 local_zeros = _plain_zeros if config.DISABLE_JIT else _local_zeros
+local_structs = np.zeros if config.DISABLE_JIT else _local_structs
 copy_into = _plain_copy if config.DISABLE_JIT else _copy_into

@@ -8,8 +8,11 @@ import gc
 import operator
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils, codegen, compiler, lowering, typed_passes, types, untyped_passes
 from numba.core.compiler_machinery import PassManager, register_pass
+
+_COPIED_AT_ONCE = 32
 
 
 class _Part(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -24,21 +27,21 @@ class _Part(codegen.JITCodeLibrary):  # type: ignore[misc]
     def _get_module_for_linking(self) -> Any:
         return self._final_module
 
-    def add_callees_to(self, found: dict[Any, None]) -> None:
-        for library in self._linking_libraries:
-            if library not in found:
-                found[library] = None
-                if isinstance(library, _Part):
-                    library.add_callees_to(found)
+
+def link_callees(module: Any, libraries: list[Any]) -> None:
+    """Add the code of these libraries, and of all that they call."""
+    found = list(dict.fromkeys(libraries))
+    for library in found:
+        module.link_in(library._get_module_for_linking(), preserve=True)  # noqa: SLF001
+        callees = library._linking_libraries if isinstance(library, _Part) else ()  # noqa: SLF001
+        found += [each for each in dict.fromkeys(callees) if each not in found]
 
 
 class _Kernel(_Part):
     def finalize(self) -> None:
-        module, callees = self._final_module, dict[Any, None]()
+        module = self._final_module
         own = {each.name for each in (*self.get_defined_functions(), *module.global_variables)}
-        self.add_callees_to(callees)
-        for library in callees:
-            module.link_in(library._get_module_for_linking(), preserve=True)  # noqa: SLF001
+        link_callees(module, self._linking_libraries)
         # With these linkages, whatever is inlined everywhere or never used is dropped.
         for function in self.get_defined_functions():
             if function.name not in own:
@@ -61,8 +64,23 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
             return
         place = context.cast(builder, self.loadvar(index.name), self.typeof(index.name), position)
         element = context.get_function(operator.getitem, struct(array, position))
-        into, size = element(builder, (self.loadvar(target.name), place)), struct.size
-        cgutils.raw_memmove(builder, into, self.loadvar(value.name), cgutils.intp_t(1), size)
+        into = element(builder, (self.loadvar(target.name), place))
+        alignment = struct.dtype.alignment if struct.aligned else 1
+        copy_bytes(builder, into, self.loadvar(value.name), struct.size, alignment)
+
+
+def copy_bytes(builder: Any, target: Any, source: Any, size: int, alignment: int) -> None:
+    """In short vectors, since a GPU would do a `memcpy` byte by byte. Without a source, zeros."""
+    unit = ir.IntType(8 * alignment)
+    for start in range(0, size, _COPIED_AT_ONCE):
+        piece = ir.VectorType(unit, min(size - start, _COPIED_AT_ONCE) // alignment)
+        value = source and builder.load(_at(builder, source, start, piece), align=alignment)
+        builder.store(value or piece(None), _at(builder, target, start, piece), alignment)
+
+
+def _at(builder: Any, pointer: Any, offset: int, kind: Any) -> Any:
+    place = builder.gep(builder.bitcast(pointer, cgutils.voidptr_t), [cgutils.intp_t(offset)])
+    return builder.bitcast(place, kind.as_pointer())
 
 
 def _picks_one(array: Any, position: Any) -> bool:

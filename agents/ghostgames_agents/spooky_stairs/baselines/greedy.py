@@ -6,6 +6,7 @@ from ghostgames_agents.spooky_stairs.beliefs.line_up import (
     NONE,
     Codes,
     TrackingAgent,
+    follow,
     lane_of,
     which,
 )
@@ -13,18 +14,24 @@ from ghostgames_env import Game
 from ghostgames_env.engine import (
     MAX_PLAYERS,
     Bools,
+    CompiledPolicy,
     Floats,
     Ints,
+    Structs,
     as_int,
+    bit,
     checks,
     compiled,
+    count_bits,
     inlined,
     kernel,
+    lowest_bit,
+    set_of,
 )
 from ghostgames_env.games.spooky_stairs import observation as seen
 from ghostgames_env.games.spooky_stairs.board import (
-    ACTIONS,
     COVER,
+    LANES,
     MOVE,
     SWAP,
     SWAP_DISKS,
@@ -34,23 +41,6 @@ from ghostgames_env.games.spooky_stairs.board import (
 )
 
 _SELF = 0
-
-
-class Greedy(TrackingAgent):
-    """Tracks the ghosts perfectly, climbs with its own, and swaps itself ahead."""
-
-    def decide(self, codes: Codes, observation: Floats, mask: Bools) -> Ints:
-        actions = np.empty(len(codes), np.int64)
-        _choose(codes, observation, mask, actions)
-        return actions
-
-
-class Forgetful(Greedy):
-    """Plays as greedy does, but misses each swap of ghosts with chance `miss`."""
-
-    def __init__(self, game: Game, miss: float = 0.1) -> None:
-        super().__init__(game)
-        self.miss = checks.probability("miss", miss)
 
 
 @inlined
@@ -98,12 +88,46 @@ def _appeal(codes: Codes, view: Floats, action: int) -> float:
     return 1.0 if is_own else -float(height)
 
 
+@inlined
+def _best_action(codes: Codes, view: Floats, legal: int) -> int:
+    best, chosen = -np.inf, 0
+    for _ in range(count_bits(legal)):
+        action = lowest_bit(legal)
+        legal ^= bit(action)
+        appeal = _appeal(codes, view, action)
+        if appeal > best:
+            best, chosen = appeal, action
+    return chosen
+
+
 @kernel
 def _choose(codes: Codes, observation: Floats, mask: Bools, actions: Ints) -> None:
     for row in range(len(actions)):
-        best = -np.inf
-        for action in range(ACTIONS):
-            if mask[row, action]:
-                appeal = _appeal(codes[row], observation[row], action)
-                if appeal > best:
-                    best, actions[row] = appeal, action
+        actions[row] = _best_action(codes[row], observation[row], set_of(mask[row]))
+
+
+@inlined
+def _follow_and_choose(view: Floats, legal: int, codes: Codes, first: bool, _: Structs) -> int:
+    for lane in range(LANES * first):
+        codes[lane] = seen.NEUTRAL
+    follow(codes, view, 0)
+    return _best_action(codes, view, legal)
+
+
+class Greedy(TrackingAgent):
+    """Tracks the ghosts perfectly, climbs with its own, and swaps itself ahead."""
+
+    compiled_policy = CompiledPolicy(_follow_and_choose, remembers=True)
+
+    def decide(self, codes: Codes, observation: Floats, mask: Bools) -> Ints:
+        actions = np.empty(len(codes), np.int64)
+        _choose(codes, observation, mask, actions)
+        return actions
+
+
+class Forgetful(Greedy):
+    """Plays as greedy does, but misses each swap of ghosts with chance `miss`."""
+
+    def __init__(self, game: Game, miss: float = 0.1) -> None:
+        super().__init__(game)
+        self.miss = checks.probability("miss", miss)

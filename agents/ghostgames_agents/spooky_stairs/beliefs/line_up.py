@@ -15,8 +15,10 @@ from ghostgames_env.engine import (
     checked_rows,
     checked_slots,
     compiled,
+    has_bit,
     inlined,
     kernel,
+    set_of,
     slot_count,
 )
 from ghostgames_env.games.spooky_stairs import observation as seen
@@ -113,14 +115,17 @@ def _shown_code(view: Floats, lane: int) -> int:
 
 
 @compiled
-def _follow(codes: Codes, view: Floats, missed: Bools) -> None:
+def follow(codes: Codes, view: Floats, missed: int) -> None:
+    """`missed`: the set of entries whose swaps it overlooks."""
     for entry in range(LOG_LENGTH):
         kind = which(view, seen.LOG_KIND + entry * seen.LOG_KINDS, seen.LOG_KINDS)
         one = which(view, seen.LOG_TARGETS + entry * LANES, LANES)
         other = which(view, seen.LOG_TARGETS + entry * LANES, LANES, one)
         if kind == COVER and one != NONE:
             codes[one] = which(view, seen.LOG_COLOUR + entry * MAX_PLAYERS, MAX_PLAYERS)
-        elif (kind == SWAP or kind == seen.HANDLED) and other != NONE and not missed[entry]:
+        elif (
+            (kind == SWAP or kind == seen.HANDLED) and other != NONE and not has_bit(missed, entry)
+        ):
             codes[one], codes[other] = codes[other], codes[one]
     for lane in range(LANES):
         if _shown_code(view, lane) != NONE:
@@ -130,4 +135,4 @@ def _follow(codes: Codes, view: Floats, missed: Bools) -> None:
 @kernel
 def _follow_all(codes: Codes, observation: Floats, missed: Bools) -> None:
     for row in range(len(codes)):
-        _follow(codes[row], observation[row], missed[row])
+        follow(codes[row], observation[row], set_of(missed[row]))
