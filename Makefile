@@ -5,7 +5,7 @@ PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 ECOSYSTEM := .venv-ecosystem
 LOWEST := .venv-lowest
 
-.PHONY: demo test test-slow test-ecosystem test-lowest lint docs bench notebooks animations
+.PHONY: demo test test-slow test-gpu test-ecosystem test-lowest lint docs bench notebooks animations
 
 demo: .venv/.train
 	$(BIN)/ghostgames demo
@@ -17,6 +17,13 @@ test: .venv/.dev
 test-slow: .venv/.dev
 	$(PYTEST) -m slow
 	NUMBA_BOUNDSCHECK=1 $(PYTEST) -m boundscheck
+
+# Needs a GPU, and a torch that was built for it. Pgx needs JAX's own GPU build.
+test-gpu: .venv/.dev
+	$(INSTALL) '.[cuda,bench]' 'jax[cuda13]'
+	$(BIN)/python -c 'import ghostgames_env as gg; gg.load("casper").batch(1, device="cuda")'
+	$(BIN)/pytest -m gpu
+	$(BIN)/ghostgames bench --device cuda --repeats 3
 
 # Other libraries' trainers, in an environment of their own: their pins conflict with ours.
 test-ecosystem: $(ECOSYSTEM)/.installed

@@ -1,9 +1,10 @@
 """PPO on all seats at once, in the style of CleanRL: one file that reads from top to bottom.
 
     python examples/self_play_ppo.py spooky_stairs
-    python examples/self_play_ppo.py casper
+    python examples/self_play_ppo.py casper --device cuda
 
-One network plays every seat, and learns from each seat's own transitions. Needs the [train] extra.
+One network plays every seat, and learns from each seat's own decisions. Needs the [train] extra,
+and for a GPU also [cuda].
 """
 
 import argparse
@@ -14,14 +15,13 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from pytorch_optimizer import SOAP
-from torch import nn
+from torch import Tensor, nn
 from torch.distributions import Categorical
 
 import ghostgames_env as gg
-from ghostgames_env.transitions import SeatBatch
 from ghostgames_experiments import match
 
-TABLES, STEPS_PER_UPDATE, MINIBATCHES = 512, 16, 4
+STEPS_PER_UPDATE, MINIBATCHES = 16, 4
 LEARNING_RATE, CLIP, ENTROPY, VALUE = 1e-2, 0.2, 0.01, 2.0
 # Low, since the dice make a game's result far noisier than the critic's next estimate.
 GAE_LAMBDA = 0.4
@@ -33,6 +33,8 @@ parser = argparse.ArgumentParser(description="PPO on all seats at once.")
 parser.add_argument("game", choices=OPTIONS)
 parser.add_argument("--players", type=int, default=2)
 parser.add_argument("--steps", type=int, default=3_000_000, help="decisions, of all seats")
+parser.add_argument("--tables", type=int, default=512, help="a GPU wants thousands")
+parser.add_argument("--device", default="cpu", help="cpu or cuda")
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--games", type=int, default=2000, help="in each final match")
 args = parser.parse_args()
@@ -44,7 +46,7 @@ game = gg.load(args.game, players=args.players, **OPTIONS[args.game])
 
 def network(outputs: int) -> nn.Sequential:
     layers = nn.Linear(game.observation_size, 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU()
-    return nn.Sequential(*layers, nn.Linear(64, outputs))
+    return nn.Sequential(*layers, nn.Linear(64, outputs)).to(args.device)
 
 
 actor, critic = network(game.num_actions), network(1)
@@ -52,48 +54,56 @@ parameters = [*actor.parameters(), *critic.parameters()]
 optimizer = SOAP(parameters, lr=LEARNING_RATE, weight_decay=0, precondition_frequency=20)
 
 
-def policy(observation: NDArray[np.float32], mask: NDArray[np.bool_]) -> Any:
-    logits = actor(torch.from_numpy(observation)).masked_fill(~torch.from_numpy(mask), -1e9)
-    return Categorical(logits=logits, validate_args=False)
+def tensor(array: Any) -> Tensor:
+    """A step's arrays are NumPy's on the CPU, and already torch's on a GPU. Neither is copied."""
+    return torch.as_tensor(array, device=args.device)
 
 
-def value(observation: NDArray[np.float32]) -> torch.Tensor:
-    return torch.flatten(critic(torch.from_numpy(observation)))
+def policy(observation: Tensor, mask: Tensor) -> Any:
+    return Categorical(logits=actor(observation).masked_fill(~mask, -1e9), validate_args=False)
 
 
-seats = SeatBatch(game.batch(TABLES, seed=args.seed))
-step = seats.reset()
-updates = math.ceil(args.steps / (TABLES * STEPS_PER_UPDATE))
+batch = game.batch(args.tables, seed=args.seed, device=args.device)
+step, seats = batch.reset(), tensor(np.arange(game.players))
+updates = math.ceil(args.steps / (args.tables * STEPS_PER_UPDATE))
 for update in range(updates):
     optimizer.param_groups[0]["lr"] = LEARNING_RATE * min(1, 1.5 * (1 - update / updates))
 
     with torch.no_grad():
-        # Play. Whatever is given by keyword comes back with that decision's transition.
+        # Play.
+        decisions, outcomes = [], []
         for _ in range(STEPS_PER_UPDATE):
-            chances = policy(step.observation, step.action_mask)
-            actions = chances.sample()
-            step = seats.step(actions.numpy(), log_prob=chances.log_prob(actions).numpy())
-        rollout = seats.collect()
+            seen, mask, seat = map(tensor, (step.observation, step.action_mask, step.seat))
+            chances = policy(seen, mask)
+            chosen = chances.sample()
+            step = batch.step(chosen)
+            decisions.append((seen, mask, chosen, chances.log_prob(chosen), critic(seen)[:, 0]))
+            outcomes.append((seat, tensor(step.rewards), tensor(step.terminated | step.truncated)))
+        observations, masks, actions, log_probs, values = map(
+            torch.stack, zip(*decisions, strict=True)
+        )
 
-        # Advantages follow each seat's own decisions. A game that runs out of turns is a draw.
-        values = value(rollout.observation).numpy()
-        goes_on = ~(rollout.terminated | rollout.truncated)
-        errors = rollout.reward + goes_on * value(rollout.next_observation).numpy() - values
-        advantages = errors
-        for _ in range(STEPS_PER_UPDATE):  # each pass looks one decision further ahead
-            ahead = np.where(rollout.next_row >= 0, advantages[rollout.next_row], 0)
-            advantages = errors + GAE_LAMBDA * ahead
-        returns = values + advantages
-        advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+        # Going back, `ahead` has for each table and seat what its latest decision led to: the
+        # value of its own next decision, or its return. That is NaN while it is not yet known.
+        returns, is_due = torch.empty_like(values), tensor(step.seat)[:, None] == seats
+        ahead = critic(tensor(step.observation)).where(is_due, torch.nan)
+        for turn, (seat, rewards, ended) in reversed(list(enumerate(outcomes))):
+            ahead = rewards.float().where(ended[:, None], ahead)
+            returns[turn] = ahead.gather(1, seat[:, None])[:, 0]
+            blend = values[turn] + GAE_LAMBDA * (returns[turn] - values[turn]).nan_to_num()
+            ahead.scatter_(1, seat[:, None], blend[:, None])
+        known = ~returns.isnan()
+        observations, masks, actions, log_probs, values, returns = (
+            each[known] for each in (observations, masks, actions, log_probs, values, returns)
+        )
+        advantages = (returns - values - (returns - values).mean()) / (returns - values).std()
 
     # Learn, in one pass over the rollout: new games cost less than a second pass.
-    for rows in np.array_split(torch.randperm(len(rollout)).numpy(), MINIBATCHES):
-        chances = policy(rollout.observation[rows], rollout.action_mask[rows])
-        log_prob = chances.log_prob(torch.from_numpy(rollout.action[rows]))
-        ratio = (log_prob - torch.from_numpy(rollout.extras["log_prob"][rows])).exp()
-        advantage = torch.from_numpy(advantages[rows])
+    for rows in torch.randperm(len(actions), device=args.device).chunk(MINIBATCHES):
+        chances, advantage = policy(observations[rows], masks[rows]), advantages[rows]
+        ratio = (chances.log_prob(actions[rows]) - log_probs[rows]).exp()
         gain = torch.min(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage).mean()
-        error = (value(rollout.observation[rows]) - torch.from_numpy(returns[rows])).square().mean()
+        error = (critic(observations[rows])[:, 0] - returns[rows]).square().mean()
         optimizer.zero_grad()
         (VALUE * error - gain - ENTROPY * chances.entropy().mean()).backward()
         nn.utils.clip_grad_norm_(parameters, 0.5)
@@ -105,7 +115,7 @@ for update in range(updates):
 # Any function of observations and masks is an agent.
 @torch.no_grad()
 def learner(observation: NDArray[np.float32], mask: NDArray[np.bool_]) -> NDArray[np.int64]:
-    return np.asarray(policy(observation, mask).sample())
+    return np.asarray(policy(tensor(observation), tensor(mask)).sample().cpu())
 
 
 for rival in ("random", BASELINES[args.game]):

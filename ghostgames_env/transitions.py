@@ -17,6 +17,7 @@ from ghostgames_env.api.game import Game
 from ghostgames_env.play.seat_ledger import SeatLedger, Transitions
 from ghostgames_env.simulation.ruleset import Position
 from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.types import Bools
 
 __all__ = ["SeatBatch", "SeatEnv", "Transitions"]
@@ -31,6 +32,8 @@ class SeatBatch:
     def __init__(self, batch: Batch, memory: ArrayLike = ()) -> None:
         if not isinstance(batch, Batch):
             raise checks.refuse("batch", "a Batch, from game.batch()", batch)
+        if batch.device != "cpu":
+            raise InputError("SeatBatch keeps its transitions in NumPy, so give it a CPU's batch")
         self._batch = batch
         self._ledger = SeatLedger(batch.game, len(batch), memory)
         self._first_slots = np.arange(len(batch)) * batch.game.players

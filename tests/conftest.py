@@ -28,3 +28,24 @@ def runs_here(tmp_path, monkeypatch):
     """In an empty folder, and without the curves, which take longer than a tiny run."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("ghostgames_experiments.training.logs.draw_curves", lambda *_: None)
+
+
+@pytest.fixture
+def simulated_card(monkeypatch):
+    from simulated_gpu import SimulatedGpu
+
+    card = SimulatedGpu()
+    monkeypatch.setattr("ghostgames_env.simulation.gpu.open_gpu", lambda name: card)
+    monkeypatch.setattr("ghostgames_env.api.game.require_extra", lambda name: None)
+    return card
+
+
+@pytest.fixture
+def card(request):
+    """What device="cuda" stands for: a real GPU if there is one."""
+    import torch
+
+    from ghostgames_env.simulation.gpu import open_gpu
+
+    is_real = torch.cuda.is_available()
+    return open_gpu("cuda") if is_real else request.getfixturevalue("simulated_card")

@@ -12,6 +12,7 @@ from ghostgames_env.engine import find_ruleset
 # The keys of a config file.
 Recipe: TypeAlias = dict[str, Any]
 THREADS = min(os.cpu_count() or 1, 2)
+_SIZES, _GPU_SCALE = ("tables", "batch_size"), 16
 _RECIPES: dict[str, Callable[[Game], Iterable[Recipe]]] = {}
 
 
@@ -37,6 +38,24 @@ def recipe_for(game: Game, given: Mapping[str, Any]) -> Recipe:
 
     stages = [without_the_given(stage) for stage in recipe.get("stages", ())]
     return {"algorithm": "recurrent"} | without_the_given(recipe) | {"stages": stages}
+
+
+def sizes_for_a_gpu(config: Recipe, given: Mapping[str, Any], usual_steps: int) -> Recipe:
+    """Larger batches, and as many updates as on a CPU. Sizes that are `given` stay as they are."""
+    kind = algorithms()[config["algorithm"]][0]
+    parts = given, *given.get("stages", ())
+    has_sizes = any(part.get("settings", {}).keys() & _SIZES for part in parts)
+    if has_sizes or not (kind.plays_on_a_gpu and is_a_gpu(config["device"])):
+        return {}
+    steps = config["steps"] if "steps" in given else _GPU_SCALE * usual_steps
+    scale = min(max(steps // usual_steps, 1), _GPU_SCALE)
+    return {"steps": steps, "settings": {name: scale * config["settings"][name] for name in _SIZES}}
+
+
+def is_a_gpu(device: str) -> bool:
+    import torch
+
+    return device.startswith("cuda") or (device == "auto" and torch.cuda.is_available())
 
 
 def _candidates(game: Game) -> Iterator[Recipe]:

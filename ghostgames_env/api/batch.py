@@ -51,6 +51,9 @@ class Batch:
     of `n` plays games `t`, `t + n`, `t + 2n` and so on.
     """
 
+    device = "cpu"
+    """Where its games and its arrays are: "cpu", or a GPU such as "cuda:0"."""
+
     def __init__(self, game: "Game", tables: int, seed: int = 0, threads: int = 1) -> None:
         seed = checks.seed(seed)
         self._tables = StateBatch(game, tables, threads)

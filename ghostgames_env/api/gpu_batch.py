@@ -52,6 +52,7 @@ class GpuBatch(Batch):
 
     def __init__(self, game: "Game", tables: int, seed: int, device: str) -> None:
         self._gpu = gpu.open_gpu(device)
+        self.device = f"cuda:{self._gpu.device.index}"
         require_room(self._gpu, game, checks.integer("the number of tables", tables, 1, MAX_TABLES))
         super().__init__(game, tables, seed)
         self._there = checked_stepper(self._stepper, self._gpu)

@@ -7,6 +7,7 @@ import ctypes
 import re
 from functools import cache
 
+import pytest
 import torch
 from llvmlite import binding
 
@@ -98,3 +99,6 @@ class SimulatedGpu(gpu.Gpu):
         launch, count, _ = kernel
         assert len(words) == count
         launch(blocks * gpu.THREADS_PER_BLOCK, words.ctypes.data)
+
+
+needs_a_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")

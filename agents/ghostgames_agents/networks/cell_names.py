@@ -6,6 +6,7 @@ from typing import Any
 
 from ghostgames_env.engine import InputError, checks, require_extra
 
+MEMORYLESS = "memoryless"
 SHIPPED = {
     "gru": "torch.nn.modules.rnn:GRUCell",
     "lstm": "torch.nn.modules.rnn:LSTMCell",
@@ -13,6 +14,7 @@ SHIPPED = {
     "complex": "ghostgames_agents.networks.cells:ComplexDiagonal",
     "delta": "ghostgames_agents.networks.cells:DeltaRule",
     "transformer": "ghostgames_agents.networks.cells:WindowedTransformer",
+    MEMORYLESS: "ghostgames_agents.networks.cells:Memoryless",
 }
 _SHORT_NAMES = {path: name for name, path in SHIPPED.items()}
 _IMPORT_PATH = re.compile(r"[\w.]+:[\w.<>]+")

@@ -7,6 +7,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 
+class Memoryless(nn.Module):
+    """It holds nothing, so that the same network shows what memory is worth."""
+
+    def __init__(self, input_size: int, hidden_size: int) -> None:
+        super().__init__()
+
+    def forward(self, features: Tensor, state: Tensor) -> Tensor:
+        return state
+
+
 class MinGRU(nn.Module):
     """A GRU whose gate and candidate read the input alone (arXiv 2410.01201)."""
 

@@ -5,19 +5,21 @@ by a large entropy bonus, and towards the policy that played the rollout. Withou
 self-play circles an equilibrium for ever.
 """
 
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from threading import Lock
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from ghostgames_agents.networks.actor_critic import ActorCritic, Shape
 from ghostgames_agents.networks.cell_check import weights_of
-from ghostgames_agents.networks.cell_names import SHIPPED, cell_name
+from ghostgames_agents.networks.cell_names import MEMORYLESS, SHIPPED, cell_name
 from ghostgames_agents.networks.checkpoint import MAX_WIDTH, Checkpoint
-from ghostgames_agents.networks.inference import IN_CELL, NUMPY_CELLS
+from ghostgames_agents.networks.inference import DENSE, IN_CELL, NUMPY_CELLS
 from ghostgames_agents.training.algorithms import register_algorithm
 from ghostgames_agents.training.loop import Task
 from ghostgames_agents.training.opponent_pool import PolicyTrainer
@@ -53,11 +55,14 @@ _IN_NUMPY |= {"bias_ih": "input.bias", "bias_hh": "hidden.bias"}
 
 @dataclass(frozen=True)
 class PPOSettings(PolicySettings):
+    plays_on_a_gpu = True
+
     hidden: tuple[int, ...] = (128,)
     cell: str = setting(
         "gru",
         cell_name,
-        "'gru', 'lstm', 'mingru', 'complex', 'delta', 'transformer' or your own 'module:Class'",
+        "'gru', 'lstm', 'mingru', 'complex', 'delta', 'transformer', 'memoryless' or your own "
+        "'module:Class'",
     )
     memory_size: int = setting(64, partial(count, high=MAX_WIDTH), "the cell's units")
     trunk: tuple[int, ...] = setting((128, 64), widths, "widths of the dense layers after it")
@@ -72,6 +77,8 @@ class PPOSettings(PolicySettings):
     def require_fit(self, game: Game) -> None:
         if self.aux_coef and not simulator_of(game).ruleset.labels:
             raise InputError(f"{game.id} has no labels for an auxiliary loss; drop aux_coef")
+        if self.aux_coef and self.cell == MEMORYLESS:
+            raise InputError("aux_coef trains the memory, which the cell 'memoryless' lacks")
         if self.teacher is None and self.teacher_coef != PPOSettings.teacher_coef:
             raise InputError("teacher_coef needs a teacher")
 
@@ -103,7 +110,8 @@ class PPOTrainer(PolicyTrainer[PPOSettings]):
         game, settings = self.game, self.settings
         inputs = settings.frames * game.observation_size
         body = settings.hidden, settings.cell, settings.memory_size, settings.trunk
-        shape = Shape(inputs, *body, game.num_actions * hides_own_actions(game.options))
+        knows_last_action = hides_own_actions(game.options) and settings.cell != MEMORYLESS
+        shape = Shape(inputs, *body, game.num_actions * knows_last_action)
         require_room(shape.layers(), settings, getattr(settings, "pool_size", 0) * task.self_play)
         label_shape = simulator_of(game).ruleset.label_shape if task.has_labels else None
         self.network = self.network_class(shape, game.num_actions, label_shape).to(task.device)
@@ -165,6 +173,8 @@ class PPOTrainer(PolicyTrainer[PPOSettings]):
 
     def checkpoint(self) -> Checkpoint:
         network, shape = self.network, self.network.shape
+        if shape.cell == MEMORYLESS:
+            return self._dense_checkpoint()
         cell = {
             IN_CELL + (_IN_NUMPY[name] if shape.cell in NUMPY_CELLS else name): values
             for name, values in weights_of(network.cell).items()
@@ -172,6 +182,14 @@ class PPOTrainer(PolicyTrainer[PPOSettings]):
         layers = {"encoder": network.encoder, "trunk": network.trunk, "actions": network.action_net}
         memory = {"memory_size": shape.memory_size, "last_action": shape.last_action > 0}
         return self.checkpoint_of(shape.cell, layers, cell, **memory)
+
+    def _dense_checkpoint(self) -> Checkpoint:
+        """Less the weights that read the cell's zeros, so that it plays without torch."""
+        network = deepcopy(self.network)
+        reader: Any = [*network.trunk, network.action_net][0]
+        reader.weight.data = reader.weight.data[:, : -network.shape.memory_size]
+        layers = {"encoder": network.encoder + network.trunk, "actions": network.action_net}
+        return self.checkpoint_of(DENSE, layers, {})
 
 
 register_algorithm("recurrent", RecurrentSettings, PPOTrainer)

@@ -51,6 +51,7 @@ class Settings(Checked):
 
     plays_itself: ClassVar[bool] = False
     takes_opponents: ClassVar[bool] = True
+    plays_on_a_gpu: ClassVar[bool] = False  # its games go there too, and not only its network
 
     tables: int = setting(512, count, "games played side by side")
     n_steps: int = setting(16, count, "steps at each table between updates")

@@ -34,9 +34,20 @@ def list_(as_json: bool) -> None:
 )
 @click.option("--scaling", is_flag=True, help="Also rate and memory from 1 to 1,000,000 tables.")
 @click.option("--start-up", is_flag=True, help="Also the time to a first game, cold and warm.")
+@click.option(
+    "--device",
+    default="cpu",
+    help="With cuda: batch steps and training on the GPU, beside Pgx there and one CPU core.",
+)
 @json_option
 def bench(
-    threads: int, repeats: int, peers: bool, scaling: bool, start_up: bool, as_json: bool
+    threads: int,
+    repeats: int,
+    peers: bool,
+    scaling: bool,
+    start_up: bool,
+    device: str,
+    as_json: bool,
 ) -> None:
     """Measure decisions a second on this machine.
 
@@ -48,7 +59,7 @@ def bench(
     from ghostgames_experiments.speed.printing import print_speed
 
     with terminal.progress_bar("measuring") as update, redirect_stdout(sys.stderr):
-        report = measure_speed(threads, repeats, update, peers, scaling, start_up)
+        report = measure_speed(threads, repeats, update, peers, scaling, start_up, device.lower())
     if as_json:
         click.echo(json.dumps(report, indent=2))
     else:

@@ -105,16 +105,18 @@ def core_trainer(game: Game, threads: int = 1, is_large: bool = False) -> PPOTra
     return _Core(Task(game, settings, threads=threads))
 
 
-def own_recurrent(game: Game, threads: int = 1, is_large: bool = False) -> Work:
-    trainer = core_trainer(game, threads, is_large)
-
+def training(trainer: PPOTrainer, where: str = "") -> Work:
     def learn() -> int:
         before = trainer.steps
         trainer.iterate(MAX_STEPS)
         return trainer.steps - before
 
-    work = f"recurrent PPO, {trainer.settings.tables:,} tables"
-    return Work(game.name, work, threads, game.observation_size, timed(learn))
+    game, work = trainer.game, f"recurrent PPO, {trainer.settings.tables:,} tables{where}"
+    return Work(game.name, work, trainer.task.threads, game.observation_size, timed(learn))
+
+
+def own_recurrent(game: Game, threads: int = 1, is_large: bool = False) -> Work:
+    return training(core_trainer(game, threads, is_large))
 
 
 def peer_recurrent(game: Game) -> Work:

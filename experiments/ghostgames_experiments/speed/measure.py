@@ -11,6 +11,7 @@ import psutil
 
 from ghostgames_env import Game, load
 from ghostgames_env.engine import (
+    InputError,
     Progress,
     checks,
     missing_from,
@@ -20,16 +21,13 @@ from ghostgames_env.engine import (
     thread_count,
 )
 from ghostgames_experiments.speed import own_work, peers, scaling, start_up
-from ghostgames_experiments.speed.timing import PLAYERS, TABLES, Row, Work, rates_of, spread_of
+from ghostgames_experiments.speed.timing import PLAYERS, TABLES, Recipe, Row, rates_of, spread_of
 
 RESULT_FORMAT = 1
 SHARE_TABLES = 256, TABLES
 # Enough for a batch to be shared between threads, which `TABLES` are not.
 MANY_TABLES = 8192
 _MOST_SLOW_REPEATS = 3
-
-# A function that sets up some work, with its arguments.
-Recipe = tuple[Callable[..., Work], *tuple[Any, ...]]
 
 
 def _pairs(games: list[Game], with_peers: bool) -> Iterator[tuple[Recipe, Recipe]]:
@@ -46,6 +44,7 @@ def _pairs(games: list[Game], with_peers: bool) -> Iterator[tuple[Recipe, Recipe
         yield (own_work.playouts, game, 1), (peers.maedn_playouts,)
         yield (own_work.aec_loop, game), (peers.connect_four_loop,)
     yield (own_work.batch_steps, casper, 1), (peers.maedn_steps,)
+    yield (own_work.batch_steps, casper, 1, TABLES, True), (peers.maedn_steps,)
     if find_spec("pgx"):
         for threads in (1, 2):
             yield (own_work.batch_steps, stairs, threads), (peers.pgx_steps,)
@@ -72,12 +71,25 @@ def measure_speed(
     with_peers: bool = False,
     with_scaling: bool = False,
     with_start_up: bool = False,
+    device: str = "cpu",
 ) -> dict[str, Any]:
     repeats, threads = checks.integer("repeats", repeats, 1, 1000), thread_count(threads)
-    if with_peers:
+    if with_peers and device == "cpu":
         require_extra("openspiel")
     games = [load(name, players=PLAYERS) for name in ("spooky_stairs", "casper")]
-    report = _measure_rates(games, threads, repeats, with_peers, progress)
+    if device == "cpu":
+        pairs, listed, machine = list(_pairs(games, with_peers)), _listed(games, threads), {}
+    else:
+        if with_peers or with_scaling or with_start_up or threads != 1:
+            raise InputError("a GPU's benchmark has its own peers and sizes; drop the other flags")
+        games[0].batch(1, device=device)  # refuses a GPU that cannot be used
+        from ghostgames_experiments.speed import on_gpu
+
+        pairs, listed, machine = on_gpu.plan(games, device)
+    report = _measure_rates(
+        pairs, listed + [(peers.maedn_playouts,)] * with_peers, repeats, progress
+    )
+    report["machine"] |= machine
 
     few = min(repeats, _MOST_SLOW_REPEATS)
     tasks: list[tuple[str, Callable[[], list[Row]]]] = []
@@ -99,11 +111,8 @@ def measure_speed(
     return report | {"missing_extras": absent}
 
 
-def _measure_rates(
-    games: list[Game], threads: int, repeats: int, with_peers: bool, progress: Progress
-) -> dict[str, Any]:
-    pairs, maedn = list(_pairs(games, with_peers)), (peers.maedn_playouts,)
-    listed: list[Recipe] = [
+def _listed(games: list[Game], threads: int) -> list[Recipe]:
+    return [
         recipe
         for game in games
         for recipe in (
@@ -112,7 +121,12 @@ def _measure_rates(
             (own_work.aec_loop, game),
         )
     ]
-    listed += [maedn] * with_peers
+
+
+def _measure_rates(
+    pairs: list[tuple[Recipe, Recipe]], listed: list[Recipe], repeats: int, progress: Progress
+) -> dict[str, Any]:
+    maedn = (peers.maedn_playouts,)
     # A pair's two sides follow each other as closely as they can.
     recipes = dict.fromkeys([*(recipe for pair in pairs for recipe in pair), *listed])
     works = {recipe: recipe[0](*recipe[1:]) for recipe in recipes}
@@ -123,7 +137,7 @@ def _measure_rates(
         return facts | {"decisions_per_second": spread_of(rates[recipe])}
 
     def ratio_to_maedn(recipe: Recipe) -> object:
-        has_peer = with_peers and works[recipe].work == "playouts"
+        has_peer = maedn in works and works[recipe].work == "playouts"
         return spread_of(rates[recipe] / rates[maedn]) if has_peer else None
 
     return {

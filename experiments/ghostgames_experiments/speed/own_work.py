@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pettingzoo
 
-from ghostgames_env import Batch, Game
+from ghostgames_env import Batch, Game, Step
 from ghostgames_experiments.speed.timing import TABLES, Burst, Work, timed
 
 _DECISIONS_PER_BURST = 2_000_000
-_STEPS_PER_BURST = 100
+STEPS_PER_BURST = 100
 # Several games a table, so that openings weigh no more than they should.
 _STEPS_TO_MIX = 1500
 
@@ -25,25 +25,28 @@ def playouts(game: Game, threads: int) -> Work:
     return Work(game.name, "playouts", threads, None, timed(play))
 
 
-def stepping(batch: Batch, steps: int) -> Burst:
+def stepping(batch: Batch, steps: int, out: Step | None = None) -> Burst:
     def play() -> int:
         for _ in range(steps):
-            batch.step(batch.random_actions())
+            batch.step(batch.random_actions(), out=out)
         return steps * len(batch)
 
     return timed(play)
 
 
-def mixed_batch(game: Game, threads: int, tables: int = TABLES) -> Batch:
-    batch = game.batch(tables, threads=threads)
-    batch.reset()
-    stepping(batch, _STEPS_TO_MIX)()
+def mixed_batch(game: Game, threads: int, tables: int = TABLES, device: str = "cpu") -> Batch:
+    batch = game.batch(tables, threads=threads, device=device)
+    stepping(batch, _STEPS_TO_MIX, batch.reset())()
     return batch
 
 
-def batch_steps(game: Game, threads: int, tables: int = TABLES) -> Work:
-    burst = stepping(mixed_batch(game, threads, tables), _STEPS_PER_BURST)
-    name = "batch steps" + f" of {tables:,} tables" * (tables != TABLES)
+def batch_work(tables: int) -> str:
+    return "batch steps" + f" of {tables:,} tables" * (tables != TABLES)
+
+
+def batch_steps(game: Game, threads: int, tables: int = TABLES, reuses: bool = False) -> Work:
+    batch, name = mixed_batch(game, threads, tables), batch_work(tables) + " with out=" * reuses
+    burst = stepping(batch, STEPS_PER_BURST, batch.step(batch.random_actions()) if reuses else None)
     return Work(game.name, name, threads, game.observation_size, burst)
 
 
@@ -52,10 +55,10 @@ def output_arrays(game: Game) -> Work:
     arrays = [(array.shape, array.dtype) for array in vars(game.batch(TABLES).reset()).values()]
 
     def fill() -> int:
-        for _ in range(_STEPS_PER_BURST):
+        for _ in range(STEPS_PER_BURST):
             for shape, dtype in arrays:
                 np.empty(shape, dtype).fill(0)
-        return _STEPS_PER_BURST * TABLES
+        return STEPS_PER_BURST * TABLES
 
     return Work(game.name, "output arrays", 1, game.observation_size, timed(fill))
 

@@ -8,11 +8,10 @@ from typing import Any
 
 import pettingzoo
 
-from ghostgames_experiments.speed.own_work import aec_games
+from ghostgames_experiments.speed.own_work import STEPS_PER_BURST, aec_games, batch_work
 from ghostgames_experiments.speed.timing import PLAYERS, TABLES, Work, timed
 
 _MAEDN = "OpenSpiel maedn"
-_PGX_STEPS_PER_BURST = 100
 
 
 def _maedn() -> Any:
@@ -56,32 +55,36 @@ def maedn_steps() -> Work:
     return Work(_MAEDN, "steps from Python", 1, game.observation_tensor_size(), timed(play))
 
 
-def pgx_steps() -> Work:
-    """One jitted call a step, which also draws the actions and starts new games."""
+def pgx_steps(name: str = "tic_tac_toe", tables: int = TABLES, platform: str = "cpu") -> Work:
+    """A step also draws the actions and starts new games.
+
+    On the CPU each is one jitted call. On a GPU a whole burst is, as ours is one CUDA graph.
+    """
     import jax
     import pgx
     from pgx.experimental import act_randomly, auto_reset
 
-    env = pgx.make("tic_tac_toe")
+    env, at_once = pgx.make(name), 1 if platform == "cpu" else STEPS_PER_BURST
     step_all = jax.vmap(auto_reset(env.step, env.init))
 
-    def step(state: Any, key: Any) -> tuple[Any, Any]:
-        key, for_actions, for_resets = jax.random.split(key, 3)
+    def step(carried: tuple[Any, Any], _: None) -> tuple[tuple[Any, Any], None]:
+        state, (key, for_actions, for_resets) = carried[0], jax.random.split(carried[1], 3)
         actions = act_randomly(for_actions, state.legal_action_mask)
-        return step_all(state, actions, jax.random.split(for_resets, TABLES)), key
+        return (step_all(state, actions, jax.random.split(for_resets, tables)), key), None
 
-    key = jax.device_put(jax.random.PRNGKey(0), jax.devices("cpu")[0])
-    jitted, carried = jax.jit(step), (jax.vmap(env.init)(jax.random.split(key, TABLES)), key)
+    key = jax.device_put(jax.random.PRNGKey(0), jax.devices(platform)[0])
+    jitted = jax.jit(lambda carried: jax.lax.scan(step, carried, length=at_once)[0])
+    carried = jax.vmap(env.init)(jax.random.split(key, tables)), key
 
     def play() -> int:
         nonlocal carried
-        for _ in range(_PGX_STEPS_PER_BURST):
-            carried = jitted(*carried)
+        for _ in range(STEPS_PER_BURST // at_once):
+            carried = jitted(carried)
         jax.block_until_ready(carried)
-        return _PGX_STEPS_PER_BURST * TABLES
+        return STEPS_PER_BURST * tables
 
-    size = carried[0].observation[0].size
-    return Work("Pgx tic_tac_toe", "batch steps", os.cpu_count() or 1, size, timed(play))
+    size, threads = carried[0].observation[0].size, (platform == "cpu" and os.cpu_count()) or 1
+    return Work(f"Pgx {name}", batch_work(tables), threads, size, timed(play))
 
 
 def connect_four_loop() -> Work:

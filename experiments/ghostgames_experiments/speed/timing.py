@@ -29,6 +29,10 @@ class Work:
     burst: Burst
 
 
+# A function that sets up some work, with its arguments.
+Recipe = tuple[Callable[..., Work], *tuple[Any, ...]]
+
+
 class Spread(TypedDict):
     median: float
     min: float

@@ -8,7 +8,7 @@ from typing import Any
 
 from ghostgames_agents.analysis import analyst_for
 from ghostgames_agents.networks.cell_names import trust_cell
-from ghostgames_agents.recipes import beyond_rewards, recipe_for
+from ghostgames_agents.recipes import beyond_rewards, recipe_for, sizes_for_a_gpu
 from ghostgames_agents.training.algorithms import checked_algorithm, setting_names, settings_for
 from ghostgames_agents.training.settings import (
     MAX_STEPS,
@@ -154,9 +154,18 @@ class RunConfig(Checked):
         if "game" not in given:
             raise InputError("name a game, as GAME or as `game` in the config file")
         ruleset = find_ruleset(given["game"])
+        recipe, asked = {}, given
         if "algorithm" not in given:
-            given = merged(recipe_for(Game(ruleset, given.get("options", {})), given), given)
-        given["game"] = Game(ruleset, given.pop("options", {}))
+            recipe = recipe_for(Game(ruleset, given.get("options", {})), given)
+            given = merged(recipe, given)
+        config = cls._checked(given)
+        larger = sizes_for_a_gpu(config.to_data(), asked, recipe.get("steps", cls.steps))
+        return cls._checked(merged(given, larger)) if larger else config
+
+    @classmethod
+    def _checked(cls, data: Mapping[str, Any]) -> "RunConfig":
+        given = dict(data)
+        given["game"] = Game(find_ruleset(given["game"]), given.pop("options", {}))
         algorithm = checked_algorithm("algorithm", given["algorithm"])
         return cls(settings=settings_for(algorithm, given.pop("settings", {})), **given)
 

@@ -18,10 +18,11 @@ from ghostgames_env.play.illegal_actions import IllegalActions
 from ghostgames_env.play.info import InfoSource
 from ghostgames_env.render.scene import View
 from ghostgames_env.simulation.chance import fresh_seed
-from ghostgames_env.simulation.kernels import MAX_REDEALS
 from ghostgames_env.simulation.simulator import simulator_of
-from ghostgames_env.simulation.state_batch import StateBatch, no_decision_error, starting_state
+from ghostgames_env.simulation.state_batch import StateBatch, starting_state
 from ghostgames_env.simulation.state_struct import NOBODY, TERMINAL
+from ghostgames_env.simulation.stepper import no_decision_error
+from ghostgames_env.simulation.table_step import MAX_REDEALS
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError, PlayError
 from ghostgames_env.utils.types import Floats, Structs

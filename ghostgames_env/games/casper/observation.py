@@ -89,6 +89,7 @@ _PLACE_ON_STRIP = np.array(
     ],
     np.uint8,
 )
+_PER_SPIN = np.float32(1 / MAX_SPINS_COUNTED)
 _DISC_WEIGHT = np.float32(1 / _DISCS_PER_SQUARE)
 
 
@@ -126,12 +127,18 @@ def _write_disc(index: int, progress: int, out: Floats) -> None:
 
 
 @inlined
+def _write_rival(side: int, disc: int, progress: int, strip: Floats, out: Floats) -> None:
+    _write_disc(side * DISCS + disc, progress, out)
+    strip[_PLACE_ON_STRIP[side, as_index(progress - START)]] += _DISC_WEIGHT
+
+
+@inlined
 def _write_nearby(own: Discs, strip: Floats, out: Floats) -> None:
-    copy_into(strip, strip[TRACK_LENGTH:], REACH)
-    copy_into(strip[REACH + TRACK_LENGTH :], strip[REACH:], REACH)
+    copy_into(strip, 0, strip, TRACK_LENGTH, REACH)
+    copy_into(strip, REACH + TRACK_LENGTH, strip, REACH, REACH)
     for disc in range(DISCS):
         window = _WINDOW_BY_PROGRESS[as_index(own[disc] - START)]
-        copy_into(out[NEARBY + disc * WINDOW :], strip[window:], WINDOW)
+        copy_into(out, NEARBY + disc * WINDOW, strip, as_int(window), WINDOW)
 
 
 @compiled
@@ -144,15 +151,17 @@ def _write(state: CasperState, viewer: int, x_ray: bool, out: Floats) -> None:
     for offset in range(1, state.players):
         seat = as_index(seat_after(state, viewer, offset))
         side = sides_between(state.sides[viewer], state.sides[seat])
-        for disc in range(DISCS):
-            index = side * DISCS + disc
-            if sees_all or sees_disc(state, viewer, seat, disc):
-                progress = as_int(state.discs[seat, disc])
-                _write_disc(index, progress, out)
-                strip[_PLACE_ON_STRIP[side, as_index(progress - START)]] += _DISC_WEIGHT
-            else:
-                out[ZONE + index * ZONES + UNSEEN] = 1
-        out[SPINS_SINCE - 1 + side] = state.spins_since[viewer, seat] / MAX_SPINS_COUNTED
+        theirs = discs_of(state, seat)
+        if sees_all:
+            for disc in range(DISCS):
+                _write_rival(side, disc, theirs[disc], strip, out)
+        else:
+            for disc in range(DISCS):
+                if sees_disc(state, viewer, seat, disc):
+                    _write_rival(side, disc, theirs[disc], strip, out)
+                else:
+                    out[ZONE + (side * DISCS + disc) * ZONES + UNSEEN] = 1
+        out[SPINS_SINCE - 1 + side] = np.float32(state.spins_since[viewer, seat]) * _PER_SPIN
     if has_turn(state):
         out[TURN + sides_between(state.sides[viewer], state.sides[state.mover])] = 1
     if x_ray or sees_spin(state, viewer):
@@ -163,10 +172,10 @@ def _write(state: CasperState, viewer: int, x_ray: bool, out: Floats) -> None:
 @inlined
 def _write_spin(state: CasperState, out: Floats) -> None:
     if state.lower:
-        out[SPIN + state.lower - 1] = 1
-        out[SPIN + HIGHEST_NUMBER + state.higher - 1] = 1
+        out[SPIN + as_index(state.lower - 1)] = 1
+        out[SPIN + HIGHEST_NUMBER + as_index(state.higher - 1)] = 1
     for kind in range(SPIN_KINDS):
-        out[MOVES_LEFT + kind] = state.moves_left[kind] / MOVES_SCALE
+        out[MOVES_LEFT + kind] = np.float32(state.moves_left[kind]) / np.float32(MOVES_SCALE)
     for disc in range(DISCS):
         out[MOVED + disc] = has_bit(state.moved, disc)
     out[ENTRY_DUE] = state.entry_due

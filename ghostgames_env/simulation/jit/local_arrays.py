@@ -45,28 +45,27 @@ def _local_structs(_: Any, length: Any, dtype: Any) -> Any:
 
 
 @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
-def _copy_into(_: Any, target: Any, source: Any, count: Any) -> Any:
-    """`target[:count] = source[:count]` for contiguous vectors that do not overlap.
-
-    `count` is a constant. Unchecked.
-    """
+def _copy_into(_: Any, target: Any, place: Any, source: Any, start: Any, count: Any) -> Any:
+    """A constant `count` of numbers, between contiguous vectors that do not overlap. Unchecked."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        to = context.make_array(target)(context, builder, values[0])
-        origin = context.make_array(source)(context, builder, values[1])
+        to, origin = (
+            builder.gep(context.make_array(kind)(context, builder, values[n]).data, [values[n + 1]])
+            for kind, n in ((target, 0), (source, 2))
+        )
         size = target.dtype.bitwidth // 8
-        copy_bytes(builder, to.data, origin.data, count.literal_value * size, size)
+        copy_bytes(builder, to, origin, count.literal_value * size, size)
 
     assert (target.layout, source.layout, source.dtype) == ("C", "C", target.dtype)
-    return types.void(target, source, count), generate
+    return types.void(target, types.intp, source, types.intp, count), generate
 
 
 def _plain_zeros(length: int) -> Any:
     return np.zeros(length, np.float32)
 
 
-def _plain_copy(target: Any, source: Any, count: int) -> None:
-    target[:count] = source[:count]
+def _plain_copy(target: Any, place: int, source: Any, start: int, count: int) -> None:
+    target[place : place + count] = source[start : start + count]
 
 
 local_zeros = _plain_zeros if config.DISABLE_JIT else _local_zeros

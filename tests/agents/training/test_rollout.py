@@ -14,15 +14,16 @@ SMALL = {"hidden": [16], "memory_size": 8, "trunk": []}
 
 def spy_on(learner, monkeypatch):
     """For each step: who moved, what it saw, and the returns of the games that then ended."""
-    steps, step = [], learner.step
+    steps, step, out = [], learner.step_and_deal, learner.runner.out
 
     def watched(actions):
         seats, seen = learner.tables.states["player"].copy(), learner.view().observation
-        outcome = step(actions)
-        steps.append((seats, seen, {n: learner.tables.returns()[n] for n in outcome.finished}))
-        return outcome
+        game_ids = out.game_id.copy()
+        step(actions)
+        ended = np.flatnonzero(out.game_id != game_ids)
+        steps.append((seats, seen, {n: out.finals["returns"][n].copy() for n in ended}))
 
-    monkeypatch.setattr(learner, "step", watched)
+    monkeypatch.setattr(learner, "step_and_deal", watched)
     return steps
 
 

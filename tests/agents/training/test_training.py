@@ -126,7 +126,7 @@ def test_self_play_meets_frozen_copies_of_the_learner():
     trained(trainer, 128 * 20)
     assert (trainer.pool.added, len(trainer.pool.members)) == (10, 3)
     assert np.array_equal(first.weights["actions.weight"], before)
-    runner = trainer.model.env._learner._runner
+    runner = trainer.model.env._learner.runner
     playing = {runner._handles[number].agent for number in set(runner.occupants.flat) - {-1}}
     assert playing & {agent for _, agent in trainer.pool.members}
     assert all(type(agent).__name__ == "PolicyAgent" for agent in playing)

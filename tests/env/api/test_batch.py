@@ -4,6 +4,7 @@ import dataclasses
 import multiprocessing
 import re
 import signal
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -256,3 +257,33 @@ def test_threads_work_in_a_child_process(method):
     expected = decisions_on_two_threads()
     with multiprocessing.get_context(method).Pool(1) as pool:
         assert pool.apply_async(decisions_on_two_threads).get(timeout=200) == expected
+
+
+@every_game
+def test_a_step_writes_into_the_callers_arrays(name):
+    game = gg.load(name, players=2, max_turns=12)
+    plain, batch = game.batch(9, seed=1), game.batch(9, seed=1)
+    plain.reset()
+    rollout, step = np.ones((60, 9, game.observation_size), np.float32), batch.reset()
+    for row in rollout:
+        out, expected = replace(step, observation=row), plain.step(plain.random_actions())
+        assert batch.step(batch.random_actions(), out=out) is out
+        assert (out.observation is row, out.rewards is step.rewards) == (True, True)
+        np.testing.assert_equal(vars(out), vars(expected))
+
+
+def test_arrays_that_do_not_fit_are_refused_and_no_table_moves():
+    batch = gg.load("casper").batch(4)
+    step, before = batch.reset(), batch.truth()
+    for name, array in [
+        ("observation", step.observation[:3]),
+        ("observation", np.asfortranarray(step.observation)),
+        ("rewards", step.rewards.astype(np.float32)),
+        ("seat", np.broadcast_to(step.seat, 4)),
+        ("first", step.first.tolist()),
+    ]:
+        with pytest.raises(ValueError, match=f"out.{name} must be a writable, contiguous"):
+            batch.step(batch.random_actions(), out=replace(step, **{name: array}))
+    with pytest.raises(ValueError, match="out must be a Step"):
+        batch.step(batch.random_actions(), out=step.observation)
+    assert np.array_equal(batch.truth(), before)

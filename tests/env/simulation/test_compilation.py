@@ -16,6 +16,8 @@ from ghostgames_env.simulation import kernels
 from ghostgames_env.simulation.jit.compiler import compiled, kernel
 from ghostgames_env.simulation.jit.digest import code_digest
 from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.simulation.table_step import table_step
+from ghostgames_env.simulation.table_work import draw_action, table_work
 from ghostgames_experiments import match
 from helpers import ROOT, every_game, run_python
 
@@ -123,11 +125,20 @@ def test_each_kernel_compiles_once_whatever_the_options_and_input_types(name):
         state.apply(np.int8(1))
         state.observation(np.uint8(1))
         match(game, ["random"] * players, games=players, luck=False)
-    shared = kernels.deal, kernels.first_illegal, kernels.keep_agents_turns, kernels.random_actions
-    assert all(
-        len({str(types[0]) for types in loop.signatures}) == len(loop.signatures) for loop in shared
+    shared = (
+        kernels.deal,
+        kernels.first_illegal,
+        kernels.keep_agents_turns,
+        kernels.looped(draw_action),
     )
-    counts = {key: len(loop.signatures) for key, loop in vars(simulator_of(game).kernels).items()}
+    assert all(
+        len({str(types) for types in loop.signatures}) == len(loop.signatures) for loop in shared
+    )
+    ruleset = simulator_of(game).ruleset
+    work, loops = table_work(ruleset), dict(vars(simulator_of(game).kernels))
+    for each in (table_step(ruleset, None), work.view, work.view_of_all, work.view_truth):
+        loops[each.__name__] = kernels.looped(each)
+    counts = {key: len(loop.signatures) for key, loop in loops.items()}
     assert counts == dict.fromkeys(counts, 1)
 
 

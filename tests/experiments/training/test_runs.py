@@ -115,7 +115,7 @@ def test_resuming_restores_the_network_the_optimiser_and_the_pool(line, monkeypa
     def first_look(trainer, total):
         if not restored:
             if "--self-play" in line:
-                runner = trainer.rollout.shards[0].learner._runner
+                runner = trainer.rollout.shards[0].learner.runner
                 admitted = {handle.agent for handle in runner._handles.values()}
                 assert len(trainer.pool.members) == 3
                 assert admitted > {agent for _, agent in trainer.pool.members}
