@@ -22,6 +22,7 @@ nav:
       - glossary.md
   - How to:
       - training.md
+      - gpu.md
       - self_play.md
       - agents.md
       - cells.md

@@ -3,8 +3,7 @@
     python examples/self_play_ppo.py spooky_stairs
     python examples/self_play_ppo.py casper --device cuda
 
-One network plays every seat, and learns from each seat's own decisions. Needs the [train] extra,
-and for a GPU also [cuda].
+One network plays every seat, and learns from each seat's own decisions. Needs the [train] extra.
 """
 
 import argparse

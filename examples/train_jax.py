@@ -39,13 +39,11 @@ def log_probs(weights: Any, observation: Any, mask: Any) -> Any:
     return jax.nn.log_softmax(jnp.where(mask, logits, -1e9))
 
 
-@jax.jit
 def sample(weights: Any, key: Any, observation: Any, mask: Any) -> Any:
     key, for_actions = jax.random.split(key)
     return jax.random.categorical(for_actions, log_probs(weights, observation, mask)), key
 
 
-@jax.jit
 def updated(weights: Any, *rollout: Any) -> Any:
     observations, masks, seats, actions, rewards, ended = rollout
 
@@ -65,6 +63,7 @@ def updated(weights: Any, *rollout: Any) -> Any:
     return [w + LEARNING_RATE * g / (g.std() + 1e-12) for w, g in pairs]
 
 
+sample, updated = jax.jit(sample), jax.jit(updated)
 batch = game.batch(TABLES, seed=0, device=args.device)
 step = batch.reset()
 for _ in range(args.updates):

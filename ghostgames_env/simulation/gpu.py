@@ -86,15 +86,15 @@ class Gpu:
         return target
 
     def run(self, one_table: Callable[[int, Any], int], count: int, *arguments: object) -> None:
-        """Start a thread for each table, and return at once. A function has one set of types."""
-        if one_table not in self._kernels:
-            self._kernels[one_table] = self._load(
-                one_table, numba.typeof(mapped(_stand_in, arguments))
-            )
-        words = [count, *(word for value in _leaves(arguments) for word in _words(value))]
+        """Start a thread for each table, and return at once."""
+        leaves = list(_leaves(arguments))
+        key = one_table, *(each.dtype for each in leaves if not isinstance(each, int))
+        if key not in self._kernels:
+            self._kernels[key] = self._load(one_table, numba.typeof(mapped(_stand_in, arguments)))
+        words = [count, *(word for value in leaves for word in _words(value))]
         if count:
             blocks = -(-count // THREADS_PER_BLOCK)
-            self._launch(self._kernels[one_table], blocks, np.array(words, np.int64))
+            self._launch(self._kernels[key], blocks, np.array(words, np.int64))
 
     def require_room(self, what: str, size: int) -> None:
         if size > (free := self._free_bytes()):
@@ -116,10 +116,8 @@ class Gpu:
         return torch.cuda.mem_get_info(self.device)[0] + unused
 
     def _load(self, one_table: Callable[[int, Any], int], kind: Any) -> Any:
-        ptx = ptx_of(one_table, kind) + b"\0"
-        return _call(
-            "cuModuleGetFunction", self._in_context("cuModuleLoadData", ptx), ENTRY.encode()
-        )
+        module = self._in_context("cuModuleLoadData", ptx_of(one_table, kind) + b"\0")
+        return self._in_context("cuModuleGetFunction", module, ENTRY.encode())
 
     def _launch(self, kernel: Any, blocks: int, words: NDArray[np.int64]) -> None:
         addresses = words.ctypes.data + words.itemsize * np.arange(len(words), dtype=np.uint64)

@@ -26,7 +26,7 @@ Shapes = dict[str, tuple[tuple[int, ...], np.dtype[Any]]]
 
 def output_shapes(game: "Game", count: int) -> Shapes:
     """Of `Outputs`, apart from the finals."""
-    columns = (
+    columns: tuple[Any, ...] = (
         (np.float32, game.observation_size),
         (np.bool_, game.num_actions),
         (np.int64,),

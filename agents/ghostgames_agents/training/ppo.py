@@ -187,7 +187,7 @@ class PPOTrainer(PolicyTrainer[PPOSettings]):
         """Less the weights that read the cell's zeros, so that it plays without torch."""
         network = deepcopy(self.network)
         reader: Any = [*network.trunk, network.action_net][0]
-        reader.weight.data = reader.weight.data[:, : -network.shape.memory_size]
+        reader.weight = torch.nn.Parameter(reader.weight[:, : -network.shape.memory_size])
         layers = {"encoder": network.encoder + network.trunk, "actions": network.action_net}
         return self.checkpoint_of(DENSE, layers, {})
 

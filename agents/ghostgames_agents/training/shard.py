@@ -11,6 +11,8 @@ from ghostgames_agents.training.opponent_pool import among
 from ghostgames_agents.training.teacher import Teacher
 from ghostgames_env.engine import ITSELF, LearnerBatch
 
+GPU = "cuda"  # the kind of device that can play games
+
 
 class Seen(NamedTuple):
     """The decision that is due at each table, and any game that the last step ended."""
@@ -45,7 +47,7 @@ class Shard:
 
         out: Any = learner.runner.out
         seating, self.on_gpu = learner.runner.stepper.seating, None
-        if is_compiled and self._device.type == "cuda":
+        if is_compiled and self._device.type == GPU:
             self.on_gpu, out = learner.moved_to(str(self._device))
             seating = self.on_gpu.seating
         self._out, self._advice = out, torch.as_tensor(seating.advice)

@@ -77,8 +77,9 @@ def measure_speed(
     if with_peers and device == "cpu":
         require_extra("openspiel")
     games = [load(name, players=PLAYERS) for name in ("spooky_stairs", "casper")]
+    machine: dict[str, str] = {}
     if device == "cpu":
-        pairs, listed, machine = list(_pairs(games, with_peers)), _listed(games, threads), {}
+        pairs, listed = list(_pairs(games, with_peers)), _listed(games, threads)
     else:
         if with_peers or with_scaling or with_start_up or threads != 1:
             raise InputError("a GPU's benchmark has its own peers and sizes; drop the other flags")

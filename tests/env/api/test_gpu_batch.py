@@ -80,6 +80,13 @@ def test_an_illegal_action_changes_nothing_at_its_table_and_is_reported_later(ca
         there.random_actions()
 
 
+def test_two_games_share_a_gpu(card):
+    for game in (STAIRS, gg.load("shell_game")):
+        there, here = game.batch(9, device="cuda"), game.batch(9)
+        there.reset(), here.reset()
+        assert_same(there.random_actions(), here.random_actions())
+
+
 def test_a_step_never_waits_for_the_gpu(simulated_card):
     batch = STAIRS.batch(5, device="cuda")
     step, waits = batch.reset(), simulated_card.waits
@@ -208,7 +215,8 @@ def test_ptx_is_cached(tmp_path):
         "import numba, numpy as np, ghostgames_env as gg\n"
         "from ghostgames_env.simulation import chance, table_work\n"
         "from ghostgames_env.simulation.jit.ptx import ptx_of\n"
-        "arrays = gg.load('casper')._simulator.blank, np.zeros(1, chance.DICE_DTYPE), np.zeros(1, int)\n"
+        "states = gg.load('casper')._simulator.blank\n"
+        "arrays = states, np.zeros(1, chance.DICE_DTYPE), np.zeros(1, int)\n"
         "print(ptx_of(table_work.draw_action, numba.typeof(arrays)))"
     )
     first, second = (run_python("-c", code, tmp_path) for _ in range(2))
