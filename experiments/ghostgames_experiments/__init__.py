@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ghostgames_experiments.benchmarks.benchmark import benchmark
+    from ghostgames_experiments.comparison.compare import compare
     from ghostgames_experiments.datasets.writing import dataset
     from ghostgames_experiments.matches.match import match
     from ghostgames_experiments.results import plot, print_result
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "benchmark",
+    "compare",
     "dataset",
     "exploit",
     "match",
@@ -35,6 +37,7 @@ __all__ = [
 
 _MODULES = {
     "benchmark": "benchmarks.benchmark",
+    "compare": "comparison.compare",
     "dataset": "datasets.writing",
     "exploit": "studies.exploit.measure",
     "match": "matches.match",

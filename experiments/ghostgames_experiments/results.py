@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from ghostgames_env.engine import checks, user_path
 from ghostgames_experiments.benchmarks.report import draw_benchmark, print_benchmark
+from ghostgames_experiments.comparison.report import draw_comparison, print_comparison
 from ghostgames_experiments.matches.report import print_match
 from ghostgames_experiments.reporting.plot_style import new_sheet
 from ghostgames_experiments.studies.reports import draw_study, print_study
@@ -24,12 +25,14 @@ _PRINTERS: dict[str, Callable[[Result], None]] = {
     "payoff": printing.print_tournament,
     "suites": print_benchmark,
     "study": print_study,
+    "comparison": print_comparison,
 }
 _PLOTTERS: dict[str, Callable[[Result, Figure], None]] = {
     "history": draw_run,
     "payoff": plots.draw_payoff,
     "suites": draw_benchmark,
     "study": draw_study,
+    "comparison": draw_comparison,
 }
 
 
@@ -41,18 +44,18 @@ def _kind(result: object, kinds: Mapping[str, object], makers: str) -> str:
 
 
 def print_result(result: Result) -> None:
-    """Print a match's, tournament's, benchmark's or study's tables, as its command does."""
-    _PRINTERS[_kind(result, _PRINTERS, "match, tournament, benchmark")](result)
+    """Print the tables of a match, tournament, benchmark, comparison or study."""
+    _PRINTERS[_kind(result, _PRINTERS, "match, tournament, benchmark, compare")](result)
 
 
 def plot(result: Result | str | os.PathLike[str]) -> Figure:
-    """A run's curves, a tournament's payoff table, a benchmark's scores, or a study's plots.
+    """The curves of a run or a comparison, or the plots of a tournament, benchmark or study.
 
     A run may be given as its folder. For a folder of several seeds, the curves are their mean.
     """
     if isinstance(result, str | os.PathLike):
         result = read_run(user_path(result))
-    draw = _PLOTTERS[_kind(result, _PLOTTERS, "train, tournament, benchmark")]
+    draw = _PLOTTERS[_kind(result, _PLOTTERS, "train, tournament, benchmark, compare")]
     with new_sheet() as sheet:
         draw(result, sheet)
     return sheet

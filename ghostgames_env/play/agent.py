@@ -46,6 +46,8 @@ class Agent:
     """Help that it had beyond the reward, such as "labels", for results to mark."""
     trained_on: Game | None = None
     """With its options, for results to mark when it plays under others."""
+    training_record: Mapping[str, Any] | None = None
+    """From its checkpoint: its "parameters", "state_size", "steps", "seconds" and "config"."""
     checkpoint_digest: str | None = None
     """The hash of the checkpoint that it was built from."""
     compiled_policy: CompiledPolicy | None = None

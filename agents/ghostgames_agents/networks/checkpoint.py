@@ -67,6 +67,11 @@ class Checkpoint:
 
     def mark(self, agent: Agent) -> None:
         agent.trained_with, agent.trained_on = self.help, self.game
+        agent.training_record = {
+            "parameters": sum(array.size for array in self.weights.values()),
+            "state_size": agent.state_size if isinstance(agent, PolicyAgent) else None,
+            **{key: self.training.get(key) for key in ("steps", "seconds", "config")},
+        }
         if not is_import_path(self.network):  # a user's cell may have changed
             agent.checkpoint_digest = self.digest
 

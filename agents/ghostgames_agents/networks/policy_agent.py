@@ -71,6 +71,11 @@ class PolicyAgent(Agent):
         self._deterministic = checks.flag("deterministic", deterministic)
         self._memory = np.zeros((game.players, policy.memory_width), np.float32)
 
+    @property
+    def state_size(self) -> int:
+        """The numbers that it remembers, apart from its last action."""
+        return self._policy.memory_width - self._policy.last_action * self.game.num_actions
+
     def start(self, slots: int, seed: int) -> None:
         super().start(slots, seed)
         width = self._policy.memory_width

@@ -19,11 +19,10 @@ from ghostgames_env.engine import (
     stamp,
     write_json,
 )
-from ghostgames_experiments.benchmarks.exact import EXACT_SUITE, ExactSuite
+from ghostgames_experiments.benchmarks.exact import EXACT_SUITE, ExactSuite, is_exact
 from ghostgames_experiments.benchmarks.seeds import SeedsBenchmark
 from ghostgames_experiments.benchmarks.suites import (
     SUITES,
-    Suite,
     combined,
     leaderboard,
     parts_of,
@@ -33,10 +32,12 @@ from ghostgames_experiments.benchmarks.suites import (
 from ghostgames_experiments.benchmarks.views import entered
 from ghostgames_experiments.matches.entrants import Entrant
 from ghostgames_experiments.matches.intervals import lowest_rate_interval
+from ghostgames_experiments.matches.lead import best_rate
 from ghostgames_experiments.tournaments.competition import Competition
 from ghostgames_experiments.tournaments.folder import RESULTS
 from ghostgames_experiments.tournaments.playing import Contest, Terms
 from ghostgames_experiments.tournaments.pooling import Pooled
+from ghostgames_experiments.training.protocol import PROTOCOLS, beyond_protocol
 from ghostgames_experiments.workers.pool import Workers
 
 RESULT_FORMAT = 1
@@ -57,7 +58,7 @@ def benchmark(
 
     agent: any agent, or {name: agent} to show it by another name. A folder of several seeds gets
         the mean over them.
-    suites: names such as "memory-v1", or a part such as "tracking-v0/easy"; by default, those that
+    suites: names such as "memory-v2", or a part such as "tracking-v0/easy"; by default, those that
         fit the game that a run was trained on or, for any other agent, the newest of
         memory, bluffing, casper and tracking, as far as it can be built for them.
     games: against each opponent or of each length, for a trial that is not standard.
@@ -87,12 +88,12 @@ class Benchmark(Competition):
         if suites is None and (home := trained_game(agent)):
             suites = suites_for(home)
         games = checks.optional_integer("games", games, 1, MAX_GAMES)
-        is_exact, is_trial = EXACT_SUITE in suite_names(suites), games is not None
-        self._exact = ExactSuite(self._name, agent, is_trial) if is_exact else None
+        exact, is_trial = filter(is_exact, suite_names(suites)), games is not None
+        self._exact = [ExactSuite(suite, self._name, agent, is_trial) for suite in exact]
         self._suites: list[str] = []
         self._contests: dict[str, list[Contest]] = {}
         self._skipped: dict[str, str] = {}
-        for suite in (each for each in suite_names(suites) if each != EXACT_SUITE):
+        for suite in (each for each in suite_names(suites) if not is_exact(each)):
             self._enter(suite, agent, games, may_skip=suites is None)
         if not self._contests and not self._exact:
             raise InputError("; ".join(dict.fromkeys(self._skipped.values())))
@@ -102,7 +103,7 @@ class Benchmark(Competition):
             "agent": self._name,
             "suites": list(self._contests),
             "games": games,
-            **({EXACT_SUITE: True} if is_exact else {}),
+            **{exact.suite: True for exact in self._exact},
         }
 
     def _enter(self, suite: str, agent: AgentLike, games: int | None, may_skip: bool) -> None:
@@ -120,15 +121,15 @@ class Benchmark(Competition):
         self._skipped |= {suite: first} if first and not playable else refusals
 
     def _outdated_in(self, folder: Path, workers: Workers) -> dict[Path, str]:
-        exact = self._exact.outdated_in(folder) if self._exact else {}
+        exact = {path: x for each in self._exact for path, x in each.outdated_in(folder).items()}
         return super()._outdated_in(folder, workers) | exact
 
     def _play_contests(
         self, folder: Path, workers: Workers, advance: Callable[[int], None]
     ) -> None:
         super()._play_contests(folder, workers, advance)
-        if self._exact:
-            self._exact.measure(folder, workers)
+        for exact in self._exact:
+            exact.measure(folder, workers)
 
     def _result(self) -> dict[str, Any]:
         board = leaderboard()
@@ -138,12 +139,11 @@ class Benchmark(Competition):
                 failures = [failure for part in parts for failure in part["failures"]]
                 found = {"standard": parts[0]["standard"], **combined(parts), "failures": failures}
             else:
-                found = _suite_result(SUITES[name], self._contests[name])
+                found = _suite_result(name, self._contests[name])
             return {"suite": name, **found, "shipped": board[name]}
 
         suites = [result_of(name) for name in self._suites]
-        if self._exact:
-            suites.append(self._exact.result() | {"shipped": board[EXACT_SUITE]})
+        suites += [exact.result() | {"shipped": board[EXACT_SUITE]} for exact in self._exact]
         return {
             **stamp(RESULT_FORMAT),
             "agent": self._name,
@@ -180,7 +180,16 @@ def _worst_case(opponents: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     return {"win_rate": rates[worst]["win_rate"], "ci95": list(ends), "against": worst}
 
 
-def _suite_result(suite: Suite, contests: Sequence[Contest]) -> dict[str, Any]:
+def _marks(part: str, entrant: Entrant) -> Mapping[str, Any]:
+    """Where there is a protocol, only what goes beyond it counts as help."""
+    if not (part in PROTOCOLS and (config := (entrant.training_record or {}).get("config"))):
+        return entrant.marks
+    marks = {**entrant.marks, "help": beyond_protocol(part, config)}
+    return {key: mark for key, mark in marks.items() if mark}
+
+
+def _suite_result(part: str, contests: Sequence[Contest]) -> dict[str, Any]:
+    suite = SUITES[part]
     terms, entrant, wins = contests[0].terms, contests[0].entrants[0], Pooled()
     names = iter(suite.columns)
     columns: list[dict[str, Any]] = []
@@ -199,6 +208,9 @@ def _suite_result(suite: Suite, contests: Sequence[Contest]) -> dict[str, Any]:
     scores: dict[str, Any] = {"score": mean}
     if suite.scores_the_worst_case:
         scores = {"score": mean and _worst_case(columns), "mean": mean}
+    if suite.scale and mean:
+        rate = {key: best_rate(columns[0])[key] for key in ("win_rate", "ci95")}
+        scores = {"score": rate | suite.scale.normalised(rate)}
     return {
         "game": suite.game.id,
         "options": suite.game.options,
@@ -207,8 +219,10 @@ def _suite_result(suite: Suite, contests: Sequence[Contest]) -> dict[str, Any]:
         "standard": terms.games == suite.games,
         "name": entrant.name,
         "recall": entrant.recall,
-        **entrant.marks,
+        **_marks(part, entrant),
+        **entrant.cost,
         **scores,
+        **(suite.scale._asdict() if suite.scale else {}),
         **({"chance": 1 / suite.game.options["ghosts"]} if suite.lengths else {}),
         **({"invalid_replies": sum(counts)} if counts else {}),
         "lengths" if suite.lengths else "opponents": columns,

@@ -23,14 +23,25 @@ from ghostgames_experiments.workers.pool import Workers
 
 EXACT_SUITE = "bluffing-exact-v0"
 PRESETS = ("tiny", "medium", "large")
+EXACT_PARTS = {f"{EXACT_SUITE}/{preset}": preset for preset in PRESETS}
 _GAME = "spooky_stairs-v0"
 _FORMAT = 2  # format 1 does not tell whose figure it is
 
 
+def is_exact(suite: str) -> bool:
+    return suite.partition("/")[0] == EXACT_SUITE
+
+
+def exact_game(preset: str) -> Game:
+    return load(_GAME, preset=preset)
+
+
 class ExactSuite:
-    def __init__(self, name: str, agent: AgentLike, is_trial: bool) -> None:
+    def __init__(self, suite: str, name: str, agent: AgentLike, is_trial: bool) -> None:
+        self.suite, self._is_standard = suite, suite in EXACT_PARTS or not is_trial
         presets = PRESETS[:1] if is_trial else PRESETS
-        entries = {p: entered(name, agent, load(_GAME, preset=p), False) for p in presets}
+        presets = (EXACT_PARTS[suite],) if suite in EXACT_PARTS else presets
+        entries = {p: entered(name, agent, exact_game(p), False) for p in presets}
         self._entrants = {preset: entrant for preset, (entrant, _) in entries.items()}
         self._games = {preset: game for preset, (_, game) in entries.items()}
         self._found: dict[str, float] = {}
@@ -67,15 +78,16 @@ class ExactSuite:
                 write_json(_path(folder, preset), self._stamp(preset) | {"exploitability": found})
 
     def result(self) -> dict[str, Any]:
-        entrant = self._entrants[PRESETS[0]]
+        entrant = next(iter(self._entrants.values()))
         presets = {preset: self._found.get(preset) for preset in self._games}
         return {
-            "suite": EXACT_SUITE,
+            "suite": self.suite,
             "game": _GAME,
-            "standard": len(presets) == len(PRESETS),
+            "standard": self._is_standard,
             "name": entrant.name,
             "recall": entrant.recall,
             **entrant.marks,
+            **entrant.cost,
             "score": None if self._errors else {"exploitability": mean(self._found.values())},
             "presets": presets,
             "failures": [

@@ -6,36 +6,45 @@ from statistics import mean
 
 from matplotlib.axes import Axes
 
-from ghostgames_experiments.benchmarks.exact import EXACT_SUITE, PRESETS
+from ghostgames_experiments.benchmarks.exact import EXACT_PARTS, PRESETS
 from ghostgames_experiments.reporting.labels import short_labels, table_marks
 from ghostgames_experiments.reporting.plot_style import COLOURS
+from ghostgames_experiments.reporting.tables import TextTable
 from ghostgames_experiments.reporting.terminal import say
 from ghostgames_experiments.tournaments.printing import print_text_table
-from ghostgames_experiments.tournaments.wording import Result, TextTable
+from ghostgames_experiments.tournaments.wording import Result
 
 
 def _ranked(rows: Sequence[Result], presets: Sequence[str]) -> list[tuple[float, Result]]:
-    """With each one's mean in points over these presets, which in a trial are not all."""
-    scores = (100 * mean(r["presets"][p] for p in presets) if r["score"] else inf for r in rows)
-    return sorted(zip(scores, rows, strict=True), key=lambda pair: pair[0])
+    """With each one's mean in points over these presets. A trained baseline has only some."""
+
+    def score(row: Result) -> float:
+        figures = [row["presets"].get(preset) for preset in presets]
+        return inf if None in figures else 100 * mean(figures)
+
+    known = (row for row in rows if row["presets"].keys() & presets)
+    return sorted(((score(row), row) for row in known), key=lambda pair: pair[0])
 
 
-def exact_table(rows: Sequence[Result], own: Result | None = None) -> TextTable:
-    presets, cells = list(own["presets"] if own else PRESETS), []
-    rows = [*rows, own] if own else rows
+def exact_table(name: str, rows: Sequence[Result], own: Result | None = None) -> TextTable:
+    presets = list(
+        own["presets"] if own else [EXACT_PARTS[name]] if name in EXACT_PARTS else PRESETS
+    )
+    rows, cells = [*rows, own] if own else rows, []
     labels = short_labels(row["name"] for row in rows)
     for score, row in _ranked(rows, presets):
-        figures = (row["presets"][preset] for preset in presets)
+        figures = (row["presets"].get(preset) for preset in presets)
         points = [score, *(inf if figure is None else 100 * figure for figure in figures)]
-        name = "> " * (row is own) + labels[row["name"]]
-        name += " (perfect recall)" * (row["recall"] == "perfect") + table_marks(row)
-        cells.append([name, *("failed" if each == inf else f"{each:z.2f}" for each in points)])
-    title = f"{EXACT_SUITE}: exact exploitability in points, so lower is better"
+        label = "> " * (row is own) + labels[row["name"]]
+        label += " (perfect recall)" * (row["recall"] == "perfect") + table_marks(row)
+        missing = "failed" if row is own else "-"
+        cells.append([label, *(missing if each == inf else f"{each:z.2f}" for each in points)])
+    title = f"{name}: exact exploitability in points, so lower is better"
     return TextTable(title, ["agent", "score ", *(f"{preset} " for preset in presets)], cells)
 
 
 def print_exact(suite: Result) -> None:
-    print_text_table(exact_table(suite["shipped"], suite))
+    print_text_table(exact_table(suite["suite"], suite["shipped"], suite))
     if not suite["standard"]:
         say(f"A trial on {', '.join(suite['presets'])} alone: not for citing.")
     for failure in suite["failures"]:
@@ -43,9 +52,10 @@ def print_exact(suite: Result) -> None:
 
 
 def draw_exact(suite: Result, axes: Axes) -> None:
-    rows = [row for row in (*suite["shipped"], suite) if row["score"]]
-    ranked, labels = _ranked(rows, suite["presets"])[::-1], short_labels(r["name"] for r in rows)
+    ranked = _ranked([*suite["shipped"], suite], suite["presets"])[::-1]
+    ranked = [(score, row) for score, row in ranked if score < inf]
+    labels = short_labels(row["name"] for _, row in ranked)
     colours = [COLOURS[row is suite] for _, row in ranked]
-    axes.barh(range(len(rows)), [score for score, _ in ranked], color=colours)
-    axes.set_yticks(range(len(rows)), [labels[r["name"]] + table_marks(r) for _, r in ranked])
+    axes.barh(range(len(ranked)), [score for score, _ in ranked], color=colours)
+    axes.set_yticks(range(len(ranked)), [labels[r["name"]] + table_marks(r) for _, r in ranked])
     axes.set_xlabel("exploitability in points: lower is better")

@@ -1,6 +1,7 @@
 """A benchmark's result and the leaderboard, as tables and as a plot."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -8,9 +9,9 @@ from matplotlib.ticker import PercentFormatter
 
 from ghostgames_agents.analysis import analyst_for
 from ghostgames_env import load
-from ghostgames_experiments.benchmarks.exact import EXACT_SUITE
+from ghostgames_experiments.benchmarks.exact import is_exact
 from ghostgames_experiments.benchmarks.exact_report import draw_exact, exact_table, print_exact
-from ghostgames_experiments.benchmarks.suites import SUITES, Suite, leaderboard, parts_of
+from ghostgames_experiments.benchmarks.suites import SUITES, Suite, headline, parts_of, shipped_in
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.matches.lead import best_rate, difference_of, in_points
 from ghostgames_experiments.reporting.labels import (
@@ -21,15 +22,16 @@ from ghostgames_experiments.reporting.labels import (
     training_notes,
 )
 from ghostgames_experiments.reporting.plot_style import COLOURS
+from ghostgames_experiments.reporting.tables import TextTable
 from ghostgames_experiments.reporting.terminal import interval_cell, say
 from ghostgames_experiments.tournaments import wording
 from ghostgames_experiments.tournaments.printing import print_text_table
-from ghostgames_experiments.tournaments.wording import Result, TextTable
+from ghostgames_experiments.tournaments.wording import Result
 
 
 def leaderboard_table(name: str, rows: Sequence[Result], own: Result | None = None) -> TextTable:
-    if name == EXACT_SUITE:
-        return exact_table(rows, own)
+    if is_exact(name):
+        return exact_table(name, rows, own)
     parts = [part.partition("/")[2] for part in parts_of(name)]
     suite = _suite_called(name, own)
     scores = ["score", "mean"][: 1 + suite.scores_the_worst_case]
@@ -38,12 +40,18 @@ def leaderboard_table(name: str, rows: Sequence[Result], own: Result | None = No
     for row in ranked:
         rates = {column["name"]: best_rate(column) for column in _columns(row)}
         figures = [p["score"] for p in row["parts"]] if parts else map(rates.get, suite.columns)
-        shown = (interval_cell(x) if x else "failed" for x in (*map(row.get, scores), *figures))
+        shown = map(_cell, (*map(row.get, scores), *figures))
         cells.append(["> " * (row is own) + labels[row["name"]] + _mark(row, suite), *shown])
     headers = ["agent", *(f"{column} " for column in (*scores, *(parts or suite.columns)))]
     if parts:
         return TextTable(f"{name}: the score is the mean of its parts' scores", headers, cells)
     return TextTable(f"{name}: {_measure(suite)}, in {suite.game!r}", headers, cells, _note(suite))
+
+
+def _cell(figure: Result | None) -> str:
+    if figure and "normalised" in figure:
+        return "{:z.2f} ({:z.2f} to {:z.2f})".format(*headline(figure))
+    return interval_cell(figure) if figure else "failed"
 
 
 def _suite_called(name: str, result: Result | None) -> Suite:
@@ -77,6 +85,8 @@ def _note(suite: Suite) -> str:
     if suite.lengths:
         chance, (_, most) = 1 / suite.game.options["ghosts"], suite.game.options["swaps"]
         return f"Chance is {chance:.0%}. Agents may train on up to {most} swaps."
+    if suite.scale:
+        return suite.scale.note(suite.opponents)
     if suite.game.players > 2:
         share = 1 / suite.game.players
         return f"The opponent takes all the other seats, so an equal agent wins {share:.0%}."
@@ -84,7 +94,7 @@ def _note(suite: Suite) -> str:
 
 
 def _by_score(row: Result) -> float:
-    return -row["score"]["win_rate"] if row["score"] else 1
+    return -headline(row["score"])[0] if row["score"] else inf
 
 
 def _labels(suite: Result) -> dict[str, str]:
@@ -94,12 +104,15 @@ def _labels(suite: Result) -> dict[str, str]:
 def _verdict(suite: Result) -> str:
     """The agent's place, and how it compares with the shipped agent whose score is nearest."""
     score, rows = suite["score"], suite["shipped"]
-    place = 1 + sum(row["score"]["win_rate"] > score["win_rate"] for row in rows)
-    nearest = min(rows, key=lambda row: abs(row["score"]["win_rate"] - score["win_rate"]))
+    place = 1 + sum(_by_score(row) < _by_score(suite) for row in rows)
+    nearest = min(rows, key=lambda row: abs(_by_score(row) - _by_score(suite)))
+    gap = in_points(difference_of(score, nearest["score"]))
+    if "normalised" in score:
+        (value, low, high), other = headline(score), headline(nearest["score"])
+        gap = f"{value - other[0]:+z.2f} ({low - other[2]:+.2f} to {high - other[1]:+.2f})"
     return (
         f"In {suite['suite']}, {_labels(suite)[suite['name']]} takes place {place} of "
-        f"{len(rows) + 1}. Its score differs from the nearest, that of {nearest['name']}, by "
-        f"{in_points(difference_of(score, nearest['score']))}."
+        f"{len(rows) + 1}. Its score differs from the nearest, that of {nearest['name']}, by {gap}."
     )
 
 
@@ -108,10 +121,10 @@ def _with_parts(result: Result) -> list[Result]:
 
 
 def print_leaderboard(suites: Sequence[str]) -> None:
-    board = leaderboard()
     for name in dict.fromkeys(each for suite in suites for each in (*parts_of(suite), suite)):
-        print_text_table(leaderboard_table(name, board[name]))
-        for note in training_notes(board[name]):
+        rows = shipped_in(name)
+        print_text_table(leaderboard_table(name, rows))
+        for note in training_notes(rows):
             say(note)
 
 
@@ -119,6 +132,12 @@ def _training_notes(suite: Result) -> Iterator[str]:
     yield from training_notes([suite], _labels(suite))
     if seeds := suite.get("seeds"):
         yield f"Its figures are means over {len(seeds)} seeds, with intervals over them."
+    if (cost := suite.get("training")) and cost["steps"] and cost["seconds"]:
+        state = f" and a state of {cost['state_size']:,}" if cost["state_size"] else ""
+        yield (
+            f"It has {cost['parameters']:,} parameters{state}, and trained for "
+            f"{cost['steps']:,} steps in {cost['seconds']:,.0f} s."
+        )
     if suite["recall"]:
         yield f"Its view was recall={suite['recall']!r}."
     others = (row for row in suite["shipped"] if row["name"] != suite["name"])
@@ -127,16 +146,16 @@ def _training_notes(suite: Result) -> Iterator[str]:
 
 def print_benchmark(result: Result) -> None:
     for suite in result["suites"]:
-        if suite["suite"] != EXACT_SUITE and suite["score"] and suite["shipped"]:
+        if not is_exact(suite["suite"]) and suite["score"] and suite["shipped"]:
             say(_verdict(suite))
     for suite in _with_parts(result):
-        if suite["suite"] == EXACT_SUITE:
+        if is_exact(suite["suite"]):
             print_exact(suite)
         else:
             print_text_table(leaderboard_table(suite["suite"], suite["shipped"], suite))
         for note in _training_notes(suite):
             say(note)
-        if "parts" in suite or suite["suite"] == EXACT_SUITE:
+        if "parts" in suite or is_exact(suite["suite"]):
             continue
         if worst := (suite["score"] or {}).get("against"):
             say(f"Its worst case is against {worst}.")
@@ -163,7 +182,7 @@ def draw_benchmark(result: Result, sheet: Figure) -> None:
     grid = sheet.subplots(len(suites), squeeze=False, height_ratios=heights)[:, 0]
     for axes, suite in zip(grid, suites, strict=True):
         axes.set_title(suite["suite"] + ", a trial" * (not suite["standard"]))
-        if suite["suite"] == EXACT_SUITE:
+        if is_exact(suite["suite"]):
             draw_exact(suite, axes)
         else:
             (_draw_accuracy if "lengths" in suite else _draw_scores)(suite, axes)
@@ -175,14 +194,14 @@ def _marked_label(row: Result, suite: Result) -> str:
 
 def _draw_scores(suite: Result, axes: Axes) -> None:
     scored = (row for row in (*suite["shipped"], suite) if row["score"])
-    rows = sorted(scored, key=lambda row: row["score"]["win_rate"])
-    colours = [COLOURS[row is suite] for row in rows]
-    axes.barh(range(len(rows)), [row["score"]["win_rate"] for row in rows], color=colours)
-    lows, highs = ([row["score"]["ci95"][end] for row in rows] for end in (0, 1))
+    rows = sorted(scored, key=_by_score)[::-1]
+    values, lows, highs = ([headline(row["score"])[n] for row in rows] for n in range(3))
+    axes.barh(range(len(rows)), values, color=[COLOURS[row is suite] for row in rows])
     axes.hlines(range(len(rows)), lows, highs, color="black")
     axes.set_yticks(range(len(rows)), [_marked_label(row, suite) for row in rows])
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.set_xlabel("score")
+    axes.set_xlabel("normalised score" if "floor" in suite else "score")
+    if "floor" not in suite:
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
 
 
 def _draw_accuracy(suite: Result, axes: Axes) -> None:

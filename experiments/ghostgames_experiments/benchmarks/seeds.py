@@ -8,7 +8,8 @@ from statistics import fmean, variance
 from typing import Any
 
 from ghostgames_env.engine import Progress, user_path, write_json
-from ghostgames_experiments.matches.intervals import as_share, mean_interval, rate_over_seeds
+from ghostgames_experiments.benchmarks.suites import headline
+from ghostgames_experiments.matches.intervals import as_share, mean_interval
 from ghostgames_experiments.tournaments.competition import Competition
 from ghostgames_experiments.tournaments.folder import RESULTS, folder_for, new_default_folder
 from ghostgames_experiments.tournaments.wording import Result
@@ -62,6 +63,9 @@ def _mean_suite(seeds: Mapping[str, Result]) -> dict[str, Any]:
             **failed,
             **{key: suite[key] for key in ("seeds", "failures", "parts") if key in suite},
         }
+    if "training" in suite and all(run["training"]["seconds"] for run in runs):
+        seconds = fmean(run["training"]["seconds"] for run in runs)
+        suite["training"] = suite["training"] | {"seconds": seconds}
     if "presets" in suite:
         scores = [run["score"]["exploitability"] for run in runs]
         ends = mean_interval(len(runs), fmean(scores), variance(scores))
@@ -88,10 +92,17 @@ def _mean_column(columns: Sequence[Result]) -> dict[str, Any]:
 
 
 def _mean_rate(rates: Sequence[Result]) -> dict[str, Any]:
+    centre, ends = _mean([(rate["win_rate"], *rate["ci95"]) for rate in rates])
+    mean = {"win_rate": centre, "ci95": list(map(as_share, ends))}
+    if "normalised" in rates[0]:
+        mean["normalised"], mean["normalised_ci95"] = _mean(list(map(headline, rates)))
+    return mean
+
+
+def _mean(estimates: Sequence[Sequence[float]]) -> tuple[float, list[float]]:
     """The seeds meet the same dice, so their spread lacks the error from those, which is added."""
-    mean = rate_over_seeds([rate["win_rate"] for rate in rates])
-    centre, ends = mean["win_rate"], []
-    for side, sign in enumerate((-1, 1)):
-        from_dice = fmean(rate["ci95"][side] - rate["win_rate"] for rate in rates)
-        ends.append(as_share(centre + sign * hypot(mean["ci95"][side] - centre, from_dice)))
-    return {"win_rate": centre, "ci95": ends}
+    values, *sides = zip(*estimates, strict=True)
+    centre = fmean(values)
+    margin = mean_interval(len(values), 0, variance(values))[1]
+    below, above = (hypot(margin, fmean(ends) - centre) for ends in sides)
+    return centre, [centre - below, centre + above]

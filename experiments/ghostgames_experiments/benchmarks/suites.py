@@ -1,20 +1,43 @@
 """The standard suites, their names, and the shipped agents' results in them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from statistics import fmean
+from typing import Any, NamedTuple
 
 from ghostgames_env import Game, load
 from ghostgames_env.engine import InputError, checks, options_unlike, read_versioned_json
-from ghostgames_experiments.benchmarks.exact import EXACT_SUITE
+from ghostgames_experiments.benchmarks.exact import EXACT_PARTS, EXACT_SUITE, exact_game
 from ghostgames_experiments.benchmarks.views import NARROWEST_FIRST
 from ghostgames_experiments.matches.intervals import mean_rate_interval
 
 # Written by `python experiments/reproduce.py leaderboard`.
 LEADERBOARD = Path(__file__).with_name("leaderboard.json")
+# Written by `python experiments/baselines.py train`.
+BASELINES = LEADERBOARD.with_name("baselines.json")
 # Each is two numbers of swaps, equally likely. With two ghosts, a known count would be the answer.
 _LENGTHS = tuple((most - 1, most) for most in (2, 4, 8, 16, 32, 64, 128))
+
+
+class Scale(NamedTuple):
+    """Win rates that a normalised score lies between. docs/memory_results.md has their sources."""
+
+    floor: float  # of the best policy without memory that we know, against the first opponent
+    ceiling: float  # of the exact best response to it
+    rivals_floor: float  # of the best without memory against the second, which plays well
+
+    def normalised(self, rate: Mapping[str, Any]) -> dict[str, Any]:
+        rates = rate["win_rate"], *rate["ci95"]
+        value, *ends = ((each - self.floor) / (self.ceiling - self.floor) for each in rates)
+        return {"normalised": value, "normalised_ci95": ends}
+
+    def note(self, opponents: Sequence[str]) -> str:
+        return (
+            f"The score is 0 at {self.floor:.1%} against {opponents[0]}, and 1 at "
+            f"{self.ceiling:.1%}. Against {opponents[1]}, a policy without memory reaches "
+            f"{self.rivals_floor:.1%}."
+        )
 
 
 @dataclass(frozen=True)
@@ -28,6 +51,7 @@ class Suite:
     scores_the_worst_case: bool = False  # over the opponents, rather than the mean
     imposes_its_view: bool = False  # as a test of memory must
     lengths: tuple[tuple[int, int], ...] = ()  # the shell game's `swaps`, in place of opponents
+    scale: Scale | None = None  # with one, only the first opponent counts for the score
 
     @property
     def columns(self) -> Sequence[str]:
@@ -37,6 +61,11 @@ class Suite:
 def _tracking(ghosts: int, follow: int, seed: int) -> Suite:
     game = load("shell_game-v0", ghosts=ghosts, swaps=(0, 16), follow=follow)
     return Suite(game, (), games=1000, seed=seed, imposes_its_view=True, lengths=_LENGTHS)
+
+
+def _rung(rival: str, seed: int, scale: Scale, **options: Any) -> Suite:
+    game = load("spooky_stairs-v0", recall="rivals_only", **options)
+    return Suite(game, ("random", rival), 19_200, seed, imposes_its_view=True, scale=scale)
 
 
 # "suite/part" is a part of a suite. Parts have different seeds, so their results are independent.
@@ -74,6 +103,11 @@ SUITES = {
     "tracking-v0/easy": _tracking(ghosts=2, follow=1, seed=1959_007),
     "tracking-v0/medium": _tracking(ghosts=5, follow=1, seed=1959_008),
     "tracking-v0/hard": _tracking(ghosts=5, follow=5, seed=1959_009),
+    "memory-v2/short": _rung(
+        "optimal", 1959_012, Scale(0.62, 0.9690, 0.4), players=2, steps=7, cover_first=True
+    ),
+    "memory-v2/two-players": _rung("optimal", 1959_013, Scale(0.62, 0.9771, 0.4), players=2),
+    "memory-v2/four-players": _rung("greedy", 1959_014, Scale(0.31, 0.6805, 0.22), players=4),
 }
 ALL_SUITES = tuple(dict.fromkeys([*(name.partition("/")[0] for name in SUITES), EXACT_SUITE]))
 _BY_DEFAULT = ("memory", "bluffing", "casper", "tracking")
@@ -85,21 +119,32 @@ def _newest(family: str) -> str | None:
     return max(versions, key=lambda suite: int(suite.rpartition("-v")[2]), default=None)
 
 
-def suites_for(game: Game) -> list[str]:
-    """The newest parts with this game and players that come nearest to its options."""
-    newest = suite_names(None)
+def game_of(part: str) -> Game:
+    return exact_game(EXACT_PARTS[part]) if part in EXACT_PARTS else SUITES[part].game
+
+
+def nearest_parts(game: Game, parts: Iterable[str]) -> list[str]:
+    """Those with this game and players that come nearest to its options."""
     distances = {
-        name: len(options_unlike(game, suite.game))
-        for name, suite in SUITES.items()
-        if (suite.game.id, suite.game.players) == (game.id, game.players)
-        and name.partition("/")[0] in newest
+        part: len(options_unlike(game, own))
+        for part in parts
+        if ((own := game_of(part)).id, own.players) == (game.id, game.players)
     }
-    if not distances:
+    return [part for part, distance in distances.items() if distance == min(distances.values())]
+
+
+def suites_for(game: Game) -> list[str]:
+    """The nearest parts of the newest suites, or the part of the exact suite that is this game."""
+    parts = [part for suite in suite_names(None) for part in parts_of(suite) or [suite]]
+    exact = [
+        part for part in nearest_parts(game, EXACT_PARTS) if not options_unlike(game, game_of(part))
+    ]
+    if not (nearest := exact or nearest_parts(game, parts)):
         raise InputError(
             f"no suite is for {game.id} with {game.players} players, which the agent was trained "
             "for; measure it with `ghostgames match`, or name a --suite"
         )
-    return [name for name, distance in distances.items() if distance == min(distances.values())]
+    return nearest
 
 
 def parts_of(suite: str) -> list[str]:
@@ -107,7 +152,7 @@ def parts_of(suite: str) -> list[str]:
 
 
 def suite_names(suites: str | Sequence[str] | None) -> list[str]:
-    known = list(dict.fromkeys([*ALL_SUITES, *SUITES]))
+    known = list(dict.fromkeys([*ALL_SUITES, *SUITES, *EXACT_PARTS]))
 
     def versioned(_: str, name: object) -> str:
         suite, slash, part = str(name).lower().partition("/")
@@ -124,12 +169,23 @@ def suite_names(suites: str | Sequence[str] | None) -> list[str]:
     return list(dict.fromkeys(checks.listed("suites", names, range(1, 100), versioned)))
 
 
+def headline(score: Mapping[str, Any]) -> tuple[float, float, float]:
+    """What agents are ranked by, with the ends of its interval."""
+    value, ends = (
+        ("normalised", "normalised_ci95") if "normalised" in score else ("win_rate", "ci95")
+    )
+    return score[value], score[ends][0], score[ends][1]
+
+
 def combined(parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     """One agent's result in a whole suite. Its score is the mean of the parts' scores."""
     score, scores = None, [part["score"] for part in parts]
     if all(scores):
         rate, *ends = mean_rate_interval([(each["win_rate"], *each["ci95"]) for each in scores])
         score = {"win_rate": rate, "ci95": ends}
+        if "normalised" in scores[0]:
+            value, *ends = mean_rate_interval(list(map(headline, scores)))
+            score |= {"normalised": value, "normalised_ci95": ends}
     views = {part["recall"] for part in parts}
     # The one that shows most, so that it is marked for that.
     recall = next((view for view in reversed(NARROWEST_FIRST) if view in views), None)
@@ -150,5 +206,19 @@ def leaderboard() -> dict[str, list[dict[str, Any]]]:
         parts = [{row["name"]: row for row in board[part]} for part in parts_of(suite)]
         in_all = (name for name in parts[0] if all(name in rows for rows in parts))
         whole = [combined([rows[name] for rows in parts]) for name in in_all]
-        board[suite] = sorted(whole, key=lambda row: -row["score"]["win_rate"])
-    return board
+        board[suite] = sorted(whole, key=lambda row: -headline(row["score"])[0])
+    trained: dict[str, dict[str, float]] = {}
+    for part, preset in EXACT_PARTS.items():
+        for name, seeds in shipped_baselines().get(part, {}).items():
+            trained.setdefault(name, {})[preset] = fmean(seed["score"] for seed in seeds)
+    rows = ({"name": name, "recall": None, "presets": x} for name, x in trained.items())
+    return board | {EXACT_SUITE: [*board[EXACT_SUITE], *rows]}
+
+
+def shipped_in(suite: str) -> list[dict[str, Any]]:
+    return leaderboard()[EXACT_SUITE if suite in EXACT_PARTS else suite]
+
+
+def shipped_baselines() -> dict[str, dict[str, list[dict[str, Any]]]]:
+    """By part and by method, the entry of each seed in a comparison."""
+    return dict(read_versioned_json(BASELINES, "the baselines", 1, ["parts"])["parts"])

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from ghostgames_experiments.cli.about import bench, list_
+from ghostgames_experiments.cli.comparison import compare
 from ghostgames_experiments.cli.datasets import dataset
 from ghostgames_experiments.cli.matches import demo, match
 from ghostgames_experiments.cli.solving import exploit, solve
@@ -60,7 +61,7 @@ def main(modules: Sequence[str]) -> None:
 
 
 for _command in (
-    *(list_, demo, match, tournament, benchmark, train),
+    *(list_, demo, match, tournament, benchmark, train, compare),
     *(study, exploit, solve, play, replay, dataset, bench),
 ):
     main.add_command(_command)

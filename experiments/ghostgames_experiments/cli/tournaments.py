@@ -127,9 +127,9 @@ def tournament(
     "suites",
     multiple=True,
     metavar="NAME",
-    help="memory-v1, bluffing-v1, casper-v1, tracking-v0, bluffing-exact-v0 or casper-v0; or one "
-    "part, such as memory-v1/two-players. Repeatable.  [default: those that fit a run's game; "
-    "for other agents, those of the first four that they can play]",
+    help="memory-v2, bluffing-v1, casper-v1, tracking-v0, bluffing-exact-v0, memory-v1 or "
+    "casper-v0; or one part, such as memory-v2/short. Repeatable.  [default: those that fit a "
+    "run's game; for other agents, those of the first four that they can play]",
 )
 @click.option("--games", type=int, help="For each opponent or length, in a non-standard trial.")
 @_out
@@ -143,12 +143,12 @@ def benchmark(agent: str | None, suites: Sequence[str], games: int | None, **whe
 
     \b
       ghostgames benchmark runs/stairs
-      ghostgames benchmark my_module:policy --suite memory-v1
+      ghostgames benchmark my_module:policy --suite memory-v2
       ghostgames benchmark runs/shell --suite tracking-v0/medium
     """
     from ghostgames_experiments.benchmarks import report
     from ghostgames_experiments.benchmarks.benchmark import benchmark_of
-    from ghostgames_experiments.benchmarks.suites import ALL_SUITES, leaderboard, suite_names
+    from ghostgames_experiments.benchmarks.suites import ALL_SUITES, shipped_in, suite_names
 
     if agent is not None:
         with redirect_stdout(sys.stderr):
@@ -158,7 +158,7 @@ def benchmark(agent: str | None, suites: Sequence[str], games: int | None, **whe
     elif (games, where["out"], where["jobs"], where["ray"]) != (None, None, 1, None):
         raise click.ClickException("name an AGENT; without one, there is only the leaderboard")
     elif where["as_json"]:
-        shown = {name: leaderboard()[name] for name in suite_names(suites or ALL_SUITES)}
+        shown = {name: shipped_in(name) for name in suite_names(suites or ALL_SUITES)}
         click.echo(json.dumps({"format": 1, "suites": shown}, indent=2))
     else:
         report.print_leaderboard(suite_names(suites or ALL_SUITES))

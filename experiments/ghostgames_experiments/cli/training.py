@@ -22,7 +22,12 @@ from ghostgames_experiments.cli.options import (
 @click.argument("game", required=False)
 @click.option("--out", required=True, type=PATH, metavar="DIR", help="A new or empty folder.")
 @click.option("--resume", is_flag=True, help="Go on with the run in DIR, from its last checkpoint.")
-@click.option("--config", type=PATH, metavar="FILE", help="A TOML file. Flags override it.")
+@click.option(
+    "--config",
+    type=PATH,
+    metavar="FILE",
+    help="A TOML file, or a suite's protocol such as memory-v2/short. Flags override it.",
+)
 @game_options
 @click.option(
     "--algorithm",
@@ -91,6 +96,7 @@ def train(
       ghostgames train spooky_stairs --out runs/stairs
       ghostgames train casper --out runs/casper -o players=2 --seeds 1,2,3 --jobs 2
       ghostgames train shell_game --out runs/mine --algorithm recurrent -s cell=lstm
+      ghostgames train --config memory-v2/short --out runs/gru -s cell=gru --seeds 1,2,3
       ghostgames train --out runs/mine --resume --steps 2000000
     """
     from ghostgames_agents.networks.checkpoint import checkpoints_in_run, runs_in

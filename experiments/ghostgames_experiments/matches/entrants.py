@@ -54,6 +54,7 @@ class Entrant:
     recall: str | None = None
     marks: Mapping[str, Any] = field(default_factory=dict)  # as results have them
     identity: str | None = None  # only if it is certain that this is all that the agent is
+    training_record: Mapping[str, Any] | None = None
 
     @classmethod
     def of(cls, name: str, agent: AgentLike, game: Game) -> "Entrant":
@@ -63,7 +64,16 @@ class Entrant:
         is_built_anew = isinstance(agent, str | type) and not is_read_from_a_file(agent)
         source = agent if is_built_anew else built
         identity = _identity(agent, built, text)
-        return cls(name, text, source, recall_of(built, game), marks_of(built, game), identity)
+        about = recall_of(built, game), marks_of(built, game), identity
+        return cls(
+            name, text, source, *about, built.training_record if isinstance(built, Agent) else None
+        )
+
+    @property
+    def cost(self) -> dict[str, Any]:
+        """As a benchmark's result has it."""
+        record = {key: x for key, x in (self.training_record or {}).items() if key != "config"}
+        return {"training": record} if record else {}
 
     def _is_installed(self) -> bool:
         return isinstance(self.source, str) and self.source.partition(":")[0] in named_agents()

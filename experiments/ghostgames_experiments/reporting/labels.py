@@ -12,7 +12,13 @@ from ghostgames_env.engine import Options, hides_own_actions
 
 _MARKS = {"help": "helped", "trained_under": "other options"}
 _WIDEST = 36
-_HELP = {"teacher": "a teacher", "start_from": "another run's network"}
+_HELP = {
+    "teacher": "a teacher",
+    "start_from": "another run's network",
+    "other_stages": "other stages than the protocol's",
+    "other_opponents": "other opponents than the protocol's",
+    "more_steps": "more steps than the protocol's",
+}
 _WORD = re.compile(r"[^\W_]{1,13}[\W_]?|.")  # with the separator after it
 
 

@@ -1,14 +1,13 @@
 """A tournament's result as JSON, CSV and one page."""
 
-import csv
-from collections.abc import Iterable, Iterator
-from io import StringIO
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ghostgames_env.engine import write_atomically, write_json
 from ghostgames_experiments.reporting.labels import label_notes
 from ghostgames_experiments.reporting.pages import render_page
+from ghostgames_experiments.reporting.tables import as_csv, with_ends
 from ghostgames_experiments.tournaments import charts, wording
 from ghostgames_experiments.tournaments.folder import RESULTS
 from ghostgames_experiments.tournaments.wording import Result
@@ -20,32 +19,12 @@ Row = dict[str, Any]
 def save_results(result: Result, folder: Path) -> None:
     write_json(folder / RESULTS, result)
     for name, rows in {"standings": _standings, "payoff": _payoff, "lineups": _lineups}.items():
-        write_atomically(folder / f"{name}.csv", _as_csv(rows(result)))
+        write_atomically(folder / f"{name}.csv", as_csv(rows(result)))
     write_atomically(folder / REPORT, _page(result).encode())
 
 
-def _as_text(cell: object) -> object:
-    """A spreadsheet would run a cell that begins like a formula, and convert one like a number."""
-    if isinstance(cell, str) and ((start := cell.lstrip()[:1]) in "=+-@" or start.isdigit()):
-        return f"'{cell}"
-    return cell
-
-
-def _as_csv(rows: Iterable[Row]) -> bytes:
-    text = StringIO()
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    for number, row in enumerate(rows):
-        writer.writerows([list(row)] * (number == 0) + [list(map(_as_text, row.values()))])
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles names
-
-
-def _with_ends(column: str, value: float | None, ends: list[float] | None) -> Row:
-    low, high = ends or (None, None)
-    return {column: value, f"{column}_low": low, f"{column}_high": high}
-
-
 def _rate(column: str, rate: Result | None) -> Row:
-    return _with_ends(column, *((rate["win_rate"], rate["ci95"]) if rate else (None, None)))
+    return with_ends(column, *((rate["win_rate"], rate["ci95"]) if rate else (None, None)))
 
 
 def _rates(figures: Result) -> Row:
@@ -55,7 +34,7 @@ def _rates(figures: Result) -> Row:
 def _standings(result: Result) -> Iterator[Row]:
     for rank, standing in enumerate(result["standings"], 1):
         row = {"rank": rank, "agent": standing["name"], "games": standing["games"]}
-        row |= _with_ends("rating", standing["rating"], standing["rating_ci95"]) | _rates(standing)
+        row |= with_ends("rating", standing["rating"], standing["rating_ci95"]) | _rates(standing)
         for seat, rate in enumerate(standing["seats"]):
             row |= _rate(f"seat_{seat}", rate)
         if any("invalid_replies" in other for other in result["standings"]):

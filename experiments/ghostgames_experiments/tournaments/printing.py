@@ -2,9 +2,10 @@
 
 from ghostgames_experiments.matches.report import NO_LUCK
 from ghostgames_experiments.reporting.labels import label_notes
+from ghostgames_experiments.reporting.tables import TextTable
 from ghostgames_experiments.reporting.terminal import print_wide_table, say
 from ghostgames_experiments.tournaments import wording
-from ghostgames_experiments.tournaments.wording import Result, TextTable
+from ghostgames_experiments.tournaments.wording import Result
 
 
 def print_text_table(table: TextTable) -> None:

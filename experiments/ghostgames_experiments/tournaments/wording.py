@@ -1,7 +1,7 @@
 """A tournament's result in words and tables, for the terminal and the page alike."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.matches.lead import best_rate, difference_of, in_points
@@ -11,18 +11,12 @@ from ghostgames_experiments.reporting.labels import (
     table_marks,
     training_notes,
 )
+from ghostgames_experiments.reporting.tables import TextTable
 from ghostgames_experiments.reporting.terminal import interval_cell
 
 Result = Mapping[str, Any]
 CLEAR = "*"
 _FEW_BLOCKS = 30
-
-
-class TextTable(NamedTuple):
-    title: str
-    headers: list[str]  # one that ends in a space is that of a column of numbers
-    rows: list[list[str]]
-    note: str = ""
 
 
 def labels_of(result: Result) -> dict[str, str]:

@@ -19,9 +19,17 @@ from ghostgames_agents.training.settings import (
     setting,
 )
 from ghostgames_env import Game
-from ghostgames_env.engine import MAX_THREADS, InputError, checks, find_ruleset, simulator_of
+from ghostgames_env.engine import (
+    MAX_THREADS,
+    InputError,
+    checks,
+    find_ruleset,
+    simulator_of,
+    user_path,
+)
 from ghostgames_experiments.config_files import read_toml, require_in_place
 from ghostgames_experiments.matches.match import MAX_GAMES
+from ghostgames_experiments.training.protocol import PROTOCOLS
 from ghostgames_experiments.training.stages import (
     MAX_AGENTS,
     Stage,
@@ -232,5 +240,14 @@ def merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, A
     return {**base, **overrides, **sections}
 
 
-def read_config(path: Path) -> Mapping[str, Any]:
-    return read_toml(path, checked_keys)
+def read_config(path: Path | str) -> Mapping[str, Any]:
+    """From a file, or by the name of a part that has a protocol."""
+    name = Path(path).as_posix().lower()
+    if user_path(path).is_file() or Path(path).suffix:
+        return read_toml(path, checked_keys)
+    if name not in PROTOCOLS:
+        raise InputError(
+            f"cannot read the config {str(path)!r}: there is no such file, and the protocols are "
+            f"{', '.join(PROTOCOLS)}"
+        )
+    return read_toml(PROTOCOLS[name], checked_keys)

@@ -10,7 +10,7 @@ from ghostgames_agents.networks.checkpoint import runs_in
 from ghostgames_env import Game
 from ghostgames_env.engine import InputError, as_game, checks, require_extra, user_path
 from ghostgames_experiments.reporting.terminal import say
-from ghostgames_experiments.training.config import RunConfig, checked_keys, merged
+from ghostgames_experiments.training.config import RunConfig, checked_keys, merged, read_config
 from ghostgames_experiments.training.history import Row, Watch, read_run
 from ghostgames_experiments.training.printing import description, verdicts
 from ghostgames_experiments.workers import check_workers, workers_for
@@ -20,23 +20,28 @@ def train(
     game: Game | str,
     out: str | os.PathLike[str],
     *,
+    config: str | os.PathLike[str] | None = None,
     resume: bool = False,
     seeds: Sequence[int] | None = None,
     jobs: int = 1,
     ray: str | None = None,
-    **config: Any,
+    **keys: Any,
 ) -> dict[str, Any]:
     """What `ghostgames train` does. `out` then serves as an agent. Needs the [train] extra.
 
-    config: the keys of a config file, such as `steps=100_000` or `settings={"aux_coef": 2}`.
+    config: a TOML file, or a suite's protocol such as "memory-v2/short". All else overrides it.
+    keys: those of a config file, such as `steps=100_000` or `settings={"aux_coef": 2}`.
     seeds, jobs, ray: one run for each seed, in this many processes or on this Ray cluster.
     Returns the run's full "config", the "help" that it had, and its "history": the rows of
     progress.csv. With seeds, "runs" has those for each, and the "history" is their mean.
     """
-    if seeds is not None and "seed" in config:
+    if seeds is not None and "seed" in keys:
         raise InputError("give seed or seeds, not both")
     options = game.options if isinstance(game, Game) else {}
-    given = merged({"game": as_game(game, {}).id, "options": options}, checked_keys(config))
+    given = merged({"game": as_game(game, {}).id, "options": options}, checked_keys(keys))
+    if config is not None:
+        path = os.fspath(config) if isinstance(config, os.PathLike) else config
+        given = merged(read_config(checks.text("config", path)), given)
     tell = partial(say, stderr=True)
     return train_in(user_path(out), given, checks.flag("resume", resume), tell, seeds, jobs, ray)
 

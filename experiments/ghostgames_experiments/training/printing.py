@@ -10,7 +10,7 @@ from ghostgames_env.engine import checks, simulator_of
 from ghostgames_experiments.matches.intervals import rate_over_seeds
 from ghostgames_experiments.reporting.labels import help_mark
 from ghostgames_experiments.reporting.terminal import interval_cell, print_table, progress_bar
-from ghostgames_experiments.training.config import RunConfig
+from ghostgames_experiments.training.config import RunConfig, read_config
 from ghostgames_experiments.training.history import (
     ALONE,
     BEATS_CHANCE,
@@ -24,6 +24,7 @@ from ghostgames_experiments.training.history import (
     chance_in,
     rivals_in,
 )
+from ghostgames_experiments.training.protocol import PROTOCOLS, beyond_protocol
 
 
 @contextmanager
@@ -55,7 +56,16 @@ def description(config: RunConfig) -> Iterator[str]:
         changed = {name: x for name, x in stage.game.options.items() if x != game.options[name]}
         part = f"Stage {number} has {stage.share / total:.0%} of the steps{_with(changed)},"
         yield f"{part if config.stages else 'It plays'} {line}"
-    if mark := help_mark(help_in(config.to_data())):
+    data = config.to_data()
+    followed = (
+        part
+        for part in PROTOCOLS
+        if RunConfig.from_data(read_config(PROTOCOLS[part])).game == game
+        and not beyond_protocol(part, data)
+    )
+    if protocol := next(followed, None):
+        yield f"It has no help beyond the protocol of {protocol}"
+    elif mark := help_mark(help_in(data)):
         hint = " --reward-only uses no labels and no teacher." * (not config.reward_only)
         yield f"The agent is {mark}, and its results will say so.{hint}"
     yield f"Chance is {chance_in(config.game):.0%}" + " against random" * (config.game.players > 1)

@@ -1,0 +1,84 @@
+"""Trains the baselines that `ghostgames compare` shows. Run it again to go on after a stop."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from tempfile import gettempdir
+from typing import Any
+
+import click
+from filelock import FileLock
+
+from ghostgames_agents.networks.checkpoint import runs_in
+from ghostgames_env.engine import write_json
+from ghostgames_experiments import train
+from ghostgames_experiments.benchmarks.exact import EXACT_PARTS, EXACT_SUITE
+from ghostgames_experiments.benchmarks.suites import BASELINES, game_of, shipped_baselines
+from ghostgames_experiments.cli.options import PATH
+from ghostgames_experiments.comparison.runs import Entry, entry_of, runs_at
+from ghostgames_experiments.training.protocol import PROTOCOLS
+
+SEEDS = 1, 2, 3
+SELF_PLAY = Path(__file__).parent / "configs/self-play"
+# Each cell's `memory_size` gives the network as many parameters as the LSTM's. Its learning rate
+# was the best of 0.005, 0.01, 0.02 and 0.04 on the short rung, with seed 0 and other dice.
+CELLS = {
+    "lstm": (48, 0.02),
+    "gru": (59, 0.02),
+    "mingru": (128, 0.02),
+    "complex": (128, 0.01),
+    "delta": (128, 0.005),
+    "transformer": (33, 0.01),
+}
+# Where two cores did not allow all six.
+FEWER = {
+    "memory-v2/four-players": ("lstm", "gru", "complex"),
+    "tracking-v0/easy": ("lstm", "mingru", "complex"),
+    "tracking-v0/hard": ("lstm",),
+}
+PARTS = *PROTOCOLS, f"{EXACT_SUITE}/tiny", f"{EXACT_SUITE}/medium"
+
+
+def methods_of(part: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each one's name, and its arguments of `train`."""
+    if part in EXACT_PARTS:
+        for config in sorted(SELF_PLAY.glob("*.toml")):
+            yield config.stem, {"config": config, "options": {"preset": EXACT_PARTS[part]}}
+        return
+    for cell in FEWER.get(part, CELLS):
+        size, rate = CELLS[cell]
+        tuned = {"learning_rate": rate} if part.startswith("memory") else {}
+        yield cell, {"config": part, "settings": {"cell": cell, "memory_size": size} | tuned}
+
+
+def ship(part: str, name: str, entries: Sequence[Entry]) -> None:
+    with FileLock(Path(gettempdir(), "ghostgames-baselines.lock")):  # for two of these at once
+        parts = shipped_baselines()
+        parts.setdefault(part, {})[name] = _rounded(entries)
+        write_json(BASELINES, {"format": 1, "parts": parts})
+
+
+def _rounded(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {key: _rounded(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return list(map(_rounded, data))
+    return round(data, 5) if isinstance(data, float) else data
+
+
+@click.command(help=__doc__)
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.option("--only", multiple=True, metavar="METHOD", help="Such as lstm. Repeatable.")
+@click.option("--runs", type=PATH, default="runs/baselines", show_default=True)
+def main(parts: Sequence[str], only: Sequence[str], runs: Path) -> None:
+    methods = [(part, *method) for part in parts or PARTS for method in methods_of(part)]
+    if unknown := {*only} - {name for _, name, _ in methods}:
+        raise click.ClickException(f"these parts have no {' or '.join(unknown)}")
+    for part, name, arguments in methods:
+        if name in only or not only:
+            out = runs / part / name
+            train(game_of(part).id, out, seeds=SEEDS, resume=bool(runs_in(out)), **arguments)
+            ship(part, name, [entry_of(run, part, None, 1, None) for run in runs_at(str(out))])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+"""The aggregates of Agarwal et al. (2021), with 95% intervals that hold for a few seeds.
+
+A method's scores go by part, and then by seed.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypedDict
+
+import numpy as np
+from scipy import optimize, stats
+
+Scores = Sequence[Sequence[float]]
+_RESAMPLES, _UPPER_TAIL = 5000, 0.975
+
+
+class Estimate(TypedDict):
+    value: float
+    ci95: list[float] | None  # None if a part has only one seed
+
+
+def mean(*parts: Any, axis: int = -1) -> Any:
+    return np.mean([np.mean(seeds, axis=axis) for seeds in parts], axis=0)
+
+
+def interquartile_mean(*parts: Any, axis: int = -1) -> Any:
+    return stats.trim_mean(np.concatenate(parts, axis=axis), 0.25, axis=axis)
+
+
+def aggregate(statistic: Callable[..., Any], scores: Scores) -> Estimate:
+    """Student's interval around the standard error of the stratified bootstrap.
+
+    The bootstrap's own percentiles never leave the range of the seeds, which for three of them
+    holds the truth only three times in four.
+    """
+    value, seeds = float(statistic(*scores)), np.array(list(map(len, scores)))
+    if seeds.min() < 2:
+        return {"value": value, "ci95": None}
+    variances = np.array([np.var(part, ddof=1) for part in scores]) / seeds
+    if not variances.any():
+        return {"value": value, "ci95": [value, value]}
+    resampling: Any = {"n_resamples": _RESAMPLES, "method": "percentile", "random_state": 0}
+    error = stats.bootstrap(scores, statistic, **resampling).standard_error
+    freedom = variances.sum() ** 2 / (variances**2 / (seeds - 1)).sum()  # Satterthwaite's
+    margin = float(stats.t.ppf(_UPPER_TAIL, freedom) * error * (1 - 1 / seeds.min()) ** -0.5)
+    return {"value": value, "ci95": [value - margin, value + margin]}
+
+
+def probability_of_improvement(scores: Scores, others: Scores) -> Estimate:
+    """That a seed of one method beats a seed of the other, in a part that is drawn evenly.
+
+    The interval is Newcombe's (2006, method 5). A bootstrap would call three wins of three certain.
+    """
+    pairs = list(zip(scores, others, strict=True))
+    value = float(np.mean([np.sign(np.subtract.outer(*pair)).mean() + 1 for pair in pairs]) / 2)
+    sizes = np.array([list(map(len, pair)) for pair in pairs])
+    if sizes.min() < 2:
+        return {"value": value, "ci95": None}
+
+    def excess(truth: float) -> float:
+        shape = (1 - truth) / (2 - truth) + truth / (1 + truth)
+        variances = truth * (1 - truth) * (1 + (sizes.mean(1) - 1) * shape) / sizes.prod(1)
+        margin = stats.norm.ppf(_UPPER_TAIL) * variances.sum() ** 0.5 / len(pairs)
+        return float(abs(truth - value) - margin)
+
+    inside = min(max(value, 1e-9), 1 - 1e-9)
+    ends = [value if value == end else optimize.brentq(excess, end, inside) for end in (0, 1)]
+    return {"value": value, "ci95": ends}
