@@ -20,14 +20,14 @@ from ghostgames_experiments.training.protocol import PROTOCOLS
 SEEDS = 1, 2, 3
 SELF_PLAY = Path(__file__).parent / "configs/self-play"
 # Each cell's `memory_size` gives the network as many parameters as the LSTM's. Its learning rate
-# was the best of 0.005, 0.01, 0.02 and 0.04 on the short rung, with seed 0 and other dice.
+# was chosen on the short rung, with seed 0 and other dice.
 CELLS = {
     "lstm": (48, 0.02),
     "gru": (59, 0.02),
     "mingru": (128, 0.02),
     "complex": (128, 0.01),
     "delta": (128, 0.005),
-    "transformer": (33, 0.01),
+    "transformer": (33, 0.005),
 }
 # Where two cores did not allow all six.
 FEWER = {
@@ -53,16 +53,8 @@ def methods_of(part: str) -> Iterator[tuple[str, dict[str, Any]]]:
 def ship(part: str, name: str, entries: Sequence[Entry]) -> None:
     with FileLock(Path(gettempdir(), "ghostgames-baselines.lock")):  # for two of these at once
         parts = shipped_baselines()
-        parts.setdefault(part, {})[name] = _rounded(entries)
+        parts.setdefault(part, {})[name] = list(entries)
         write_json(BASELINES, {"format": 1, "parts": parts})
-
-
-def _rounded(data: Any) -> Any:
-    if isinstance(data, dict):
-        return {key: _rounded(value) for key, value in data.items()}
-    if isinstance(data, list):
-        return list(map(_rounded, data))
-    return round(data, 5) if isinstance(data, float) else data
 
 
 @click.command(help=__doc__)

@@ -1,5 +1,6 @@
 """Makes the shipped agents and the docs' larger tables. Run it again to go on after a stop."""
 
+import json
 import re
 from pathlib import Path
 from statistics import median
@@ -12,13 +13,14 @@ from ghostgames_agents.networks.checkpoint import RUN_FILE, checkpoints_in_run
 from ghostgames_agents.networks.shipped import WEIGHTS
 from ghostgames_env import load
 from ghostgames_env.engine import write_atomically, write_json
-from ghostgames_experiments import benchmark, match
+from ghostgames_experiments import benchmark, exploit, match
 from ghostgames_experiments.benchmarks.report import leaderboard_table
 from ghostgames_experiments.benchmarks.suites import ALL_SUITES, LEADERBOARD, SUITES, parts_of
 from ghostgames_experiments.benchmarks.suites import leaderboard as saved_leaderboard
 from ghostgames_experiments.cli.options import PATH
 from ghostgames_experiments.reporting import terminal
 from ghostgames_experiments.reporting.tables import TextTable
+from ghostgames_experiments.studies.display import cell
 from ghostgames_experiments.training.config import read_config
 from ghostgames_experiments.training.function import train_in
 from ghostgames_experiments.training.printing import training_bar
@@ -27,13 +29,17 @@ CONFIGS = Path(__file__).parent / "configs"
 SEEDS = (1, 2, 3)
 GAMES, FRESH_SEED = 20_000, 2026
 DOCS = Path(__file__).parent.parent / "docs"
-_IN_MEMORY_V1 = ("recurrent", "greedy", "forgetful:miss=0.1", "guesser", "notepad", "random")
+_WEAKER = ("forgetful:miss=0.1", "guesser", "notepad", "random")
+_IN_MEMORY_V1 = ("recurrent", "greedy", *_WEAKER)
 SHIPPED = {
     "casper-v0": ("value:depth=1", "value", "expectimax", "heuristic", "runner", "random"),
     "bluffing-v1": ("balanced", "selfplay", "bluffer", "reader", "credulous", "greedy", "random"),
     "bluffing-exact-v0": ("equilibrium", "balanced", "bluffer", "credulous", "random"),
     "memory-v1/two-players": ("optimal", *_IN_MEMORY_V1),
     "memory-v1/four-players": _IN_MEMORY_V1,
+    "memory-v2/short": ("unaided", "greedy", *_WEAKER),
+    "memory-v2/two-players": ("unaided", "recurrent", "greedy", *_WEAKER),
+    "memory-v2/four-players": ("unaided", "recurrent", "greedy", *_WEAKER),
     **dict.fromkeys(
         parts_of("casper-v1"), ("value", "expectimax", "heuristic", "runner", "random")
     ),
@@ -95,7 +101,7 @@ def ship(names: tuple[str, ...], runs: Path) -> None:
 @click.option("--jobs", default=1, show_default=True)
 def leaderboard(names: tuple[str, ...], runs: Path, jobs: int) -> None:
     """Benchmark the shipped agents in these suites or in all, for the package and its docs."""
-    suites = {name: rows for name, rows in saved_leaderboard().items() if not parts_of(name)}
+    suites = json.loads(LEADERBOARD.read_bytes())["suites"]
     for suite in (part for name in names or SHIPPED for part in parts_of(name) or [name]):
         suites[suite] = []
         for agent in SHIPPED[suite]:
@@ -146,6 +152,21 @@ def luck() -> None:
         rows.append([agents, repr(game), f"{games:,}", *cells])
     headers = ["agents", "game", "games ", "than duplicate play ", "than independent games "]
     terminal.print_table(headers, rows)
+
+
+@main.command()
+@click.argument("preset")
+@click.option("--steps", default=750_000, show_default=True)
+def responder(preset: str, steps: int) -> None:
+    """How much of the exact exploitability the belief responder finds in a small game."""
+    game, rows = load("spooky_stairs", preset=preset), []
+    for agent in ("random", "greedy", "reader", "bluffer", "selfplay"):
+        found = exploit(game, agent, steps=steps, seed=FRESH_SEED, exact=True, responders="belief")
+        gain = cell({"value": found["gain"], "ci95": found["ci95"]}, "points")
+        rows.append(
+            [agent, f"{100 * found['exact']:.2f}", gain, f"{found['gain'] / found['exact']:.0%}"]
+        )
+    terminal.print_table(["agent", "exact ", "found ", "share "], rows)
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ SMALL = {
     "study": ["--games=40"],
     "tournament": ["--games=40"],
     "benchmark": ["--games=2"],
+    "compare": ["--games=2"],
     "match": ["--games=20"],
     "dataset": ["--games=20"],
     "play": ["--no-browser"],

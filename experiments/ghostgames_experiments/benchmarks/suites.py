@@ -104,9 +104,9 @@ SUITES = {
     "tracking-v0/medium": _tracking(ghosts=5, follow=1, seed=1959_008),
     "tracking-v0/hard": _tracking(ghosts=5, follow=5, seed=1959_009),
     "memory-v2/short": _rung(
-        "optimal", 1959_012, Scale(0.62, 0.9690, 0.4), players=2, steps=7, cover_first=True
+        "optimal", 1959_012, Scale(0.68, 0.9690, 0.4), players=2, steps=7, cover_first=True
     ),
-    "memory-v2/two-players": _rung("optimal", 1959_013, Scale(0.62, 0.9771, 0.4), players=2),
+    "memory-v2/two-players": _rung("optimal", 1959_013, Scale(0.59, 0.9771, 0.4), players=2),
     "memory-v2/four-players": _rung("greedy", 1959_014, Scale(0.31, 0.6805, 0.22), players=4),
 }
 ALL_SUITES = tuple(dict.fromkeys([*(name.partition("/")[0] for name in SUITES), EXACT_SUITE]))

@@ -48,7 +48,8 @@ def aggregate(statistic: Callable[..., Any], scores: Scores) -> Estimate:
 def probability_of_improvement(scores: Scores, others: Scores) -> Estimate:
     """That a seed of one method beats a seed of the other, in a part that is drawn evenly.
 
-    The interval is Newcombe's (2006, method 5). A bootstrap would call three wins of three certain.
+    A bootstrap would call three wins of three certain. So the interval is a score interval, with
+    Hanley and McNeil's variance as Newcombe made it symmetric, and a correction for continuity.
     """
     pairs = list(zip(scores, others, strict=True))
     value = float(np.mean([np.sign(np.subtract.outer(*pair)).mean() + 1 for pair in pairs]) / 2)
@@ -56,12 +57,13 @@ def probability_of_improvement(scores: Scores, others: Scores) -> Estimate:
     if sizes.min() < 2:
         return {"value": value, "ci95": None}
 
+    half_a_pair = 0.5 / sizes.prod(1).sum()
+
     def excess(truth: float) -> float:
         shape = (1 - truth) / (2 - truth) + truth / (1 + truth)
         variances = truth * (1 - truth) * (1 + (sizes.mean(1) - 1) * shape) / sizes.prod(1)
         margin = stats.norm.ppf(_UPPER_TAIL) * variances.sum() ** 0.5 / len(pairs)
-        return float(abs(truth - value) - margin)
+        return float(abs(truth - value) - half_a_pair - margin)
 
-    inside = min(max(value, 1e-9), 1 - 1e-9)
-    ends = [value if value == end else optimize.brentq(excess, end, inside) for end in (0, 1)]
+    ends = [optimize.brentq(excess, end, value) if excess(end) > 0 else end for end in (0.0, 1.0)]
     return {"value": value, "ci95": ends}

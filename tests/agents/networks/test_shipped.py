@@ -9,12 +9,14 @@ from click.testing import CliRunner
 import ghostgames_env as gg
 from ghostgames_agents import load
 from ghostgames_agents.networks.shipped import WEIGHTS
+from ghostgames_experiments import train
+from ghostgames_experiments.benchmarks.suites import shipped_baselines
 from ghostgames_experiments.training.config import RunConfig, read_config
 from helpers import ROOT, plain_match
 
 NAMES = [
     f"{name}-{players}" for name in ("recurrent", "selfplay", "value") for players in (2, 3, 4)
-] + ["balanced-2"]
+] + ["balanced-2", "unaided-2", "unaided-4"]
 CONFIGS = ROOT / "experiments/configs"
 
 
@@ -38,6 +40,9 @@ def test_each_is_small_and_came_from_its_config(name):
         ("recurrent greedy greedy", 12_000, 0.325),
         ("recurrent greedy greedy greedy", 12_000, 0.245),
         ("recurrent random random random", 12_000, 0.61),
+        ("unaided random", 3000, 0.92),
+        ("unaided optimal", 12_000, 0.45),
+        ("unaided random random random", 12_000, 0.55),
         ("selfplay credulous", 1000, 0.65),
         ("selfplay reader", 3000, 0.50),
         ("balanced bluffer", 12_000, 0.485),
@@ -60,12 +65,21 @@ def test_value_plays_with_limited_sight():
 
 
 @pytest.mark.slow
-def test_the_memory_comparison_trains_and_scores_each_learner(tmp_path, monkeypatch):
-    monkeypatch.setattr("ghostgames_experiments.training.logs.draw_curves", lambda *_: None)
-    script = runpy.run_path(str(ROOT / "experiments/memory.py"))["main"]
-    monkeypatch.setitem(script.callback.__globals__, "SEEDS", (1,))
-    result = CliRunner().invoke(script, ["--runs", tmp_path, "--trial", "--cell=mingru"])
+def test_the_baselines_script_trains_scores_and_ships(runs_here, tmp_path, monkeypatch):
+    def briefly(*arguments, **named):
+        return train(*arguments, **named, steps=1, evaluation_games=2)
+
+    script = runpy.run_path(str(ROOT / "experiments/baselines.py"))["main"]
+    entry_of = script.callback.__globals__["entry_of"]
+    for name, value in {
+        "SEEDS": (1,),
+        "BASELINES": tmp_path / "shipped.json",
+        "train": briefly,
+        "entry_of": lambda run, part, *_: entry_of(run, part, 2, 1, None),
+    }.items():
+        monkeypatch.setitem(script.callback.__globals__, name, value)
+    result = CliRunner().invoke(script, ["tracking-v0/easy", "--only=mingru"])
     assert result.exit_code == 0, result.output
-    for row in ("tracking-v0/hard", "mingru with labels", "curriculum", "no memory"):
-        assert row in result.stdout
-    assert (tmp_path / "trial/memory_comparison.png").exists()
+    parts = json.loads((tmp_path / "shipped.json").read_text())["parts"]
+    assert [seed["state_size"] for seed in parts["tracking-v0/easy"]["mingru"]] == [128]
+    assert parts["memory-v2/short"] == shipped_baselines()["memory-v2/short"]

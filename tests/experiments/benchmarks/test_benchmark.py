@@ -23,7 +23,7 @@ def elsewhere(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_the_benchmark_gives_a_shipped_agent_its_line_of_the_leaderboard():
-    (suite,) = benchmark("forgetful:miss=0.1", "memory/two-players")["suites"]
+    (suite,) = benchmark("forgetful:miss=0.1", "memory-v1/two-players")["suites"]
     (row,) = (row for row in suite["shipped"] if row["name"] == "forgetful:miss=0.1")
     assert suite["standard"]
     assert {key: suite[key] for key in row} == without_rounding(row)
@@ -52,7 +52,7 @@ def test_a_trial_is_marked_and_set_beside_the_shipped_agents_in_every_suite_it_c
     assert re.search(r"^recurrent \(helped\) +\d", printed, re.MULTILINE)
     assert "A trial of 10 games" in printed
     assert re.findall(r"Skipped (\S+):", printed) == [
-        "memory-v1/four-players",
+        "memory-v2/four-players",
         "bluffing-v1",
         "casper-v1",
         "tracking-v0",
@@ -63,7 +63,7 @@ def test_a_trial_is_marked_and_set_beside_the_shipped_agents_in_every_suite_it_c
 
 def test_an_agent_that_fails_a_suite_gets_no_score():
     (suite,) = benchmark(
-        lambda observation, mask: mask.argmin(axis=1), "memory/two-players", games=2
+        lambda observation, mask: mask.argmin(axis=1), "memory-v1/two-players", games=2
     )["suites"]
     assert (suite["score"], len(suite["failures"])) == (None, 4)
 
@@ -79,12 +79,15 @@ def test_the_games_are_as_the_suites_say():
         gg.load("shell_game-v0", ghosts=2, swaps=(0, 16), follow=1),
         gg.load("shell_game-v0", ghosts=5, swaps=(0, 16), follow=1),
         gg.load("shell_game-v0", ghosts=5, swaps=(0, 16), follow=5),
+        gg.load("spooky_stairs-v0", players=2, recall="rivals_only", steps=7, cover_first=True),
+        gg.load("spooky_stairs-v0", players=2, recall="rivals_only"),
+        gg.load("spooky_stairs-v0", players=4, recall="rivals_only"),
     ]
     assert len({suite.seed for suite in SUITES.values()}) == len(SUITES)
 
 
 def test_a_suites_name_may_be_in_any_letter_case():
-    assert suite_names(["Memory", "CASPER-V0", "memory-v1"]) == ["memory-v1", "casper-v0"]
+    assert suite_names(["Memory", "CASPER-V0", "memory-v2"]) == ["memory-v2", "casper-v0"]
 
 
 def test_a_missing_file_is_named_once():

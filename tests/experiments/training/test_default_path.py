@@ -118,8 +118,8 @@ def _help_lists(text):
 @pytest.mark.parametrize(
     ("name", "options", "suites"),
     [
-        ("spooky_stairs", {"recall": "rivals_only"}, ["memory-v1/four-players"]),
-        ("spooky_stairs", {"players": 2, "recall": "rivals_only"}, ["memory-v1/two-players"]),
+        ("spooky_stairs", {"recall": "rivals_only"}, ["memory-v2/four-players"]),
+        ("spooky_stairs", {"players": 2, "recall": "rivals_only"}, ["memory-v2/two-players"]),
         ("spooky_stairs", {"players": 2, "secret_swaps": True}, ["bluffing-v1"]),
         ("casper", {}, ["casper-v1/four-players"]),
         ("casper", {"players": 2}, ["casper-v1/two-players"]),
