@@ -30,6 +30,7 @@ nav:
       - experiments.md
       - tournaments.md
       - benchmark.md
+      - compare.md
       - memory.md
       - bluffing.md
       - viewing.md

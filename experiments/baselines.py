@@ -19,8 +19,8 @@ from ghostgames_experiments.training.protocol import PROTOCOLS
 
 SEEDS = 1, 2, 3
 SELF_PLAY = Path(__file__).parent / "configs/self-play"
-# Each cell's `memory_size` gives the network as many parameters as the LSTM's. Its learning rate
-# was chosen on the short rung, with seed 0 and other dice.
+# The protocols' own cell is the LSTM. Each `memory_size` gives memory-v2's network as many
+# parameters. Each learning rate was chosen on the short rung, with seed 0 and other dice.
 CELLS = {
     "lstm": (48, 0.02),
     "gru": (59, 0.02),
@@ -46,8 +46,9 @@ def methods_of(part: str) -> Iterator[tuple[str, dict[str, Any]]]:
         return
     for cell in FEWER.get(part, CELLS):
         size, rate = CELLS[cell]
-        tuned = {"learning_rate": rate} if part.startswith("memory") else {}
-        yield cell, {"config": part, "settings": {"cell": cell, "memory_size": size} | tuned}
+        own = {"cell": cell, "memory_size": size}
+        own |= {"learning_rate": rate} if part.startswith("memory") else {}
+        yield cell, {"config": part, "settings": {} if cell == "lstm" else own}
 
 
 def ship(part: str, name: str, entries: Sequence[Entry]) -> None:

@@ -11,10 +11,10 @@ from typing import Any
 import click
 import numpy as np
 import torch
-from baselines import SEEDS, ship
 from open_spiel.python import rl_environment
 from open_spiel.python.pytorch import deep_cfr, nfsp
 
+from baselines import SEEDS, ship
 from ghostgames_agents import exploitability
 from ghostgames_env.openspiel import load
 from ghostgames_experiments.benchmarks.exact import EXACT_SUITE

@@ -31,6 +31,7 @@ GAMES, FRESH_SEED = 20_000, 2026
 DOCS = Path(__file__).parent.parent / "docs"
 _WEAKER = ("forgetful:miss=0.1", "guesser", "notepad", "random")
 _IN_MEMORY_V1 = ("recurrent", "greedy", *_WEAKER)
+_FOLLOWERS = ("follower", "follower:last=16", "follower:last=4", "follower:last=0", "random")
 SHIPPED = {
     "casper-v0": ("value:depth=1", "value", "expectimax", "heuristic", "runner", "random"),
     "bluffing-v1": ("balanced", "selfplay", "bluffer", "reader", "credulous", "greedy", "random"),
@@ -43,10 +44,8 @@ SHIPPED = {
     **dict.fromkeys(
         parts_of("casper-v1"), ("value", "expectimax", "heuristic", "runner", "random")
     ),
-    **dict.fromkeys(
-        parts_of("tracking-v0"),
-        ("follower", "follower:last=16", "follower:last=4", "follower:last=0", "random"),
-    ),
+    **dict.fromkeys(parts_of("tracking-v0"), _FOLLOWERS),
+    "tracking-v0/hard": (*_FOLLOWERS, "unaided"),
 }
 LUCK_MATCHES: list[tuple[str, str, dict[str, Any], int]] = [
     ("spooky_stairs", "recurrent optimal", {}, 20_000),

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from ghostgames_agents.networks.checkpoint import opening
+from ghostgames_agents.networks.policy_agent import PolicyAgent
 from ghostgames_env import Game
 from ghostgames_env.engine import InputError, require_game, require_playable
 
@@ -16,3 +18,14 @@ def shipped_path(name: str, game: Game, agent: object) -> Path:
     if not path.exists():
         raise InputError(f"agent {name!r} was not trained for {game.players} players")
     return path
+
+
+class Unaided(PolicyAgent):
+    """An LSTM that learnt from the reward alone, on a ladder of shorter games."""
+
+    games = ("spooky_stairs-v0", "shell_game-v0")
+
+    def __init__(self, game: Game) -> None:
+        with opening(shipped_path("unaided", game, self)) as saved:
+            super().__init__(game, saved.policy(game), saved.recall, saved.deterministic)
+        saved.mark(self)

@@ -16,7 +16,7 @@ from helpers import ROOT, plain_match
 
 NAMES = [
     f"{name}-{players}" for name in ("recurrent", "selfplay", "value") for players in (2, 3, 4)
-] + ["balanced-2", "unaided-2", "unaided-4"]
+] + ["balanced-2", "unaided-1", "unaided-2", "unaided-4"]
 CONFIGS = ROOT / "experiments/configs"
 
 

@@ -61,12 +61,6 @@ class SelfPlay(_ShippedPolicy):
     usual_options = (("secret_swaps", True),)
 
 
-class Unaided(_ShippedPolicy):
-    """An LSTM that learnt the printed game from the reward alone, on a ladder of staircases."""
-
-    _name = "unaided"
-
-
 class Balanced(PublicBeliefAgent):
     """A network that learnt two-player `secret_swaps` by self-play on public belief states."""
 
