@@ -31,7 +31,8 @@ CELLS = {
 }
 # Where two cores did not allow all six.
 FEWER = {
-    "memory-v2/four-players": ("lstm", "gru", "complex"),
+    "memory-v2/two-players": ("lstm", "gru", "mingru", "complex"),
+    "memory-v2/four-players": ("lstm", "mingru"),
     "tracking-v0/easy": ("lstm", "mingru", "complex"),
     "tracking-v0/hard": ("lstm",),
 }

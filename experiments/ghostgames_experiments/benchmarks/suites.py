@@ -104,10 +104,10 @@ SUITES = {
     "tracking-v0/medium": _tracking(ghosts=5, follow=1, seed=1959_008),
     "tracking-v0/hard": _tracking(ghosts=5, follow=5, seed=1959_009),
     "memory-v2/short": _rung(
-        "optimal", 1959_012, Scale(0.68, 0.9690, 0.4), players=2, steps=7, cover_first=True
+        "optimal", 1959_012, Scale(0.685, 0.9690, 0.318), players=2, steps=7, cover_first=True
     ),
-    "memory-v2/two-players": _rung("optimal", 1959_013, Scale(0.59, 0.9771, 0.4), players=2),
-    "memory-v2/four-players": _rung("greedy", 1959_014, Scale(0.31, 0.6805, 0.22), players=4),
+    "memory-v2/two-players": _rung("optimal", 1959_013, Scale(0.594, 0.9771, 0.402), players=2),
+    "memory-v2/four-players": _rung("greedy", 1959_014, Scale(0.306, 0.6805, 0.223), players=4),
 }
 ALL_SUITES = tuple(dict.fromkeys([*(name.partition("/")[0] for name in SUITES), EXACT_SUITE]))
 _BY_DEFAULT = ("memory", "bluffing", "casper", "tracking")

@@ -21,7 +21,14 @@ from ghostgames_agents.networks.checkpoint import Checkpoint, help_in
 from ghostgames_agents.training.algorithms import algorithms
 from ghostgames_agents.training.loop import Task, Trainer
 from ghostgames_agents.training.optimizers import usable_device
-from ghostgames_env.engine import AgentLike, InputError, derive_seed, load_agent, names_code
+from ghostgames_env.engine import (
+    AgentLike,
+    InputError,
+    PlayError,
+    derive_seed,
+    load_agent,
+    names_code,
+)
 from ghostgames_experiments.matches.entrants import global_randomness
 from ghostgames_experiments.matches.match import match
 from ghostgames_experiments.training.config import RunConfig
@@ -64,6 +71,8 @@ def _leaving_no_trace(config: RunConfig) -> Iterator[None]:
         Distribution.set_default_validate_args(False)
         with global_randomness(derive_seed(config.seed)), forked, torch.enable_grad():
             yield
+    except torch.cuda.OutOfMemoryError as error:
+        raise PlayError(f"{device} has too little memory; lower tables or batch_size") from error
     finally:
         torch.set_num_threads(threads)
         Distribution.set_default_validate_args(validates)

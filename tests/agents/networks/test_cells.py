@@ -38,7 +38,7 @@ def test_a_run_in_parts_equals_one_step_at_a_time(name):
     torch.testing.assert_close(state, last, atol=1e-4, rtol=0)
 
 
-@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.parametrize("name", [name for name in SHIPPED if name != "memoryless"])
 def test_each_remembers_within_a_game_and_nothing_of_the_last(name):
     cell, features, state, keeps = example(cell_class(name), steps=6)
     keeps[:], keeps[2] = 1, 0

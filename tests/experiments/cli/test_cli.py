@@ -95,7 +95,7 @@ def test_option_values_as_people_type_them(name, option, value):
         ("tournament spooky_stairs random greedy -o players=3 --luck", "luck is measured in"),
         ("benchmark --games 5", "name an AGENT"),
         ("benchmark gredy", "Did you mean 'greedy'?"),
-        ("benchmark greedy --suite memroy", "Did you mean 'memory-v1'?"),
+        ("benchmark greedy --suite memroy", "Did you mean 'memory-v2'?"),
         ("benchmark greedy --suite casper", "plays spooky_stairs-v0, not casper-v0"),
         ("benchmark greedy --games 0", "games must be"),
         ("train casper --out x --jobs 2", "give those too"),
@@ -152,7 +152,7 @@ def test_list_shows_every_game_option_and_agent():
     names = [agent["name"] for agent in data["agents"]]
     assert " ".join(names) == (
         "random balanced bluffer credulous equilibrium expectimax follower forgetful greedy "
-        "guesser heuristic notepad optimal reader recurrent runner selfplay tracker value"
+        "guesser heuristic notepad optimal reader recurrent runner selfplay tracker unaided value"
     )
     assert "forgetful:miss=0.1" in text
 
