@@ -23,7 +23,7 @@ from ghostgames_experiments.comparison.runs import Entry
 
 PART = f"{EXACT_SUITE}/tiny"
 EVALUATIONS, LAYERS = 5, (64, 64)
-NFSP_STEPS, ITERATIONS = 300_000, 30
+NFSP_STEPS, ITERATIONS = 120_000, 30
 # After each fifth of its training: the steps so far, the policy, and the networks that it plays by.
 Training = Iterator[tuple[int, Any, Sequence[torch.nn.Module]]]
 
