@@ -1,5 +1,6 @@
 """Trains the baselines that `ghostgames compare` shows. Run it again to go on after a stop."""
 
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import gettempdir
@@ -12,7 +13,7 @@ from ghostgames_agents.networks.checkpoint import runs_in
 from ghostgames_env.engine import write_json
 from ghostgames_experiments import train
 from ghostgames_experiments.benchmarks.exact import EXACT_PARTS, EXACT_SUITE
-from ghostgames_experiments.benchmarks.suites import BASELINES, game_of, shipped_baselines
+from ghostgames_experiments.benchmarks.suites import BASELINES, game_of
 from ghostgames_experiments.cli.options import PATH
 from ghostgames_experiments.comparison.runs import Entry, entry_of, runs_at
 from ghostgames_experiments.training.protocol import PROTOCOLS
@@ -31,8 +32,8 @@ CELLS = {
 }
 # Where two cores did not allow all six.
 FEWER = {
-    "memory-v2/two-players": ("lstm", "gru", "mingru", "complex"),
-    "memory-v2/four-players": ("lstm", "mingru"),
+    "memory-v2/two-players": ("lstm", "gru", "mingru"),
+    "memory-v2/four-players": ("lstm",),
     "tracking-v0/easy": ("lstm", "mingru", "complex"),
     "tracking-v0/hard": ("lstm",),
 }
@@ -54,7 +55,7 @@ def methods_of(part: str) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def ship(part: str, name: str, entries: Sequence[Entry]) -> None:
     with FileLock(Path(gettempdir(), "ghostgames-baselines.lock")):  # for two of these at once
-        parts = shipped_baselines()
+        parts = json.loads(BASELINES.read_bytes())["parts"]
         parts.setdefault(part, {})[name] = list(entries)
         write_json(BASELINES, {"format": 1, "parts": parts})
 

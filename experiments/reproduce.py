@@ -14,8 +14,14 @@ from ghostgames_agents.networks.shipped import WEIGHTS
 from ghostgames_env import load
 from ghostgames_env.engine import write_atomically, write_json
 from ghostgames_experiments import benchmark, exploit, match
+from ghostgames_experiments.benchmarks.exact import EXACT_SUITE
 from ghostgames_experiments.benchmarks.report import leaderboard_table
-from ghostgames_experiments.benchmarks.suites import ALL_SUITES, LEADERBOARD, SUITES, parts_of
+from ghostgames_experiments.benchmarks.suites import (
+    ALL_SUITES,
+    LEADERBOARD,
+    parts_of,
+    parts_to_compare,
+)
 from ghostgames_experiments.benchmarks.suites import leaderboard as saved_leaderboard
 from ghostgames_experiments.cli.options import PATH
 from ghostgames_experiments.reporting import terminal
@@ -31,11 +37,18 @@ GAMES, FRESH_SEED = 20_000, 2026
 DOCS = Path(__file__).parent.parent / "docs"
 _WEAKER = ("forgetful:miss=0.1", "guesser", "notepad", "random")
 _IN_MEMORY_V1 = ("recurrent", "greedy", *_WEAKER)
+_IN_SECRET = ("random", "greedy", "credulous", "reader", "bluffer", "selfplay", "balanced")
 _FOLLOWERS = ("follower", "follower:last=16", "follower:last=4", "follower:last=0", "random")
 SHIPPED = {
     "casper-v0": ("value:depth=1", "value", "expectimax", "heuristic", "runner", "random"),
     "bluffing-v1": ("balanced", "selfplay", "bluffer", "reader", "credulous", "greedy", "random"),
-    "bluffing-exact-v0": ("equilibrium", "balanced", "bluffer", "credulous", "random"),
+    **dict.fromkeys(
+        parts_of("bluffing-v2"), ("balanced", "selfplay", "bluffer", "reader", "random")
+    ),
+    **dict.fromkeys(
+        parts_to_compare(EXACT_SUITE), ("equilibrium", "balanced", "bluffer", "credulous", "random")
+    ),
+    **dict.fromkeys(parts_of("sight-v0"), ("scout", "value", "tracker", "heuristic")),
     "memory-v1/two-players": ("optimal", *_IN_MEMORY_V1),
     "memory-v1/four-players": _IN_MEMORY_V1,
     "memory-v2/short": ("unaided", "greedy", *_WEAKER),
@@ -95,23 +108,23 @@ def ship(names: tuple[str, ...], runs: Path) -> None:
 
 
 @main.command()
-@click.argument("names", nargs=-1, type=click.Choice([*dict.fromkeys([*ALL_SUITES, *SUITES])]))
+@click.argument("names", nargs=-1, type=click.Choice([*dict.fromkeys([*ALL_SUITES, *SHIPPED])]))
 @_RUNS
 @click.option("--jobs", default=1, show_default=True)
 def leaderboard(names: tuple[str, ...], runs: Path, jobs: int) -> None:
     """Benchmark the shipped agents in these suites or in all, for the package and its docs."""
-    suites = json.loads(LEADERBOARD.read_bytes())["suites"]
-    for suite in (part for name in names or SHIPPED for part in parts_of(name) or [name]):
-        suites[suite] = []
+    for suite in (part for name in names or SHIPPED for part in parts_to_compare(name)):
+        rows = []
         for agent in SHIPPED[suite]:
             out = runs / "leaderboard" / re.sub("[:/]", "-", f"{suite}-{agent}")
             with terminal.progress_bar(out.name, keep=True) as update:
                 (result,) = benchmark(agent, suite, out=out, jobs=jobs, progress=update)["suites"]
             if result["failures"]:
                 raise click.ClickException(f"{agent} failed: {result['failures'][0]['error']}")
-            suites[suite].append({key: result[key] for key in _KEPT if key in result})
-        suites[suite].sort(key=_best_first)
-    write_json(LEADERBOARD, {"format": 1, "suites": suites})
+            rows.append({key: result[key] for key in _KEPT if key in result})
+        suites = json.loads(LEADERBOARD.read_bytes())["suites"]
+        suites[suite] = sorted(rows, key=_best_first)
+        write_json(LEADERBOARD, {"format": 1, "suites": suites})
     board, page = saved_leaderboard(), DOCS / "benchmark.md"
     above = page.read_text(encoding="utf-8").partition("\n### ")[0]
     sections = (
@@ -155,12 +168,12 @@ def luck() -> None:
 
 @main.command()
 @click.argument("preset")
-@click.option("--steps", default=750_000, show_default=True)
-def responder(preset: str, steps: int) -> None:
-    """How much of the exact exploitability the belief responder finds in a small game."""
+@click.argument("agents", nargs=-1)
+def responder(preset: str, agents: tuple[str, ...]) -> None:
+    """How much of the exact exploitability default `exploit` finds in a small game."""
     game, rows = load("spooky_stairs", preset=preset), []
-    for agent in ("random", "greedy", "reader", "bluffer", "selfplay"):
-        found = exploit(game, agent, steps=steps, seed=FRESH_SEED, exact=True, responders="belief")
+    for agent in agents or _IN_SECRET:
+        found = exploit(game, agent, seed=FRESH_SEED, exact=True)
         gain = cell({"value": found["gain"], "ci95": found["ci95"]}, "points")
         rows.append(
             [agent, f"{100 * found['exact']:.2f}", gain, f"{found['gain'] / found['exact']:.0%}"]

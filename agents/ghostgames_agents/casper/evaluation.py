@@ -7,6 +7,7 @@ import numpy as np
 from ghostgames_agents.casper.features import (
     AT_RISK,
     FEATURES,
+    FOG_FEATURES,
     LISTING,
     STANDS,
     feature_of,
@@ -21,6 +22,7 @@ from ghostgames_env.engine import (
     Struct,
     Structs,
     as_index,
+    as_int,
     compiled,
     inlined,
     load_vector,
@@ -41,9 +43,10 @@ SHAPES = {
     "score_weight": (NARROW, SIDES),
     "score_bias": (SIDES,),
 }
+FOG_SHAPES = SHAPES | {"wide_weight": (FOG_FEATURES, WIDE)}
 JUDGE = struct_dtype(
     [
-        *((name, np.float32, shape) for name, shape in SHAPES.items()),
+        *((name, np.float32, shape) for name, shape in FOG_SHAPES.items()),
         ("is_linear", np.int32),  # then the first layer's first outputs are the scores
     ]
 )
@@ -72,7 +75,7 @@ def _new_judge() -> Structs:
 def network_judge(weights: Mapping[str, Floats]) -> Structs:
     judge = _new_judge()
     for name in SHAPES:
-        judge[name] = weights[name]
+        judge[name][0, : len(weights[name])] = weights[name]
     return judge
 
 
@@ -129,9 +132,15 @@ def evaluate(state: CasperState, judge: Struct, scratch: Struct, chances: Double
         for seat in range(players):
             chances[seat] = (state.returns[seat] * (players - 1) + 1) / players
         return
-    list_features(state, scratch)
+    list_features(state, as_int(0), scratch)
+    judge_listing(state, judge, scratch, chances)
+
+
+@inlined
+def judge_listing(state: CasperState, judge: Struct, scratch: Struct, chances: Doubles) -> None:
+    """As `evaluate`, by the features that are in `scratch`."""
     _score_sides(judge, scratch)
-    highest, total = -np.inf, 0.0
+    players, highest, total = state.players, -np.inf, 0.0
     for seat in range(players):
         highest = max(highest, scratch.scores[side_of(state, seat)])
     for seat in range(players):

@@ -5,6 +5,7 @@ Shipped and stored value networks rest on this numbering, so it must not change.
 
 import numpy as np
 
+from ghostgames_agents.casper.belief import PLACES
 from ghostgames_agents.casper.search import REACH
 from ghostgames_env.engine import (
     Struct,
@@ -33,13 +34,20 @@ from ghostgames_env.games.casper.board import (
 )
 from ghostgames_env.games.casper.moves import discs_of, with_room_for
 
-PLACES = HOME - START + 1
 # Each plane has one feature for each side and progress.
 PLANES = 4
 STANDS, HAS_COMPANY, AT_RISK, HINDERED = range(PLANES)
 ATTACKS = PLANES * SIDES * PLACES  # one for each side
 DOUBLES = ATTACKS + SIDES  # one for each count of doubles so far in this turn
 FEATURES = DOUBLES + PENALTY_DOUBLES
+# A network for limited sight also reads these. The first two go by the progress of a seat's discs.
+UNSEEN_THREAT = FEATURES
+UNSEEN_PREY = UNSEEN_THREAT + OWN_STAR + 1
+UNSEEN = UNSEEN_PREY + OWN_STAR + 1  # how many discs, for each side
+PRIZE = UNSEEN + SIDES  # what the spin's landings are expected to capture
+SIGHT, SIGHTS = PRIZE + 1, (0, 2, 5, 12)  # one for each range that ends there, and one beyond
+FOG_FEATURES = SIGHT + len(SIGHTS) + 1
+# A disc either has company or is at risk, which leaves room for all the others.
 MOST_LISTED = PLANES * SIDES * DISCS + SIDES + 1
 # A blockade further ahead than this is no longer in the way.
 _HINDRANCE_RANGE = 16
@@ -79,7 +87,7 @@ def _hindrance(side: int, progress: int, blockade: int) -> float:
 
 # [sides from the first disc to the second, its progress - START, the second's progress - START]
 _PROGRESS = range(START, HOME + 1)
-_THREAT, _HINDRANCE = (
+THREAT, _HINDRANCE = (
     np.array(
         [[[rule(side, a, b) for b in _PROGRESS] for a in _PROGRESS] for side in range(SIDES)],
         np.float32,
@@ -109,7 +117,7 @@ def _place_of(state: CasperState, seat: int, disc: int) -> int:
 
 
 @inlined
-def _add(listing: Struct, count: int, feature: int, value: float) -> int:
+def add_feature(listing: Struct, count: int, feature: int, value: float) -> int:
     """Returns the new count."""
     listing.features[as_index(count)] = feature
     listing.values[as_index(count)] = value
@@ -141,7 +149,7 @@ def _risk(state: CasperState, seat: int, place: int, repeats: int, listing: Stru
         if rival != seat:
             apart, threat = _sides_apart(state, rival, seat), np.float32(0)
             for disc in range(DISCS):
-                chance = _THREAT[apart, _place_of(state, rival, disc), place]
+                chance = THREAT[apart, _place_of(state, rival, disc), place]
                 threat += np.float32(0) if has_bit(repeats, rival * DISCS + disc) else chance
             listing.attacks[side_of(state, rival)] += threat
             risk += threat
@@ -161,27 +169,29 @@ def _hindered(state: CasperState, seat: int, place: int, blockades: int) -> floa
 
 
 @compiled
-def list_features(state: CasperState, listing: Struct) -> None:
+def list_features(state: CasperState, unseen: int, listing: Struct) -> None:
+    """The `unseen` discs only stand somewhere: they neither threaten, nor are at risk."""
     count = 0
     for side in range(SIDES):
         listing.attacks[side] = 0
     firsts, blockades, repeats = _sharing_a_place(state)
+    repeats |= unseen
     for seat in range(state.players):
         side = side_of(state, seat)
         for disc in range(DISCS):
             place, number = _place_of(state, seat, disc), seat * DISCS + disc
             progress = START + place
-            count = _add(listing, count, feature_of(STANDS, side, progress), 1.0)
+            count = add_feature(listing, count, feature_of(STANDS, side, progress), 1.0)
             if has_bit(repeats, number):
                 continue
             if has_bit(firsts, number):
-                count = _add(listing, count, feature_of(HAS_COMPANY, side, progress), 1.0)
+                count = add_feature(listing, count, feature_of(HAS_COMPANY, side, progress), 1.0)
             elif on_track(progress):
                 risk = _risk(state, seat, place, repeats, listing)
-                count = _add(listing, count, feature_of(AT_RISK, side, progress), risk)
+                count = add_feature(listing, count, feature_of(AT_RISK, side, progress), risk)
             if blockades:
                 hindered = _hindered(state, seat, place, blockades)
-                count = _add(listing, count, feature_of(HINDERED, side, progress), hindered)
+                count = add_feature(listing, count, feature_of(HINDERED, side, progress), hindered)
     for side in range(SIDES):
-        count = _add(listing, count, ATTACKS + side, float(listing.attacks[side]))
-    listing.count = _add(listing, count, DOUBLES + state.doubles, 1.0)
+        count = add_feature(listing, count, ATTACKS + side, float(listing.attacks[side]))
+    listing.count = add_feature(listing, count, DOUBLES + state.doubles, 1.0)

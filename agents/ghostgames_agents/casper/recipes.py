@@ -7,17 +7,11 @@ from ghostgames_env import Game
 
 
 def recipes(game: Game) -> Iterator[Recipe]:
-    values: Recipe = {
-        "algorithm": "td",
-        "steps": 10_000_000,
-        "evaluations": 5,
-        "settings": {"tables": 1024, "batch_size": 4096},
-    }
-    # Values that are learnt in plain view play better in the fog than a policy that learnt there.
-    in_plain_view = [{"options": {"sight": None}}] * (game.options["sight"] is not None)
-    yield values | {"stages": in_plain_view}
-    policy: Recipe = {"steps": 8_000_000, "threads": THREADS, "evaluations": 5}
     sizes = {"tables": 1024, "batch_size": 4096}
+    values: Recipe = {"steps": 10_000_000, "evaluations": 5, "settings": sizes}
+    is_foggy = game.options["sight"] is not None
+    yield values | {"algorithm": "belief-td" if is_foggy else "td", "self_play": True}
+    policy: Recipe = {"steps": 8_000_000, "threads": THREADS, "evaluations": 5}
     yield policy | {"algorithm": "recurrent", "against": ["heuristic", "random"], "settings": sizes}
     # Nothing is gained by being unpredictable here, so the pull to uniform play is slight.
     pulls = {"ent_coef": 0.02, "last_ent_coef": 0.005, "gae_lambda": 0.4}

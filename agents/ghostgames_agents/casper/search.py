@@ -1,6 +1,8 @@
 """Tries every way to play a spin with the engine's rules, and judges where each leads."""
 
+from collections.abc import Callable
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +22,7 @@ from ghostgames_env.engine import (
     inlined,
     kernel,
     local_structs,
+    local_zeros,
     lowest_bit,
     set_of,
     simulator_of,
@@ -46,7 +49,7 @@ from ghostgames_env.games.casper.rules import apply_action
 
 # Moves looked ahead: any whole spin, and the first bonuses that it earns.
 _DEPTH = 7
-_STACK = _DEPTH + 1
+STACK = _DEPTH + 1
 _ROWS_BETWEEN_INTERRUPTS = 4096
 
 # The judge's weights, in squares of progress.
@@ -81,10 +84,8 @@ _ENTRY_CHANCE = _chance_to_move(ENTRY_AMOUNT)
 # What is thought of unseen rival discs, by the observer's progress: the chance that one captures
 # a disc standing there, and the expected worth of landing there.
 HUNCH = struct_dtype([("threat", np.float64, (HOME + 1,)), ("prize", np.float64, (HOME + 1,))])
-# Of one search: the hunch's prizes by depth, and by progress the capture chances known so far.
-_NOTES = struct_dtype(
-    [("gains", np.float64, (_DEPTH + 1,)), ("risks", np.float64, (OWN_STAR + 1,))]
-)
+# Of one search: by progress, the capture chances that are known so far.
+_NOTES = struct_dtype([("risks", np.float64, (OWN_STAR + 1,))])
 _UNKNOWN = -1.0
 
 
@@ -137,7 +138,9 @@ def _risk(
 
 
 @compiled
-def _judge(root: CasperState, state: CasperState, hunch: Struct, notes: Struct) -> float:
+def _judge(
+    root: CasperState, state: CasperState, prize: float, hunch: Struct, notes: Struct
+) -> float:
     if state.player == TERMINAL and not state.truncated:
         return _WIN
     rival_share = 1 / (state.players - 1)
@@ -154,46 +157,54 @@ def _judge(root: CasperState, state: CasperState, hunch: Struct, notes: Struct) 
             score -= _risk(root, state, hunch, notes, as_index(progress)) * at_stake
         for rival in range(1, state.players):
             score -= rival_share * WORTH[state.discs[rival, disc] - START]
-    return score
+    return score + prize
 
 
-@compiled
-def _best_opening(stack: Structs, notes: Struct, hunch: Struct, fallback: int) -> int:
-    """Search depth first from `stack[0]`. Each state's `legal` holds the actions yet to try."""
-    best_score, best_action, opening = -np.inf, fallback, fallback
-    depth, gains = 0, notes.gains
-    for progress in range(OWN_STAR + 1):
-        notes.risks[progress] = _UNKNOWN
-    while depth >= 0:
-        node = stack[depth]
-        if not node.legal:
-            depth -= 1
-            continue
-        action = lowest_bit(node.legal)
-        node.legal ^= 1 << action
-        if depth == 0:
-            opening = action
-        stack[depth + 1] = node
-        child = stack[depth + 1]
-        apply_action(child, action)
-        gains[depth + 1] = gains[depth] + hunch.prize[child.discs[OBSERVER, action % DISCS]]
-        if child.player == OBSERVER and depth + 1 < _DEPTH:
-            depth += 1
-            continue
-        score = _judge(stack[0], child, hunch, notes) + gains[depth + 1]
-        if score > best_score:
-            best_score, best_action = score, opening
-    return best_action
+def searching(judge: Callable[..., float]) -> Callable[[Structs, Struct, Any, int], int]:
+    """A search by `judge(root, end, prize, hunch, notes)`, which may spoil `end`."""
+
+    def best_opening(stack: Structs, hunch: Struct, notes: Any, fallback: int) -> int:
+        """Depth first from `stack[0]`. Each state's `legal` holds the actions yet to try."""
+        best_score, best_action, opening = -np.inf, fallback, fallback
+        depth, prizes = 0, local_zeros(STACK)
+        while depth >= 0:
+            node = stack[depth]
+            if not node.legal:
+                depth -= 1
+                continue
+            action = lowest_bit(node.legal)
+            node.legal ^= 1 << action
+            if depth == 0:
+                opening = action
+            stack[depth + 1] = node
+            child = stack[depth + 1]
+            apply_action(child, action)
+            prizes[depth + 1] = prizes[depth] + hunch.prize[child.discs[OBSERVER, action % DISCS]]
+            if child.player == OBSERVER and depth + 1 < _DEPTH:
+                depth += 1
+                continue
+            score = judge(stack[0], child, float(prizes[depth + 1]), hunch, notes)
+            if score > best_score:
+                best_score, best_action = score, opening
+        return best_action
+
+    best_opening.__qualname__ += judge.__module__.replace(".", "_")
+    return compiled(best_opening)
+
+
+_best_opening = searching(_judge)
 
 
 @compiled
 def best_spin(view: Floats, legal: int, hunch: Struct, blank: Structs) -> int:
-    stack = local_structs(_STACK, blank.dtype)
+    stack, notes = local_structs(STACK, blank.dtype), local_structs(1, _NOTES)[0]
     stack[0] = blank[0]
     rebuild(view, legal, stack[0])
     if count_bits(as_int(stack[0].legal)) < 2:
         return lowest_bit(legal)
-    return _best_opening(stack, local_structs(1, _NOTES)[0], hunch, lowest_bit(legal))
+    for progress in range(OWN_STAR + 1):
+        notes.risks[progress] = _UNKNOWN
+    return _best_opening(stack, hunch, notes, lowest_bit(legal))
 
 
 @kernel

@@ -74,5 +74,5 @@ def _play(
                 make_shortlist(search, as_int(0), as_int(1))
                 positions[step] = search.ends[0, 0]
             evaluate(state, search.judge[0], search.scratch[0], trail.chances[table, step])
-            list_features(state, trail.listings[table, step])
+            list_features(state, as_int(0), trail.listings[table, step])
     return stop

@@ -1,13 +1,15 @@
 """`td`: TD(λ) self-play for Casper's value network, on the positions after a spin."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ghostgames_agents.casper.evaluation import SHAPES, network_judge
-from ghostgames_agents.casper.features import LISTING, MOST_LISTED
+from ghostgames_agents.casper.features import FEATURES, LISTING, MOST_LISTED
 from ghostgames_agents.casper.self_play import Trail, play_on
 from ghostgames_agents.casper.value import VALUE
 from ghostgames_agents.networks.cell_check import weights_of
@@ -25,13 +27,16 @@ _FIRST_SPREAD = {"wide_weight": 0.03, "narrow_weight": 0.15, "score_weight": 0.0
 class ValueNetwork(nn.ParameterDict):
     """The torch twin of `casper.evaluation`."""
 
-    def __init__(self) -> None:
-        super().__init__(
-            {
-                name: torch.randn(shape) * _FIRST_SPREAD.get(name, 0)
-                for name, shape in SHAPES.items()
-            }
-        )
+    def __init__(self, shapes: Mapping[str, tuple[int, ...]]) -> None:
+        super().__init__({n: torch.randn(x) * _FIRST_SPREAD.get(n, 0) for n, x in shapes.items()})
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], *flags: Any, **named: Any) -> Any:
+        """A network that learnt in plain view may start one for the fog, which it then ignores."""
+        weights = dict(state_dict)
+        if len(wide := weights.get("wide_weight", ())) == FEATURES:
+            missing = len(self["wide_weight"]) - FEATURES
+            weights["wide_weight"] = nn.functional.pad(wide, (0, 0, 0, missing))
+        return super().load_state_dict(weights, *flags, **named)
 
     def log_chances(self, positions: Structs, listings: Structs) -> Tensor:
         """(seats, positions): the logarithm of each seat's chance of winning."""
@@ -67,21 +72,45 @@ class TDSettings(Settings):
             raise InputError(f"algorithm 'td' is for casper-v0, not {game.id}")
         if game.options["sight"] is not None:
             raise InputError(
-                "algorithm 'td' learns from whole positions, so train it without sight; "
-                "its agent can still play with limited sight"
+                "algorithm 'td' learns from whole positions, so train it without sight, or "
+                "use algorithm 'belief-td'"
             )
 
 
-class TDTrainer(Trainer[TDSettings]):
-    """One step is one spin. The dice explore, so every seat simply plays its best."""
+OwnSettings = TypeVar("OwnSettings", bound=TDSettings)
+
+
+class ValueTrainer(Trainer[OwnSettings]):
+    """`collect` leaves a `_trail`, its `_targets`, and the places in it that are `_in_play`."""
 
     network: ValueNetwork
     widest_for_soap = 512  # not the sparse features
+    kind, shapes = VALUE, SHAPES
+    _trail: Trail
+    _targets: Doubles
+    _in_play: Ints
+
+    def __init__(self, task: Task[OwnSettings]) -> None:
+        super().__init__(task)
+        task.require_room(3 * LISTING.itemsize)
+        self.network = ValueNetwork(self.shapes).to(task.device)
+
+    def loss(self, examples: Ints) -> dict[str, Tensor]:
+        batch, trail = tuple(self._in_play[examples].T), self._trail
+        wanted = self.tensor(self._targets[batch].T).float()
+        log_chances = self.network.log_chances(trail.positions[batch], trail.listings[batch])
+        error = nn.functional.kl_div(log_chances, wanted, reduction="sum") / len(examples)
+        return {"loss": error, "value_loss": error}
+
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint(self.game, "none", self.kind, weights_of(self.network))
+
+
+class TDTrainer(ValueTrainer[TDSettings]):
+    """One step is one spin. The dice explore, so every seat simply plays its best."""
 
     def __init__(self, task: Task[TDSettings]) -> None:
         super().__init__(task)
-        task.require_room(3 * LISTING.itemsize)
-        self.network = ValueNetwork().to(task.device)
         self._positions = simulator_of(self.game).blank.repeat(self.settings.tables)
 
     def collect(self) -> int:
@@ -92,16 +121,6 @@ class TDTrainer(Trainer[TDSettings]):
         self._in_play = np.argwhere(trail.positions["player"][:, :-1] != TERMINAL)
         self.steps += settings.tables * settings.n_steps
         return len(self._in_play)
-
-    def loss(self, examples: Ints) -> dict[str, Tensor]:
-        batch, trail = tuple(self._in_play[examples].T), self._trail
-        wanted = self.tensor(self._targets[batch].T).float()
-        log_chances = self.network.log_chances(trail.positions[batch], trail.listings[batch])
-        error = nn.functional.kl_div(log_chances, wanted, reduction="sum") / len(examples)
-        return {"loss": error, "value_loss": error}
-
-    def checkpoint(self) -> Checkpoint:
-        return Checkpoint(self.game, "none", VALUE, weights_of(self.network))
 
 
 def td_targets(trail: Trail, td_lambda: float) -> Doubles:

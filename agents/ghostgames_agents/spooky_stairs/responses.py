@@ -1,12 +1,14 @@
 """Exact best responses in Spooky Stairs: by positions in the open game, or else by its tree."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 from ghostgames_agents.spooky_stairs.solver.best_response import BestResponse, open_game_response
 from ghostgames_agents.spooky_stairs.solver.turn_limit import require_remote_turn_limit
 from ghostgames_agents.spooky_stairs.solver.value_function import require_open_stairs
 from ghostgames_agents.spooky_stairs.tree_solver.best_response import TreeResponse
 from ghostgames_agents.spooky_stairs.tree_solver.size import has_secrets
+from ghostgames_agents.spooky_stairs.tree_solver.treeplex import gain_of
 from ghostgames_env import Game
 from ghostgames_env.engine import AgentLike, InputError, Progress, checks
 
@@ -24,7 +26,7 @@ def best_response(
     An opponent is asked through `probabilities` if it has that, and otherwise through `act`, as a
     deterministic agent. Without `secret_swaps` it is asked about every position, and `max_turns`
     must be out of reach. With them it is asked about every history, so it may have a memory; but
-    the game must be small and for two players.
+    the game must be small.
 
     sorted_lanes: without `secret_swaps`, ask only about lanes in order of their steps. That is up
         to 24 times less work, and exact if lane numbers make no difference to the opponents.
@@ -35,7 +37,7 @@ def best_response(
     given = opponents if isinstance(opponents, list | tuple) else [opponents] * (game.players - 1)
     rivals = checks.listed("opponents", given, game.players - 1, lambda _, rival: rival)
     if has_secrets(game):
-        return TreeResponse(game, rivals[0], check).with_agent(progress)
+        return TreeResponse(game, rivals, check).with_agent(progress)
     return open_game_response(game, rivals, bool(sorted_lanes), check, progress)
 
 
@@ -47,16 +49,32 @@ def exploitability(
     check: bool = True,
     progress: Progress | None = None,
 ) -> float:
-    """Half the expected return of the `best_response` to `agent`, as a mean over two seats.
+    """The mean of `gains_by_turn`: NashConv over the number of players, as a share of wins."""
+    flags = {"sorted_lanes": sorted_lanes, "check": check}
+    return fmean(gains_by_turn(game, agent, progress=progress, **flags))
 
-    That is how far above one half it wins, if a draw counts as half a win.
+
+def gains_by_turn(
+    game: Game,
+    agent: AgentLike,
+    *,
+    sorted_lanes: bool = False,
+    check: bool = True,
+    progress: Progress | None = None,
+) -> tuple[float, ...]:
+    """For each seat, in the order of play, how far a `best_response` wins above a fair share.
+
+    `agent` holds all other seats. A draw is shared equally.
     """
     _check_flags(game, sorted_lanes, check, "exploitability")
-    if game.players != 2:
-        raise InputError(f"exploitability is for 2 players, not {game.players}; use best_response")
+    rivals = [agent] * (game.players - 1)
     if has_secrets(game):
-        return TreeResponse(game, agent, check).mean_return(progress) / 2
-    return open_game_response(game, [agent], bool(sorted_lanes), check, progress).mean_return / 2
+        returns = TreeResponse(game, rivals, check).return_by_turn(progress)
+    else:
+        returns = open_game_response(
+            game, rivals, bool(sorted_lanes), check, progress
+        ).return_by_turn
+    return tuple(gain_of(each, game.players) for each in returns)
 
 
 def _check_flags(game: Game, sorted_lanes: object, check: object, what: str) -> None:

@@ -19,7 +19,7 @@ from ghostgames_env.engine import (
     stamp,
     write_json,
 )
-from ghostgames_experiments.benchmarks.exact import EXACT_SUITE, ExactSuite, is_exact
+from ghostgames_experiments.benchmarks.exact import ExactSuite, is_exact
 from ghostgames_experiments.benchmarks.seeds import SeedsBenchmark
 from ghostgames_experiments.benchmarks.suites import (
     SUITES,
@@ -60,7 +60,7 @@ def benchmark(
         the mean over them.
     suites: names such as "memory-v2", or a part such as "tracking-v0/easy"; by default, those that
         fit the game that a run was trained on or, for any other agent, the newest of
-        memory, bluffing, casper and tracking, as far as it can be built for them.
+        memory, bluffing, casper, sight and tracking, as far as it can be built for them.
     games: against each opponent or of each length, for a trial that is not standard.
     The other arguments are those of `tournament`.
     """
@@ -143,7 +143,7 @@ class Benchmark(Competition):
             return {"suite": name, **found, "shipped": board[name]}
 
         suites = [result_of(name) for name in self._suites]
-        suites += [exact.result() | {"shipped": board[EXACT_SUITE]} for exact in self._exact]
+        suites += [exact.result() | {"shipped": board[exact.suite]} for exact in self._exact]
         return {
             **stamp(RESULT_FORMAT),
             "agent": self._name,

@@ -21,15 +21,20 @@ from ghostgames_experiments.benchmarks.views import entered
 from ghostgames_experiments.matches.entrants import Entrant, global_randomness
 from ghostgames_experiments.workers.pool import Workers
 
-EXACT_SUITE = "bluffing-exact-v0"
-PRESETS = ("tiny", "medium", "large")
-EXACT_PARTS = {f"{EXACT_SUITE}/{preset}": preset for preset in PRESETS}
+_FOR_TWO = "tiny", "medium", "large"
+EXACT_SUITES = {"bluffing-exact-v0": _FOR_TWO, "bluffing-exact-v1": (*_FOR_TWO, "trio")}
+EXACT_SUITE = [*EXACT_SUITES][-1]  # the newest, under whose parts our own figures are stored
+EXACT_PARTS = {f"{suite}/{each}": each for suite in EXACT_SUITES for each in EXACT_SUITES[suite]}
 _GAME = "spooky_stairs-v0"
 _FORMAT = 2  # format 1 does not tell whose figure it is
 
 
 def is_exact(suite: str) -> bool:
-    return suite.partition("/")[0] == EXACT_SUITE
+    return suite.partition("/")[0] in EXACT_SUITES
+
+
+def presets_of(suite: str) -> tuple[str, ...]:
+    return EXACT_SUITES.get(suite) or (EXACT_PARTS[suite],)
 
 
 def exact_game(preset: str) -> Game:
@@ -39,13 +44,15 @@ def exact_game(preset: str) -> Game:
 class ExactSuite:
     def __init__(self, suite: str, name: str, agent: AgentLike, is_trial: bool) -> None:
         self.suite, self._is_standard = suite, suite in EXACT_PARTS or not is_trial
-        presets = PRESETS[:1] if is_trial else PRESETS
-        presets = (EXACT_PARTS[suite],) if suite in EXACT_PARTS else presets
+        presets = presets_of(suite)[: 1 if is_trial else None]
         entries = {p: entered(name, agent, exact_game(p), False) for p in presets}
         self._entrants = {preset: entrant for preset, (entrant, _) in entries.items()}
         self._games = {preset: game for preset, (_, game) in entries.items()}
         self._found: dict[str, float] = {}
         self._errors: dict[str, str] = {}
+
+    def _path(self, folder: Path, preset: str) -> Path:
+        return folder / f"{self.suite.partition('/')[0]}-{preset}.json"
 
     def _stamp(self, preset: str) -> dict[str, Any]:
         return {**stamp(_FORMAT), "identity": self._entrants[preset].identity}
@@ -53,9 +60,9 @@ class ExactSuite:
     def outdated_in(self, folder: Path) -> dict[Path, str]:
         """The saved figures that are not certain to be this agent's."""
         return {
-            _path(folder, preset): entrant.name
+            self._path(folder, preset): entrant.name
             for preset, entrant in self._entrants.items()
-            if (saved := _saved(folder, preset))
+            if (saved := _saved(self._path(folder, preset)))
             and not (entrant.identity and self._stamp(preset).items() <= saved.items())
         }
 
@@ -67,7 +74,7 @@ class ExactSuite:
             return partial(_figure_or_error, game, self._entrants[preset].packed_for(workers, game))
 
         for preset in self._games:
-            if saved := _saved(folder, preset):
+            if saved := _saved(self._path(folder, preset)):
                 self._found[preset] = saved["exploitability"]
         missing = [preset for preset in self._games if preset not in self._found]
         for preset, found in workers.run(missing, task_for):
@@ -75,7 +82,9 @@ class ExactSuite:
                 self._errors[preset] = found
             else:
                 self._found[preset] = found
-                write_json(_path(folder, preset), self._stamp(preset) | {"exploitability": found})
+                write_json(
+                    self._path(folder, preset), self._stamp(preset) | {"exploitability": found}
+                )
 
     def result(self) -> dict[str, Any]:
         entrant = next(iter(self._entrants.values()))
@@ -98,13 +107,9 @@ class ExactSuite:
         }
 
 
-def _path(folder: Path, preset: str) -> Path:
-    return folder / f"{EXACT_SUITE}-{preset}.json"
-
-
-def _saved(folder: Path, preset: str) -> dict[str, Any] | None:
+def _saved(path: Path) -> dict[str, Any] | None:
     with suppress(InputError):  # missing or damaged
-        return read_versioned_json(_path(folder, preset), "a suite", _FORMAT, ["exploitability"])
+        return read_versioned_json(path, "a suite", _FORMAT, ["exploitability"])
     return None
 
 

@@ -6,7 +6,7 @@ from statistics import mean
 
 from matplotlib.axes import Axes
 
-from ghostgames_experiments.benchmarks.exact import EXACT_PARTS, PRESETS
+from ghostgames_experiments.benchmarks.exact import presets_of
 from ghostgames_experiments.reporting.labels import short_labels, table_marks
 from ghostgames_experiments.reporting.plot_style import COLOURS
 from ghostgames_experiments.reporting.tables import TextTable
@@ -27,9 +27,7 @@ def _ranked(rows: Sequence[Result], presets: Sequence[str]) -> list[tuple[float,
 
 
 def exact_table(name: str, rows: Sequence[Result], own: Result | None = None) -> TextTable:
-    presets = list(
-        own["presets"] if own else [EXACT_PARTS[name]] if name in EXACT_PARTS else PRESETS
-    )
+    presets = list(own["presets"] if own else presets_of(name))
     rows, cells = [*rows, own] if own else rows, []
     labels = short_labels(row["name"] for row in rows)
     for score, row in _ranked(rows, presets):

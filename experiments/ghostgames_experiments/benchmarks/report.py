@@ -11,7 +11,7 @@ from ghostgames_agents.analysis import analyst_for
 from ghostgames_env import load
 from ghostgames_experiments.benchmarks.exact import is_exact
 from ghostgames_experiments.benchmarks.exact_report import draw_exact, exact_table, print_exact
-from ghostgames_experiments.benchmarks.suites import SUITES, Suite, headline, parts_of, shipped_in
+from ghostgames_experiments.benchmarks.suites import SUITES, Suite, headline, leaderboard, parts_of
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.matches.lead import best_rate, difference_of, in_points
 from ghostgames_experiments.reporting.labels import (
@@ -122,7 +122,7 @@ def _with_parts(result: Result) -> list[Result]:
 
 def print_leaderboard(suites: Sequence[str]) -> None:
     for name in dict.fromkeys(each for suite in suites for each in (*parts_of(suite), suite)):
-        rows = shipped_in(name)
+        rows = leaderboard()[name]
         print_text_table(leaderboard_table(name, rows))
         for note in training_notes(rows):
             say(note)

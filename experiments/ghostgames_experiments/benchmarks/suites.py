@@ -8,23 +8,28 @@ from typing import Any, NamedTuple
 
 from ghostgames_env import Game, load
 from ghostgames_env.engine import InputError, checks, options_unlike, read_versioned_json
-from ghostgames_experiments.benchmarks.exact import EXACT_PARTS, EXACT_SUITE, exact_game
+from ghostgames_experiments.benchmarks.exact import (
+    EXACT_PARTS,
+    EXACT_SUITE,
+    EXACT_SUITES,
+    exact_game,
+)
 from ghostgames_experiments.benchmarks.views import NARROWEST_FIRST
 from ghostgames_experiments.matches.intervals import mean_rate_interval
 
 # Written by `python experiments/reproduce.py leaderboard`.
 LEADERBOARD = Path(__file__).with_name("leaderboard.json")
-# Written by `python experiments/baselines.py train`.
+# Written by `python experiments/baselines.py`.
 BASELINES = LEADERBOARD.with_name("baselines.json")
 # Each is two numbers of swaps, equally likely. With two ghosts, a known count would be the answer.
 _LENGTHS = tuple((most - 1, most) for most in (2, 4, 8, 16, 32, 64, 128))
 
 
 class Scale(NamedTuple):
-    """Win rates that a normalised score lies between. docs/memory_results.md has their sources."""
+    """Win rates that a normalised score lies between. docs/results.md has their sources."""
 
     floor: float  # of the best policy without memory that we know, against the first opponent
-    ceiling: float  # of the exact best response to it
+    ceiling: float  # of the exact best response to it, or of an agent that sees everything
     rivals_floor: float  # of the best without memory against the second, which plays well
 
     def normalised(self, rate: Mapping[str, Any]) -> dict[str, Any]:
@@ -68,6 +73,17 @@ def _rung(rival: str, seed: int, scale: Scale, **options: Any) -> Suite:
     return Suite(game, ("random", rival), 19_200, seed, imposes_its_view=True, scale=scale)
 
 
+def _bluffing(players: int, games: int, seed: int) -> Suite:
+    game = load("spooky_stairs-v0", players=players, secret_swaps=True)
+    rivals = "credulous", "reader", "bluffer", "selfplay", "balanced"
+    return Suite(game, rivals, games, seed, scores_the_worst_case=True)
+
+
+def _fog(sight: int, seed: int, scale: Scale) -> Suite:
+    game = load("casper-v0", players=2, sight=sight)
+    return Suite(game, ("heuristic", "value"), 4800, seed, scale=scale)
+
+
 # "suite/part" is a part of a suite. Parts have different seeds, so their results are independent.
 SUITES = {
     "casper-v0": Suite(
@@ -108,9 +124,14 @@ SUITES = {
     ),
     "memory-v2/two-players": _rung("optimal", 1959_013, Scale(0.594, 0.9771, 0.402), players=2),
     "memory-v2/four-players": _rung("greedy", 1959_014, Scale(0.306, 0.6805, 0.223), players=4),
+    "bluffing-v2/two-players": _bluffing(2, games=9600, seed=1959_015),
+    "bluffing-v2/four-players": _bluffing(4, games=4800, seed=1959_016),
+    "sight-v0/sight-0": _fog(0, 1959_017, Scale(0.6, 0.9, 0.5)),
+    "sight-v0/sight-2": _fog(2, 1959_018, Scale(0.6, 0.9, 0.5)),
+    "sight-v0/sight-4": _fog(4, 1959_019, Scale(0.6, 0.9, 0.5)),
 }
-ALL_SUITES = tuple(dict.fromkeys([*(name.partition("/")[0] for name in SUITES), EXACT_SUITE]))
-_BY_DEFAULT = ("memory", "bluffing", "casper", "tracking")
+ALL_SUITES = tuple(dict.fromkeys([*(name.partition("/")[0] for name in SUITES), *EXACT_SUITES]))
+_BY_DEFAULT = ("memory", "bluffing", "casper", "sight", "tracking")
 _REMOVED = ("memory-v0", "bluffing-v0")
 
 
@@ -136,9 +157,8 @@ def nearest_parts(game: Game, parts: Iterable[str]) -> list[str]:
 def suites_for(game: Game) -> list[str]:
     """The nearest parts of the newest suites, or the part of the exact suite that is this game."""
     parts = [part for suite in suite_names(None) for part in parts_of(suite) or [suite]]
-    exact = [
-        part for part in nearest_parts(game, EXACT_PARTS) if not options_unlike(game, game_of(part))
-    ]
+    small = nearest_parts(game, parts_to_compare(EXACT_SUITE))
+    exact = [part for part in small if not options_unlike(game, game_of(part))]
     if not (nearest := exact or nearest_parts(game, parts)):
         raise InputError(
             f"no suite is for {game.id} with {game.players} players, which the agent was trained "
@@ -149,6 +169,11 @@ def suites_for(game: Game) -> list[str]:
 
 def parts_of(suite: str) -> list[str]:
     return [name for name in SUITES if name.startswith(f"{suite}/")]
+
+
+def parts_to_compare(suite: str) -> list[str]:
+    exact = [part for part in EXACT_PARTS if part.startswith(f"{suite}/")]
+    return exact or parts_of(suite) or [suite]
 
 
 def suite_names(suites: str | Sequence[str] | None) -> list[str]:
@@ -207,18 +232,26 @@ def leaderboard() -> dict[str, list[dict[str, Any]]]:
         in_all = (name for name in parts[0] if all(name in rows for rows in parts))
         whole = [combined([rows[name] for rows in parts]) for name in in_all]
         board[suite] = sorted(whole, key=lambda row: -headline(row["score"])[0])
-    trained: dict[str, dict[str, float]] = {}
-    for part, preset in EXACT_PARTS.items():
-        for name, seeds in shipped_baselines().get(part, {}).items():
-            trained.setdefault(name, {})[preset] = fmean(seed["score"] for seed in seeds)
-    rows = ({"name": name, "recall": None, "presets": x} for name, x in trained.items())
-    return board | {EXACT_SUITE: [*board[EXACT_SUITE], *rows]}
+    exact: dict[str, dict[str, Any]] = {}
+    for part in parts_to_compare(EXACT_SUITE):
+        trained = (
+            {
+                "name": name,
+                "recall": None,
+                "score": {"exploitability": fmean(s["score"] for s in x)},
+            }
+            for name, x in shipped_baselines(part).items()
+        )
+        for row in (*saved.get(part, ()), *trained):
+            about = {key: value for key, value in row.items() if key not in ("score", "presets")}
+            known = exact.setdefault(row["name"], about | {"presets": {}})
+            known["presets"][EXACT_PARTS[part]] = row["score"]["exploitability"]
+    return board | {name: [*exact.values()] for name in (*EXACT_SUITES, *EXACT_PARTS)}
 
 
-def shipped_in(suite: str) -> list[dict[str, Any]]:
-    return leaderboard()[EXACT_SUITE if suite in EXACT_PARTS else suite]
-
-
-def shipped_baselines() -> dict[str, dict[str, list[dict[str, Any]]]]:
-    """By part and by method, the entry of each seed in a comparison."""
-    return dict(read_versioned_json(BASELINES, "the baselines", 1, ["parts"])["parts"])
+def shipped_baselines(part: str) -> dict[str, list[dict[str, Any]]]:
+    """By method, the entry of each seed in a comparison."""
+    part = f"{EXACT_SUITE}/{EXACT_PARTS[part]}" if part in EXACT_PARTS else part
+    return dict(
+        read_versioned_json(BASELINES, "the baselines", 1, ["parts"])["parts"].get(part, {})
+    )

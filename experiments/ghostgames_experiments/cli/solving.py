@@ -25,10 +25,10 @@ from ghostgames_experiments.cli.options import (
 @click.option("--costs", is_flag=True, help="With secret swaps: also what not bluffing costs.")
 @json_option
 def solve(game: str, options: Sequence[str], costs: bool, as_json: bool) -> None:
-    """Solve two-player Spooky Stairs.
+    """Solve Spooky Stairs.
 
-    Without secret swaps, it prints the chance that the first player wins under perfect play. A
-    small game with them is solved to an equilibrium. Solutions are kept in your cache folder, for
+    Without secret swaps, it prints the chance that the first of two players wins under perfect
+    play. A small game with them is solved by CFR. Solutions are kept in your cache folder, for
     the agents `optimal` and `equilibrium` and for the studies.
 
     \b
@@ -72,7 +72,7 @@ def solve(game: str, options: Sequence[str], costs: bool, as_json: bool) -> None
     "responders",
     multiple=True,
     metavar="KIND",
-    help="ppo, belief, insider or shipped. Repeatable.  [default: those that fit]",
+    help="ppo, belief, insider, td or shipped. Repeatable.  [default: those that fit]",
 )
 @settings_option
 @click.option(

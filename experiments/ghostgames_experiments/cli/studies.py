@@ -85,20 +85,20 @@ def memory(agent: str, options: Sequence[str], **common: Any) -> None:
 
 @study.command(epilog=AGENT_HELP)
 @click.argument("agent")
-@click.option("--game", help="spooky_stairs or shell_game.  [default: the agent's own]")
+@click.option("--game", help="The game.  [default: the agent's own]")
 @click.option("--against", metavar="AGENT", help="Who takes the other seats.  [default: random]")
 @_study_options
 def probe(
     agent: str, game: str | None, against: str | None, options: Sequence[str], **common: Any
 ) -> None:
-    """How well an agent's hidden state tells where each figure is.
+    """How well an agent's hidden state tells where each hidden piece is.
 
     It fits a linear probe on some games and scores it on others, beside a probe of the observation
     alone. The game is the one that AGENT was trained on, with its options, or else Spooky Stairs.
 
     \b
       ghostgames study probe recurrent
-      ghostgames study probe runs/shell -o swaps=64
+      ghostgames study probe scout -o sight=0
     """
     from ghostgames_experiments import study_probe
     from ghostgames_experiments.cli.home_game import game_for

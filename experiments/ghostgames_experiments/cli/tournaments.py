@@ -148,7 +148,7 @@ def benchmark(agent: str | None, suites: Sequence[str], games: int | None, **whe
     """
     from ghostgames_experiments.benchmarks import report
     from ghostgames_experiments.benchmarks.benchmark import benchmark_of
-    from ghostgames_experiments.benchmarks.suites import ALL_SUITES, shipped_in, suite_names
+    from ghostgames_experiments.benchmarks.suites import ALL_SUITES, leaderboard, suite_names
 
     if agent is not None:
         with redirect_stdout(sys.stderr):
@@ -158,7 +158,7 @@ def benchmark(agent: str | None, suites: Sequence[str], games: int | None, **whe
     elif (games, where["out"], where["jobs"], where["ray"]) != (None, None, 1, None):
         raise click.ClickException("name an AGENT; without one, there is only the leaderboard")
     elif where["as_json"]:
-        shown = {name: shipped_in(name) for name in suite_names(suites or ALL_SUITES)}
+        shown = {name: leaderboard()[name] for name in suite_names(suites or ALL_SUITES)}
         click.echo(json.dumps({"format": 1, "suites": shown}, indent=2))
     else:
         report.print_leaderboard(suite_names(suites or ALL_SUITES))

@@ -17,11 +17,12 @@ from ghostgames_env.engine import (
     user_path,
 )
 from ghostgames_experiments.benchmarks.benchmark import MAX_GAMES
-from ghostgames_experiments.benchmarks.exact import EXACT_PARTS, EXACT_SUITE, is_exact
+from ghostgames_experiments.benchmarks.exact import is_exact
 from ghostgames_experiments.benchmarks.suites import (
     SUITES,
     nearest_parts,
     parts_of,
+    parts_to_compare,
     shipped_baselines,
     suite_names,
     suites_for,
@@ -63,7 +64,7 @@ def compare(
         for name, locations in checks.dictionary("methods", methods or {}).items()
     }
     suite = _usual_suite(runs) if suite is None else suite_names(checks.text("suite", suite))[0]
-    parts = list(EXACT_PARTS) if suite == EXACT_SUITE else parts_of(suite) or [suite]
+    parts = parts_to_compare(suite)
     plan = [(name, run, _part_for(run, parts)) for name in runs for run in runs[name]]
     if not plan and (games, jobs, ray) != (None, 1, None):
         raise InputError("games, jobs and ray are for runs of your own; name some")
@@ -78,7 +79,7 @@ def compare(
     if plan:
         found = {part: entries for part, entries in found.items() if entries}
     for part, entries in found.items() if checks.flag("baselines", baselines) else ():
-        for name, seeds in shipped_baselines().get(part, {}).items():
+        for name, seeds in shipped_baselines(part).items():
             entries.setdefault(f"{name} (shipped)", seeds)
     if not (found := {part: entries for part, entries in found.items() if entries}):
         raise InputError(f"there is nothing to compare in {suite}; name some runs")

@@ -12,7 +12,8 @@ from ghostgames_experiments.reporting.terminal import print_table, say
 def describe_equilibrium(game: Game, costs: bool, progress: Progress | None) -> dict[str, Any]:
     solved = solve_equilibrium(game, progress)
     return {
-        "first_player_return": solved.first_player_return,
+        "first_player_return": solved.returns[0],
+        "return_by_turn": solved.returns,
         "exploitability": solved.exploitability,
         "iterations": solved.iterations,
         "rates": solved.rates,
@@ -21,9 +22,8 @@ def describe_equilibrium(game: Game, costs: bool, progress: Progress | None) -> 
 
 
 def print_equilibrium(result: Mapping[str, Any]) -> None:
-    say(
-        f"In equilibrium, the first player's expected return is {result['first_player_return']:.4f}"
-    )
+    returns = ", ".join(f"{each:z.4f}" for each in result["return_by_turn"])
+    say(f"The expected returns, in the order of play, are {returns}")
     points, iterations = 100 * result["exploitability"], result["iterations"]
     say(f"After {iterations:,} iterations of CFR, it can be exploited by {points:.3f} points")
     print_rates(result["rates"])
@@ -33,7 +33,8 @@ def print_equilibrium(result: Mapping[str, Any]) -> None:
             [bluff, *(f"{100 * x:z.2f}" for x in by_seat)]
             for bluff, by_seat in result["costs"].items()
         )
-        print_table(["bluff", "first player ", "second player "], rows)
+        turns = ["first", "second", "third", "fourth"][: len(result["return_by_turn"])]
+        print_table(["bluff", *(f"{turn} player " for turn in turns)], rows)
 
 
 def print_rates(rates: Mapping[str, Mapping[str, float | None]]) -> None:

@@ -10,6 +10,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import torch
+
+from ghostgames_agents.casper.scout import SCOUT
+from ghostgames_agents.casper.value import VALUE
 from ghostgames_agents.networks.checkpoint import (
     IN_A_RUN,
     RUN_FILE,
@@ -142,11 +146,7 @@ class RunFolder:
         if not (self.path / _START).exists():
             run = user_path(config.start_from or "")
             run = run / f"{SEED}{config.seed}" if runs_in(run) else run
-            if not (run / STATE).exists():
-                raise InputError(
-                    f"cannot start from {str(run)!r}: it is no run's folder, with a {STATE}"
-                )
-            write_state(self.path / _START, read_state(run / STATE)["trainer"]["network"])
+            write_state(self.path / _START, _network_in(run))
         return read_state(self.path / _START)
 
     def withdraw(self) -> None:
@@ -187,3 +187,16 @@ def _opens(path: Path | str) -> bool:
             return True
     except InputError:
         return False
+
+
+def _network_in(run: Path) -> dict[str, Any]:
+    if (run / STATE).exists():
+        return dict(read_state(run / STATE)["trainer"]["network"])
+    if run.suffix == ".json":
+        with opening(run) as saved:
+            if saved.network in (VALUE, SCOUT):  # a policy's checkpoint lacks its critic
+                return {name: torch.tensor(array) for name, array in saved.weights.items()}
+    raise InputError(
+        f"cannot start from {str(run)!r}: it is no run's folder, with a {STATE}, and no checkpoint "
+        "of a value network"
+    )

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ghostgames_agents.networks.checkpoint import help_in
+from ghostgames_agents.training.settings import PoolSettings
 from ghostgames_env.engine import checks, simulator_of
 from ghostgames_experiments.matches.intervals import rate_over_seeds
 from ghostgames_experiments.reporting.labels import help_mark
@@ -49,7 +50,7 @@ def description(config: RunConfig) -> Iterator[str]:
     yield f"Training {config.algorithm} for {config.steps:,} steps on {game.id}{_with(shown)}"
     total = sum(stage.share for stage in config.plan)
     for number, stage in enumerate(config.plan, 1):
-        selves = ["itself" if stage.settings.plays_itself else "its past selves"]
+        selves = ["its past selves" if isinstance(stage.settings, PoolSettings) else "itself"]
         rivals = selves * (stage.self_play or stage.settings.plays_itself) + [*stage.against]
         line = against(", ".join(dict.fromkeys(rivals)) or ALONE)
         line += f", taught by {stage.teacher}" if stage.teacher else ""

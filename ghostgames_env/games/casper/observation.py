@@ -46,6 +46,8 @@ DOUBLES_SCALE = PENALTY_DOUBLES - 1
 REACH = 2 * HIGHEST_NUMBER
 WINDOW = 2 * REACH + 1
 _DISCS_PER_SQUARE = 2
+STRETCH = 8
+LABEL_SHAPE = (SIDES - 1) * DISCS, OWN_STAR // STRETCH + 3
 
 LAYOUT = Layout()
 PROGRESS = LAYOUT.add("progress", SIDES, DISCS)
@@ -192,3 +194,21 @@ def observe(state: CasperState, seat: int, out: Floats) -> None:
 def truth(state: CasperState, out: Floats) -> None:
     """Seat 0's view with nothing hidden."""
     _write(state, 0, True, out)
+
+
+@inlined
+def stretch_of(progress: int) -> int:
+    """0 in start, then one for each eight squares, and the last for the home path and Home."""
+    return (min(progress, OWN_STAR + 1) + STRETCH) // STRETCH
+
+
+@compiled
+def labels(state: CasperState, seat: int, out: Floats) -> None:
+    """The stretch of each rival's discs, by its side. Those of an empty side are in start."""
+    for side in range(1, SIDES):
+        for disc in range(DISCS):
+            progress = START
+            for rival in range(state.players):
+                if sides_between(state.sides[seat], state.sides[rival]) == side:
+                    progress = state.discs[rival, disc]
+            out[(side - 1) * DISCS + disc, stretch_of(progress)] = 1

@@ -72,6 +72,7 @@ PRESETS = {
     "tiny": _BLUFFING | {"ghosts": 2, "steps": 5, "max_turns": 6},
     "medium": _BLUFFING | {"ghosts": 2, "steps": 7, "max_turns": 9},
     "large": _BLUFFING | {"ghosts": 4, "steps": 5, "max_turns": 7},
+    "trio": _BLUFFING | {"players": 3, "ghosts": 3, "steps": 4, "max_turns": 8},
 }
 
 

@@ -82,4 +82,4 @@ def test_the_baselines_script_trains_scores_and_ships(runs_here, tmp_path, monke
     assert result.exit_code == 0, result.output
     parts = json.loads((tmp_path / "shipped.json").read_text())["parts"]
     assert [seed["state_size"] for seed in parts["tracking-v0/easy"]["mingru"]] == [128]
-    assert parts["memory-v2/short"] == shipped_baselines()["memory-v2/short"]
+    assert parts["memory-v2/short"] == shipped_baselines("memory-v2/short")

@@ -8,7 +8,7 @@ from statistics import fmean
 import pytest
 
 from ghostgames_experiments import benchmark, compare, plot, print_result, train
-from ghostgames_experiments.benchmarks.suites import SUITES, shipped_baselines
+from ghostgames_experiments.benchmarks.suites import BASELINES, SUITES, shipped_baselines
 from ghostgames_experiments.comparison.report import save_comparison
 from ghostgames_experiments.reporting.tables import TextTable, as_latex, as_markdown
 from helpers import ROOT, command
@@ -55,7 +55,7 @@ def test_each_seed_gets_its_benchmarks_score_its_cost_and_its_curve_beside_our_b
     parameters = (157 + 26 + 1) * 64 + 4 * 48 * (64 + 48 + 2) + (64 + 48 + 1) * 64 + 65 * 26
     assert (seed["parameters"], seed["state_size"], seed["steps"]) == (parameters, 96, 128)
     assert (seed["curve"]["steps"], "help" in seed) == ([64, 128], False)
-    assert method(part, "lstm (shipped)")["seeds"] == shipped_baselines()[SHORT]["lstm"]
+    assert method(part, "lstm (shipped)")["seeds"] == shipped_baselines(SHORT)["lstm"]
     beats = {(pair["method"], pair["other"]): pair["value"] for pair in part["beats"]}
     assert (beats["mine", "lstm (shipped)"], beats["lstm (shipped)", "mine"]) == (0, 1)
     assert part["methods"][-1] is mine
@@ -136,14 +136,14 @@ def test_bad_input_is_named_and_leaves_nothing(line, message):
 
 
 def test_the_shipped_baselines_are_on_the_suites_scales_and_kept_to_the_protocol():
-    for part, methods in shipped_baselines().items():
+    for part, methods in json.loads(BASELINES.read_bytes())["parts"].items():
         for seeds in methods.values():
             assert len(seeds) == 3
             assert not any("help" in seed or not seed["curve"]["steps"] for seed in seeds)
             if part in SUITES and (scale := SUITES[part].scale):
                 rate = scale.floor + seeds[0]["score"] * (scale.ceiling - scale.floor)
                 assert rate == pytest.approx(seeds[0]["rates"]["random"])
-    sizes = [seeds[0]["parameters"] for seeds in shipped_baselines()[SHORT].values()]
+    sizes = [seeds[0]["parameters"] for seeds in shipped_baselines(SHORT).values()]
     assert len(sizes) == 6
     assert max(sizes) < 1.03 * min(sizes)
 

@@ -93,11 +93,14 @@ def own_entries(observation: Floats, actions: Ints) -> LogEntry:
     )
 
 
-def actions_that_look_like(entry: LogEntry) -> Ints:
+def actions_that_look_like(entry: LogEntry, players: int = 2) -> Ints:
     """(rows, 2): the action, and the feint that it may have been instead."""
-    pair = (np.stack([entry.one, entry.other], axis=1)[:, None] == PAIRS).all(axis=2).argmax(axis=1)
+    targets = np.stack([entry.one, entry.other], axis=1)
+    seats = np.sort((targets - entry.actor[:, None]) % players)  # counted from the actor
+    targets = np.where(entry.kind[:, None] == SWAP_DISKS, seats, targets)
+    pair = (targets[:, None] == PAIRS).all(axis=2).argmax(axis=1)
     kind = np.where(entry.kind == HANDLED, SWAP, entry.kind)
-    operand = np.where(kind == SWAP_DISKS, 0, np.where(kind >= SWAP, pair, entry.one))
+    operand = np.where(kind >= SWAP, pair, entry.one)
     return np.stack([np.take(FIRST_ACTION, kind) + operand, FIRST_ACTION[FEINT] + pair], axis=1)
 
 

@@ -8,12 +8,11 @@ import torch
 from torch import Tensor, nn
 
 from ghostgames_agents.spooky_stairs.beliefs.events import rolls_in
-from ghostgames_agents.spooky_stairs.responder.outlook import FEATURES, outlook
+from ghostgames_agents.spooky_stairs.responder.outlook import FEATURES, OpenGame, outlook
 from ghostgames_agents.spooky_stairs.responder.worlds import Worlds
-from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play
 from ghostgames_agents.training.loop import Task, Trainer
 from ghostgames_agents.training.settings import Settings
-from ghostgames_env import Agent, Game, load
+from ghostgames_env import Agent, Game
 from ghostgames_env.engine import (
     AgentLike,
     AgentRunner,
@@ -40,7 +39,7 @@ class _Decisions(NamedTuple):
 
 
 class Responder(Agent):
-    """It sees only its own observations, but may ask a copy of its rival what that would do."""
+    """It sees only its own observations, but may ask a copy of its rivals what they would do."""
 
     recall = "none"
     accepts_rivals_only = True
@@ -49,7 +48,7 @@ class Responder(Agent):
     def __init__(self, game: Game, rival: AgentLike) -> None:
         super().__init__(game)
         self._worlds = Worlds(game, rival)
-        self._solved = perfect_play(load(game.id, **game.options | {"secret_swaps": False}))
+        self._open_game = OpenGame.of(game)
         layers = nn.Linear(FEATURES, 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU()
         self.network = nn.Sequential(*layers, last := nn.Linear(64, 1))
         last.weight.data.zero_()
@@ -67,7 +66,7 @@ class Responder(Agent):
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         worlds, rows = self._worlds, np.arange(len(slot))
         worlds.catch_up(observation, slot, first, rolls_in(observation) - 1)
-        ahead, worth = outlook(worlds, self._solved, slot, mask), np.full(mask.shape, -np.inf)
+        ahead, worth = outlook(worlds, self._open_game, slot, mask), np.full(mask.shape, -np.inf)
         with torch.no_grad():
             values = self.values(torch.from_numpy(ahead.features)).double().numpy().clip(-1, 1)
         worth[mask] = ahead.ends + ahead.goes_on * values
@@ -78,7 +77,7 @@ class Responder(Agent):
             played = np.cumsum(mask).reshape(mask.shape)[rows, actions] - 1
             turns = worlds.states["turns"][slot, 0]
             noted = ahead.features[played], values[played], worth.max(axis=1)
-            self.decisions.append(_Decisions(slot // 2, turns, *noted))
+            self.decisions.append(_Decisions(slot // self.game.players, turns, *noted))
         worlds.play(slot, actions)
         return actions
 
@@ -91,9 +90,9 @@ class ResponderTrainer(Trainer[Settings]):
         self.responder, tables = Responder(game, rival), StateBatch(game, _SETTINGS.tables)
         self.network, self._runner = self.responder.network, AgentRunner(tables)
         tables.restart(self.task.seed)
-        self._seats, self._recent = tables.rows % 2, deque[Tensor](maxlen=_ROUNDS_KEPT)
+        self._seats, self._recent = tables.rows % game.players, deque[Tensor](maxlen=_ROUNDS_KEPT)
         numbers = self._runner.admit([self.responder, rival])
-        self._occupants = np.take(numbers, self._seats[:, None] ^ np.arange(2))
+        self._occupants = np.take(numbers, 1 * (self._seats[:, None] != range(game.players)))
 
     def collect(self) -> int:
         runner, tables = self._runner, self._runner.tables

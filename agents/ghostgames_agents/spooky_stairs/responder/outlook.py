@@ -5,21 +5,39 @@ from typing import NamedTuple
 import numpy as np
 
 from ghostgames_agents.spooky_stairs.beliefs.events import KINDS, SEEN_AS
-from ghostgames_agents.spooky_stairs.responder.worlds import RIVAL, Worlds, apply_at
+from ghostgames_agents.spooky_stairs.responder.worlds import Worlds, apply_at
 from ghostgames_agents.spooky_stairs.solver.indexing import HERO, Space, value_of
-from ghostgames_agents.spooky_stairs.solver.value_function import ValueFunction
-from ghostgames_env import TERMINAL
-from ghostgames_env.engine import DICE, Bools, Doubles, Floats, Ints, Structs, as_int, kernel
-from ghostgames_env.games.spooky_stairs.board import FEINT, HIGHEST_NUMBER, LANES
+from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play
+from ghostgames_env import TERMINAL, Game, load
+from ghostgames_env.engine import (
+    DICE,
+    MAX_PLAYERS,
+    Bools,
+    Doubles,
+    Floats,
+    Ints,
+    Structs,
+    as_int,
+    compiled,
+    kernel,
+)
+from ghostgames_env.games.spooky_stairs.board import (
+    FEINT,
+    HIGHEST_NUMBER,
+    LANES,
+    StairsState,
+    owner_of,
+)
 from ghostgames_env.games.spooky_stairs.rules import apply_action
 
-# The rival is asked what it would do with this roll, which shows where it thinks its figure is.
+# What the next rival would do with this roll shows where it thinks its figure is.
 _PROBING_ROLL = 3
-_BY_LANE = 8 + HIGHEST_NUMBER
+_SUMS_BY_LANE = 2 * MAX_PLAYERS + 1
+_BY_LANE = 3 + HIGHEST_NUMBER + _SUMS_BY_LANE
 _TURNS_COUNTED = 8
 # First the open game's value, now and after that move of the rival's; then lanes and turns left.
 FEATURES = 2 + LANES * _BY_LANE + _TURNS_COUNTED
-_SUMS = 4 + 5 * LANES
+_SUMS = 4 + _SUMS_BY_LANE * LANES
 
 
 class Outlook(NamedTuple):
@@ -30,7 +48,35 @@ class Outlook(NamedTuple):
     features: Floats  # of those others
 
 
-def outlook(worlds: Worlds, solved: ValueFunction, slots: Ints, mask: Bools) -> Outlook:
+class OpenGame(NamedTuple):
+    """The values of perfect play without secrets. With more than two players there are none."""
+
+    space: Space
+    values: Doubles
+
+    @staticmethod
+    def of(game: Game) -> "OpenGame":
+        if game.players > 2:
+            return OpenGame(Space(game.players, game.options["steps"], True, 1), np.zeros(0))
+        solved = perfect_play(load(game.id, **game.options | {"secret_swaps": False}))
+        return OpenGame(solved.space, solved.values)
+
+
+@compiled
+def _worth(state: StairsState, known: OpenGame) -> float:
+    """The observer's return without secrets, or else a guess at it from the race."""
+    if len(known.values) or state.player == TERMINAL:
+        return value_of(state, as_int(HERO), known.space, known.values)
+    own = total = 0.0
+    for lane in range(LANES):
+        owner = owner_of(state, state.figures[lane])
+        if owner >= 0:
+            odds = (state.top - state.steps[lane] + 1.0) ** -3
+            own, total = own + odds * (owner == HERO), total + odds
+    return float((own / total * state.players - 1) / (state.players - 1))
+
+
+def outlook(worlds: Worlds, known: OpenGame, slots: Ints, mask: Bools) -> Outlook:
     pairs = np.cumsum(mask).reshape(mask.shape) - 1
     sums, public = np.zeros((mask.sum(), _SUMS)), np.zeros(mask.sum(), worlds.states.dtype)
     all_rows, all_worlds = worlds.live(slots)
@@ -52,9 +98,7 @@ def outlook(worlds: Worlds, solved: ValueFunction, slots: Ints, mask: Bools) -> 
                 policy = worlds.what_if(slots[rows[asked]], own[asked], rolled[asked])
                 moves[action][asked] = policy[:, :LANES]
         chances, places = worlds.chances[slots[rows], own], pairs[rows, action]
-        _add_up(
-            after, rolled, chances, moves[action], places, solved.space, solved.values, public, sums
-        )
+        _add_up(after, rolled, chances, moves[action], places, known, public, sums)
     goes_on = sums[:, 1]
     return Outlook(
         sums[:, 0], goes_on, _features(public, sums[:, 2:] / goes_on[:, None].clip(1e-12))
@@ -68,8 +112,7 @@ def _add_up(
     chances: Doubles,
     moves: Doubles,
     places: Ints,
-    space: Space,
-    values: Doubles,
+    known: OpenGame,
     public: Structs,
     sums: Doubles,
 ) -> None:
@@ -81,18 +124,18 @@ def _add_up(
             continue
         public[places[world]] = state
         total[1] += chance
-        total[2] += chance * value_of(state, as_int(HERO), space, values)
+        total[2] += chance * _worth(state, known)
         for lane in range(LANES):
-            figure, moved = rolled[world].figures[lane], moves[world, lane]
-            own, rivals = figure == rolled[world].disks[HERO], figure == rolled[world].disks[RIVAL]
-            for index, share in enumerate(
-                (1.0 * own, 1.0 * rivals, moved, own * moved, rivals * moved)
-            ):
-                total[4 + 5 * lane + index] += chance * share
+            owner, moved = owner_of(rolled[world], rolled[world].figures[lane]), moves[world, lane]
+            first = 4 + _SUMS_BY_LANE * lane
+            total[first + 2 * MAX_PLAYERS] += chance * moved
+            if owner >= 0:
+                total[first + owner] += chance
+                total[first + MAX_PLAYERS + owner] += chance * moved
             if moved:
                 after[world] = rolled[world]
                 apply_action(state, as_int(lane))
-                total[3] += chance * moved * value_of(state, as_int(HERO), space, values)
+                total[3] += chance * moved * _worth(state, known)
 
 
 def _features(states: Structs, means: Doubles) -> Floats:
@@ -104,7 +147,9 @@ def _features(states: Structs, means: Doubles) -> Floats:
     ) / HIGHEST_NUMBER
     near_the_top = (top - steps)[:, :, None] <= np.arange(1, 1 + HIGHEST_NUMBER)
     lanes = np.dstack([steps / top, np.tanh(behind), states["covered"], near_the_top, chances])
-    order = np.argsort(steps + 0.5 * chances[:, :, 0] + 0.25 * chances[:, :, 1], axis=1)
+    order = np.argsort(
+        steps + chances[:, :, :MAX_PLAYERS] @ 0.5 ** np.arange(1, 1 + MAX_PLAYERS), axis=1
+    )
     lanes = np.take_along_axis(lanes, order[:, :, None], axis=1).reshape(len(states), -1)
     left = (states["max_turns"] - states["turns"])[:, None] <= np.arange(1, 1 + _TURNS_COUNTED)
     return np.hstack([means[:, :2], lanes, left], dtype=np.float32)

@@ -1,8 +1,8 @@
-"""A belief over what a known rival has secretly done, from a seat's own observations.
+"""A belief over what known rivals have secretly done, from a seat's own observations.
 
-A *world* is one way in which the rival may have swapped or feinted. It has a state of the game, a
-slot in a copy of the rival that has lived through it, and a chance: Bayes' rule on the rival's own
-policy. In these states the observer is seat 0.
+A *world* is one way in which the rivals may have swapped or feinted. It has a state of the game, a
+slot in a copy of the agent for each rival that has lived through it, and a chance: Bayes' rule on
+the agent's own policy. In these states the observer is seat 0.
 """
 
 import numpy as np
@@ -40,7 +40,6 @@ from ghostgames_env.games.spooky_stairs.board import (
 from ghostgames_env.games.spooky_stairs.observation import HANDLED, observe
 from ghostgames_env.games.spooky_stairs.rules import apply_action, apply_chance
 
-RIVAL = 1
 MOST_WORLDS = 16
 _NEGLIGIBLE = 1e-3
 # Added to the rival's chances, for what its copy did not foresee: one without `probabilities`
@@ -55,7 +54,8 @@ class Worlds:
         self._rival = AgentHandle(rival, game)
         self._gives_chances = hasattr(self._rival.agent, "probabilities")
         recall = self._rival.recall or game.options["recall"]
-        recalls = ["none", recall if isinstance(recall, str) else recall[RIVAL]]
+        self.players = game.players
+        recalls = ["none", *[recall if isinstance(recall, str) else recall[1]] * (game.players - 1)]
         modelled = load(game.id, **game.options | {"first_player": None, "recall": recalls})
         self._blank, self._size = simulator_of(modelled).blank, game.observation_size
         self._drawn = LINE_UPS[line_ups_drawn(game.options["ghosts"])]
@@ -65,9 +65,12 @@ class Worlds:
         self.chances = np.zeros((slots, MOST_WORLDS))
         self._rival.start(2 * slots * MOST_WORLDS, seed)  # the second half is for what-ifs
 
-    def _rivals_slots(self, slots: Ints, worlds: Ints) -> Ints:
-        """They keep the real rival's seat, as the slot's parity."""
-        rivals: Ints = ((slots // 2) * MOST_WORLDS + worlds) * 2 + 1 - slots % 2
+    def _rivals_slots(self, slots: Ints, worlds: Ints, offsets: Ints | int) -> Ints:
+        """Of the rivals so many seats after the observer. A slot tells the real rival's seat."""
+        tables, seats = np.divmod(slots, self.players)
+        rivals: Ints = (tables * MOST_WORLDS + worlds) * self.players + (
+            seats + offsets
+        ) % self.players
         return rivals
 
     def live(self, slots: Ints) -> tuple[Ints, Ints]:
@@ -76,8 +79,8 @@ class Worlds:
         return rows, worlds
 
     def catch_up(self, observation: Floats, slots: Ints, first: Bools, roll: Ints) -> None:
-        """Take in the rival's last turn, and the observer's own roll."""
-        log = log_entries(observation, players=2)
+        """Take in the rivals' last turns, and the observer's own roll."""
+        log = log_entries(observation, self.players)
         self._deal(slots[first], first_line_up(observation, log)[first], log, first)
         for entry in log:
             is_rivals = (entry.kind != NONE) & (entry.actor != SELF)
@@ -86,7 +89,7 @@ class Worlds:
 
     def _deal(self, slots: Ints, line_ups: Ints, log: list[LogEntry], first: Bools) -> None:
         self.states[slots, 0], self.chances[slots] = self._blank[0], np.eye(MOST_WORLDS)[0]
-        self.play(slots, (log[0].kind[first] != NONE) * RIVAL if log else np.zeros_like(slots))
+        self.play(slots, log[0].actor[first] if log else np.zeros_like(slots))
         self.play(slots, (line_ups[:, None] == self._drawn).all(axis=2).argmax(axis=1))
 
     def play(self, slots: Ints, numbers: Ints) -> None:
@@ -102,10 +105,10 @@ class Worlds:
 
     def _follow_rival(self, slots: Ints, entry: LogEntry) -> None:
         self.play(slots, rolls_behind(entry) - 1)
-        (rows, worlds), actions = self.live(slots), actions_that_look_like(entry)
+        (rows, worlds), actions = self.live(slots), actions_that_look_like(entry, self.players)
         if not len(rows):
             return
-        memories = self._rivals_slots(slots[rows], worlds)
+        memories = self._rivals_slots(slots[rows], worlds, entry.actor[rows])
         observation, mask, first = self._view(self.states[slots[rows], worlds])
         policy = ask_for_chances(self._rival, observation.copy(), mask.copy(), memories, first)
         likelihood = np.take_along_axis(policy, actions[rows], axis=1)
@@ -128,10 +131,12 @@ class Worlds:
         origin, action, branches = (
             asked[rows, origins],
             actions[rows, ways],
-            self._rivals_slots(slots[rows], worlds),
+            self._rivals_slots(slots[rows], worlds, entry.actor[rows]),
         )
         self.states[slots[rows], worlds] = self.states[slots[rows], origins]
-        self._rival.copy_slots(memories[origin], branches)
+        for offset in range(1, self.players):
+            copied = (self._rivals_slots(slots[rows], each, offset) for each in (origins, worlds))
+            self._rival.copy_slots(*copied)
         if self._gives_chances:  # it has yet to act, and must take each branch
             only = np.eye(ACTIONS, dtype=np.bool_)[action]
             self._rival.call("act", observation[origin], only, branches, first[origin])
@@ -139,8 +144,8 @@ class Worlds:
         self._drop_the_ended(slots)
 
     def what_if(self, slots: Ints, worlds: Ints, states: Structs) -> Doubles:
-        """The rival's chances for each action, if these worlds' next turn were in `states`."""
-        memories = self._rivals_slots(slots, worlds)
+        """The next rival's chances for each action, if these worlds' next turn were in `states`."""
+        memories = self._rivals_slots(slots, worlds, 1)
         if not self._gives_chances:
             spare = memories + self.chances.size
             self._rival.copy_slots(memories, spare)
@@ -151,8 +156,8 @@ class Worlds:
     def _view(self, states: Structs) -> tuple[Floats, Bools, Bools]:
         observation = np.zeros((len(states), self._size), np.float32)
         mask = np.empty((len(states), ACTIONS), np.bool_)
-        _show_rival(states, observation, mask)
-        return observation, mask, states["turns"] <= 2
+        _show_mover(states, observation, mask)
+        return observation, mask, states["turns"] <= self.players
 
 
 @kernel
@@ -169,8 +174,8 @@ def apply_at(states: Structs, places: Ints, numbers: Ints) -> None:
 
 
 @kernel
-def _show_rival(states: Structs, observation: Floats, mask: Bools) -> None:
+def _show_mover(states: Structs, observation: Floats, mask: Bools) -> None:
     for row in range(len(states)):
-        observe(states[row], as_int(RIVAL), observation[row])
+        observe(states[row], as_int(states[row].mover), observation[row])
         for action in range(ACTIONS):
             mask[row, action] = has_bit(states[row].legal, action)

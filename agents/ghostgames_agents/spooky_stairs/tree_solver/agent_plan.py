@@ -4,7 +4,6 @@ import numpy as np
 
 from ghostgames_agents.spooky_stairs.tree_solver.asking import (
     FIRST_BRANCHES,
-    MOST_ACTIONS,
     ROWS,
     Asker,
     Question,
@@ -30,7 +29,9 @@ def plan_of(asker: Asker, tree: Treeplex, seat: int) -> Doubles:
             plan[own] = plan[tree.parents[states]][rows] * asker.chances(question)[mask]
             if (goes_on := (plan[own] > 0) & (children.counts[own] > 0)).any():
                 branches = rows[goes_on], actions[goes_on], plan[own[goes_on]]
-                slots = asker.follow(question, *branches, FIRST_BRANCHES + turn * MOST_ACTIONS)
+                slots = asker.follow(
+                    question, *branches, FIRST_BRANCHES + turn * asker.most_actions
+                )
                 visit(own[goes_on], slots, turn + 1)  # noqa: F821
 
     visit(np.zeros(1, np.int64), np.zeros(1, np.int64), 0)

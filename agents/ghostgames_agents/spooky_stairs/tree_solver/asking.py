@@ -5,6 +5,7 @@ That is right only for some agents. So real games are played first, and then ask
 
 from collections.abc import Callable
 from contextlib import suppress
+from math import comb
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,9 +24,9 @@ from ghostgames_env.engine import (
     PlayError,
     checks,
 )
+from ghostgames_env.games.spooky_stairs.board import LANES
 
 ROWS = 4096
-MOST_ACTIONS = 13  # six swaps, six feints, and the disks
 _ASKED, _SPARE, FIRST_BRANCHES = range(3)  # blocks of `ROWS` tables
 _TOLERANCE = 1e-4
 _MOST_REDRAWS = 20_000  # calls of `act` for one batch of branches
@@ -41,9 +42,6 @@ class Question(NamedTuple):
     def part(self, rows: Ints) -> "Question":
         memories = None if self.memories is None else self.memories[rows]
         return Question(self.observation[rows], self.mask[rows], self.seats[rows], memories)
-
-    def slots(self, block: int) -> Ints:
-        return 2 * (block * ROWS + np.arange(len(self.seats))) + self.seats
 
 
 class _RealTurn(NamedTuple):
@@ -64,8 +62,11 @@ class Asker:
         ways = self._forced, self._left_to_choose, self._redrawn
         self._act: Callable[[Question, Ints, Ints, Doubles], None] = ways[0]
         real = self._play(min(trial_games, ROWS)) if check else []
-        blocks = FIRST_BRANCHES + -(-game.options["max_turns"] // 2) * MOST_ACTIONS
-        self._handle.start(2 * ROWS * blocks, 0)
+        handlings = 2 * comb(game.options["ghosts"], 2) + comb(game.players, 2)
+        self.most_actions = max(handlings, LANES)
+        # Two seats at least are left in play, so each has at most half the turns.
+        blocks = FIRST_BRANCHES + -(-game.options["max_turns"] // 2) * self.most_actions
+        self._handle.start(game.players * ROWS * blocks, 0)
         for self._act in ways if self._gives_chances else ways[:1]:  # noqa: B020
             with suppress(PlayError):  # in real play it raised nothing
                 if not real or self._replays(real):
@@ -77,6 +78,9 @@ class Asker:
             "probabilities(), which must change nothing, and keep no coin toss in its memory"
         )
 
+    def _slots(self, question: Question, block: int) -> Ints:
+        return self.game.players * (block * ROWS + np.arange(len(question.seats))) + question.seats
+
     def _arguments(self, question: Question, slots: Ints) -> tuple[Floats, Bools, Ints, Bools]:
         """For a call in these slots, which now remember what led here."""
         if question.memories is not None:
@@ -85,7 +89,7 @@ class Asker:
         return question.observation.copy(), question.mask.copy(), slots, first
 
     def chances(self, question: Question, block: int = _ASKED) -> Doubles:
-        self._asked = question.slots(block)
+        self._asked = self._slots(question, block)
         return ask_for_chances(self._handle, *self._arguments(question, self._asked))
 
     def follow(
@@ -93,7 +97,7 @@ class Asker:
     ) -> Ints:
         """After `chances`: slots from `block` on that remember these actions in these rows."""
         branches = question.part(rows)
-        slots = branches.slots(block)
+        slots = self._slots(branches, block)
         if self._gives_chances:
             self._act(branches, slots, actions, reach)
         else:  # it has acted
@@ -117,10 +121,10 @@ class Asker:
                 return
             rows = np.resize(due, min(ROWS, 256 * len(due)))
             tries = branches.part(rows)
-            drawn = self._handle.call("act", *self._arguments(tries, tries.slots(_SPARE)))
+            drawn = self._handle.call("act", *self._arguments(tries, self._slots(tries, _SPARE)))
             hits = np.flatnonzero(drawn == actions[rows])
             found, places = np.unique(rows[hits], return_index=True)
-            self._handle.copy_slots(tries.slots(_SPARE)[hits[places]], slots[found])
+            self._handle.copy_slots(self._slots(tries, _SPARE)[hits[places]], slots[found])
             due = np.setdiff1d(due, found)
         raise InputError(
             f"agent {self._handle.name!r} remembers both its mask and its own choices, and some of "
@@ -128,15 +132,15 @@ class Asker:
         )
 
     def _play(self, games: int) -> list[_RealTurn]:
-        """As in a match, in both seats, against a rival who plays anything."""
+        """As in a match, in every seat, against rivals who play anything."""
         handle, batch, rng = self._handle, self.game.batch(games), np.random.default_rng(0)
         step, turns, is_live = batch.reset(), [], np.ones(games, np.bool_)
-        handle.start(2 * games, 1)
+        handle.start((players := self.game.players) * games, 1)
         while is_live.any():
             actions = batch.random_actions()
-            tables = np.flatnonzero(is_live & (step.seat == np.arange(games) % 2))
+            tables = np.flatnonzero(is_live & (step.seat == np.arange(games) % players))
             view = step.observation[tables], step.action_mask[tables]
-            turn: tuple[Any, ...] = *view, 2 * tables + tables % 2, step.first[tables]
+            turn: tuple[Any, ...] = *view, players * tables + tables % players, step.first[tables]
             chances = np.full(view[1].shape, np.nan)
             # Only now and then, which shows whether asking changes its memory.
             if self._gives_chances and (asked := rng.random(len(tables)) < 0.5).any():
@@ -153,10 +157,11 @@ class Asker:
     def _replays(self, real: list[_RealTurn]) -> bool:
         """Whether it answers about the real games as it played them."""
         memories, answers, differing = np.zeros(ROWS, np.int64), [], set()
+        players = self.game.players
         for number, (tables, observation, mask, actions, in_play) in enumerate(real):
             if len(rows := np.arange(len(tables))):
-                before = memories[tables] if number > 1 else None
-                question = Question(observation, mask, tables % 2, before)
+                before = memories[tables] if number >= players else None
+                question = Question(observation, mask, tables % players, before)
                 # Always in unused slots, so that nothing but copying can bring its memory there.
                 block = FIRST_BRANCHES + 2 * number
                 answers.append(chances := self.chances(question, block))

@@ -1,6 +1,6 @@
 """The exact best response to any agent, one line-up at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from statistics import fmean
 from typing import NamedTuple
@@ -14,7 +14,12 @@ from ghostgames_agents.spooky_stairs.tree_solver.size import (
     require_small,
     set_ups,
 )
-from ghostgames_agents.spooky_stairs.tree_solver.tabular import TabularAgent, joined, tabulate
+from ghostgames_agents.spooky_stairs.tree_solver.tabular import (
+    Folds,
+    TabularAgent,
+    joined,
+    tabulate,
+)
 from ghostgames_agents.spooky_stairs.tree_solver.treeplex import best_plan, utilities_of
 from ghostgames_env import Game
 from ghostgames_env.engine import AgentLike, Doubles, Progress
@@ -29,40 +34,54 @@ class _Reply(NamedTuple):
     turn: int  # 0 if it rolls first
     mean_return: float
     plan: Doubles
-    agents_plan: Doubles
+    rivals_plans: list[Doubles]  # by seat
 
 
 class TreeResponse:
-    def __init__(self, game: Game, agent: AgentLike, check: bool) -> None:
+    """`rivals` hold the seats after the responder's."""
+
+    def __init__(self, game: Game, rivals: Sequence[AgentLike], check: bool) -> None:
         require_small(game, "an exact best response")
         games = max(int(information_states(game)) // _STATES_PER_TRIAL_GAME, _FEWEST_TRIAL_GAMES)
-        self._game, self._asker = game, Asker(agent, game, check, games)
+        distinct = {id(rival): rival for rival in rivals}
+        askers = {key: Asker(rival, game, check, games) for key, rival in distinct.items()}
+        self._game, self._askers = game, [askers[id(rival)] for rival in rivals]
 
     def _replies(self, progress: Progress | None) -> Iterator[_Reply]:
         openings, first_player = set_ups(self._game), self._game.options["first_player"]
+        seats = range(players := self._game.players)
         for done, set_up in enumerate(openings, 1):
             form = build(self._game, set_up)
-            for seat in range(2):
-                theirs = plan_of(self._asker, form.seats[1 - seat], 1 - seat)
+            plans = {
+                (asker, seat): plan_of(asker, form.seats[seat], seat)
+                for asker in dict.fromkeys(self._askers)
+                for seat in seats
+            }
+            for seat in seats:
+                askers = self._askers[:1] + self._askers  # its own plan is not read
+                theirs = [plans[askers[other - seat], other] for other in seats]
                 best = best_plan(form.seats[seat], utilities_of(form, seat, theirs))
-                turn = seat ^ (set_up[0] if first_player is None else first_player)
+                turn = (seat - (set_up[0] if first_player is None else first_player)) % players
                 yield _Reply(form, seat, turn, *best, theirs)
             del form  # before the next is built
             if progress:
                 progress(done, len(openings))
 
-    def mean_return(self, progress: Progress | None) -> float:
-        return fmean(map(attrgetter("mean_return"), self._replies(progress)))
+    def return_by_turn(self, progress: Progress | None) -> tuple[float, ...]:
+        return self._by_turn(list(map(attrgetter("turn", "mean_return"), self._replies(progress))))
+
+    def _by_turn(self, returns: Sequence[tuple[int, float]]) -> tuple[float, ...]:
+        turns = range(self._game.players)
+        return tuple(fmean(each for own, each in returns if own == turn) for turn in turns)
 
     def with_agent(self, progress: Progress | None) -> BestResponse:
-        returns: tuple[list[float], list[float]] = [], []
-        wins, tables = [], []
+        game, returns, wins, tables = self._game, [], [], []
         for form, seat, turn, mean_return, plan, theirs in self._replies(progress):
-            returns[turn].append(mean_return)
-            won = form.payoffs.minimum(0) if seat else form.payoffs.maximum(0)
-            wins.append(float(plan @ utilities_of(form._replace(payoffs=won), seat, theirs)))
-            tables += tabulate(self._game, form.seats[seat], plan, False, False)
+            returns.append((turn, mean_return))
+            won = utilities_of(form._replace(payoffs=form.payoffs.clip(0)), seat, theirs)
+            wins.append(float(plan @ won))
+            tables += tabulate(game, form.seats[seat], plan, Folds())
             del form
-        by_turn = tuple(map(fmean, returns))
-        agent = TabularAgent(self._game, joined(tables))
-        return BestResponse(fmean(by_turn), fmean(wins), by_turn, agent)
+        by_turn = self._by_turn(returns)
+        win_rate = None if game.options["play_on"] and game.players > 2 else fmean(wins)
+        return BestResponse(fmean(by_turn), win_rate, by_turn, TabularAgent(game, joined(tables)))

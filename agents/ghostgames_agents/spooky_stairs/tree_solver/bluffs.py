@@ -14,7 +14,7 @@ from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import (
     folded,
     observations,
 )
-from ghostgames_agents.spooky_stairs.tree_solver.treeplex import totals_below, utilities_of
+from ghostgames_agents.spooky_stairs.tree_solver.treeplex import gain_of, totals_below, utilities_of
 from ghostgames_env import Game, load
 from ghostgames_env.engine import Doubles, Structs, struct_dtype
 from ghostgames_env.games.spooky_stairs.board import FEINT, LANES, SWAP
@@ -42,30 +42,29 @@ def _describe(game: Game, tree: Treeplex) -> Structs:
         belief, (rows, actions) = block(observation, "belief"), mask.nonzero()
         unlikely = np.zeros_like(mask)
         unlikely[:, :LANES] = belief[:, :, SELF] < UNLIKELY
-        lead = (block(observation, "steps") * (belief[:, :, SELF] - belief[:, :, 1])).sum(axis=1)
+        steps = np.einsum("rl,rls->rs", block(observation, "steps"), belief[:, :, : game.players])
+        lead = steps[:, SELF] - steps[:, 1:].max(axis=1)
         part = np.zeros(len(rows), _SEQUENCE)
         part["feint"], part["could_feint"] = (
             KINDS[actions] == FEINT,
             np.isin(KINDS[actions], (SWAP, FEINT)),
         )
         part["decoy"], part["could_decoy"] = unlikely[mask], (unlikely & mask)[rows].any(axis=1)
-        part["lead"] = np.sign(lead.round(6))[rows]
+        part["lead"] = np.sign(lead.round(5))[rows]
         parts.append(part)
     return np.concatenate(parts, dtype=_SEQUENCE)
 
 
 def bluff_rates(game: Game, form: SequenceForm, plans: Sequence[Doubles]) -> dict[str, Any]:
-    """By bluff and by where the mover stands, over both seats.
+    """By bluff and by where the mover stands, over all seats.
 
-    Decisions count only while either seat could still win: after that, all actions are alike.
+    Decisions count only while some seat could still win: after that, all actions are alike.
     """
     ends, decisive = folded(game, counts_ends=True), form._replace(payoffs=abs(form.payoffs))
     weights = []
     for seat, tree in enumerate(form.seats):
-        chances = totals_below(tree, plans[seat] * abs(utilities_of(ends, seat, plans[1 - seat])))
-        stakes = totals_below(
-            tree, abs(utilities_of(decisive, seat, np.ones_like(plans[1 - seat])))
-        )
+        chances = totals_below(tree, plans[seat] * abs(utilities_of(ends, seat, plans)))
+        stakes = totals_below(tree, abs(utilities_of(decisive, seat, [*map(np.ones_like, plans)])))
         is_open = np.add.reduceat(stakes, np.r_[0, tree.starts[:-1]]) > 0
         weights.append(chances * is_open.repeat(np.diff(tree.starts, prepend=0)))
     weight = np.concatenate(weights)
@@ -78,17 +77,16 @@ def bluff_rates(game: Game, form: SequenceForm, plans: Sequence[Doubles]) -> dic
     return {b: {place: rate(b, leads) for place, leads in _PLACES.items()} for b in BLUFFS}
 
 
-def cost_of_honesty(game: Game, value: float, target: float) -> dict[str, list[float]]:
-    """By bluff and seat: half the return that it loses if both know that it may not use it.
+def cost_of_honesty(game: Game, returns: Sequence[float], target: float) -> dict[str, list[float]]:
+    """By bluff and seat: the share of the wins that it loses if all know that it may not use it.
 
-    `value` is the first player's return when all is allowed.
+    `returns` are the seats' when all is allowed.
     """
     form = folded(game)
-    first, second = (_describe(game, tree) for tree in form.seats)
-    return {
-        bluff: [
-            (value - solve_tree(form, target, banned=(first[bluff].copy(), None)).value) / 2,
-            (solve_tree(form, target, banned=(None, second[bluff].copy())).value - value) / 2,
-        ]
-        for bluff in BLUFFS
-    }
+
+    def cost(bluff: str, seat: int) -> float:
+        banned = {seat: _describe(game, form.seats[seat])[bluff].copy()}
+        honest = solve_tree(form, target, banned=banned).returns[seat]
+        return gain_of(returns[seat] - honest, game.players)
+
+    return {bluff: [cost(bluff, seat) for seat in range(game.players)] for bluff in BLUFFS}

@@ -1,20 +1,21 @@
 """Predictive CFR+ (Farina, Kroer and Sandholm, 2021), with alternation and quadratic averages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import SequenceForm, Treeplex, expand
-from ghostgames_agents.spooky_stairs.tree_solver.treeplex import best_plan, utilities_of
+from ghostgames_agents.spooky_stairs.tree_solver.treeplex import best_plan, gain_of, utilities_of
 from ghostgames_env.engine import Bools, Doubles, Ints, kernel
 
 _CHECK_EVERY = 10
+_MOST_ITERATIONS = 3000  # with more than two players, where it need not converge
 
 
 class Profile(NamedTuple):
     plans: list[Doubles]  # by seat
-    value: float  # seat 0's expected return
+    returns: list[float]
     exploitability: float
     iterations: int
 
@@ -33,24 +34,25 @@ def solve_tree(
     form: SequenceForm,
     target: float,
     report: Callable[[float], None] = lambda exploitability: None,
-    banned: tuple[Bools | None, Bools | None] = (None, None),
+    banned: Mapping[int, Bools] | None = None,
 ) -> Profile:
     """Until the exploitability is at most `target`. By seat, `banned` sequences are not played."""
-    learners = list(map(_new_learner, form.seats, banned))
-    iteration = 0
+    players = len(form.seats)
+    bans = [(banned or {}).get(seat) for seat in range(players)]
+    learners, iteration = list(map(_new_learner, form.seats, bans)), 0
     while True:
         iteration += 1
         for seat, (tree, learner) in enumerate(zip(form.seats, learners, strict=True)):
-            utilities = utilities_of(form, seat, learners[1 - seat].plan)
+            utilities = utilities_of(form, seat, [each.plan for each in learners])
             _update(tree.parents, tree.starts, learner, utilities, float(iteration**2))
         if iteration % _CHECK_EVERY == 0:
             plans = [learner.total / learner.total[0] for learner in learners]
-            against = [utilities_of(form, seat, plans[1 - seat]) for seat in range(2)]
-            best = [value for value, _ in map(best_plan, form.seats, against, banned)]
-            exploitability = sum(best) / 4  # half the mean return, which is a share of the wins
-            report(exploitability)
-            if exploitability <= target:
-                return Profile(plans, float(plans[0] @ against[0]), exploitability, iteration)
+            against = [utilities_of(form, seat, plans) for seat in range(players)]
+            best = [value for value, _ in map(best_plan, form.seats, against, bans)]
+            report(exploitability := gain_of(sum(best) / players, players))
+            if exploitability <= target or (players > 2 and iteration >= _MOST_ITERATIONS):
+                returns = [float(np.dot(*each)) for each in zip(plans, against, strict=True)]
+                return Profile(plans, returns, exploitability, iteration)
 
 
 def _new_learner(tree: Treeplex, banned: Bools | None) -> _Learner:

@@ -13,6 +13,7 @@ from ghostgames_agents.spooky_stairs.tree_solver.bluffs import bluff_rates, cost
 from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import folded
 from ghostgames_agents.spooky_stairs.tree_solver.size import has_secrets, require_small
 from ghostgames_agents.spooky_stairs.tree_solver.tabular import (
+    Folds,
     PolicyTable,
     TabularAgent,
     joined,
@@ -23,20 +24,20 @@ from ghostgames_env import Game, load
 from ghostgames_env.engine import InputError, Progress, code_digest, simulator_of
 
 TARGET = 1e-4  # the exploitability to reach: a hundredth of a point
-_VERSION = 1  # of the cached table. Raise it with any change to `tabular` or `bluffs`
+_VERSION = 2  # of the cached table. Raise it with any change to `tabular` or `bluffs`
 
 
 @dataclass(frozen=True, eq=False)
 class Solved:
     game: Game
-    first_player_return: float
+    returns: list[float]  # in the order of play
     exploitability: float
     iterations: int
     rates: dict[str, dict[str, float | None]]  # see `bluff_rates`
     table: PolicyTable
 
     def cost_of_honesty(self) -> dict[str, list[float]]:
-        return cost_of_honesty(self.game, self.first_player_return, TARGET)
+        return cost_of_honesty(self.game, self.returns, TARGET)
 
 
 def _standard(game: Game) -> Game:
@@ -45,7 +46,8 @@ def _standard(game: Game) -> Game:
     if not has_secrets(game):
         raise InputError(f"{what} is for Spooky Stairs with secret_swaps, as in preset='tiny'")
     require_small(game, what)
-    return load(game.id, **game.options | {"first_player": 0, "recall": "none", "play_on": False})
+    play_on = game.options["play_on"] and game.players > 2
+    return load(game.id, **game.options | {"first_player": 0, "recall": "none", "play_on": play_on})
 
 
 def solve_equilibrium(game: Game, progress: Progress | None = None) -> Solved:
@@ -58,21 +60,25 @@ def solve_equilibrium(game: Game, progress: Progress | None = None) -> Solved:
     chances = csr_array(
         tuple(arrays[name] for name in _SPARSE), (len(arrays["keys"]), game.num_actions)
     )
-    table = PolicyTable(arrays["keys"], chances, True, game.options["cover_first"])
+    table = PolicyTable(arrays["keys"], chances, _folds(game))
     return Solved(game, **json.loads(str(arrays["figures"])), table=table)
 
 
 _SPARSE = "data", "indices", "indptr"
 
 
+def _folds(game: Game) -> Folds:
+    return Folds(line_ups=True, covers=game.options["cover_first"])
+
+
 def _compute(game: Game, progress: Progress | None) -> Arrays:
     form = folded(game)
     profile, tables = cfr.solve_tree(form, TARGET, _reporter(progress)), []
     for tree, plan in zip(form.seats, profile.plans, strict=True):
-        tables += tabulate(game, tree, policy_of(tree, plan), True, game.options["cover_first"])
+        tables += tabulate(game, tree, policy_of(tree, plan), _folds(game))
     table = joined(tables)
     figures = {
-        "first_player_return": profile.value,
+        "returns": profile.returns,
         "exploitability": profile.exploitability,
         "iterations": profile.iterations,
         "rates": bluff_rates(game, form, profile.plans),
@@ -90,7 +96,7 @@ def _reporter(progress: Progress | None) -> Callable[[float], None]:
 
 
 class Equilibrium(TabularAgent):
-    """Plays an equilibrium of a small two-player game with `secret_swaps`."""
+    """Plays what CFR finds in a small game with `secret_swaps`: for two, an equilibrium."""
 
     usual_options = (("preset", "tiny"),)
 

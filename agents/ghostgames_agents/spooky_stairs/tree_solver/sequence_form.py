@@ -1,7 +1,7 @@
 """A small game's whole tree in sequence form. Every step is played by the engine's own rules.
 
 A *sequence* is a seat's own actions so far, named by the last; 0 is the empty one. The walk is over
-the public tree. Each of its nodes holds a *world* for each way in which the two seats may have
+the public tree. Each of its nodes holds a *world* for each way in which the seats may have
 swapped or feinted, and the worlds in which a seat chose alike are one information state.
 """
 
@@ -10,11 +10,11 @@ from itertools import pairwise
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ghostgames_agents.spooky_stairs.beliefs.events import SWAP_TO_FEINT
 from ghostgames_env import CHANCE, TERMINAL, Game, load
 from ghostgames_env.engine import (
+    MAX_PLAYERS,
     Bools,
     Doubles,
     Flag,
@@ -52,7 +52,7 @@ from ghostgames_env.games.spooky_stairs.rules import apply_action, apply_chance
 
 MOST_TURNS = 15
 _MOST_STEPS = 2 + 2 * MOST_TURNS  # the set-up, then a roll and an action for each turn
-_MOST_CHILDREN = 32  # of a world, over all rolls and actions
+_MOST_CHILDREN = 34  # of a world, over all rolls and actions
 _WORLDS_PER_RUN = 20_000
 
 
@@ -65,21 +65,21 @@ class _World(_History):
     """Before a roll."""
 
     opens_node: Flag  # the worlds of one public node lie together
-    choices: Annotated[Int32s, 2]  # by seat: a bit for each of its handlings, set for a feint
-    sequences: Annotated[Int32s, 2]
+    choices: Annotated[Int32s, MAX_PLAYERS]  # a bit for each of a seat's handlings: 1 for a feint
+    sequences: Annotated[Int32s, MAX_PLAYERS]
     chance: Annotated[float, np.float64]
 
 
 class _InformationState(_History):
     """The history is that of one of its worlds."""
 
+    seat: Int8
     parent: Int32  # the sequence that leads here
     start: Int32  # that of its lowest action; the others follow
     legal: Int32
 
 
 _WORLD, _INFORMATION_STATE = struct_dtype(_World), struct_dtype(_InformationState)
-_PAYOFF = struct_dtype([("sequences", np.int32, 2), ("value", np.float64)])
 
 
 class Treeplex(NamedTuple):
@@ -91,19 +91,32 @@ class Treeplex(NamedTuple):
 
 
 class SequenceForm(NamedTuple):
-    seats: tuple[Treeplex, Treeplex]
-    payoffs: csr_array  # seat 0's return times the dice's chance, by the two seats' sequences
+    seats: tuple[Treeplex, ...]
+    ends: Int32s  # by seat and end of the game, the sequence that leads there
+    payoffs: Doubles  # likewise, the return times the dice's chance
 
 
-_WORLDS, _STATES, _PAYOFFS, _SEQUENCES = range(4)
+_WORLDS, _STATES, _ENDS = range(3)
 
 
 class _Output(NamedTuple):
     worlds: Structs
     states: Structs
-    payoffs: Structs
-    counts: Ints  # of those three, and of the mover's sequences
+    ends: Int32s
+    payoffs: Doubles
+    counts: Ints  # of the worlds, the states and the ends
+    sequences: Ints  # each seat's number of them so far
     counts_ends: bool
+
+
+class _Child(NamedTuple):
+    """A public node, by what everyone saw on the way from its parent."""
+
+    outcome: int
+    chance: float
+    legal: int
+    action: int  # which may be a feint if it is a swap
+    placed: int  # 1 more than the seat that won a place and let the others play on, or 0
 
 
 def build(
@@ -123,35 +136,26 @@ def build(
     worlds["opens_node"], worlds["chance"] = True, 1
     scratch = np.zeros((2, 2 ** game.options["max_turns"] + 1), simulator.blank.dtype)
     starts = np.zeros(2 ** game.options["max_turns"], np.int64)
-    mover = set_up[0] if game.options["first_player"] is None else game.options["first_player"]
 
-    states = [[np.zeros(0, _INFORMATION_STATE)] for _ in range(2)]
-    sequences = [1, 1]
-    payoffs: list[Structs] = []
+    states = [[np.zeros(0, _INFORMATION_STATE)] for _ in range(game.players)]
+    sequences, ends, payoffs = np.ones(game.players, np.int64), [], []
     while len(worlds):
         children: list[Structs] = []
         for low, high in _runs_of_nodes(worlds):
-            room, counts = _MOST_CHILDREN * (high - low), np.array([0, 0, 0, sequences[mover]])
-            arrays = (
-                np.empty(room, _WORLD),
-                np.empty(room, _INFORMATION_STATE),
-                np.empty(room, _PAYOFF),
-            )
-            output = _Output(*arrays, counts, counts_ends)
+            room, counts = _MOST_CHILDREN * (high - low), np.zeros(3, np.int64)
+            nodes = np.empty(room, _WORLD), np.empty(room, _INFORMATION_STATE)
+            leaves = np.empty((game.players, room), np.int32), np.empty((game.players, room))
+            output = _Output(*nodes, *leaves, counts, sequences, counts_ends)
             expand(worlds[low:high], simulator.blank, chances, fold_covers, scratch, starts, output)
-            for found, array, count in zip(
-                (children, states[mover], payoffs), arrays, counts, strict=False
-            ):
-                found.append(array[:count].copy())
-            sequences[mover] = int(counts[_SEQUENCES])
-        worlds, mover = np.concatenate(children, dtype=_WORLD), 1 - mover
-
-    one, other = map(_treeplex, states, sequences)
-    ends = np.concatenate(payoffs, dtype=_PAYOFF)
-    return SequenceForm(
-        (one, other),
-        csr_array((ends["value"], tuple(ends["sequences"].T)), (sequences[0], sequences[1])),
-    )
+            children.append(output.worlds[: counts[_WORLDS]].copy())
+            ends.append(output.ends[:, : counts[_ENDS]].copy())
+            payoffs.append(output.payoffs[:, : counts[_ENDS]].copy())
+            found = output.states[: counts[_STATES]]
+            for seat, own in enumerate(states):
+                own.append(found[found["seat"] == seat])
+        worlds = np.concatenate(children, dtype=_WORLD)
+    trees = tuple(map(_treeplex, states, sequences))
+    return SequenceForm(trees, np.hstack(ends), np.hstack(payoffs))
 
 
 def folded(game: Game, counts_ends: bool = False) -> SequenceForm:
@@ -167,6 +171,7 @@ def _runs_of_nodes(worlds: Structs) -> Iterator[tuple[int, int]]:
 
 def _treeplex(parts: list[Structs], sequences: int) -> Treeplex:
     states = np.concatenate(parts, dtype=_INFORMATION_STATE)
+    parts.clear()
     return Treeplex(
         states,
         states["parent"].astype(np.int64),
@@ -201,7 +206,7 @@ def expand(
     output: _Output,
 ) -> None:
     """Play one turn from each public node."""
-    low = 0
+    low, splits = 0, 1 + blank[0].players * blank[0].play_on
     for high in range(1, len(worlds) + 1):
         if high < len(worlds) and not worlds[high].opens_node:
             continue
@@ -222,7 +227,9 @@ def expand(
             _add_information_states(node, rolled[0].mover, outcome, legal, starts, output)
             for action in range(FIRST_ACTION[FEINT]):
                 if has_bit(legal, action):
-                    _add_child(node, rolled, outcome, chance, legal, action, starts, output)
+                    for placed in range(splits):
+                        child = _Child(outcome, chance, legal, action, placed)
+                        _add_child(node, rolled, child, starts, output)
         low = high
 
 
@@ -237,55 +244,52 @@ def _add_information_states(
         if not starts[world.choices[mover]]:
             state: _InformationState = output.states[output.counts[_STATES]]
             _extend(state, world, outcome)
-            state.parent, state.legal = world.sequences[mover], legal
-            state.start = starts[world.choices[mover]] = output.counts[_SEQUENCES]
+            state.seat, state.parent, state.legal = mover, world.sequences[mover], legal
+            state.start = starts[world.choices[mover]] = output.sequences[mover]
             output.counts[_STATES] += 1
-            output.counts[_SEQUENCES] += count_bits(legal)
+            output.sequences[mover] += count_bits(legal)
 
 
 @compiled
 def _add_child(
-    node: Structs,
-    rolled: Structs,
-    outcome: int,
-    chance: float,
-    legal: int,
-    seen: int,
-    starts: Ints,
-    output: _Output,
+    node: Structs, rolled: Structs, child: _Child, starts: Ints, output: _Output
 ) -> None:
-    """The public node after the action `seen`, which may be a feint if it is a swap."""
-    mover, opens_node, ways = rolled[0].mover, True, 2 if kind_of(seen) == SWAP else 1
+    mover, opens_node, ways = rolled[0].mover, True, 2 if kind_of(child.action) == SWAP else 1
     for index, world in enumerate(node):
         for feints in range(ways):
-            action = seen + feints * SWAP_TO_FEINT
+            action = child.action + feints * SWAP_TO_FEINT
             rolled[-1] = rolled[index]
             after: StairsState = rolled[-1]
             apply_action(after, action)
+            placed, pays = 0, output.counts_ends
+            for seat in range(after.players):
+                if after.play_on and after.places[seat] != rolled[index].places[seat]:
+                    placed = seat + 1
+                pays |= after.returns[seat] != 0
+            if placed != child.placed:
+                continue
+            sequence = starts[world.choices[mover]] + count_bits(child.legal & (bit(action) - 1))
             if after.player != TERMINAL:
                 end = output.worlds[output.counts[_WORLDS]]
-                _extend(end, world, outcome)
+                _extend(end, world, child.outcome)
                 _extend(end, end, action)
-                end.opens_node, end.chance, opens_node = opens_node, world.chance * chance, False
-                end.choices[1 - mover] = world.choices[1 - mover]
+                end.opens_node, opens_node = opens_node, False
+                end.chance = world.chance * child.chance
+                for seat in range(after.players):
+                    end.choices[seat], end.sequences[seat] = (
+                        world.choices[seat],
+                        world.sequences[seat],
+                    )
                 end.choices[mover] = ways * world.choices[mover] + feints
-                _follow(end.sequences, world, mover, starts, legal, action)
+                end.sequences[mover] = sequence
                 output.counts[_WORLDS] += 1
-            elif after.returns[0] or output.counts_ends:
-                payoff = output.payoffs[output.counts[_PAYOFFS]]
-                payoff.value = (
-                    world.chance * chance * (1 if output.counts_ends else after.returns[0])
-                )
-                _follow(payoff.sequences, world, mover, starts, legal, action)
-                output.counts[_PAYOFFS] += 1
-
-
-@inlined
-def _follow(
-    sequences: Int32s, world: _World, mover: int, starts: Ints, legal: int, action: int
-) -> None:
-    sequences[mover] = starts[world.choices[mover]] + count_bits(legal & (bit(action) - 1))
-    sequences[1 - mover] = world.sequences[1 - mover]
+            elif pays:
+                for seat in range(after.players):
+                    place = seat, output.counts[_ENDS]
+                    output.ends[place] = sequence if seat == mover else world.sequences[seat]
+                    pay = 1 if output.counts_ends else after.returns[seat]
+                    output.payoffs[place] = world.chance * child.chance * pay
+                output.counts[_ENDS] += 1
 
 
 def observations(game: Game, states: Structs) -> tuple[Floats, Bools]:

@@ -33,20 +33,18 @@ def set_ups(game: Game) -> list[list[int]]:
 
 
 def is_small(game: Game) -> bool:
-    is_short = game.players == 2 and game.options["max_turns"] <= MOST_TURNS
+    is_short = game.options["max_turns"] <= MOST_TURNS
     return is_short and information_states(game) <= _MOST_STATES
 
 
 def require_small(game: Game, what: str) -> None:
-    if game.players != 2:
-        raise InputError(f"with secret_swaps, {what} is for 2 players, not {game.players}")
     each = information_states(game)
     if not is_small(game):
         raise InputError(
             f"with secret_swaps, {what} walks the whole tree, and that of {game!r} is too large: "
             f"it has some {each * len(set_ups(game)):.0e} information states, over "
             f"{game.options['max_turns']:,} turns. The limits are {_MOST_STATES:.0e} for each "
-            f"line-up, and {MOST_TURNS} turns. Try preset='tiny', 'medium' or 'large'"
+            f"line-up, and {MOST_TURNS} turns. Try preset='tiny', 'medium', 'large' or 'trio'"
         )
     checks.fits_in_memory(f"the tree of {game!r}", int(each * _BYTES_PER_STATE))
 
@@ -58,14 +56,19 @@ def information_states(game: Game) -> float:
     start.apply(0)
 
     def along_a_path() -> float:
-        state, total, alike = start.clone(), 0.0, [1.0, 1.0]  # by seat: views like this one
+        state, total, alike = (
+            start.clone(),
+            0.0,
+            [1.0] * game.players,
+        )  # by seat: views like this one
         while (mover := state.current_player) != TERMINAL and total < 1e300:
             numbers = state.legal_actions() or [number for number, _ in state.chance_outcomes()]
             state.apply(number := rng.choice(numbers))
             alike = [count * len(numbers) for count in alike]
             if mover != CHANCE:
                 total += alike[mover] / len(numbers)
-                alike[1 - mover] /= 2 if kind_of(number) in (SWAP, FEINT) else 1
+                if kind_of(number) in (SWAP, FEINT):
+                    alike = [count / (1 + (seat != mover)) for seat, count in enumerate(alike)]
         return total
 
     return fmean(along_a_path() for _ in range(_SAMPLES))

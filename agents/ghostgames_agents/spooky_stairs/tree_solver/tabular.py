@@ -9,6 +9,8 @@ from scipy.sparse import csr_array, vstack
 from ghostgames_agents.spooky_stairs.beliefs.events import (
     NONE,
     SELF,
+    block,
+    codes_in,
     first_line_up,
     log_entries,
     rolls_in,
@@ -40,38 +42,50 @@ _DIGITS = LANES ** np.arange(LANES)[::-1]
 
 
 class Memory(NamedTuple):
-    """Lanes are renumbered as the line-up shows: its own figure's, its rival's, the neutrals'."""
+    """Lanes are renumbered as the line-up shows: its own figure's, its rivals', the neutrals'."""
 
     key: Keys
     renumbering: Ints  # a row of LINE_UPS
 
 
+class Folds(NamedTuple):
+    """What a table does not tell apart."""
+
+    line_ups: bool = False
+    covers: bool = False
+
+
 class PolicyTable(NamedTuple):
     keys: Keys  # ascending
     chances: csr_array  # by key and renumbered action
-    folds_line_ups: bool
-    folds_covers: bool
+    folds: Folds
 
 
 def remember(
-    memory: Memory, observation: Floats, first: Bools, folds_line_ups: bool, folds_covers: bool
+    memory: Memory, observation: Floats, first: Bools, players: int, folds: Folds
 ) -> Memory:
     """The memory once it has seen this turn's log and roll."""
-    log = log_entries(observation, players=2)
+    log = log_entries(observation, players)
     seen = (LINE_UPS @ _DIGITS).searchsorted(first_line_up(observation, log) @ _DIGITS)
     renumbering = np.where(first, seen, memory.renumbering)
     # The line-up goes above the bits of the codes that are mixed in, so that none can cancel it.
-    opening = 1 + (seen * (not folds_line_ups) << 32)
+    opening = 1 + (seen * (not folds.line_ups) << 32)
     key = np.where(first, opening.astype(np.uint64), memory.key)
     for entry in log:
-        one, other = (LINE_UPS[renumbering, lane] for lane in (entry.one, entry.other))
-        has_lanes = (entry.kind != SWAP_DISKS) & ~((entry.kind == COVER) & folds_covers)
-        # A study may show it the rival's feints, which its table knows nothing of.
+        one, other = (
+            np.where(entry.kind == SWAP_DISKS, target, LINE_UPS[renumbering, target])
+            for target in (entry.one, entry.other)
+        )
+        has_lanes = ~((entry.kind == COVER) & folds.covers)
+        # A study may show it a rival's feints, which its table knows nothing of.
         kind = np.where(
             (entry.actor != SELF) & np.isin(entry.kind, (SWAP, FEINT)), HANDLED, entry.kind
         )
         code = has_lanes * (1 << one | 1 << other) + 16 * (entry.number + 5 * (kind + 1))
         key = np.where(entry.kind == NONE, key, _mixed(key, code))
+    # With `play_on`, the figure that a move has shown at the top need not be a neutral.
+    shown = (block(observation, "steps") == 1) * (1 + codes_in(observation, "colours"))
+    key = _mixed(key, (shown << 3 * LINE_UPS[renumbering]).sum(axis=1))
     return Memory(_mixed(key, rolls_in(observation) - 1), renumbering)
 
 
@@ -81,9 +95,7 @@ def _mixed(key: Keys, code: Ints) -> Keys:
     return mixed
 
 
-def tabulate(
-    game: Game, tree: Treeplex, policy: Doubles, folds_line_ups: bool, folds_covers: bool
-) -> list[PolicyTable]:
+def tabulate(game: Game, tree: Treeplex, policy: Doubles, folds: Folds) -> list[PolicyTable]:
     """In parts, to be joined. It leaves out what follows an action that is never played."""
     children, parts = Children(tree), []
 
@@ -94,12 +106,12 @@ def tabulate(
             observation, mask = observations(game, tree.states[states])
             earlier = Memory(before.key[origin], before.renumbering[origin])
             first = np.full(len(states), is_first)
-            memory = remember(earlier, observation, first, folds_line_ups, folds_covers)
+            memory = remember(earlier, observation, first, game.players, folds)
             own, (rows, actions) = sequences_at(tree, states), mask.nonzero()
             own, rows, actions = (each[policy[own] > 0] for each in (own, rows, actions))
             places = rows, RENUMBERED[memory.renumbering[rows], actions]
             chances = csr_array((policy[own], places), mask.shape)
-            parts.append(PolicyTable(memory.key, chances, folds_line_ups, folds_covers))
+            parts.append(PolicyTable(memory.key, chances, folds))
             visit(own, Memory(memory.key[rows], memory.renumbering[rows]), False)  # noqa: F821
 
     visit(np.zeros(1, np.int64), Memory(np.zeros(1, np.uint64), np.zeros(1, np.int64)), True)
@@ -120,7 +132,7 @@ class TabularAgent(Agent):
     games = ("spooky_stairs-v0",)
     options_relied_on = (
         *("players", "steps", "max_turns", "ghosts"),
-        *("disk_swap", "secret_swaps", "cover_first"),
+        *("disk_swap", "secret_swaps", "cover_first", "play_on"),
     )
 
     def __init__(self, game: Game, table: PolicyTable) -> None:
@@ -144,7 +156,7 @@ class TabularAgent(Agent):
         slots, fresh = checked_slots(slot, first, len(rows.mask), len(self._keys))
         before = Memory(self._keys[slots], self._renumberings[slots])
         view = self._own_actions.restored(rows.observation, slots, fresh)
-        memory = remember(before, view, fresh, table.folds_line_ups, table.folds_covers)
+        memory = remember(before, view, fresh, self.game.players, table.folds)
         found = table.keys.searchsorted(memory.key) % len(table.keys)
         if (table.keys[found] != memory.key).any():
             raise InputError("it plays only whole games, from their start and by its own choices")

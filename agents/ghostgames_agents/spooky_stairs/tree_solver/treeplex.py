@@ -1,18 +1,38 @@
 """Passes over one seat's decisions.
 
 A *policy* gives each sequence the chance of its last action, a *plan* the chance of all its
-actions, and *utilities* what it earns at once against the other seat's plan.
+actions, and *utilities* what it earns at once against the other seats' plans.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import SequenceForm, Treeplex
-from ghostgames_env.engine import Bools, Doubles, Ints, kernel
+from ghostgames_env.engine import Bools, Doubles, Int32s, Ints, kernel
 
 
-def utilities_of(form: SequenceForm, seat: int, others_plan: Doubles) -> Doubles:
-    utilities: Doubles = -(form.payoffs.T @ others_plan) if seat else form.payoffs @ others_plan
+def utilities_of(form: SequenceForm, seat: int, plans: Sequence[Doubles]) -> Doubles:
+    """`plans` go by seat, and its own is not read."""
+    utilities, payoffs = np.zeros(form.seats[seat].starts[-1]), form.payoffs[seat]
+    *others, last = (other for other in range(len(plans)) if other != seat)
+    for other in others:
+        payoffs = payoffs * plans[other][form.ends[other]]
+    _add_payoffs(form.ends[seat], payoffs, form.ends[last], plans[last], utilities)
     return utilities
+
+
+@kernel
+def _add_payoffs(
+    own: Int32s, payoffs: Doubles, others: Int32s, plan: Doubles, utilities: Doubles
+) -> None:
+    for end in range(len(own)):
+        utilities[np.uint32(own[end])] += payoffs[end] * plan[np.uint32(others[end])]
+
+
+def gain_of(mean_return: float, players: int) -> float:
+    """How far its share of the wins lies above a fair one, if a draw is shared equally."""
+    return mean_return * (players - 1) / players
 
 
 def best_plan(

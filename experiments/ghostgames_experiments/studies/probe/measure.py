@@ -1,4 +1,4 @@
-"""How well an agent's hidden state tells where the figures are."""
+"""How well an agent's hidden state tells where the hidden pieces are."""
 
 from typing import Any
 
@@ -22,8 +22,8 @@ from ghostgames_env.engine import (
 )
 from ghostgames_experiments.studies.arena import Arena, Watcher
 from ghostgames_experiments.studies.estimates import Average, bucket_ranges
-from ghostgames_experiments.studies.probe.figures import FIGURES, Figures
 from ghostgames_experiments.studies.probe.linear import LinearProbe
+from ghostgames_experiments.studies.probe.pieces import PIECES, Pieces
 
 _SOURCES = ("state", "observation")
 # The least of each bucket.
@@ -40,22 +40,22 @@ def study_probe(
     against: AgentLike | None = None,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
-    """Fit a linear probe from `agent.hidden_state` to the figures' lanes, and score it.
+    """Fit a linear probe from `agent.hidden_state` to the pieces' places, and score it.
 
     It is fitted on `games` games and scored on as many others, beside a probe of the observation.
     `against` takes the other seats; by default `random`, whose moves give nothing away.
     Returns what `ghostgames study probe --json` prints.
     """
     require_game(game)
-    if game.id not in FIGURES:
-        raise InputError(f"the probe study is for {' and '.join(FIGURES)}, not {game.id}")
+    if game.id not in PIECES:
+        raise InputError(f"the probe study is for {', '.join(PIECES)}, not {game.id}")
     if against is not None:
         simulator_of(game).ruleset.require_rivals("opponents")
     if not hasattr(load_agent(agent, game), "hidden_state"):
         raise InputError(f"agent {name_of(agent)!r} has no hidden_state(slot) method to probe")
     rival = "random" if against is None else against
     arena = Arena(game, games, seed, 2, progress)
-    watcher = _ProbeWatcher(FIGURES[game.id](game), arena.blocks)
+    watcher = _ProbeWatcher(PIECES[game.id](game), arena.blocks)
     arena.returns(agent, rival, watcher=watcher, seed=derive_seed(arena.seed, _FITTING))
     watcher.finish_fitting()
     arena.returns(agent, rival, watcher=watcher)
@@ -80,38 +80,39 @@ class _Tally:
 
 
 class _ProbeWatcher(Watcher):
-    def __init__(self, figures: Figures, blocks: int) -> None:
-        self._figures, self._is_fitted = figures, False
+    def __init__(self, pieces: Pieces, blocks: int) -> None:
+        self._pieces, self._is_fitted = pieces, False
         self.probes: dict[str, LinearProbe] = {}
-        self._all, self._by_figure = _Tally(blocks), [_Tally(blocks) for _ in figures.names]
-        self._by = {by: [_Tally(blocks) for _ in least] for by, least in _BUCKETS.items()}
+        self._all, self._by_figure = _Tally(blocks), [_Tally(blocks) for _ in pieces.names]
+        self._by = {by: [_Tally(blocks) for _ in _BUCKETS[by]] for by in pieces.ages}
 
     def begin(self, tables: StateBatch, subject: Ints, block: Ints) -> None:
         super().begin(tables, subject, block)
-        # By table and figure: its last lane, and the swaps and own turns since it was seen.
-        self._lanes: Ints = np.full(tables.states["figures"].shape, -1)
-        self._since = {by: np.zeros_like(self._lanes) for by in _BUCKETS}
+        # By table and piece: its last place, and the swaps and own turns since it was seen.
+        self._places: Ints = np.full_like(
+            self._pieces.locate(tables.states[: len(subject)], subject)[0], -1
+        )
+        self._since = {by: np.zeros_like(self._places) for by in _BUCKETS}
 
     def watch(self, rows: Ints, seats: Ints, actions: Ints) -> None:
         states, own = self.tables.states[rows], seats == self.subject[rows]
-        lanes = (states["figures"][:, None] == np.arange(self._lanes.shape[1])[:, None]).argmax(2)
-        hidden = np.take_along_axis(self._figures.hidden(states), lanes, 1)
+        places, hidden = self._pieces.locate(states, self.subject[rows])
         # At most one swap lies between two decisions.
-        changes = {"swaps": lanes != self._lanes[rows], "turns": own[:, None]}
+        changes = {"swaps": places != self._places[rows], "turns": own[:, None]}
         for by, change in changes.items():
             self._since[by][rows] = (self._since[by][rows] + change) * hidden
-        self._lanes[rows] = lanes
+        self._places[rows] = places
 
-        probed = self._figures.probed(states, seats)
-        lanes, hidden = (np.take_along_axis(each, probed, 1) for each in (lanes, hidden))
+        probed = self._pieces.probed(states, seats)
+        places, hidden = (np.take_along_axis(each, probed, 1) for each in (places, hidden))
         if (due := own & hidden.any(axis=1)).any():
             inputs = self._inputs(rows[due], seats[due])
             if self._is_fitted:
-                right = {s: self.probes[s].predict(x) == lanes[due] for s, x in inputs.items()}
+                right = {s: self.probes[s].predict(x) == places[due] for s, x in inputs.items()}
                 self._score(rows[due], probed[due], hidden[due], right)
             else:
                 for source, values in inputs.items():
-                    self.probes[source].add(values, lanes[due])
+                    self.probes[source].add(values, places[due])
         self.tables.play(rows, actions)
 
     def _inputs(self, rows: Ints, seats: Ints) -> dict[str, Floats]:
@@ -123,13 +124,13 @@ class _ProbeWatcher(Watcher):
         if not (width and np.isfinite(state).all()):
             raise InputError(f"{name} is not finite" if width else f"{name} is empty: no memory")
         inputs = {"state": state, "observation": self.tables.view(rows, seats).observation}
-        shape = len(self._figures.names), self._lanes.shape[1]
+        shape = len(self._pieces.names), self._pieces.places
         self.probes = self.probes or {s: LinearProbe(x.shape[1], *shape) for s, x in inputs.items()}
         return inputs
 
     def finish_fitting(self) -> None:
         if not self.probes:
-            raise InputError("no figure was hidden from the agent in these games; play more")
+            raise InputError("no piece was hidden from the agent in these games; play more")
         for probe in self.probes.values():
             probe.fit()
         self._is_fitted = True
@@ -139,13 +140,15 @@ class _ProbeWatcher(Watcher):
         self._all.add(blocks, right, hidden)
         for number, tally in enumerate(self._by_figure):
             tally.add(blocks, right, hidden & (np.arange(hidden.shape[1]) == number))
-        for by, least in _BUCKETS.items():
-            buckets = np.searchsorted(least, self._since[by][rows[:, None], probed], "right") - 1
-            for bucket, tally in enumerate(self._by[by]):
+        for by, tallies in self._by.items():
+            buckets = (
+                np.searchsorted(_BUCKETS[by], self._since[by][rows[:, None], probed], "right") - 1
+            )
+            for bucket, tally in enumerate(tallies):
                 tally.add(blocks, right, hidden & (buckets == bucket))
 
     def accuracy(self) -> dict[str, Any]:
-        rows = {"figure": [{"figure": name} for name in self._figures.names]}
+        rows = {"figure": [{"figure": name} for name in self._pieces.names]}
         rows |= {by: bucket_ranges(least) for by, least in _BUCKETS.items()}
         return {"all": self._all.shares()} | {
             f"by_{by}": [row | each.shares() for row, each in zip(rows[by], tallies, strict=True)]
