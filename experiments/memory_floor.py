@@ -18,8 +18,8 @@ from ghostgames_env.games.spooky_stairs.observation import BELIEF, observe
 from ghostgames_experiments import benchmark, match, train
 from ghostgames_experiments.benchmarks.suites import SUITES, parts_of
 from ghostgames_experiments.cli.options import PATH
-from ghostgames_experiments.matches.lead import best_rate
-from ghostgames_experiments.reporting.terminal import interval_cell, print_table, say
+from ghostgames_experiments.reporting.estimate import best_rate, cell
+from ghostgames_experiments.reporting.terminal import print_table, say
 
 FRESH_SEED = 2026
 SETTINGS = {
@@ -85,13 +85,13 @@ def main(parts: Sequence[str], runs: Path, steps: int) -> None:
         rows = []
         for agent in ("notepad", "guesser", writer, reader):
             (result,) = benchmark(agent, part)["suites"]
-            rates = (interval_cell(best_rate(each)) for each in result["opponents"])
+            rates = (cell(best_rate(each)) for each in result["opponents"])
             rows.append([Path(agent).name, *rates])
         hinting = load("hinting_stairs", **game.options)
         attacker = _trained(hinting, folder / "attacker", random, steps // 2, start_from=writer)
-        seated = [attacker, *[random] * (game.players - 1)]
+        seated: list[Any] = [attacker, *[random] * (game.players - 1)]
         result = match(hinting, seated, suite.games, FRESH_SEED, luck=False)["agents"][0]
-        rows.append(["attacker", interval_cell(result), ""])
+        rows.append(["attacker", cell(result), ""])
         exact = best_response(game, random, sorted_lanes=True).win_rate
         say(f"\n{part}: the exact best response to {random} wins {exact:.4f}")
         print_table(["without memory", f"against {random} ", f"against {good} "], rows)

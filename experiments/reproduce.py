@@ -25,8 +25,8 @@ from ghostgames_experiments.benchmarks.suites import (
 from ghostgames_experiments.benchmarks.suites import leaderboard as saved_leaderboard
 from ghostgames_experiments.cli.options import PATH
 from ghostgames_experiments.reporting import terminal
+from ghostgames_experiments.reporting.estimate import cell
 from ghostgames_experiments.reporting.tables import TextTable
-from ghostgames_experiments.studies.display import cell
 from ghostgames_experiments.training.config import read_config
 from ghostgames_experiments.training.function import train_in
 from ghostgames_experiments.training.printing import training_bar

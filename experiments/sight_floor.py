@@ -1,6 +1,7 @@
 """The scales of sight-v0, and what memory is worth there. Run it again to go on after a stop."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
@@ -12,9 +13,9 @@ from ghostgames_env.games.casper.board import FULL_SIGHT
 from ghostgames_experiments import train
 from ghostgames_experiments.benchmarks.suites import SUITES, parts_of
 from ghostgames_experiments.cli.options import PATH
+from ghostgames_experiments.reporting.estimate import cell
 from ghostgames_experiments.reporting.terminal import print_table, say
 from ghostgames_experiments.studies.arena import Arena
-from ghostgames_experiments.studies.display import cell
 from ghostgames_experiments.studies.estimates import mean_of, win_rate
 
 GAMES, FRESH_SEED = 10_000, 2026
@@ -29,7 +30,7 @@ def _let_it_see(starts: Structs, subject: Ints) -> None:
 def main(runs: Path) -> None:
     """The floor is `scout`, trained as long again with a belief that uses only what it sees now."""
     config, start = Path(__file__).parent / "configs/scout-2.toml", WEIGHTS / "scout-2.json"
-    keys = {"start_from": start, "settings": {"remembers": False}, "evaluations": 0}
+    keys: Any = {"start_from": start, "settings": {"remembers": False}, "evaluations": 0}
     train("casper", runs, config=config, resume=(runs / RUN_FILE).exists(), **keys)
     for part in parts_of("sight-v0"):
         arena, rows = Arena(SUITES[part].game, GAMES, FRESH_SEED, 1, None), []

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
-from ghostgames_env import Agent, Game, State
-from ghostgames_env.engine import Doubles, InputError, Structs
+import numpy as np
+
+from ghostgames_env import Agent, Game, GameRecord, State
+from ghostgames_env.engine import Doubles, InputError, Structs, simulator_of, structs_of
 
 # From states that wait for the dice, to (states, outcomes, players) chances of winning.
 # Several threads call it at once.
@@ -17,16 +19,15 @@ class Annotation(NamedTuple):
     """What a replay shows beside a state."""
 
     mark: str | None = None  # on the move that led to it, such as "feint"
-    # By seat, the chances in a `BeliefTable`; None for a seat that has left.
-    beliefs: list[list[list[float]] | None] | None = None
+    # By model and seat, what it could know, as a `BeliefTable`'s chances; None once it has left.
+    beliefs: dict[str, list[list[list[float]] | None]] | None = None
 
 
 class BeliefTable(NamedTuple):
-    """The words round a seat's beliefs."""
-
-    caption: str
     rows: Sequence[str]
     columns: Sequence[str]
+    chances: list[list[float]]
+    truth: list[int]  # by row, a column
 
 
 class Analyst:
@@ -35,6 +36,7 @@ class Analyst:
     measures_luck_in: ClassVar[str] = ""  # for the refusal that other games get
     priced_in: ClassVar[str] = ""  # for the replay of a game that has no `pricing`
     marks: ClassVar[Mapping[str, str]] = {}  # what each mark of an `Annotation` means
+    belief_caption: ClassVar[str] = "The chance, in percent, of each class for each label"
     observers: ClassVar[Sequence[str]] = ()  # the models behind its beliefs, the default first
 
     def __init__(self, game: Game) -> None:
@@ -68,15 +70,27 @@ class Analyst:
         """(states, players), at any kind of step."""
         raise NotImplementedError
 
-    def belief_table(self) -> BeliefTable:
-        """Only if it has `observers`."""
-        raise NotImplementedError
+    def belief_table(self, state: State, seat: int, belief: Doubles) -> BeliefTable:
+        """A seat's belief, which comes in the shape of the game's labels, beside the truth."""
+        rows, columns = ([*map(str, range(count))] for count in belief.shape)
+        return BeliefTable(
+            rows,
+            columns,
+            belief.tolist(),
+            labels_of(state, seat).argmax(axis=1).tolist(),
+        )
 
-    def annotate(
-        self, states: Sequence[State], history: Sequence[int], observer: str | None
-    ) -> list[Annotation]:
-        """One for each of a game's `states`: the first, and that after each step of `history`."""
+    def annotate(self, states: Sequence[State], record: GameRecord) -> list[Annotation]:
+        """One for each of a record's `states`: the first, and that after each move."""
         return [Annotation()] * len(states)
+
+
+def labels_of(state: State, seat: int) -> Doubles:
+    ruleset = simulator_of(state.game).ruleset
+    labels = np.zeros(ruleset.label_shape or (0, 0), np.float32)
+    if ruleset.labels:
+        ruleset.labels(structs_of(state)[0], seat, labels)
+    return labels.astype(np.float64)
 
 
 _ANALYSTS: dict[str, type[Analyst]] = {}

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from ghostgames_experiments.comparison.compare import compare
     from ghostgames_experiments.datasets.writing import dataset
     from ghostgames_experiments.matches.match import match
-    from ghostgames_experiments.results import plot, print_result
+    from ghostgames_experiments.results import plot, print_result, save_result
     from ghostgames_experiments.studies.bluffing.measure import study_bluffing
     from ghostgames_experiments.studies.exploit.measure import exploit
     from ghostgames_experiments.studies.memory.measure import study_memory
@@ -27,6 +27,7 @@ __all__ = [
     "plot",
     "print_result",
     "replay",
+    "save_result",
     "study_bluffing",
     "study_memory",
     "study_probe",
@@ -44,6 +45,7 @@ _MODULES = {
     "plot": "results",
     "print_result": "results",
     "replay": "viewing.replay",
+    "save_result": "results",
     "study_bluffing": "studies.bluffing.measure",
     "study_memory": "studies.memory.measure",
     "study_probe": "studies.probe.measure",

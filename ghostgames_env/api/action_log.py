@@ -32,10 +32,13 @@ def record_of(game: Game, log: ActionLog, agents: Sequence[str] | None) -> GameR
     table = _HistoryBatch(game)
     table.restart(log.seed)
     table.deal(table.rows, np.array([log.game_id]), log.start)
-    for action in log.actions:
+    thoughts = {}
+    for place, action in enumerate(log.actions):
+        if place in log.thoughts:
+            thoughts[len(table.history) + 1] = log.thoughts[place]
         table.play(table.rows, np.array([action]))
     start = State(game, log.start).position() if log.is_from_position else None
-    return GameRecord(_as_played(game, log), table.history, agents, start, log.forfeited)
+    return GameRecord(_as_played(game, log), table.history, agents, start, log.forfeited, thoughts)
 
 
 def _as_played(game: Game, log: ActionLog) -> Game:

@@ -2,12 +2,13 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ghostgames_env.simulation.ruleset import Position
+from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_struct import TERMINAL, forfeit_returns
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
@@ -17,8 +18,8 @@ if TYPE_CHECKING:
     from ghostgames_env.api.game import Game
     from ghostgames_env.api.state import State
 
-FORMAT = 1
-MAX_BYTES = 10_000_000
+FORMAT = 2  # which adds "thoughts". A record without any is written in format 1
+MAX_BYTES = 100_000_000
 MAX_STEPS = 1_000_000
 _REQUIRED = ("game", "options", "agents", "history")
 _OPTIONAL = ("start", "forfeited", "returns")
@@ -31,6 +32,8 @@ class GameRecord:
     agents: a name for each seat.
     start: the position that the history begins at, or None for a new game.
     forfeited: the seat to move at its end lost by an illegal action.
+    thoughts: by the number of a move, counted from 1, what its agent offered as it chose: its
+        "probabilities" for the legal actions in order, its "belief", or both.
     returns: by seat, or None if the game is not over.
     """
 
@@ -41,6 +44,7 @@ class GameRecord:
         agents: Sequence[str] | None = None,
         start: Position | None = None,
         forfeited: bool = False,
+        thoughts: Mapping[int, Mapping[str, Any]] | None = None,
     ) -> None:
         if not isinstance(history, list | tuple) or len(history) > MAX_STEPS:
             raise checks.refuse("history", f"a list of at most {MAX_STEPS:,} numbers", history)
@@ -57,6 +61,21 @@ class GameRecord:
             if not end.legal_actions():
                 raise InputError("it is marked as forfeited, but no seat is to move at its end")
             self.returns = forfeit_returns(game.players, np.array([end.current_player]))[0].tolist()
+        self.thoughts = {move: dict(thought) for move, thought in (thoughts or {}).items()}
+        if self.thoughts:
+            self._check_thoughts()
+
+    def _check_thoughts(self) -> None:
+        unchecked, label_shape = set(self.thoughts), simulator_of(self.game).ruleset.label_shape
+        for move, state in zip(range(1, len(self.history) + 1), states_along(self), strict=False):
+            if move in unchecked and (legal := state.legal_actions()):
+                unchecked.remove(move)
+                thought, name = self.thoughts[move], f"the thought at move {move}"
+                shapes = {"probabilities": (len(legal),), "belief": label_shape or (0,)}
+                for key, values in checks.mapping(name, thought, [], list(shapes)).items():
+                    thought[key] = rounded_chances(f"{name}: its {key}", values, shapes[key])
+        if unchecked:
+            raise InputError(f"it has a thought at move {unchecked.pop()!r}, which is no action")
 
     def state(self, moves: int | None = None) -> "State":
         """The game after this many outcomes and actions; by default, after all."""
@@ -75,8 +94,9 @@ class GameRecord:
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
     def _data(self) -> dict[str, Any]:
-        data = {"format": FORMAT, "game": self.game.id, "options": self.game.options}
-        return data | {key: getattr(self, key) for key in ("agents", *_OPTIONAL, "history")}
+        data = {"format": 1, "game": self.game.id, "options": self.game.options}
+        data |= {key: getattr(self, key) for key in ("agents", *_OPTIONAL, "history")}
+        return data | {"format": FORMAT, "thoughts": self.thoughts} if self.thoughts else data
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it as a JSON file, replacing any file at `path`."""
@@ -91,10 +111,14 @@ class GameRecord:
             data = read_versioned_json(
                 user_path(path), "a game record", FORMAT, _REQUIRED, MAX_BYTES
             )
-            checks.mapping("record", data, ["format", *_REQUIRED], _OPTIONAL)
+            checks.mapping("record", data, ["format", *_REQUIRED], [*_OPTIONAL, "thoughts"])
             game = as_game(data["game"], checks.dictionary("options", data["options"]))
             more = data.get("start"), data.get("forfeited", False)
-            record = cls(game, data["history"], data["agents"], *more)
+            listed = checks.dictionary("thoughts", data.get("thoughts", {})).items()
+            thoughts: Any = {
+                move.isdecimal() and int(move[:9]): checks.dictionary(move, x) for move, x in listed
+            }
+            record = cls(game, data["history"], data["agents"], *more, thoughts)
             record._require_returns(data.get("returns"))
         except InputError as error:
             raise InputError(f"cannot load the record {os.fspath(path)!r}: {error}") from error
@@ -125,6 +149,13 @@ def states_along(record: GameRecord) -> Iterator["State"]:
     for number in record.history:
         state.apply(number)
         yield state
+
+
+def rounded_chances(name: str, values: object, shape: tuple[int, ...]) -> list[Any]:
+    chances = np.array(checks.array(name, values, shape, "biuf", "chances"), np.float64).round(4)
+    if not ((chances >= 0) & (chances <= 1)).all():
+        raise InputError(f"{name} must be chances, from 0 to 1")
+    return list(chances.tolist())
 
 
 def _return(name: str, value: object) -> float:

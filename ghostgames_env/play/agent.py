@@ -26,7 +26,8 @@ class Agent:
     optional: any object with `act` will do. An agent may also offer `probabilities`, which takes
     the arguments of `act`, returns (rows, num_actions) chances and leaves its memory as it was.
     And it may offer `hidden_state(slot)`: its memory since those slots' last `act`, as (rows,
-    width) numbers, for `study_probe`.
+    width) numbers, for `study_probe`. A recorded game keeps its `probabilities`, and what it
+    `believes(observation, slot)` just after `act`: chances in the shape of the game's labels.
     """
 
     recall: str | None = None

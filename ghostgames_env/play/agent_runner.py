@@ -6,6 +6,7 @@ import numpy as np
 
 from ghostgames_env.play.agent_handle import AgentHandle
 from ghostgames_env.play.agent_loading import AgentLike, name_of
+from ghostgames_env.play.thoughts import Thinking
 from ghostgames_env.simulation.chance import derive_seed
 from ghostgames_env.simulation.kernels import keep_agents_turns
 from ghostgames_env.simulation.options import RECALLS
@@ -26,6 +27,7 @@ class AgentRunner:
         self._handles: dict[int, AgentHandle] = {}
         self._seed: int | None = None
         self._starts = 0
+        self.keeps_thoughts = False  # in the logs of the tables that have one
 
     def admit(self, agents: Sequence[AgentLike]) -> list[int]:
         """Number these agents. Equal names, and the same object, get the same number."""
@@ -89,7 +91,10 @@ class AgentRunner:
     def _ask(self, handle: AgentHandle, rows: Ints, seats: Ints) -> None:
         view = self.tables.view(rows, seats)
         slots = rows * self.tables.game.players + seats
-        answer = handle.call("act", view.observation, view.mask, slots, view.first)
+        turn = view.observation, view.mask, slots, view.first
+        logs = self.tables.logs if self.keeps_thoughts else None
+        thinking = Thinking(handle, self.tables.game, logs, rows, turn) if logs else None
+        answer = handle.call("act", *turn)
         try:
             actions = checks.int_array(
                 "its actions, one for each row it is given,", answer, len(rows)
@@ -97,6 +102,8 @@ class AgentRunner:
             self.tables.check(rows, actions)
         except InputError as error:
             raise InputError(f"agent {handle.name!r}: {error}") from None
+        if thinking:
+            thinking.log()
         self.move(rows, seats, actions)
 
     def move(self, rows: Ints, seats: Ints, actions: Ints) -> None:

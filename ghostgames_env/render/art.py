@@ -17,7 +17,7 @@ INK, SOFT_INK, PAPER, PANEL, WHITE = "#23213A", "#5D5A75", "#FFFFFF", "#F3F1F9",
 BOARD_WIDTH = HEIGHT
 PANEL_LEFT, PANEL_MIDDLE = BOARD_WIDTH + 16, (BOARD_WIDTH + WIDTH) / 2
 _ROW_HEIGHT = 42
-_NAME_LENGTH = 21
+NAME_LENGTH = 21
 _NOTE_HEIGHT = 19
 _GHOST = "M-16 1V-26a16 18 0 0 1 32 0V1q-4-6-8 0t-8 0t-8 0t-8 0Z"
 
@@ -131,14 +131,15 @@ def panel(
     move: Move | None,
     seats: Sequence[tuple[int, str]],
     notes: Sequence[str],
+    headline: str = "",
 ) -> list[Piece]:
     """Whose turn it is, each seat's (colour, remark), and notes at the foot. Not the tokens."""
     mover, names = mover_shown(state, move), [COLOUR_NAMES[colour] for colour, _ in seats]
-    headline = text(_headline(state, mover, names), (PANEL_LEFT, 32), 19, anchor="start", bold=True)
-    pieces = [Piece(headline)]
+    headline = headline or _headline(state, mover, names)
+    pieces = [Piece(text(headline, (PANEL_LEFT, 32), 19, anchor="start", bold=True), key="turn")]
     if mover != NOBODY:
         frame = outlined("rect", WHITE, x=-24, y=-20, width=206, height=40, rx=9)
-        pieces.append(Piece(frame, seat_place(mover)))
+        pieces.append(Piece(frame, seat_place(mover), "turn/frame"))
     for seat, (_, remark) in enumerate(seats):
         label = text(names[seat], (24, -6), anchor="start", bold=True)
         label += text(f"seat {seat}", (78, -5), 11, SOFT_INK, "start")
@@ -152,10 +153,8 @@ def panel(
 
 
 def name_tags(names: Sequence[str]) -> Piece:
-    """Goes under the seats' colours in the panel."""
+    """Goes under the seats' colours in the panel, which has room for NAME_LENGTH letters."""
     tags = []
     for seat, name in enumerate(names):
-        shown = "".join(filter(str.isprintable, name))
-        shown = shown if len(shown) <= _NAME_LENGTH else f"…{shown[1 - _NAME_LENGTH :]}"
-        tags.append(placed(text(shown or " ", (24, 10), 11, SOFT_INK, "start"), seat_place(seat)))
+        tags.append(placed(text(name or " ", (24, 10), 11, SOFT_INK, "start"), seat_place(seat)))
     return Piece("".join(tags))

@@ -1,9 +1,7 @@
 """Scenes as pixels, with no display and the same font everywhere."""
 
 from functools import cache, lru_cache
-from importlib.util import find_spec
 from io import BytesIO
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ghostgames_env.render.scene import WIDTH, Scene, document, pieces_at
@@ -14,11 +12,11 @@ if TYPE_CHECKING:
 
 @cache
 def _fonts() -> list[str]:
-    """Matplotlib's copies, found without the time that importing it takes."""
-    spec = find_spec("matplotlib")
-    assert spec and spec.origin  # noqa: PT018
-    folder = Path(spec.origin).parent / "mpl-data/fonts/ttf"
-    return [str(folder / name) for name in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf")]
+    """The DejaVu that comes with Matplotlib, and no copy of the system's."""
+    from matplotlib import font_manager, get_data_path
+
+    faces = (font_manager.FontProperties(["DejaVu Sans"], weight=x) for x in ("normal", "bold"))
+    return [str(font_manager.findfont(face, directory=get_data_path())) for face in faces]
 
 
 def _layer(art: str, width: int) -> "Image":

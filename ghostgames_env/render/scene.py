@@ -30,7 +30,7 @@ class Move(NamedTuple):
 class Piece(NamedTuple):
     art: str  # drawn round the origin
     at: Point = (0, 0)
-    key: str = ""  # for clicks
+    key: str = ""  # for clicks; one on "a/b" counts for "a"
     path: Sequence[Point] = ()  # from where it stood before the move, up to but without `at`
     fleeting: bool = False  # seen only during the move
 

@@ -61,6 +61,10 @@ class Text(ABC, Generic[GameState]):
         """Whether a seat, or NOBODY, may see the board after a step."""
         return True
 
+    def news(self, last_seen: GameState, now: GameState, viewer: int, you: int = NOBODY) -> str:
+        """What a viewer finds when it `is_looking` again, from those two boards alone."""
+        return ""
+
     def hides_steps(self, state: GameState) -> bool:
         """Whether even the number of steps played is a secret under this game's options."""
         return False

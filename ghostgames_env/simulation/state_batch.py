@@ -41,6 +41,8 @@ class ActionLog:
     game_id: int
     actions: bytearray = field(default_factory=bytearray)
     forfeited: bool = False
+    # By the place of an action: see `GameRecord.thoughts`.
+    thoughts: dict[int, dict[str, Any]] = field(default_factory=dict)
 
 
 def starting_state(game: "Game", position: Position) -> Structs:

@@ -34,9 +34,10 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     return path.read_bytes()
 
 
-def stamp(number: int) -> dict[str, Any]:
-    """The first keys of a result: its format's number, and the release that wrote it."""
-    return {"format": number, "ghostgames_version": metadata.version("ghostgames")}
+def stamp(number: int, kind: str | None = None) -> dict[str, Any]:
+    """The first keys of a result: its format's number, the release that wrote it, and its kind."""
+    keys = {"format": number, "ghostgames_version": metadata.version("ghostgames")}
+    return keys | {"kind": kind} if kind else keys
 
 
 def read_versioned_json(

@@ -6,7 +6,7 @@ the others stood. After each spin it keeps each disc's own distribution, and dro
 on each other. A *place* is a progress less START.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import combinations, combinations_with_replacement, permutations
 from typing import Annotated, NamedTuple
 
@@ -77,7 +77,7 @@ _EVENTS = _NO_SPIN + 1
 _Move = tuple[int, ...]  # the amounts that one disc takes in turn
 
 
-def _ways(event: int) -> Iterator[tuple[float, dict[int, _Move]]]:
+def _ways(event: int) -> Iterator[tuple[float, Mapping[int, _Move]]]:
     """Each with its appeal, and the move of each disc that takes a share."""
     discs = range(DISCS)
     yield _FORFEIT_APPEAL, {}
@@ -157,7 +157,7 @@ class DiscTracker:
     def __init__(self, game: Game) -> None:
         spin, after_a_loss = np.zeros((2, _EVENTS), np.float32)
         for outcome, chance in simulator_of(game).outcomes[DICE].items():
-            spin[_SPINS.index(tuple(sorted(spin_numbers(outcome))))] += chance
+            spin[_SPINS.index((min(numbers := spin_numbers(outcome)), max(numbers)))] += chance
         spin[_BONUS] = _BONUS_PER_OTHER_RIVAL * (game.players - 2)
         after_a_loss[_BONUS] = (1 - _OWN_PENALTY) / (game.players - 1)
         after_a_loss[_NO_SPIN] = 1 - after_a_loss[_BONUS]

@@ -30,9 +30,12 @@ from ghostgames_env.games.casper.board import (
     START,
     square_of,
 )
-from ghostgames_env.games.casper.observation import UNSEEN
+from ghostgames_env.games.casper.observation import LABEL_SHAPE, UNSEEN, stretch_of
 
 SQUARES = OWN_STAR + 1
+_STRETCHES = np.eye(LABEL_SHAPE[1], dtype=np.float32)[
+    [stretch_of(START + n) for n in range(PLACES)]
+]
 
 
 class Tracker(Agent):
@@ -40,7 +43,7 @@ class Tracker(Agent):
 
     recall = "none"
     games = ("casper-v0",)
-    options_relied_on = ("players", "sight", "spinner")
+    options_relied_on: tuple[str, ...] = ("players", "sight", "spinner")
 
     def __init__(self, game: Game, remembers: bool = True) -> None:
         super().__init__(game)
@@ -71,6 +74,11 @@ class Tracker(Agent):
             checks.index_array("slot", slot, len(slot), len(beliefs))
         ]
         return places
+
+    def believes(self, observation: Floats, slot: Ints) -> Floats:
+        stretches = self.belief(slot).reshape(len(slot), -1, PLACES) @ _STRETCHES
+        stretches[:, :, 0] += ~stretches.any(axis=2)  # an empty side
+        return stretches
 
     def hidden_state(self, slot: Ints) -> Floats:
         return self.belief(slot).reshape(len(slot), (SIDES - 1) * DISCS * PLACES)

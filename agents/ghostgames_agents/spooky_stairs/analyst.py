@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -12,9 +12,11 @@ from ghostgames_agents.analysis import (
     BeliefTable,
     DiceValues,
     Measure,
+    labels_of,
     register_analyst,
 )
-from ghostgames_agents.spooky_stairs.beliefs.inference import OBSERVERS, UNLIKELY
+from ghostgames_agents.spooky_stairs.beliefs.events import SELF, by_owner
+from ghostgames_agents.spooky_stairs.beliefs.inference import OBSERVERS, UNLIKELY, colour_chances
 from ghostgames_agents.spooky_stairs.beliefs.own_actions import own_entries_shown
 from ghostgames_agents.spooky_stairs.beliefs.tracker import BeliefTracker
 from ghostgames_agents.spooky_stairs.feints import feint_rate
@@ -24,12 +26,14 @@ from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play, so
 from ghostgames_agents.spooky_stairs.solver.turn_limit import is_turn_limit_remote
 from ghostgames_agents.spooky_stairs.solver.value_function import ValueFunction
 from ghostgames_agents.spooky_stairs.tree_solver.size import require_small
-from ghostgames_env import Game, State, load
+from ghostgames_env import Game, GameRecord, State, load
 from ghostgames_env.engine import Doubles, InputError, Structs, art, checks, structs_of
 from ghostgames_env.games.spooky_stairs.board import FEINT, MOVE, is_lined_up, kind_of
 from ghostgames_env.games.spooky_stairs.narration import NEUTRAL_LETTER
+from ghostgames_env.games.spooky_stairs.observation import NEUTRAL
 
 _MOST_QUICK_STEPS = 30
+_CONVINCED = 0.5
 _PLAIN_OBSERVER = "coin_toss"
 
 
@@ -41,9 +45,11 @@ class StairsAnalyst(Analyst):
     )
     marks: ClassVar[Mapping[str, str]] = {
         "feint": "two ghosts were handled, and left as they were",
-        "decoy": "the mover had good reason to think that this ghost was another's",
-        "other ghost": "the mover's own was elsewhere, which may be good tactics or a slip",
+        "decoy": "by the agent's own belief, this ghost was another's",
+        "slip": "the agent took this ghost for its own, though it could have known better",
+        "other ghost": "the seat could know that its own was elsewhere, whatever its reason",
     }
+    belief_caption = "The chance, in percent, that each lane holds each figure; n is a neutral"
     observers = (_PLAIN_OBSERVER, *(name for name in OBSERVERS if name != _PLAIN_OBSERVER))
 
     def measures_luck(self) -> bool:
@@ -75,37 +81,51 @@ class StairsAnalyst(Analyst):
         values = (solution.value(state, 0) for state in states)
         return np.array([[value, 1 - value] for value in values])
 
-    def belief_table(self) -> BeliefTable:
+    def belief_table(self, state: State, seat: int, belief: Doubles) -> BeliefTable:
+        """By colour, and without the lanes that are left out."""
         ghosts, players = self.game.options["ghosts"], self.game.players
-        has_neutrals = ghosts > players
+        holders = np.roll(structs_of(state)[0].disks[:players], -seat).argsort()
+        shown = np.ix_(range(ghosts), [*holders, *[NEUTRAL] * (ghosts > players)])
         return BeliefTable(
-            "The chance, in percent, that each lane holds each figure"
-            + f"; {NEUTRAL_LETTER} is a neutral" * has_neutrals,
             [f"lane {lane}" for lane in range(ghosts)],
-            [*art.LETTERS[:players], *[NEUTRAL_LETTER] * has_neutrals],
+            [*art.LETTERS[:players], *[NEUTRAL_LETTER] * (ghosts > players)],
+            belief[shown].round(3).tolist(),
+            labels_of(state, seat)[shown].argmax(axis=1).tolist(),
         )
 
-    def annotate(
-        self, states: Sequence[State], history: Sequence[int], observer: str | None
-    ) -> list[Annotation]:
-        shown = _Observer(self.game, observer or _PLAIN_OBSERVER)
-        plain = _Observer(self.game, _PLAIN_OBSERVER)
+    def annotate(self, states: Sequence[State], record: GameRecord) -> list[Annotation]:
+        observers = {model: _Observer(self.game, model) for model in self.observers}
         annotations, mark = [], None
-        for state, number in zip(states, [*history, None], strict=True):
+        for move, state in enumerate(states, 1):
             is_set_up = is_lined_up(structs_of(state)[0])
-            annotations.append(Annotation(mark, shown.beliefs(state) if is_set_up else None))
-            is_action = state.current_player >= 0 and number is not None
-            mark = self._mark(state, number or 0, plain) if is_action else None
+            known = {model: each.beliefs(state) for model, each in observers.items() if is_set_up}
+            tables = {
+                model: [
+                    None if belief is None else self.belief_table(state, seat, belief).chances
+                    for seat, belief in enumerate(beliefs)
+                ]
+                for model, beliefs in known.items()
+            }
+            annotations.append(Annotation(mark, tables or None))
+            mark = None
+            if state.current_player >= 0 and move < len(states):
+                could_know = known[_PLAIN_OBSERVER][state.current_player]
+                believed = record.thoughts.get(move, {}).get("belief")
+                mark = self._mark(record.history[move - 1], could_know, believed)
         return annotations
 
-    def _mark(self, state: State, action: int, observer: "_Observer") -> str | None:
-        own = observer.owners(state, state.current_player)[:, 0]
-        if kind_of(action) == MOVE and own[action] < UNLIKELY:
-            if self.game.options["secret_swaps"]:
-                return "decoy"
-            # Where moves have a price, that tells a slip from good tactics.
-            return None if self.pricing() else "other ghost"
-        return "feint" if kind_of(action) == FEINT else None
+    def _mark(self, action: int, could_know: Any, believed: Any) -> str | None:
+        """Both beliefs go by lane and owner. The agent's own may be None."""
+        if kind_of(action) != MOVE:
+            return "feint" if kind_of(action) == FEINT else None
+        if believed and believed[action][SELF] < UNLIKELY and self.game.options["secret_swaps"]:
+            return "decoy"
+        if could_know[action][SELF] >= UNLIKELY:
+            return None
+        if believed and believed[action][SELF] > _CONVINCED:
+            return "slip"
+        # Where moves have a price, that tells a slip from good tactics.
+        return None if self.pricing() else "other ghost"
 
 
 def _weigh_rolls(solved: ValueFunction, states: Structs) -> Doubles:
@@ -121,29 +141,22 @@ class _Observer:
         self._tracker = BeliefTracker(game, *OBSERVERS[model])
         self._is_first = np.ones(game.players, np.bool_)
 
-    def owners(self, state: State, seat: int) -> Doubles:
-        """(lane, seats on from this one). Call it once for each seat in each state."""
+    def _belief(self, state: State, seat: int) -> Doubles:
         with own_entries_shown(structs_of(state)):
             observation, slot = state.observation(seat)[None], np.array([seat])
         is_turn = state.current_player == seat
         look = self._tracker.update if is_turn else self._tracker.peek
         belief = look(observation, slot, self._is_first[slot])
         self._is_first[seat] &= not is_turn
-        return self._tracker.owners(belief, observation)[0, :, : state.game.players]
+        owners: Doubles = by_owner(observation, colour_chances(belief))[0]
+        return owners
 
-    def beliefs(self, state: State) -> list[list[list[float]] | None]:
-        truth, players = structs_of(state)[0], state.game.players
-        beliefs: list[list[list[float]] | None] = []
-        for seat in range(players):
-            if truth.places[seat] and truth.play_on:
-                beliefs.append(None)
-                continue
-            holders = np.roll(truth.disks[:players], -seat).argsort()
-            chances = self.owners(state, seat)[: truth.ghosts, holders]
-            if truth.ghosts > players:
-                chances = np.c_[chances, (1 - chances.sum(axis=1)).clip(0)]
-            beliefs.append(chances.round(3).tolist())
-        return beliefs
+    def beliefs(self, state: State) -> list[Doubles | None]:
+        """Call it once for each state."""
+        truth, seats = structs_of(state)[0], range(state.game.players)
+        return [
+            None if truth.places[s] and truth.play_on else self._belief(state, s) for s in seats
+        ]
 
 
 register_analyst("spooky_stairs-v0", StairsAnalyst)

@@ -17,7 +17,6 @@ from ghostgames_env.engine import (
     derive_seed,
     name_of,
     stamp,
-    write_json,
 )
 from ghostgames_experiments.benchmarks.exact import ExactSuite, is_exact
 from ghostgames_experiments.benchmarks.seeds import SeedsBenchmark
@@ -32,9 +31,8 @@ from ghostgames_experiments.benchmarks.suites import (
 from ghostgames_experiments.benchmarks.views import entered
 from ghostgames_experiments.matches.entrants import Entrant
 from ghostgames_experiments.matches.intervals import lowest_rate_interval
-from ghostgames_experiments.matches.lead import best_rate
+from ghostgames_experiments.reporting.estimate import best_rate
 from ghostgames_experiments.tournaments.competition import Competition
-from ghostgames_experiments.tournaments.folder import RESULTS
 from ghostgames_experiments.tournaments.playing import Contest, Terms
 from ghostgames_experiments.tournaments.pooling import Pooled
 from ghostgames_experiments.training.protocol import PROTOCOLS, beyond_protocol
@@ -145,14 +143,11 @@ class Benchmark(Competition):
         suites = [result_of(name) for name in self._suites]
         suites += [exact.result() | {"shipped": board[exact.suite]} for exact in self._exact]
         return {
-            **stamp(RESULT_FORMAT),
+            **stamp(RESULT_FORMAT, "benchmark"),
             "agent": self._name,
             "suites": suites,
             "skipped": self._skipped,
         }
-
-    def _save(self, result: dict[str, Any], folder: Path) -> None:
-        write_json(folder / RESULTS, result)
 
 
 def _contests(name: str, shown: str, agent: AgentLike, games: int | None) -> list[Contest]:

@@ -10,8 +10,7 @@ from ghostgames_experiments.benchmarks.exact import presets_of
 from ghostgames_experiments.reporting.labels import short_labels, table_marks
 from ghostgames_experiments.reporting.plot_style import COLOURS
 from ghostgames_experiments.reporting.tables import TextTable
-from ghostgames_experiments.reporting.terminal import say
-from ghostgames_experiments.tournaments.printing import print_text_table
+from ghostgames_experiments.reporting.terminal import print_text_table, say
 from ghostgames_experiments.tournaments.wording import Result
 
 

@@ -13,7 +13,13 @@ from ghostgames_experiments.benchmarks.exact import is_exact
 from ghostgames_experiments.benchmarks.exact_report import draw_exact, exact_table, print_exact
 from ghostgames_experiments.benchmarks.suites import SUITES, Suite, headline, leaderboard, parts_of
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
-from ghostgames_experiments.matches.lead import best_rate, difference_of, in_points
+from ghostgames_experiments.reporting.estimate import (
+    best_rate,
+    cell,
+    difference_of,
+    estimate,
+    in_points,
+)
 from ghostgames_experiments.reporting.labels import (
     extra_view,
     label_notes,
@@ -23,9 +29,8 @@ from ghostgames_experiments.reporting.labels import (
 )
 from ghostgames_experiments.reporting.plot_style import COLOURS
 from ghostgames_experiments.reporting.tables import TextTable
-from ghostgames_experiments.reporting.terminal import interval_cell, say
+from ghostgames_experiments.reporting.terminal import print_text_table, say
 from ghostgames_experiments.tournaments import wording
-from ghostgames_experiments.tournaments.printing import print_text_table
 from ghostgames_experiments.tournaments.wording import Result
 
 
@@ -50,8 +55,8 @@ def leaderboard_table(name: str, rows: Sequence[Result], own: Result | None = No
 
 def _cell(figure: Result | None) -> str:
     if figure and "normalised" in figure:
-        return "{:z.2f} ({:z.2f} to {:z.2f})".format(*headline(figure))
-    return interval_cell(figure) if figure else "failed"
+        return cell(estimate(figure["normalised"], figure["normalised_ci95"]), "score")
+    return cell(figure) if figure else "failed"
 
 
 def _suite_called(name: str, result: Result | None) -> Suite:
@@ -144,7 +149,7 @@ def _training_notes(suite: Result) -> Iterator[str]:
     yield from training_notes(others, _labels(suite))
 
 
-def print_benchmark(result: Result) -> None:
+def show(result: Result) -> None:
     for suite in result["suites"]:
         if not is_exact(suite["suite"]) and suite["score"] and suite["shipped"]:
             say(_verdict(suite))
@@ -175,7 +180,7 @@ def print_benchmark(result: Result) -> None:
         say(f"Skipped {suite}: {why}")
 
 
-def draw_benchmark(result: Result, sheet: Figure) -> None:
+def draw(result: Result, sheet: Figure) -> None:
     suites = [suite for suite in _with_parts(result) if "parts" not in suite]
     heights = [10 if "lengths" in suite else len(suite["shipped"]) + 4 for suite in suites]
     sheet.set_size_inches(7.5, 0.3 * sum(heights))

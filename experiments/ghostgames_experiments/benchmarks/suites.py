@@ -234,7 +234,7 @@ def leaderboard() -> dict[str, list[dict[str, Any]]]:
         board[suite] = sorted(whole, key=lambda row: -headline(row["score"])[0])
     exact: dict[str, dict[str, Any]] = {}
     for part in parts_to_compare(EXACT_SUITE):
-        trained = (
+        trained: Iterable[dict[str, Any]] = (
             {
                 "name": name,
                 "recall": None,

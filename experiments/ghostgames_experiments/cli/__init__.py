@@ -22,8 +22,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # As `python -m` would, but last, so that a user's file cannot shadow a library.
         sys.path.append("")
-        if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a name's letters
-            sys.stdout.reconfigure(errors="backslashreplace")
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, BrokenPipeError):

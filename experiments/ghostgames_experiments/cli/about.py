@@ -1,14 +1,13 @@
 """`ghostgames list` and `bench`. Commands import what they need when run."""
 
 import json
-import sys
-from contextlib import redirect_stdout
 
 import click
 
 from ghostgames_experiments.cli.options import (
     json_option,
 )
+from ghostgames_experiments.cli.output import show, working
 
 
 @click.command("list")
@@ -54,13 +53,8 @@ def bench(
     With four players choosing at random: whole playouts, batch steps with observations and masks,
     and PettingZoo's AEC loop.
     """
-    from ghostgames_experiments.reporting import terminal
     from ghostgames_experiments.speed.measure import measure_speed
-    from ghostgames_experiments.speed.printing import print_speed
 
-    with terminal.progress_bar("measuring") as update, redirect_stdout(sys.stderr):
-        report = measure_speed(threads, repeats, update, peers, scaling, start_up, device.lower())
-    if as_json:
-        click.echo(json.dumps(report, indent=2))
-    else:
-        print_speed(report)
+    with working("measuring") as update:
+        result = measure_speed(threads, repeats, update, peers, scaling, start_up, device.lower())
+    show(result, as_json)

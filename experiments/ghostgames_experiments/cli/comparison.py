@@ -1,15 +1,14 @@
 """`ghostgames compare`. Commands import what they need when run."""
 
-import json
-import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ghostgames_experiments.cli.options import PATH, first_free, json_option, worker_options
+from ghostgames_experiments.cli.options import PATH, json_option, worker_options
+from ghostgames_experiments.cli.output import show_and_save
 
 
 def _named(text: str) -> tuple[str, str]:
@@ -46,21 +45,9 @@ def compare(runs: Sequence[str], out: Path | None, as_json: bool, **named: Any) 
       ghostgames compare mine=runs/gru
       ghostgames compare --suite memory-v2
     """
-    from ghostgames_env.engine import require_unused
-    from ghostgames_experiments.comparison import compare, report
-    from ghostgames_experiments.reporting import terminal
+    from ghostgames_experiments import compare
 
     methods: dict[str, list[str]] = {}
     for name, location in map(_named, runs):
         methods.setdefault(name, []).append(location)
-    if out is not None:
-        require_unused(out)
-    with terminal.progress_bar("comparing") as update, redirect_stdout(sys.stderr):
-        result = compare.compare(methods, progress=update, **named)
-    # Shown before it is saved, so that a folder that cannot be written loses nothing.
-    if as_json:
-        click.echo(json.dumps(result, indent=2))
-    else:
-        report.print_comparison(result)
-    report.save_comparison(result, out := out or first_free("compare"))
-    terminal.say(f"\nThe tables and the curves are in {out}", stderr=as_json)
+    show_and_save(partial(compare, methods, **named), "compare", out, as_json)

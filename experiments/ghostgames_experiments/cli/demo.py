@@ -8,6 +8,7 @@ from ghostgames_env import load
 from ghostgames_env.engine import checks
 from ghostgames_experiments.matches.match import MAX_GAMES, match
 from ghostgames_experiments.reporting import terminal
+from ghostgames_experiments.reporting.estimate import cell
 from ghostgames_experiments.training.function import train_in
 from ghostgames_experiments.training.printing import training_bar
 
@@ -36,8 +37,8 @@ def run_demo(steps: int | None, games: int, seed: int, out: Path | None) -> None
                     result = match(
                         game, [folder, baseline], games, seed, luck=False, progress=update
                     )
-                rows.append([name, baseline, *terminal.rate_cells(result["agents"][0])])
+                rows.append([name, baseline, cell(result["agents"][0])])
             terminal.say()
     terminal.say(f"The trained agents, over {result['games']:,} fresh games a row; chance is 50%")
-    terminal.print_table(["game", "against", "win rate ", "95% interval "], rows)
+    terminal.print_table(["game", "against", "win rate (95% interval) "], rows)
     terminal.say(f"\nThe agents are in {out}" if out else "\nTo keep the agents, add --out DIR.")

@@ -1,9 +1,6 @@
 """`ghostgames match` and `demo`. Commands import what they need when run."""
 
-import json
-import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
 from pathlib import Path
 
 import click
@@ -20,6 +17,7 @@ from ghostgames_experiments.cli.options import (
     record_option,
     seed_option,
 )
+from ghostgames_experiments.cli.output import NO_LUCK, show, working
 
 
 @click.command(epilog=AGENT_HELP)
@@ -57,25 +55,25 @@ def match(
         from ghostgames_agents.analysis import analyst_for
         from ghostgames_env.engine import find_ruleset
         from ghostgames_experiments.matches.match import match, seats_for
-        from ghostgames_experiments.matches.report import print_match
-        from ghostgames_experiments.reporting import terminal
 
     loaded = load_game(game, options, **seats_for(find_ruleset(game), agents))
     if out and not record:
         raise click.ClickException("--out is for the games of --record; give that too")
     if record:
         out = out or first_free("match")
-    # Whatever a user's agent prints must not end up in the JSON.
-    with terminal.progress_bar("playing") as update, redirect_stdout(sys.stderr):
+    with working("playing") as update:
         result = match(
             loaded, agents, games, seed, luck=luck, record=record or (), out=out, progress=update
         )
-    if as_json:
-        click.echo(json.dumps(result, indent=2))
-    else:
-        print_match(result, analyst_for(loaded).measures_luck() and luck is None)
+    show(result, as_json)
+    if (
+        analyst_for(loaded).measures_luck()
+        and luck is None
+        and not result["agents"][0]["corrected"]
+    ):
+        click.echo(NO_LUCK, err=as_json)
     if record:
-        terminal.say(f"The records are in {out}", stderr=as_json)
+        click.echo(f"The records are in {out}", err=as_json)
 
 
 @click.command()

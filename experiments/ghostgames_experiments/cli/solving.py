@@ -1,9 +1,6 @@
 """`ghostgames solve` and `exploit`. Commands import what they need when run."""
 
-import json
-import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
 from typing import Any
 
 import click
@@ -17,6 +14,7 @@ from ghostgames_experiments.cli.options import (
     seed_option,
     settings_option,
 )
+from ghostgames_experiments.cli.output import show, working
 
 
 @click.command()
@@ -35,30 +33,11 @@ def solve(game: str, options: Sequence[str], costs: bool, as_json: bool) -> None
       ghostgames solve spooky_stairs -o steps=9
       ghostgames solve spooky_stairs -o preset=medium --costs
     """
-    import ghostgames_agents
-    from ghostgames_env.engine import stamp
-    from ghostgames_experiments.reporting import terminal
-    from ghostgames_experiments.studies.equilibrium import describe_equilibrium, print_equilibrium
+    from ghostgames_experiments.studies.equilibrium import solution_of
 
-    loaded = load_game(game, options, players=2)
-    is_secret = loaded.options.get("secret_swaps")
-    if costs and not is_secret:
-        raise click.ClickException("--costs is for a game with secret_swaps")
-    with terminal.progress_bar("solving") as update:
-        if is_secret:
-            result = describe_equilibrium(loaded, costs, update)
-        else:
-            result = {
-                "first_player_wins": ghostgames_agents.solve(loaded, update).first_player_wins
-            }
-    if as_json:
-        heading = {**stamp(1), "game": loaded.id, "options": loaded.options}
-        click.echo(json.dumps(heading | result, indent=2))
-    elif is_secret:
-        print_equilibrium(result)
-    else:
-        steps, value = loaded.options["steps"], result["first_player_wins"]
-        terminal.say(f"With perfect play on {steps} steps, the first player wins {value:.10f}")
+    with working("solving") as update:
+        result = solution_of(load_game(game, options, players=2), costs, update)
+    show(result, as_json)
 
 
 @click.command(epilog=AGENT_HELP)
@@ -103,14 +82,10 @@ def exploit(
     """
     from ghostgames_env.engine import parse_settings
     from ghostgames_experiments.cli.home_game import game_for
-    from ghostgames_experiments.reporting import terminal
-    from ghostgames_experiments.studies.exploit import measure, report
+    from ghostgames_experiments.studies.exploit import measure
 
     loaded = game_for(agent, game, options)
     arguments |= {"settings": parse_settings("setting", settings), "responders": responders or None}
-    with terminal.progress_bar("responding") as update, redirect_stdout(sys.stderr):
+    with working("responding") as update:
         result = measure.exploit(loaded, agent, progress=update, **arguments)
-    if as_json:
-        click.echo(json.dumps(result, indent=2))
-    else:
-        report.print_exploit(result, repr(loaded))
+    show(result, as_json)

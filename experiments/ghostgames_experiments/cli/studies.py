@@ -1,9 +1,6 @@
 """`ghostgames study`. Commands import what they need when run."""
 
-import json
-import sys
 from collections.abc import Callable, Sequence
-from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,12 +10,12 @@ import click
 from ghostgames_experiments.cli.options import (
     AGENT_HELP,
     PATH,
-    first_free,
     game_options,
     json_option,
     load_game,
     seed_option,
 )
+from ghostgames_experiments.cli.output import show_and_save
 
 _games = click.option("--games", default=4000, help="Games for each condition, in whole blocks.")
 _out = click.option(
@@ -45,23 +42,7 @@ def study() -> None:
 def _run(
     name: str, measure: Callable[..., Any], games: int, seed: int, out: Path | None, as_json: bool
 ) -> None:
-    from ghostgames_env.engine import require_unused
-    from ghostgames_experiments.reporting import terminal
-    from ghostgames_experiments.studies import reports
-
-    if out is not None:
-        require_unused(out)
-        out.mkdir(parents=True, exist_ok=True)
-    with terminal.progress_bar("studying") as update, redirect_stdout(sys.stderr):
-        result = measure(games=games, seed=seed, progress=update)
-    # Shown before it is saved, so that a folder that cannot be written loses nothing.
-    if as_json:
-        click.echo(json.dumps(result, indent=2))
-    else:
-        reports.print_study(result)
-    out = out or first_free(name)
-    reports.save_study(result, out)
-    terminal.say(f"The JSON and the plots are in {out}", stderr=as_json)
+    show_and_save(partial(measure, games=games, seed=seed), name, out, as_json)
 
 
 @study.command(epilog=AGENT_HELP)

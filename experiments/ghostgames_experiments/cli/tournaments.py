@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,6 +20,7 @@ from ghostgames_experiments.cli.options import (
     record_option,
     worker_options,
 )
+from ghostgames_experiments.cli.output import NO_LUCK, show, working
 
 if TYPE_CHECKING:
     from ghostgames_experiments.benchmarks.seeds import SeedsBenchmark
@@ -35,27 +36,22 @@ _out = click.option(
 
 def _play(
     competition: "Competition | SeedsBenchmark",
-    show: Callable[[Any], None],
     out: Path | None,
     jobs: int,
     ray: str | None,
     as_json: bool,
 ) -> Any:
-    from ghostgames_experiments.reporting import terminal
 
     with redirect_stdout(sys.stderr):
         out = out or competition.default_folder()
     try:
-        with terminal.progress_bar("playing") as update, redirect_stdout(sys.stderr):
+        with working("playing") as update:
             result = competition.play(out, jobs, ray, update)
     except KeyboardInterrupt:
         click.echo("\nFinished rounds are saved. Run the same command to go on.", err=True)
         raise
-    if as_json:
-        click.echo(json.dumps(result, indent=2))
-    else:
-        show(result)
-    terminal.say(f"The results are in {out}", stderr=as_json)
+    show(result, as_json)
+    click.echo(f"The results are in {out}", err=as_json)
     return result
 
 
@@ -101,7 +97,6 @@ def tournament(
         from ghostgames_env import Game
         from ghostgames_env.engine import find_ruleset
         from ghostgames_experiments.tournaments.config import read_config
-        from ghostgames_experiments.tournaments.printing import print_tournament
         from ghostgames_experiments.tournaments.tournament import Tournament
 
     given = dict(read_config(config) if config else {})
@@ -114,9 +109,9 @@ def tournament(
     could_correct = analyst_for(game).measures_luck() and "luck" not in given
     with redirect_stdout(sys.stderr):
         competition = Tournament(game, given.pop("agents", []), **given)
-    result = _play(
-        competition, lambda r: print_tournament(r, could_correct), out, jobs, ray, as_json
-    )
+    result = _play(competition, out, jobs, ray, as_json)
+    if could_correct and not result["luck"]:
+        click.echo(NO_LUCK, err=as_json)
     _refuse_failures(result["failures"])
 
 
@@ -127,9 +122,9 @@ def tournament(
     "suites",
     multiple=True,
     metavar="NAME",
-    help="memory-v2, bluffing-v1, casper-v1, tracking-v0, bluffing-exact-v0, memory-v1 or "
-    "casper-v0; or one part, such as memory-v2/short. Repeatable.  [default: those that fit a "
-    "run's game; for other agents, those of the first four that they can play]",
+    help="memory-v2, bluffing-v2, casper-v1, sight-v0, tracking-v0, bluffing-exact-v1 or an older "
+    "version; or one part, such as memory-v2/short. Repeatable.  [default: those that fit a run's "
+    "game; for other agents, those of the first five that they can play]",
 )
 @click.option("--games", type=int, help="For each opponent or length, in a non-standard trial.")
 @_out
@@ -153,7 +148,7 @@ def benchmark(agent: str | None, suites: Sequence[str], games: int | None, **whe
     if agent is not None:
         with redirect_stdout(sys.stderr):
             competition = benchmark_of(agent, suites or None, games)
-        result = _play(competition, report.print_benchmark, **where)
+        result = _play(competition, **where)
         _refuse_failures([failure for suite in result["suites"] for failure in suite["failures"]])
     elif (games, where["out"], where["jobs"], where["ray"]) != (None, None, 1, None):
         raise click.ClickException("name an AGENT; without one, there is only the leaderboard")

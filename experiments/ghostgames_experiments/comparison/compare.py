@@ -27,8 +27,10 @@ from ghostgames_experiments.benchmarks.suites import (
     suite_names,
     suites_for,
 )
-from ghostgames_experiments.comparison import report, statistics
+from ghostgames_experiments.comparison import statistics
 from ghostgames_experiments.comparison.runs import Entry, Run, entry_of, runs_at
+from ghostgames_experiments.reporting.estimate import Estimate, estimate
+from ghostgames_experiments.results import save_result
 from ghostgames_experiments.workers import check_workers
 
 RESULT_FORMAT = 1
@@ -87,7 +89,7 @@ def compare(
     in_all = [name for name in next(iter(found.values())) if all(name in e for e in found.values())]
     overall = {name: [entries[name] for entries in found.values()] for name in in_all}
     result = {
-        **stamp(RESULT_FORMAT),
+        **stamp(RESULT_FORMAT, "comparison"),
         "comparison": suite,
         "standard": games is None,
         "parts": [
@@ -97,7 +99,7 @@ def compare(
         "overall": _table(suite, overall, runs) if len(found) > 1 and overall else None,
     }
     if out is not None:
-        report.save_comparison(result, user_path(out))
+        save_result(result, out)
     return result
 
 
@@ -139,17 +141,17 @@ def _table(name: str, entries: Entries, own: Mapping[str, object]) -> dict[str, 
         for method, parts in entries.items()
     }
 
-    def estimate(statistic: Any, method: str) -> statistics.Estimate:
+    def aggregate(statistic: Any, method: str) -> Estimate:
         found = statistics.aggregate(statistic, scores[method])
-        found["ci95"] = found["ci95"] and [min(max(end, least), most) for end in found["ci95"]]
-        return found
+        ends = found["ci95"] and [min(max(end, least), most) for end in found["ci95"]]
+        return estimate(found["value"], ends)
 
     methods: list[dict[str, Any]] = [
         {
             "name": method,
             "shipped": method not in own,
-            "mean": estimate(statistics.mean, method),
-            "iqm": estimate(statistics.interquartile_mean, method),
+            "mean": aggregate(statistics.mean, method),
+            "iqm": aggregate(statistics.interquartile_mean, method),
             "seeds": [seed for seeds in parts for seed in seeds],
         }
         for method, parts in entries.items()

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -11,16 +10,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from ghostgames_env.engine import atomic_file, write_atomically, write_json
 from ghostgames_experiments.benchmarks.suites import SUITES
 from ghostgames_experiments.comparison.runs import logged_for
+from ghostgames_experiments.reporting.estimate import cell
 from ghostgames_experiments.reporting.labels import (
     label_notes,
     short_labels,
     table_marks,
     training_notes,
 )
-from ghostgames_experiments.reporting.plot_style import sheet_saved_to
 from ghostgames_experiments.reporting.tables import (
     TextTable,
     as_csv,
@@ -28,23 +26,20 @@ from ghostgames_experiments.reporting.tables import (
     as_markdown,
     with_ends,
 )
-from ghostgames_experiments.tournaments.printing import print_text_table
+from ghostgames_experiments.reporting.terminal import print_text_table
 
 Result = Mapping[str, Any]
-# By measure: its words, the factor from a fraction, and its decimals.
+# By measure: its words, its unit, and its decimals.
 _MEASURES = {
-    "normalised": ("normalised score, from 0 without memory to 1 for the best response", 1, 2),
-    "win_rate": ("score in percent", 100, 1),
-    "exploitability": ("exact exploitability in points, so lower is better", 100, 2),
+    "normalised": (
+        "normalised score, from 0 without memory to 1 for the best response",
+        "score",
+        2,
+    ),
+    "win_rate": ("score in percent", "points", 1),
+    "exploitability": ("exact exploitability in points, so lower is better", "points", 2),
 }
 _COSTS = {"parameters": "parameters", "state_size": "state", "steps": "steps", "seconds": "seconds"}
-
-
-def _cell(estimate: Result, factor: float = 1, digits: int = 2) -> str:
-    value, *ends = (
-        f"{factor * x:z.{digits}f}" for x in (estimate["value"], *(estimate["ci95"] or ()))
-    )
-    return f"{value} ({' to '.join(ends)})" if ends else value
 
 
 def _marks(method: Result) -> dict[str, Any]:
@@ -63,7 +58,7 @@ def _cost(method: Result, key: str) -> float | None:
 
 
 def _table(table: Result, result: Result) -> TextTable:
-    methods, (words, *scale) = table["methods"], _MEASURES[table["measure"]]
+    methods, (words, unit, digits) = table["methods"], _MEASURES[table["measure"]]
     labels, is_part = short_labels(each["name"] for each in methods), table is not result["overall"]
     suite = SUITES.get(table["suite"]) if is_part else None
     rates = {name: f"against {name}" for name in (suite.opponents if suite else ())}
@@ -71,12 +66,12 @@ def _table(table: Result, result: Result) -> TextTable:
     costs = _COSTS if is_part else {}
     own = [each["name"] for each in methods if not each["shipped"]] or [methods[0]["name"]]
     own *= len(methods) > 1
-    beats = {(pair["method"], pair["other"]): _cell(pair) for pair in table["beats"]}
+    beats = {(pair["method"], pair["other"]): cell(pair, "score") for pair in table["beats"]}
     rows = [
         [
             labels[method["name"]] + table_marks(_marks(method)),
             str(len(method["seeds"])),
-            *(_cell(method[key], *scale) for key in ("mean", "iqm")),
+            *(cell(method[key], unit, digits) for key in ("mean", "iqm")),
             *(f"{fmean(seed['rates'][name] for seed in method['seeds']):.1%}" for name in rates),
             *("" if (cost := _cost(method, key)) is None else f"{cost:,.0f}" for key in costs),
             *(beats.get((name, method["name"]), "") for name in own),
@@ -107,12 +102,12 @@ def tables_of(result: Result) -> list[TextTable]:
     return [_table(table, result) for table in (*result["parts"], result["overall"]) if table]
 
 
-def print_comparison(result: Result) -> None:
+def show(result: Result) -> None:
     for table in tables_of(result):
         print_text_table(table)
 
 
-def draw_comparison(result: Result, sheet: Figure) -> None:
+def draw(result: Result, sheet: Figure) -> None:
     sheet.set_size_inches(8, 0.4 + 3.1 * len(result["parts"]))
     sheet.suptitle("Learning curves: the mean and the range of the seeds", fontsize="medium")
     grid = sheet.subplots(len(result["parts"]), squeeze=False)[:, 0]
@@ -183,12 +178,7 @@ def _csv_rows(result: Result) -> dict[str, list[dict[str, Any]]]:
     return rows
 
 
-def save_comparison(result: Result, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    write_json(folder / "comparison.json", result)
-    for name, rows in _csv_rows(result).items():
-        write_atomically(folder / f"{name}.csv", as_csv(rows))
-    for name, written in (("table.md", as_markdown), ("table.tex", as_latex)):
-        write_atomically(folder / name, "\n".join(map(written, tables_of(result))).encode())
-    with atomic_file(folder / "curves.png") as file, sheet_saved_to(file) as sheet:
-        draw_comparison(result, sheet)
+def files(result: Result) -> dict[str, bytes]:
+    tables, markups = tables_of(result), {"table.md": as_markdown, "table.tex": as_latex}
+    sheets = {f"{name}.csv": as_csv(rows) for name, rows in _csv_rows(result).items()}
+    return sheets | {name: "\n".join(map(of, tables)).encode() for name, of in markups.items()}

@@ -10,7 +10,7 @@ from ghostgames_env.engine import InputError, PlayError, options_unlike, split_p
 from ghostgames_experiments.benchmarks.benchmark import Benchmark
 from ghostgames_experiments.benchmarks.exact import is_exact
 from ghostgames_experiments.benchmarks.suites import SUITES, game_of
-from ghostgames_experiments.matches.lead import best_rate
+from ghostgames_experiments.reporting.estimate import best_rate
 from ghostgames_experiments.training.history import ALONE, MEASURE, WIN_RATE, column, read_run
 
 Entry = dict[str, Any]

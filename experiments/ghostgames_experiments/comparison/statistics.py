@@ -4,18 +4,15 @@ A method's scores go by part, and then by seed.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypedDict
+from typing import Any
 
 import numpy as np
 from scipy import optimize, stats
 
+from ghostgames_experiments.reporting.estimate import Estimate, estimate
+
 Scores = Sequence[Sequence[float]]
 _RESAMPLES, _UPPER_TAIL = 5000, 0.975
-
-
-class Estimate(TypedDict):
-    value: float
-    ci95: list[float] | None  # None if a part has only one seed
 
 
 def mean(*parts: Any, axis: int = -1) -> Any:
@@ -34,15 +31,15 @@ def aggregate(statistic: Callable[..., Any], scores: Scores) -> Estimate:
     """
     value, seeds = float(statistic(*scores)), np.array(list(map(len, scores)))
     if seeds.min() < 2:
-        return {"value": value, "ci95": None}
+        return estimate(value, None)
     variances = np.array([np.var(part, ddof=1) for part in scores]) / seeds
     if not variances.any():
-        return {"value": value, "ci95": [value, value]}
+        return estimate(value, (value, value))
     resampling: Any = {"n_resamples": _RESAMPLES, "method": "percentile", "random_state": 0}
     error = stats.bootstrap(scores, statistic, **resampling).standard_error
     freedom = variances.sum() ** 2 / (variances**2 / (seeds - 1)).sum()  # Satterthwaite's
     margin = float(stats.t.ppf(_UPPER_TAIL, freedom) * error * (1 - 1 / seeds.min()) ** -0.5)
-    return {"value": value, "ci95": [value - margin, value + margin]}
+    return estimate(value, (value - margin, value + margin))
 
 
 def probability_of_improvement(scores: Scores, others: Scores) -> Estimate:
@@ -55,7 +52,7 @@ def probability_of_improvement(scores: Scores, others: Scores) -> Estimate:
     value = float(np.mean([np.sign(np.subtract.outer(*pair)).mean() + 1 for pair in pairs]) / 2)
     sizes = np.array([list(map(len, pair)) for pair in pairs])
     if sizes.min() < 2:
-        return {"value": value, "ci95": None}
+        return estimate(value, None)
 
     half_a_pair = 0.5 / sizes.prod(1).sum()
 
@@ -66,4 +63,4 @@ def probability_of_improvement(scores: Scores, others: Scores) -> Estimate:
         return float(abs(truth - value) - half_a_pair - margin)
 
     ends = [optimize.brentq(excess, end, value) if excess(end) > 0 else end for end in (0.0, 1.0)]
-    return {"value": value, "ci95": ends}
+    return estimate(value, ends)

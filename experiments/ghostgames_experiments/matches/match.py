@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NotRequired, TypedDict
+from typing import Any
 
 from ghostgames_env import Game
 from ghostgames_env.engine import (
@@ -20,30 +20,11 @@ from ghostgames_env.engine import (
 )
 from ghostgames_experiments.matches.luck import measures_luck
 from ghostgames_experiments.matches.rounds import Rounds, checked_record, require_folder
-from ghostgames_experiments.matches.tally import EntryResult, Tally
+from ghostgames_experiments.matches.tally import Tally
 
 RESULT_FORMAT = 1
 MAX_GAMES = 1_000_000_000
 LUCK_THREADS = min(os.cpu_count() or 1, 4)
-
-
-class AgentResult(EntryResult):
-    name: str
-    recall: str | None
-    help: NotRequired[list[str]]
-    trained_under: NotRequired[dict[str, Any]]
-
-
-class MatchResult(TypedDict):
-    format: int
-    ghostgames_version: str
-    game: str
-    options: dict[str, Any]
-    seed: int
-    games: int
-    blocks: int
-    truncated: int
-    agents: list[AgentResult]
 
 
 def match(
@@ -56,7 +37,7 @@ def match(
     record: Sequence[int] = (),
     out: str | os.PathLike[str] | None = None,
     progress: Progress | None = None,
-) -> MatchResult:
+) -> dict[str, Any]:
     """Play `agents`, one for each seat, and return what `ghostgames match --json` prints.
 
     `games` is rounded up to whole blocks. A block is every distinct seating, on the same dice.
@@ -88,8 +69,7 @@ def match(
             progress(schedule.games_in(round_).stop, schedule.games)
 
     return {
-        "format": RESULT_FORMAT,
-        "ghostgames_version": stamp(RESULT_FORMAT)["ghostgames_version"],
+        **stamp(RESULT_FORMAT, "match"),
         "game": game.id,
         "options": game.options,
         "seed": seed,
@@ -100,7 +80,7 @@ def match(
             {
                 "name": m.name,
                 "recall": m.recall,
-                **m.marks,  # type: ignore[typeddict-item]
+                **m.marks,
                 **tally.result(entry, schedule.block_size, luck),
             }
             for entry, m in enumerate(rounds.handles)

@@ -4,7 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
-from ghostgames_experiments.matches.lead import Figures, best_rate, difference_of, lead_sentence
+from ghostgames_experiments.reporting.estimate import (
+    Estimate,
+    best_rate,
+    cell,
+    difference_of,
+    in_points,
+)
 from ghostgames_experiments.reporting.labels import (
     extra_view,
     label_notes,
@@ -13,25 +19,24 @@ from ghostgames_experiments.reporting.labels import (
     training_notes,
 )
 from ghostgames_experiments.reporting.terminal import (
-    interval_cell,
     print_wide_table,
-    rate_cells,
     say,
 )
 
-NO_LUCK = "Correcting this many games for luck takes a while, so it is left out: add --luck."
 
-
-def _verdict(agents: Sequence[Figures], labels: Mapping[str, str]) -> str:
+def _verdict(agents: Sequence[Estimate], labels: Mapping[str, str]) -> str:
     first, *others = sorted(agents, key=lambda agent: -best_rate(agent)["win_rate"])
     for second in others:
         if second["name"] != first["name"]:
             lead = difference_of(best_rate(first), best_rate(second))
-            return lead_sentence(labels[first["name"]], labels[second["name"]], lead)
+            pair = (" leads " if lead["value"] else " ties with ").join(
+                labels[agent["name"]] for agent in (first, second)
+            )
+            return f"{pair}: the difference in win rate is {in_points(lead)}."
     return ""
 
 
-def print_match(result: Mapping[str, Any], could_correct: bool = False) -> None:
+def show(result: Mapping[str, Any]) -> None:
     labels = short_labels(agent["name"] for agent in result["agents"])
     if verdict := _verdict(result["agents"], labels):
         say(verdict)
@@ -45,14 +50,10 @@ def print_match(result: Mapping[str, Any], could_correct: bool = False) -> None:
         label = labels[agent["name"]]
         if extra := extra_view(agent["recall"], result["options"]):
             say(f"{label} plays with {extra}")
-        rows.append(
-            [label + table_marks(agent), *rate_cells(agent), f"{agent['mean_return']:+.3f}"]
-        )
-        rows[-1] += [interval_cell(agent["corrected"])] if corrected else []
-    headers = ["agent", "win rate ", "95% interval ", "mean return "]
+        rows.append([label + table_marks(agent), cell(agent), f"{agent['mean_return']:+.3f}"])
+        rows[-1] += [cell(agent["corrected"])] if corrected else []
+    headers = ["agent", "win rate (95% interval) ", "mean return "]
     print_wide_table(headers + ["corrected for luck "] * bool(corrected), rows)
     helped = training_notes(result["agents"], labels)
     for note in (*helped, *label_notes(labels), *invalid_reply_notes(result["agents"])):
         say(note)
-    if could_correct and not corrected:
-        say(NO_LUCK)

@@ -90,6 +90,7 @@ class Rounds:
     def play(self, round_: int, record: Collection[int] = ()) -> Played:
         """`record`: numbers of games within the match."""
         tables, numbers = self._tables, self.schedule.games_in(round_)
+        self._runner.keeps_thoughts = True
         with counting_invalid_replies(self.handles) as invalid_replies:
             rows, blocks, entries = self._deal(round_, record)
         truncated = int(tables.states["truncated"][rows].sum())
@@ -104,6 +105,7 @@ class Rounds:
 
     def logs(self, round_: int) -> list[ActionLog]:
         """Play a round, and keep nothing but each game's start and actions."""
+        self._runner.keeps_thoughts = False
         rows, _, _ = self._deal(round_, self.schedule.games_in(round_))
         return [self._tables.logs[row] for row in rows.tolist()]
 

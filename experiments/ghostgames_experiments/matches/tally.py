@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NotRequired, TypedDict
+from typing import Any
 
 import numpy as np
 
@@ -16,22 +16,6 @@ _HALVES = np.arange(GROUPS) % 2
 # A variance below this is rounding.
 _NO_VARIANCE = 1e-12
 _SUMS = ("blocks", "truncated", "wins", "luck", "returns", "products")
-
-
-class Corrected(TypedDict):
-    win_rate: float
-    ci95: list[float]
-    variance_ratio: float | None
-
-
-class EntryResult(TypedDict):
-    wins: int
-    win_rate: float
-    ci95: list[float]
-    corrected: Corrected | None
-    mean_return: float
-    truncated: int
-    invalid_replies: NotRequired[int]
 
 
 @dataclass(eq=False)
@@ -116,7 +100,7 @@ class Tally:
         wins: Doubles = self.wins.sum(axis=2) - self._luck_weights()[_HALVES, None] * self.luck
         return wins
 
-    def result(self, entry: int, block_size: int, luck: bool) -> EntryResult:
+    def result(self, entry: int, block_size: int, luck: bool) -> dict[str, Any]:
         blocks, wins = int(self.blocks.sum()), int(self.wins[:, entry].sum())
         games = blocks * block_size
 
@@ -125,7 +109,7 @@ class Tally:
             return spread / (blocks * (blocks - 1) * block_size**2) if blocks > 1 else 0
 
         variance = variance_of(wins, int(self.products[:, entry, 0].sum()))
-        corrected: Corrected | None = None
+        corrected = None
         if luck:
             weights, total = self._luck_weights(), float(self.corrected_wins()[:, entry].sum())
             terms = np.column_stack([np.ones(2), -2 * weights, weights**2])
@@ -135,7 +119,7 @@ class Tally:
                 "ci95": list(win_rate_interval(blocks, total / games, left)),
                 "variance_ratio": variance / left if min(variance, left) > _NO_VARIANCE else None,
             }
-        result: EntryResult = {
+        result = {
             "wins": wins,
             "win_rate": wins / games,
             "ci95": list(win_rate_interval(blocks, wins / games, variance)),

@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, zip_longest
 from typing import Any
+from zlib import crc32
 
 from rich.cells import cell_len
 
-from ghostgames_env.engine import Options, hides_own_actions
+from ghostgames_env import Game
+from ghostgames_env.engine import Options, hides_own_actions, simulator_of
 
 _MARKS = {"help": "helped", "trained_under": "other options"}
 _WIDEST = 36
@@ -22,26 +24,27 @@ _HELP = {
 _WORD = re.compile(r"[^\W_]{1,13}[\W_]?|.")  # with the separator after it
 
 
-def short_labels(names: Iterable[str]) -> dict[str, str]:
+def short_labels(names: Iterable[str], widest: int = _WIDEST) -> dict[str, str]:
     """By name. A long one keeps the words at which it parts from the others, and those nearby."""
     words = {name: _WORD.findall("".join(filter(str.isprintable, name))) for name in names}
-    labels = {name: _label(own, list(words.values())) for name, own in words.items()}
+    labels = {name: _label(own, list(words.values()), widest) for name, own in words.items()}
     uses = Counter(labels.values())
     return {
-        name: label if uses[label] == 1 else f"{label} ({number})"
-        for number, (name, label) in enumerate(labels.items(), 1)
+        name: label + f"~{crc32(ascii(name).encode()):08x}"[:5] * (uses[label] > 1)
+        for name, label in labels.items()
     }
 
 
-def _label(own: list[str], everyones: Sequence[list[str]]) -> str:
-    if cell_len("".join(own)) <= _WIDEST:
+def _label(own: list[str], everyones: Sequence[list[str]], widest: int) -> str:
+    if cell_len("".join(own)) <= widest:
         return "".join(own)
-    forks = {_fork(own, other) for other in everyones if other != own}
-    # Names that differ from their very first word are told apart by any part.
-    anchors = forks - {0} or {0, len(own) - 1}
+    # A name that shares no word with this one is told from it by any part.
+    alike = (other for other in everyones if other != own and {*other} & {*own})
+    anchors = {_fork(own, other) for other in alike}
+    anchors = anchors if anchors - {0} else {0, len(own) - 1}
     kept: set[int] = set()
     for place in sorted(range(len(own)), key=lambda p: min(abs(p - a) for a in anchors)):
-        if cell_len(_joined(own, kept | {place})) > _WIDEST:
+        if cell_len(_joined(own, kept | {place})) > widest:
             break
         kept.add(place)
     return _joined(own, kept)
@@ -54,6 +57,14 @@ def _fork(own: list[str], other: list[str]) -> int:
 def _joined(words: list[str], kept: set[int]) -> str:
     runs = groupby(range(len(words)), kept.__contains__)
     return "".join("".join(words[p] for p in run) if is_kept else "…" for is_kept, run in runs)
+
+
+def stated_options(game: Game) -> str:
+    """The players, and what differs from the printed rules."""
+    options = game.options
+    changed = {name: options[name] for name in simulator_of(game).changed_options()}
+    stated = {"players": game.players} | changed if "players" in options else changed
+    return ", ".join(f"{name}={value}" for name, value in stated.items()) or "the default options"
 
 
 def extra_view(recall: str | None, options: Options) -> str | None:

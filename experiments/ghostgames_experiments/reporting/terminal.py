@@ -1,7 +1,7 @@
 """Tables on standard output, and progress bars on standard error."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
@@ -17,6 +17,8 @@ from rich.progress import (
 )
 from rich.table import Column, Table
 
+from ghostgames_experiments.reporting.tables import TextTable
+
 
 def _console(stderr: bool = False) -> Console:
     # Agents' names are users' text, so nothing is read as markup.
@@ -27,25 +29,19 @@ def _console(stderr: bool = False) -> Console:
     )
 
 
-def _encodable(text: str) -> str:
-    """A letter that the terminal's encoding lacks is shown by its code."""
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    return text.encode(encoding, "backslashreplace").decode(encoding)
-
-
 def say(text: str = "", stderr: bool = False) -> None:
-    _console(stderr).print(_encodable(text), soft_wrap=True)
+    _console(stderr).print(text, soft_wrap=True)
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """A header that ends in a space is that of a column of numbers."""
     columns = [
         Column(header.strip(), overflow="fold", justify="right" if header[-1] == " " else "left")
-        for header in map(_encodable, headers)
+        for header in headers
     ]
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
-        table.add_row(*map(_encodable, row))
+        table.add_row(*row)
     _console().print(table)
 
 
@@ -63,6 +59,13 @@ def print_wide_table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> N
         print_table(shown[0], shown[1:])
         if part is not parts[-1]:
             say()
+
+
+def print_text_table(table: TextTable) -> None:
+    say(f"\n{table.title}")
+    print_wide_table(table.headers, table.rows)
+    if table.note:
+        say(table.note)
 
 
 @contextmanager
@@ -96,22 +99,3 @@ def progress_bar(label: str, keep: bool = False) -> Iterator[Callable[..., None]
 
     with bar if console.is_terminal else nullcontext():
         yield update
-
-
-def digits_to_part(low: float, high: float, least: int = 1) -> int:
-    """Enough decimals, within reason, that an interval does not look as if it had no width."""
-    parting = (d for d in range(least, least + 4) if round(low, d) != round(high, d))
-    return next(parting, least)
-
-
-def rate_cells(agent: Mapping[str, Any]) -> list[str]:
-    low, high = agent["ci95"]
-    digits = digits_to_part(100 * low, 100 * high)
-    return [f"{agent['win_rate']:.{digits}%}", f"{low:.{digits}%} to {high:.{digits}%}"]
-
-
-def interval_cell(rate: Mapping[str, Any], mark: str = "") -> str:
-    low, high = (100 * end for end in rate["ci95"])
-    digits = digits_to_part(low, high)
-    share = min(max(rate["win_rate"], 0), 1)  # a stored one may have strayed
-    return f"{share:z.{digits}%}{mark} ({low:.{digits}f} to {high:.{digits}f})"

@@ -142,7 +142,7 @@ def _measure_rates(
         return spread_of(rates[recipe] / rates[maedn]) if has_peer else None
 
     return {
-        **stamp(RESULT_FORMAT),
+        **stamp(RESULT_FORMAT, "speed"),
         "machine": {
             "system": platform.system(),
             "architecture": platform.machine(),

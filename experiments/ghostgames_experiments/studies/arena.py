@@ -137,7 +137,7 @@ class Arena:
 
     def heading(self, study: str) -> dict[str, Any]:
         return {
-            **stamp(STUDY_FORMAT),
+            **stamp(STUDY_FORMAT, "study"),
             "study": study,
             "game": self.game.id,
             "options": self.game.options,

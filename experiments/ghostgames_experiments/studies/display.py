@@ -1,4 +1,4 @@
-"""Estimates as cells of a table, as curves and as bars."""
+"""Estimates as curves and as bars."""
 
 from collections.abc import Mapping, Sequence
 from textwrap import fill
@@ -7,24 +7,12 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from ghostgames_experiments.reporting.estimate import UNITS
 from ghostgames_experiments.reporting.labels import short_labels
 from ghostgames_experiments.reporting.plot_style import COLOURS
-from ghostgames_experiments.reporting.terminal import digits_to_part
 
 Result = Mapping[str, Any]
-SCALES = {"%": 100, "points": 100, "bits": 1}
 _MARKERS = "os^"
-
-
-def cell(estimate: Result, unit: str, digits: int = 1) -> str:
-    if estimate["value"] is None:
-        return "-"
-    digits, scale = 3 if unit == "bits" else digits, SCALES[unit]
-    figures = [scale * x for x in (estimate["value"], *(estimate["ci95"] or ()))]
-    if estimate["ci95"]:
-        digits = digits_to_part(figures[1], figures[2], digits)
-    value, *ends = (f"{figure:z.{digits}f}" for figure in figures)
-    return value + "%" * (unit == "%") + (f" ({' to '.join(ends)})" if ends else "")
 
 
 def bucket_label(bucket: Result) -> str:
@@ -35,7 +23,7 @@ def bucket_label(bucket: Result) -> str:
 def _values_and_errors(estimates: Sequence[Result], unit: str) -> tuple[Any, Any]:
     values = np.array([estimate["value"] for estimate in estimates], float)
     ends = np.array([estimate["ci95"] or [None, None] for estimate in estimates], float)
-    return SCALES[unit] * values, SCALES[unit] * abs(ends.T - values)
+    return UNITS[unit][0] * values, UNITS[unit][0] * abs(ends.T - values)
 
 
 def curves(axes: Axes, x: Sequence[Any], series: Mapping[str, Sequence[Result]], unit: str) -> None:

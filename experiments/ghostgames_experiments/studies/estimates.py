@@ -1,26 +1,19 @@
 """Estimates with 95% intervals. Blocks of games, not games or decisions, are independent."""
 
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ghostgames_env.engine import Doubles, Ints
 from ghostgames_experiments.matches.intervals import bounded_mean_interval, win_rate_interval
+from ghostgames_experiments.reporting.estimate import Estimate, estimate
 
 # How low and high one block's mean could be. An interval allows for a block at either that the
 # sample has missed. If a block lies beyond them, it is the bound.
 Bounds = tuple[float, float]
 _DIFFERENCE = (-1.0, 1.0)  # of two chances
-
-
-class Estimate(TypedDict):
-    """`value` and `ci95` are None where there is too little to go by."""
-
-    value: float | None
-    ci95: list[float] | None
-    count: int
 
 
 class Average:
@@ -66,7 +59,7 @@ def _estimate(sums: Doubles, counts: Doubles | Ints, bounds: Bounds | None) -> E
     sums, counts = sums[counts > 0], counts[counts > 0]
     count = int(counts.sum())
     if not count:
-        return {"value": None, "ci95": None, "count": 0}
+        return estimate(None, None) | {"count": 0}
     value = float(sums.sum() / count)
     blocks, variance = _spread(sums - value * counts, counts)
     interval = None
@@ -76,7 +69,7 @@ def _estimate(sums: Doubles, counts: Doubles | Ints, bounds: Bounds | None) -> E
         means = sums / counts
         least, most = min(bounds[0], float(means.min())), max(bounds[1], float(means.max()))
         interval = [*bounded_mean_interval(blocks, value, variance, least, most)]
-    return {"value": value, "ci95": interval, "count": count}
+    return estimate(value, interval) | {"count": count}
 
 
 def _spread(residuals: Doubles, counts: Doubles | Ints) -> tuple[int, float]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
-from ghostgames_experiments.matches.lead import best_rate
+from ghostgames_experiments.reporting.estimate import best_rate
 from ghostgames_experiments.tournaments import wording
 from ghostgames_experiments.tournaments.wording import Result
 
@@ -80,12 +80,12 @@ def _ticks(numbers: list[float]) -> range:
 
 
 def payoff(result: Result) -> HeatMap:
-    order, even = wording.ranked_order(result), 1 / result["options"]["players"]
+    order = wording.ranked_order(result)
 
     def square(cell: Result) -> Square:
         rate = min(max(best_rate(cell)["win_rate"], 0), 1)
-        end = _AHEAD if rate > even else _BEHIND
-        depth = (rate - even) / (1 - even) if rate > even else (even - rate) / even
+        lean = wording.lean(result, cell)
+        end, depth = _AHEAD if lean > 0 else _BEHIND, abs(lean)
         shades = (round(a + depth * (b - a)) for a, b in zip(_EVEN, end, strict=True))
         text = f"{rate:z.0%}" * (len(order) <= MOST_NUMBERED) + wording.clear_mark(result, cell)
         return Square(text, "#" + bytes(shades).hex(), depth > 0.7)
@@ -94,5 +94,5 @@ def payoff(result: Result) -> HeatMap:
     rows = ([square(cell) if cell else None for cell in row] for row in cells)
     return HeatMap(
         list(zip(wording.ranked_labels(result), rows, strict=True)),
-        f"against; blue is above {even:.0%}, red below",
+        f"against; blue is above {wording.even_share(result)}, red below",
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ghostgames_env.engine import Progress, user_path
+from ghostgames_experiments.results import write_result
 from ghostgames_experiments.tournaments.folder import (
     RESULTS,
     Plan,
@@ -29,9 +30,6 @@ class Competition(ABC):
 
     @abstractmethod
     def _result(self) -> dict[str, Any]: ...
-
-    @abstractmethod
-    def _save(self, result: dict[str, Any], folder: Path) -> None: ...
 
     def _play_contests(
         self, folder: Path, workers: Workers, advance: Callable[[int], None]
@@ -73,7 +71,7 @@ class Competition(ABC):
             self._play_contests(folder, workers, advance)
             result = self._result()
             if kept:
-                self._save(result, folder)
+                write_result(result, folder)
         return result
 
 

@@ -2,21 +2,17 @@
 
 from collections.abc import Callable
 from copy import copy
-from typing import Any, TypedDict
+from typing import Any
 
 import numpy as np
 
 from ghostgames_env.engine import Doubles, Ints
 from ghostgames_experiments.matches.intervals import as_share, mean_interval, win_rate_interval
 from ghostgames_experiments.matches.tally import GROUPS
+from ghostgames_experiments.reporting.estimate import estimate
 
 # The share of a group's deviation by which a figure's slope is measured.
 _NUDGE = 0.1
-
-
-class Rate(TypedDict):
-    win_rate: float
-    ci95: list[float]
 
 
 class Pooled:
@@ -50,12 +46,12 @@ class Pooled:
     def _groups(self) -> int:
         return min(self.blocks, GROUPS)
 
-    def rate(self, of: Callable[[Doubles], float]) -> Rate:
+    def rate(self, of: Callable[[Doubles], float]) -> dict[str, Any]:
         """A figure of the totals that lies between 0 and 1."""
         rate = as_share(of(self.totals))
         variance = float(self._variance(of)) * self.blocks if self.blocks > 1 else 0
         interval = win_rate_interval(self.blocks, rate, variance, self._groups)
-        return {"win_rate": rate, "ci95": list(interval)}
+        return estimate(rate, interval, "win_rate")
 
     def margins(self, of: Callable[[Doubles], Doubles]) -> Doubles | None:
         """Half the width of the intervals of any smooth figures; None if blocks are too few."""

@@ -40,7 +40,7 @@ def result_of(contest: Contest) -> dict[str, Any]:
             standings.add(tuple(map(ranked.index, seated)), tally, schedule.games)
     table = standings.table()
     return {
-        **stamp(FORMAT),
+        **stamp(FORMAT, "tournament"),
         "game": terms.game.id,
         "options": terms.game.options,
         "seed": terms.seed,

@@ -3,31 +3,20 @@
 from collections import Counter
 from graphlib import CycleError, TopologicalSorter
 from itertools import permutations
-from typing import NotRequired
+from typing import Any
 
 import numpy as np
 
 from ghostgames_env.engine import Doubles
 from ghostgames_experiments.matches.intervals import unseen_share
-from ghostgames_experiments.matches.lead import Difference
 from ghostgames_experiments.matches.tally import Tally
-from ghostgames_experiments.tournaments.bradley_terry import log_strengths
+from ghostgames_experiments.reporting.estimate import Estimate, estimate
 from ghostgames_experiments.tournaments.playing import LineUp
-from ghostgames_experiments.tournaments.pooling import Pooled, Rate
+from ghostgames_experiments.tournaments.pooling import Pooled
 
 _ELO_PER_LOGIT = 400 / np.log(10)
 # Each agent is given this many wins over each other, so that no rating is infinite.
 _PRIOR_WINS = 0.5
-
-
-class Standing(Rate):
-    name: str
-    games: int
-    rating: float
-    rating_ci95: list[float] | None
-    corrected: Rate | None
-    seats: list[Rate]
-    invalid_replies: NotRequired[int]
 
 
 class Standings:
@@ -57,17 +46,17 @@ class Standings:
                     self._plainly_beaten[agent, rival] += tally.wins[:, entry].sum()
                     self._meetings[agent, rival] += games
 
-    def _seat_rates(self, wins: Pooled, games: int) -> list[Rate]:
+    def _seat_rates(self, wins: Pooled, games: int) -> list[Estimate]:
         return [
             wins.rate(lambda totals, seat=seat: totals[seat] / games)  # type: ignore[misc]
             for seat in range(self._players)
         ]
 
-    def seats(self) -> list[Rate]:
+    def seats(self) -> list[Estimate]:
         games = int(self._games.sum()) // self._players
         return self._seat_rates(self._all_by_seat, games) if games else []
 
-    def table(self) -> list[Standing]:
+    def table(self) -> list[dict[str, Any]]:
         """Best first."""
         if not self._games.any():
             return []
@@ -91,20 +80,18 @@ class Standings:
         low, high = (_ratings(beaten + unseen * shift)[agent] for shift in (lag, lead))
         return [_rounded(min(low, rating - margin)), _rounded(max(high, rating + margin))]
 
-    def _standing(self, agent: int, rating: float, margin: float | None) -> Standing:
+    def _standing(self, agent: int, rating: float, margin: float | None) -> dict[str, Any]:
         games = int(self._games[agent])
 
         def per_game(wins: Doubles) -> float:
             return float(wins.sum() / games)
 
-        plain = self._by_seat[agent].rate(per_game)
-        standing: Standing = {
+        standing = {
             "name": self._names[agent],
             "games": games,
             "rating": _rounded(rating),
             "rating_ci95": None if margin is None else self._rating_interval(agent, rating, margin),
-            "win_rate": plain["win_rate"],
-            "ci95": plain["ci95"],
+            **self._by_seat[agent].rate(per_game),
             "corrected": self._corrected[agent].rate(per_game) if self._luck else None,
             "seats": self._seat_rates(self._by_seat[agent], games // self._players),
         }
@@ -112,14 +99,14 @@ class Standings:
             standing["invalid_replies"] = self._invalid_replies[agent]
         return standing
 
-    def lead(self, agent: str, rival: str) -> Difference:
+    def lead(self, agent: str, rival: str) -> Estimate:
         """How much more often `agent` wins than `rival`, seat for seat, in the games of both."""
         one, other = self._names.index(agent), self._names.index(rival)
         meetings, pair = self._meetings[one, other], self._beaten.part(([one, other], [other, one]))
         # From -1 to 1, and so a share once it is moved and halved.
         share = pair.rate(lambda wins: (1 + (wins[0] - wins[1]) / meetings) / 2)
         value, *ends = (round(2 * each - 1, 12) for each in (share["win_rate"], *share["ci95"]))
-        return {"value": value, "ci95": ends}
+        return estimate(value, ends)
 
     def cycle(self) -> list[str] | None:
         """Agents of whom each beats the next, and the last the first, all beyond doubt."""
@@ -137,13 +124,16 @@ class Standings:
         pair = self._beaten.part(([winner, loser], [loser, winner]))
         if pair.totals[0] <= max(pair.totals[1], 0):
             return False
-        return pair.rate(lambda wins: wins[0] / (wins.sum() + _PRIOR_WINS))["ci95"][0] > 0.5
+        share = pair.rate(lambda wins: wins[0] / (wins.sum() + _PRIOR_WINS))
+        return bool(share["ci95"][0] > 0.5)
 
 
 def _ratings(beaten: Doubles) -> Doubles:
     """Bradley and Terry's strengths, on Elo's scale, with a mean of 0."""
+    import choix  # which takes a second
+
     counts = beaten.clip(0) + _PRIOR_WINS * (1 - np.eye(len(beaten)))
-    ratings: Doubles = _ELO_PER_LOGIT * log_strengths(counts)
+    ratings: Doubles = _ELO_PER_LOGIT * choix.ilsr_pairwise_dense(counts, max_iter=10_000)
     return ratings
 
 

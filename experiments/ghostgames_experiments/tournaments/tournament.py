@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping, Sequence
 from itertools import combinations, permutations
 from math import comb
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from ghostgames_agents.analysis import analyst_for
@@ -15,7 +14,6 @@ from ghostgames_experiments.matches.luck import measures_luck
 from ghostgames_experiments.matches.match import MAX_GAMES
 from ghostgames_experiments.matches.rounds import checked_record, require_folder
 from ghostgames_experiments.tournaments.competition import Competition
-from ghostgames_experiments.tournaments.files import save_results
 from ghostgames_experiments.tournaments.playing import Contest, LineUp, Terms
 from ghostgames_experiments.tournaments.result import result_of
 
@@ -96,9 +94,6 @@ class Tournament(Competition):
 
     def _result(self) -> dict[str, Any]:
         return result_of(*self.contests)
-
-    def _save(self, result: dict[str, Any], folder: Path) -> None:
-        save_results(result, folder)
 
 
 def _named(agents: Agents) -> dict[str, AgentLike]:

@@ -3,8 +3,15 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ghostgames_env.engine import Voice
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
-from ghostgames_experiments.matches.lead import best_rate, difference_of, in_points
+from ghostgames_experiments.reporting.estimate import (
+    best_rate,
+    cell,
+    difference_of,
+    in_points,
+    value_of,
+)
 from ghostgames_experiments.reporting.labels import (
     extra_view,
     short_labels,
@@ -12,7 +19,6 @@ from ghostgames_experiments.reporting.labels import (
     training_notes,
 )
 from ghostgames_experiments.reporting.tables import TextTable
-from ghostgames_experiments.reporting.terminal import interval_cell
 
 Result = Mapping[str, Any]
 CLEAR = "*"
@@ -29,12 +35,32 @@ def verdict(result: Result) -> str:
         return ""
     first, second = (labels_of(result)[row["name"]] for row in result["standings"][:2])
     lead = result["lead"] if "lead" in result else _lead_by_payoff(result)
+    best, *others = ranked_order(result)
+    meeting = f"It {'leads' if lead['value'] else 'ties with'} {second}, the next,"
     if lead["value"] < 0:
-        opening = f"{first} has the best rating, but {second}, the next, leads it"
+        meeting = f"But {second}, the next, leads it"
         lead = {"value": -lead["value"], "ci95": [-end for end in reversed(lead["ci95"])]}
-    else:
-        opening = f"{first} {'leads' if lead['value'] else 'ties with'} {second}"
-    return f"{opening} where the two meet: the paired difference in win rate is {in_points(lead)}."
+    words = (
+        f"{first} has the best rating, {_rating_cell(result['standings'][0])}{_doubt(result)}. "
+        f"{meeting} where the two meet: the paired difference in win rate is {in_points(lead)}."
+    )
+    labels, row = list(labels_of(result).values()), result["payoff"][best]
+    losses = [
+        f"{labels[other]}, against which it wins {cell(best_rate(entry))}"
+        for other in others[1:]
+        if (entry := row[other]) and clear_mark(result, entry) and lean(result, entry) < 0
+    ]
+    return words + f" It loses to {'; and to '.join(losses)}." * bool(losses)
+
+
+def _doubt(result: Result) -> str:
+    first, *others = result["standings"]
+    if not first["rating_ci95"]:
+        return ""
+    near = [row["name"] for row in others if row["rating_ci95"][1] >= first["rating_ci95"][0]]
+    if not near:
+        return ", clear of all others"
+    return f", which overlaps that of {Voice.listed([labels_of(result)[name] for name in near])}"
 
 
 def _lead_by_payoff(result: Result) -> Result:
@@ -105,7 +131,7 @@ def standings_table(result: Result) -> TextTable:
         [
             f"{rank}. {labels[row['name']]}{marks[row['name']]}",
             _rating_cell(row),
-            *(interval_cell(rate) for rate in (row, row["corrected"]) if rate),
+            *(cell(rate) for rate in (row, row["corrected"]) if rate),
             f"{row['games']:,}",
         ]
         for rank, row in enumerate(result["standings"], 1)
@@ -133,21 +159,43 @@ def ranked_labels(result: Result) -> list[str]:
     return [f"{rank}. {labels[agent]}" for rank, agent in enumerate(ranked_order(result), 1)]
 
 
-def clear_mark(result: Result, cell: Result) -> str:
-    """For a cell of the payoff table whose interval leaves out an even share."""
-    low, high = best_rate(cell)["ci95"]
-    return "" if low <= 1 / result["options"]["players"] <= high else CLEAR
+def _decided(result: Result, entry: Result) -> float:
+    """The share of a line-up's games that somebody won. All line-ups of the table are as long."""
+    games = next(
+        x["games"] for x in result["lineups"] if len({a["name"] for a in x["agents"]}) == 2
+    )
+    return float(1 - entry["truncated"] / games)
+
+
+def lean(result: Result, entry: Result) -> float:
+    """For the payoff table: from -1 if it won none of the decided games, by 0, to 1 for all."""
+    decided, players = _decided(result, entry), result["options"]["players"]
+    if not decided:
+        return 0
+    excess = players * min(float(value_of(best_rate(entry))) / decided, 1) - 1
+    return float(excess / (players - 1) if excess > 0 else excess)
+
+
+def clear_mark(result: Result, entry: Result) -> str:
+    """For an entry of the payoff table whose interval leaves out an even share."""
+    low, high = best_rate(entry)["ci95"]
+    return "" if low <= _decided(result, entry) / result["options"]["players"] <= high else CLEAR
+
+
+def even_share(result: Result) -> str:
+    share = f"{1 / result['options']['players']:.0%}"
+    return share + " of the games that were not truncated" * bool(result["truncated"])
 
 
 def clear_mark_note(result: Result) -> str:
-    return f"{CLEAR} its interval is clear of {1 / result['options']['players']:.0%}"
+    return f"{CLEAR} its interval is clear of {even_share(result)}"
 
 
 def payoff_table(result: Result) -> TextTable:
     order, rows = ranked_order(result), []
     for agent, label in zip(order, ranked_labels(result), strict=True):
         cells = (result["payoff"][agent][rival] for rival in order)
-        rates = [interval_cell(best_rate(c), clear_mark(result, c)) if c else "" for c in cells]
+        rates = [cell(best_rate(c), mark=clear_mark(result, c)) if c else "" for c in cells]
         rows.append([label, *rates])
     headers = ["agent", *(f"against {number} " for number in range(1, len(order) + 1))]
     return TextTable(payoff_title(result), headers, rows, clear_mark_note(result))
@@ -159,7 +207,7 @@ def seats_table(result: Result) -> TextTable:
     return TextTable(
         "Win rate by seat",
         ["agent", *(f"seat {seat} " for seat in range(len(result["seats"])))],
-        [[name, *map(interval_cell, seats)] for name, seats in [*rows, ("(all)", result["seats"])]],
+        [[name, *map(cell, seats)] for name, seats in [*rows, ("(all)", result["seats"])]],
     )
 
 
@@ -170,7 +218,7 @@ def lineups_table(result: Result) -> TextTable:
     for lineup in result["lineups"]:
         agents = sorted(lineup["agents"], key=lambda agent: ranks[agent["name"]])
         numbers = [ranks[agent["name"]] for agent in agents]
-        rates = [interval_cell(best_rate(agent)) for agent in agents]
+        rates = [cell(best_rate(agent)) for agent in agents]
         rows.append((numbers, [*rates, f"{lineup['games']:,}", f"{lineup['truncated']:,}"]))
     places = ["first ", "second ", "third ", "fourth "][: result["options"]["players"]]
     return TextTable(

@@ -39,10 +39,10 @@ _PANELS = {
 
 def draw_curves(run: Mapping[str, Any], file: BinaryIO) -> None:
     with sheet_saved_to(file) as sheet:
-        draw_run(run, sheet)
+        draw(run, sheet)
 
 
-def draw_run(run: Mapping[str, Any], sheet: Figure) -> None:
+def draw(run: Mapping[str, Any], sheet: Figure) -> None:
     config, rows = run["config"], run["history"]
     game, names, rivals = load(config["game"], **config["options"]), names_in(rows), rivals_in(rows)
     seeds = f"mean of {len(run['runs'])} seeds" if "runs" in run else f"seed {config['seed']}"

@@ -67,7 +67,7 @@ def read_run(folder: Path) -> dict[str, Any]:
         raise InputError(f"the run in {str(folder)!r} has logged nothing yet")
     with (folder / PROGRESS_CSV).open(encoding="utf-8-sig", newline="") as file:
         rows = [{name: float(x) for name, x in row.items() if x} for row in csv.DictReader(file)]
-    return {"config": config, "help": help_in(config), "history": rows}
+    return {"kind": "run", "config": config, "help": help_in(config), "history": rows}
 
 
 def _mean_of(histories: Sequence[Sequence[Row]]) -> list[Row]:

@@ -9,8 +9,9 @@ from ghostgames_agents.networks.checkpoint import help_in
 from ghostgames_agents.training.settings import PoolSettings
 from ghostgames_env.engine import checks, simulator_of
 from ghostgames_experiments.matches.intervals import rate_over_seeds
+from ghostgames_experiments.reporting.estimate import cell
 from ghostgames_experiments.reporting.labels import help_mark
-from ghostgames_experiments.reporting.terminal import interval_cell, print_table, progress_bar
+from ghostgames_experiments.reporting.terminal import print_table, progress_bar
 from ghostgames_experiments.training.config import RunConfig, read_config
 from ghostgames_experiments.training.history import (
     ALONE,
@@ -95,5 +96,5 @@ def print_seeds(run: Mapping[str, Any]) -> None:
     ]
     if rivals and len(rows) > 1:
         means = (rate_over_seeds([row[WIN_RATE + r] for row in last.values()]) for r in rivals)
-        rows.append(["mean, 95% over seeds", "", *map(interval_cell, means)])
+        rows.append(["mean, 95% over seeds", "", *map(cell, means)])
     print_table(["run", "steps ", *(f"{against(rival)} " for rival in rivals)], rows)

@@ -1,7 +1,7 @@
 """What a replay tells beyond the moves: beliefs, bluffs, chances of winning and mistakes."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ghostgames_agents.analysis import Analyst, analyst_for
 from ghostgames_env import GameRecord, State
@@ -30,17 +30,17 @@ class Moment:
 
     actor: int | None = None  # None for chance
     mark: str | None = None  # see Annotation, for this and for `beliefs`
-    beliefs: list[list[list[float]] | None] | None = None
-    chances: list[float] | None = None  # of winning, by seat
+    beliefs: dict[str, Any] | None = None
+    win_chances: list[float] | None = None  # by seat
     mistake: Mistake | None = None
 
 
-def analyse(record: GameRecord, observer: str | None = None) -> list[Moment]:
+def analyse(record: GameRecord) -> list[Moment]:
     """One for each of `steps_of` the record."""
     analyst = analyst_for(record.game)
     states = [State(record.game, structs_of(state).copy()) for state in states_along(record)]
     actors = [None, *(s.current_player if s.current_player >= 0 else None for s in states[:-1])]
-    notes = analyst.annotate(states, record.history, observer)
+    notes = analyst.annotate(states, record)
     moments = [Moment(actor, *note) for actor, note in zip(actors, notes, strict=True)]
     if pricing := analyst.pricing():
         _price(analyst, states, moments, _LEAST_MISTAKE[pricing])
@@ -57,7 +57,7 @@ def _price(analyst: Analyst, states: list[State], moments: list[Moment], least: 
         # A game that is cut short has no chances at its end: no move is to blame for that.
         if state.truncated:
             return
-        moment.chances, actor = chances[number], moment.actor
+        moment.win_chances, actor = chances[number], moment.actor
         if actor is not None and chances[number - 1][actor] - chances[number][actor] >= least:
             mistake = _against_the_best(analyst, states[number - 1], chances[number][actor])
             moment.mistake = mistake if mistake.cost >= least else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ghostgames_agents.analysis import analyst_for
 from ghostgames_env import Game, GameRecord
 from ghostgames_env.engine import X_RAY, Piece, Voice, art, simulator_of, structs_of
-from ghostgames_experiments.viewing.analysis import Mistake, Moment
+from ghostgames_experiments.viewing.analysis import FORFEIT, Mistake, Moment
 from ghostgames_experiments.viewing.frames import introduced
 
 _BETTER = "#0B8A3E"
@@ -40,7 +40,10 @@ def verdicts(record: GameRecord, moments: Sequence[Moment], you: int) -> list[st
         who = "You" if seat == you else introduced(record, last, seat)
         if first.names[seat] != last.names[seat]:
             who += f", who began as {first.names[seat]},"
-        lines.append(f"{who} made {_mistakes(costs, _about(record.game))}.")
+        verdict = f"{who} made {_mistakes(costs, _about(record.game))}."
+        if moments[-1].mark == FORFEIT and moments[-1].actor == seat:
+            verdict = f"{who} lost by an illegal action." + f" Before that: {verdict}" * bool(costs)
+        lines.append(verdict)
     return lines
 
 

@@ -18,12 +18,14 @@ from ghostgames_env.engine import (
     states_along,
     structs_of,
 )
+from ghostgames_experiments.reporting.labels import short_labels
 
 
 class Transition(NamedTuple):
     move: Move | None  # None at the start, and for a forfeit
     state: StateStruct
     forfeiter: int = NOBODY
+    last_seen: StateStruct | None = None  # where this step brings the board back into view
 
 
 class Frame(NamedTuple):
@@ -31,14 +33,24 @@ class Frame(NamedTuple):
     scene: Scene | None = None  # None while the viewer may not look, and the last one stays
     # Each seat's (name, colour, whether the scene is about it), for a page to show by itself.
     seats: tuple[tuple[str, int, bool], ...] = ()
+    news: str = ""  # what the viewer finds changed, when the board comes back into view
 
 
-def steps_of(record: GameRecord) -> Iterator[Transition]:
+def steps_of(record: GameRecord, viewer: int = X_RAY) -> Iterator[Transition]:
     """The start, each move and, since the history ends before it, a forfeit."""
-    before = None
+    before, last_seen, text = None, None, simulator_of(record.game).ruleset.text
     for state, number in zip(states_along(record), (0, *record.history), strict=True):
         now = structs_of(state).copy()[0]
-        yield Transition(None if before is None else Move(before, number), now)
+        step = Transition(None if before is None else Move(before, number), now)
+        if before is None or viewer == X_RAY or text.is_looking(before, now, viewer):
+            if (
+                before is not None
+                and viewer != X_RAY
+                and not text.is_looking(before, before, viewer)
+            ):
+                step = step._replace(last_seen=last_seen)
+            last_seen = now
+        yield step
         before = now
     if record.forfeited:
         end = structs_of(state).copy()[0]
@@ -53,9 +65,16 @@ def words_for(game: Game, step: Transition, viewer: int, you: int = NOBODY) -> s
     return text.narrate(*step.move, step.state, viewer, you) if step.move else ""
 
 
-def frame_of(
-    game: Game, step: Transition, viewer: int, names: Sequence[str], you: int = NOBODY
-) -> Frame:
+def news_for(game: Game, step: Transition, viewer: int, you: int = NOBODY) -> str:
+    text = simulator_of(game).ruleset.text
+    return "" if step.last_seen is None else text.news(step.last_seen, step.state, viewer, you)
+
+
+def name_tags(names: Sequence[str]) -> Piece:
+    return art.name_tags([*map(short_labels(names, art.NAME_LENGTH).__getitem__, names)])
+
+
+def frame_of(game: Game, step: Transition, viewer: int, tags: Piece, you: int = NOBODY) -> Frame:
     simulator, words = simulator_of(game), words_for(game, step, viewer, you)
     text = simulator.ruleset.text
     if step.move and viewer != X_RAY and not text.is_looking(step.move.before, step.state, viewer):
@@ -64,7 +83,8 @@ def frame_of(
     is_mover = (seat == art.mover_shown(step.state, step.move) for seat in range(game.players))
     colours = text.colours(step.state) or range(game.players)
     seats = tuple(zip(text.voice(step.state).names, colours, is_mover, strict=True))
-    return Frame(words, scene._replace(pieces=[*scene.pieces, art.name_tags(names)]), seats)
+    scene = scene._replace(pieces=[*scene.pieces, tags])
+    return Frame(words, scene, seats, news_for(game, step, viewer, you))
 
 
 def introduced(record: GameRecord, voice: Voice, seat: int) -> str:
@@ -117,7 +137,7 @@ class Album:
         if frame.scene is None:
             return {"words": frame.words}
         return {
-            "words": frame.words,
+            "words": f"{frame.words} {frame.news}".strip(),
             "backdrop": _number(self._art, frame.scene.backdrop),
             "pieces": [self.piece(piece) for piece in frame.scene.pieces],
             "seats": _number(self._seats, frame.seats),

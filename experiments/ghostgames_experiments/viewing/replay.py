@@ -29,6 +29,8 @@ from ghostgames_experiments.viewing.frames import (
     ending_of,
     frame_of,
     introduced,
+    name_tags,
+    news_for,
     steps_of,
     words_for,
 )
@@ -51,8 +53,8 @@ def replay(
     view: a seat, "spectators" or "x-ray". By default words tell the whole truth, and pictures
         show what the spectators see; a page opens on the x-ray if they would miss moves.
     moves: those to show in words or a GIF, counted from 1.
-    observer: the model behind a page's beliefs, in a game that has them. In Spooky Stairs it is
-        "coin_toss" (the default), "reader" or "credulous".
+    observer: the model of what each seat could know that a page opens on, if the game has any.
+        In Spooky Stairs it is "coin_toss" (the default), "reader" or "credulous".
     width: of a GIF, in pixels; 832 by default.
     """
     record = record if isinstance(record, GameRecord) else GameRecord.load(record)
@@ -111,8 +113,8 @@ def _lines(record: GameRecord, viewer: int, shown: range) -> Iterator[str]:
     moments = analyse(record) if viewer == X_RAY and len(record.history) <= MOST_ANALYSED else []
     # Gaps in the numbers would tell how many moves went unseen.
     is_numbered = viewer == X_RAY or not _hides_steps(game)
-    for number, step in islice(enumerate(steps_of(record)), shown.start, shown.stop):
-        if words := words_for(game, step, viewer):
+    for number, step in islice(enumerate(steps_of(record, viewer)), shown.start, shown.stop):
+        if words := f"{words_for(game, step, viewer)} {news_for(game, step, viewer)}".strip():
             remark = remark_on(game, moments[number]) if moments else ""
             yield f"{number:>4}. " * is_numbered + words + f"  [{remark}]" * bool(remark)
     if len(record.history) in shown:
@@ -122,7 +124,7 @@ def _lines(record: GameRecord, viewer: int, shown: range) -> Iterator[str]:
 
 def _scenes(record: GameRecord, viewer: int, shown: range) -> Iterator[Scene]:
     for step in islice(steps_of(record), shown.start, shown.stop):
-        if scene := frame_of(record.game, step, viewer, record.agents).scene:
+        if scene := frame_of(record.game, step, viewer, name_tags(record.agents)).scene:
             yield scene
 
 

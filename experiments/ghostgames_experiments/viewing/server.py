@@ -11,8 +11,9 @@ from flask import Flask, Response, abort, request
 from flask.typing import ResponseReturnValue
 from werkzeug.serving import BaseWSGIServer, make_server
 
-from ghostgames_env import GameRecord
+from ghostgames_env import GameRecord, load
 from ghostgames_env.engine import X_RAY, GhostGamesError, InputError, simulator_of
+from ghostgames_experiments.reporting.labels import short_labels
 from ghostgames_experiments.reporting.pages import render_page
 from ghostgames_experiments.viewing.replay_page import replay_page
 from ghostgames_experiments.viewing.session import Session
@@ -81,12 +82,16 @@ def make_app(session: Session, secret: str) -> Flask:
     @app.get("/")
     def page() -> str:
         game, simulator = session.game, simulator_of(session.game)
+        rules, labels = simulator.ruleset.text.rules(game.options), short_labels(session.names)
+        plain = load(game.id, **simulator.ruleset.seats(game.players))
+        usual = simulator.ruleset.text.rules(plain.options)
         return render_page(
             "play.html",
             game=game,
-            rules=simulator.ruleset.text.rules(game.options),
+            rules=rules,
+            house_rules=[rule for rule in rules[1:] if rule not in usual],
             legend=simulator.require_picture().legend,
-            table={"key": secret, "seat": session.seat, "names": session.names},
+            table={"key": secret, "seat": session.seat, "names": [*map(labels.get, session.names)]},
         )
 
     @app.get("/state")

@@ -29,6 +29,7 @@ from ghostgames_experiments.viewing.frames import (
     Transition,
     ending_of,
     frame_of,
+    name_tags,
     steps_of,
 )
 
@@ -61,6 +62,7 @@ class Session:
         self._tables.restart(self._seed)
         self._tables.logged = (0,)
         self._runner = AgentRunner(self._tables)
+        self._runner.keeps_thoughts = True
         rivals = self._runner.admit(against)
         self._occupants = np.array([[*rivals[:seat], OUTSIDER, *rivals[seat:]]])
         self.names = [checks.label("an agent's name", name_of(agent)) for agent in against]
@@ -124,7 +126,7 @@ class Session:
         self.turn += 1
 
     def _frames(self, step: Transition) -> list[Frame]:
-        frame = frame_of(self.game, step, self.seat, self.names, you=self.seat)
+        frame = frame_of(self.game, step, self.seat, name_tags(self.names), you=self.seat)
         if not step.move or (before := step.move.before).mover == NOBODY:
             return [frame]
         if self._text.is_looking(before, before, self.seat):
@@ -144,7 +146,7 @@ class Session:
 
     def view(self) -> dict[str, Any]:
         """All that has happened from the person's last action on, and what they may do now."""
-        album, steps = Album(), list(steps_of(self._record))[self._seen :]
+        album, steps = Album(), list(steps_of(self._record, self.seat))[self._seen :]
         frames = (frame for step in steps for frame in self._frames(step))
         seen = [frame for frame in frames if frame.scene or frame.words][-_MOST_FRAMES:]
         return {

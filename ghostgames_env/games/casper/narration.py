@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from ghostgames_env.engine import CHANCE, NOBODY, X_RAY, Voice, art, legal_list
+from ghostgames_env.engine import CHANCE, NOBODY, TERMINAL, X_RAY, Voice, art, legal_list
 from ghostgames_env.games.casper.board import (
     BONUS,
     BONUS_AMOUNT,
@@ -99,6 +99,19 @@ def narrate(before: CasperState, number: int, after: CasperState, viewer: int, v
     return " ".join(sentences)
 
 
+def news(last_seen: CasperState, now: CasperState, viewer: int, voice: Voice) -> str:
+    """A seat's discs stand still between its turns, so any that went back was captured."""
+    sentences = []
+    if viewer != NOBODY:
+        lost = (now.discs[viewer] < last_seen.discs[viewer]).nonzero()[0].tolist()
+        if names := [disc_name(viewer, disc) for disc in lost]:
+            whose, verb = voice.whose(viewer).capitalize(), "were" if names[1:] else "was"
+            sentences.append(f"{whose} {voice.listed(names)} {verb} captured.")
+    if now.player == TERMINAL:
+        return " ".join([*sentences, "The game is over."])
+    return " ".join([*sentences, f"It is {voice.whose(int(now.mover))} turn."])
+
+
 def _bonuses(count: int) -> str:
     return "a bonus" if count == 1 else f"{count} bonuses"
 
@@ -148,7 +161,19 @@ def prompt(state: CasperState) -> str:
     can_enter = any(state.discs[state.mover, action % DISCS] == START for action in actions)
     if can_enter and not state.entry_due:
         words += f" A move of {ENTRY_AMOUNT} can enter a disc from start."
+    has_a_five = any(
+        state.moves_left[k] and amount_of(state, k) == ENTRY_AMOUNT for k in range(BONUS)
+    )
+    if has_a_five and not can_enter and START in state.discs[state.mover].tolist():
+        words += f" No disc can enter, as {_why_no_entry(state)}."
     return words
+
+
+def _why_no_entry(state: CasperState) -> str:
+    if (owner := _first_blockade(state, range(ENTRY_STAR, ENTRY_STAR + 1))) == NOBODY:
+        return "the rest of the spin could then not be played"
+    whose = Voice(art.COLOUR_NAMES, int(state.mover)).whose(owner)
+    return f"{whose} blockade stands on your entry star"
 
 
 def _ways(state: CasperState, kinds: list[int]) -> str:

@@ -110,6 +110,9 @@ class CasperText(Text[CasperState]):
             else seat in (before.mover, after.mover)
         )
 
+    def news(self, last_seen: CasperState, now: CasperState, viewer: int, you: int = NOBODY) -> str:
+        return narration.news(last_seen, now, viewer, self.voice(now, you))
+
     def hides_steps(self, state: CasperState) -> bool:
         return bool(state.sight[0] != FULL_SIGHT)
 

@@ -1,4 +1,4 @@
-"""What a seat with perfect recall knows under `secret_swaps`: a chance for each line-up.
+"""Bayes' rule on a chance for each line-up, for the view of perfect recall and for agents alike.
 
 Chances by lane would not do: a figure shown at the top says something about the other lanes
 that only the joint belief holds.
@@ -6,7 +6,7 @@ that only the joint belief holds.
 
 import numpy as np
 
-from ghostgames_env.engine import PERFECT, compiled, inlined
+from ghostgames_env.engine import PERFECT, Doubles, as_int, compiled, inlined
 from ghostgames_env.games.spooky_stairs.board import (
     COLOURS,
     LANES,
@@ -14,7 +14,6 @@ from ghostgames_env.games.spooky_stairs.board import (
     LINE_UPS,
     PAIRS,
     StairsState,
-    is_neutral,
 )
 
 
@@ -38,21 +37,42 @@ def keeps_belief(state: StairsState, seat: int) -> bool:
 
 
 @inlined
-def agrees_in_lane(state: StairsState, line_up: int, lane: int) -> bool:
-    """Whether a line-up looks like the true one in this lane; neutrals all look alike."""
-    supposed, actual = LINE_UPS[line_up, lane], state.figures[lane]
-    return bool(supposed == actual or (is_neutral(state, supposed) and is_neutral(state, actual)))
+def looks_alike(line_up: int, lane: int, colour: int, players: int) -> bool:
+    """Whether this line-up would show that colour in the lane; neutrals all look alike."""
+    return bool(min(LINE_UPS[line_up, lane], players) == min(colour, players))
+
+
+@compiled
+def see_colour(belief: Doubles, lane: int, colour: int, players: int) -> None:
+    for line_up in range(LINE_UP_COUNT):
+        if not looks_alike(line_up, lane, colour, players):
+            belief[line_up] = 0
+
+
+@compiled
+def watch_handling(belief: Doubles, pair: int, swap_chance: float) -> None:
+    for line_up in range(LINE_UP_COUNT):
+        other = SWAPPED[pair, line_up]
+        if line_up < other:
+            here, there = belief[line_up], belief[other]
+            belief[line_up] = (1 - swap_chance) * here + swap_chance * there
+            belief[other] = (1 - swap_chance) * there + swap_chance * here
+
+
+@compiled
+def normalise(belief: Doubles) -> None:
+    """What was seen may be impossible by an agent's model; then it starts again from ignorance."""
+    total = 0.0
+    for line_up in range(LINE_UP_COUNT):
+        total += belief[line_up]
+    for line_up in range(LINE_UP_COUNT):
+        belief[line_up] = belief[line_up] / total if total > 0 else 1 / LINE_UP_COUNT
 
 
 @compiled
 def learn_lane(state: StairsState, seat: int, lane: int) -> None:
-    total = 0.0
-    for line_up in range(LINE_UP_COUNT):
-        if not agrees_in_lane(state, line_up, lane):
-            state.beliefs[seat, line_up] = 0
-        total += state.beliefs[seat, line_up]
-    for line_up in range(LINE_UP_COUNT):
-        state.beliefs[seat, line_up] /= total
+    see_colour(state.beliefs[seat], lane, as_int(state.figures[lane]), as_int(state.players))
+    normalise(state.beliefs[seat])
 
 
 @compiled
@@ -61,16 +81,6 @@ def learn_line_up(state: StairsState, seat: int) -> None:
         state.beliefs[seat, line_up] = 1
     for lane in range(LANES):
         learn_lane(state, seat, lane)
-
-
-@compiled
-def watch_handling(state: StairsState, seat: int, pair: int, swap_chance: float) -> None:
-    for line_up in range(LINE_UP_COUNT):
-        other = SWAPPED[pair, line_up]
-        if line_up < other:
-            here, there = state.beliefs[seat, line_up], state.beliefs[seat, other]
-            state.beliefs[seat, line_up] = (1 - swap_chance) * here + swap_chance * there
-            state.beliefs[seat, other] = (1 - swap_chance) * there + swap_chance * here
 
 
 @inlined

@@ -90,6 +90,9 @@ def narrate(before: StairsState, number: int, after: StairsState, viewer: int, v
         one, other = map(voice.name, seats)
         whose = f"disks with {other}" if mover in seats else f"the disks of {one} and {other}"
         news = f" You are now {_colour(after.disks[voice.you])}." * (voice.you in seats)
+        if after.disks[after.mover] == before.disks[mover]:
+            colour = art.COLOUR_NAMES[before.disks[mover]]
+            news += f" The die passes to seat {after.mover}, which now plays {colour}."
         return f"{voice.does(mover, 'swap')} {whose}.{news}"
     ghosts = f"the ghosts in {_lanes(before, operand, viewer)}"
     if viewer != X_RAY and not sees_through(before, viewer, mover):

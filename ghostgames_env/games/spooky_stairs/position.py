@@ -13,7 +13,7 @@ from ghostgames_env.engine import (
     await_chance,
     checks,
 )
-from ghostgames_env.games.spooky_stairs.beliefs import agrees_in_lane, keeps_belief, learn_line_up
+from ghostgames_env.games.spooky_stairs.beliefs import keeps_belief, learn_line_up, looks_alike
 from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
     COLOURS,
@@ -83,7 +83,10 @@ def _roll_as_data(roll: int) -> int | str | None:
 def _true_line_ups(state: StairsState, lanes: list[int] | range = range(LANES)) -> Any:
     """For each line-up, whether it looks like the true one in these lanes."""
     return np.array(
-        [all(agrees_in_lane(state, k, lane) for lane in lanes) for k in range(LINE_UP_COUNT)]
+        [
+            all(looks_alike(k, lane, state.figures[lane], state.players) for lane in lanes)
+            for k in range(LINE_UP_COUNT)
+        ]
     )
 
 

@@ -204,7 +204,7 @@ def _handle_ghosts(state: StairsState, pair: int, swap: bool) -> None:
         for seat in range(state.players):
             if keeps_belief(state, seat):
                 chance = known if sees_through(state, seat, state.mover) else _COIN_TOSS
-                watch_handling(state, seat, pair, chance)
+                watch_handling(state.beliefs[seat], pair, chance)
 
 
 @compiled

@@ -11,7 +11,13 @@ import ghostgames_env as gg
 from casper_helpers import H, S, before_spin, spun
 from ghostgames_agents import load
 from ghostgames_agents.casper import features
-from ghostgames_agents.casper.evaluation import SCRATCH, evaluate, network_judge, plain_judge
+from ghostgames_agents.casper.evaluation import (
+    SCRATCH,
+    SHAPES,
+    evaluate,
+    network_judge,
+    plain_judge,
+)
 from ghostgames_agents.casper.searchers import Searcher
 from ghostgames_agents.casper.self_play import play_on
 from ghostgames_agents.casper.td import TDSettings, TDTrainer, ValueNetwork, td_targets
@@ -63,7 +69,7 @@ def choice(agent, state):
 @cache
 def some_judge():
     torch.manual_seed(0)
-    return network_judge({name: 2 * w.detach().numpy() for name, w in ValueNetwork().items()})
+    return network_judge({name: 2 * w.detach().numpy() for name, w in ValueNetwork(SHAPES).items()})
 
 
 @pytest.mark.slow
@@ -140,7 +146,7 @@ def test_searching_a_spin_ahead_beats_the_same_judge_without_it():
 @pytest.mark.boundscheck
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_self_play_keeps_the_rules_and_its_compiled_network_is_torchs(players):
-    game, network = gg.load("casper", players=players), ValueNetwork()
+    game, network = gg.load("casper", players=players), ValueNetwork(SHAPES)
     for weights in network.values():
         torch.nn.init.normal_(weights, std=0.2)
     judge = network_judge({name: w.detach().numpy() for name, w in network.items()})

@@ -8,7 +8,7 @@ import ghostgames_env as gg
 from ghostgames_agents import BeliefTracker, exploitability, load
 from ghostgames_agents.spooky_stairs.beliefs.own_actions import OwnActions
 from ghostgames_experiments import match, study_bluffing
-from ghostgames_experiments.matches.report import print_match
+from ghostgames_experiments.results import print_result
 from ghostgames_experiments.viewing.analysis import analyse
 from spooky_helpers import stairs
 
@@ -120,7 +120,7 @@ def test_one_that_is_shown_more_than_the_game_shows_is_marked(
 ):
     game = stairs(2, recall=option)
     agent = Looking(game, wanted)
-    print_match(match(game, [agent, "random"], games=4, luck=False))
+    print_result(match(game, [agent, "random"], games=4, luck=False))
     assert agent.saw_its_entry() == is_shown
     assert ("Looking plays with own last action shown" in capsys.readouterr().out) == is_marked
 

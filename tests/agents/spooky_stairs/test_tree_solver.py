@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 import ghostgames_env as gg
-from ghostgames_agents import best_response, exploitability, load
+from ghostgames_agents import best_response, exploitability, gains_by_turn, load
 from ghostgames_agents.spooky_stairs.tree_solver.equilibrium import solve_equilibrium
 from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import build, folded
+from ghostgames_env.engine import AgentRunner, StateBatch
 from ghostgames_experiments import study_bluffing
 from helpers import command, plain_match
 
@@ -159,3 +160,61 @@ def test_a_player_who_may_not_feint_loses_and_the_study_shows_the_rates():
 def test_what_cannot_be_exact_is_refused(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_the_known_gains_of_three_seats():
+    game = small("trio", steps=3, max_turns=5)
+    returns = best_response(game, "random").return_by_turn
+    assert returns == pytest.approx((0.509259259, 0.175925926, 0), abs=1e-9)
+    assert gains_by_turn(game, "random") == pytest.approx(np.multiply(returns, 2 / 3))
+    assert exploitability(game, "random") == pytest.approx(0.152263374, abs=1e-9)
+
+
+@slow
+@pytest.mark.parametrize(
+    "options", [{"max_turns": 5, "steps": 4}, {"max_turns": 5, "steps": 3, "play_on": True}]
+)
+def test_three_seats_agree_with_openspiels_nash_conv(options):
+    from open_spiel.python import policy
+    from open_spiel.python.algorithms.exploitability import nash_conv
+
+    from ghostgames_env.openspiel import load as in_openspiel
+
+    game = small("trio", **options)
+    theirs = in_openspiel(game)
+    expected = nash_conv(theirs, policy.UniformRandomPolicy(theirs)) / 3 * 2 / 3
+    assert exploitability(game, "random") == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("rivals", "options"),
+    [
+        (["greedy", "random"], {"max_turns": 6, "disk_swap": True, "first_player": 1}),
+        pytest.param(
+            ["random", Contrary], {"max_turns": 7, "steps": 3, "play_on": True}, marks=slow
+        ),
+        pytest.param(
+            ["reader"] * 3, {"players": 4, "ghosts": 4, "steps": 3, "max_turns": 6}, marks=slow
+        ),
+    ],
+)
+def test_a_reply_to_several_rivals_earns_in_play_what_was_computed(rivals, options):
+    game = small("trio", **options)
+    reply, returns = best_response(game, rivals), []
+    for seat in range(game.players):
+        tables = StateBatch(game, 8000)
+        tables.restart(seat)
+        runner = AgentRunner(tables)
+        occupants = np.roll(runner.admit([reply.agent, *rivals]), seat)
+        runner.start(seat)
+        runner.deal(tables.rows, tables.rows, np.tile(occupants, (len(tables), 1)))
+        returns.append(tables.returns()[:, seat].mean())
+    by_turn = np.roll(returns, -game.options["first_player"])
+    assert by_turn == pytest.approx(reply.return_by_turn, abs=0.03)
+
+
+@slow
+def test_secrets_matter_to_every_seat_of_the_trio_and_cfr_reports_what_it_reached():
+    solved = solve_equilibrium(small("trio"))
+    assert min(solved.cost_of_honesty()["feint"]) > 0.02
+    assert exploitability(small("trio"), "equilibrium") == pytest.approx(solved.exploitability)

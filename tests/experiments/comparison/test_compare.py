@@ -9,8 +9,8 @@ import pytest
 
 from ghostgames_experiments import benchmark, compare, plot, print_result, train
 from ghostgames_experiments.benchmarks.suites import BASELINES, SUITES, shipped_baselines
-from ghostgames_experiments.comparison.report import save_comparison
 from ghostgames_experiments.reporting.tables import TextTable, as_latex, as_markdown
+from ghostgames_experiments.results import save_result
 from helpers import ROOT, command
 
 SHORT = "memory-v2/short"
@@ -152,7 +152,7 @@ def test_a_stored_comparison_prints_and_saves(capsys):
     stored = json.loads((ROOT / "tests/samples/comparison-format-1.json").read_text())
     print_result(stored)
     assert "P(mine beats it)" in capsys.readouterr().out
-    save_comparison(stored, Path("again"))
+    save_result(stored, Path("again"))
     assert json.loads(Path("again/comparison.json").read_text()) == stored
 
 

@@ -13,6 +13,7 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
     Board,
     LogEntry,
     board_seen,
+    by_owner,
     history,
 )
 from ghostgames_agents.spooky_stairs.beliefs.inference import CREDULOUS, READER, Model
@@ -95,6 +96,10 @@ class Bluffer(Agent):
         actions = self._choose(view, rows.mask, slots, fresh)
         self._own_actions.note(view, slots, actions)
         return actions
+
+    def believes(self, observation: Floats, slot: Ints) -> Doubles:
+        belief = np.einsum("rk,rkl->rl", self._odds[slot], self._own[slot])
+        return by_owner(observation, inference.colour_chances(inference.normalised(belief)))
 
     def _choose(self, observation: Floats, mask: Bools, slots: Ints, fresh: Bools) -> Ints:
         odds = self._odds[slots]

@@ -7,7 +7,7 @@ from ghostgames_agents.spooky_stairs.beliefs.inference import CREDULOUS, READER,
 from ghostgames_agents.spooky_stairs.beliefs.joining import warn_of_hidden_figures
 from ghostgames_agents.spooky_stairs.beliefs.tracker import BeliefTracker
 from ghostgames_env import Agent, Game
-from ghostgames_env.engine import Bools, Floats, Ints, checked_rows
+from ghostgames_env.engine import Bools, Doubles, Floats, Ints, checked_rows
 
 
 class _Honest(Agent):
@@ -33,6 +33,9 @@ class _Honest(Agent):
         actions = Afterstates(self.game, *rows).honest_choice(belief)
         self._tracker.played(actions, slot)
         return actions
+
+    def believes(self, observation: Floats, slot: Ints) -> Doubles:
+        return self._tracker.believes(observation, slot)
 
 
 class Credulous(_Honest):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ghostgames_env.engine import Bools, Floats, Ints
+from ghostgames_env.engine import Bools, Doubles, Floats, Ints
 from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
     COVER,
@@ -155,3 +155,9 @@ def history(
     for entry in log:
         yield board, entry
         board = after(board, entry)
+
+
+def by_owner(observation: Floats, by_colour: Floats | Doubles) -> Doubles:
+    """From (rows, lanes, colour codes) chances to the labels' shape, which goes by the disks."""
+    owned = by_colour[:, :, :NEUTRAL] @ block(observation, "disks").transpose(0, 2, 1)
+    return np.dstack([owned, (1 - owned.sum(axis=2)).clip(0)]).astype(np.float64)

@@ -1,4 +1,4 @@
-"""Bayes over the 24 line-ups. A belief is (rows, 24), by line-up of colour codes."""
+"""What an agent infers of the 24 line-ups, by a model of its rivals. A belief is (rows, 24)."""
 
 from typing import NamedTuple
 
@@ -10,11 +10,15 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
     Board,
     LogEntry,
     codes_in,
-    select,
 )
 from ghostgames_agents.spooky_stairs.beliefs.joining import recalled_colours
-from ghostgames_env.engine import Bools, Doubles, Floats, Ints
-from ghostgames_env.games.spooky_stairs.beliefs import SWAPPED
+from ghostgames_env.engine import Bools, Doubles, Floats, Ints, as_int, compiled, kernel
+from ghostgames_env.games.spooky_stairs.beliefs import (
+    SWAPPED,
+    normalise,
+    see_colour,
+    watch_handling,
+)
 from ghostgames_env.games.spooky_stairs.board import (
     COLOURS,
     COVER,
@@ -61,11 +65,15 @@ def uniform(rows: int) -> Doubles:
     return np.full((rows, LINE_UP_COUNT), 1 / LINE_UP_COUNT)
 
 
+@kernel
+def _normalise_all(beliefs: Doubles) -> None:
+    for row in range(len(beliefs)):
+        normalise(beliefs[row])
+
+
 def normalised(belief: Doubles) -> Doubles:
-    """What it has seen may be impossible by its model; then it starts again from ignorance."""
-    totals = belief.sum(axis=1, keepdims=True)
-    result: Doubles = np.divide(belief, totals, out=uniform(len(belief)), where=totals > 0)
-    return result
+    _normalise_all(belief := np.array(belief, order="C"))
+    return belief
 
 
 def strengths(steps: Ints | Doubles, in_play: Bools) -> Doubles:
@@ -79,10 +87,15 @@ def standing(strength: Doubles, colours: Ints, players: int) -> Doubles:
     return chances
 
 
+def colour_chances(belief: Doubles) -> Doubles:
+    """(rows, lanes, colours)."""
+    chances: Doubles = belief @ HOLDS.reshape(-1, LINE_UP_COUNT).T
+    return chances.reshape(-1, LANES, COLOURS)
+
+
 def lane_chances(belief: Doubles, colours: Ints) -> Doubles:
     """(rows, lanes): where this colour is."""
-    by_colour = (belief @ HOLDS.reshape(-1, LINE_UP_COUNT).T).reshape(-1, LANES, COLOURS)
-    chances: Doubles = by_colour[np.arange(len(belief)), :, colours]
+    chances: Doubles = colour_chances(belief)[np.arange(len(belief)), :, colours]
     return chances
 
 
@@ -93,25 +106,6 @@ def disk_of_actor(board: Board, entry: LogEntry) -> Ints:
 
 def swapped(belief: Doubles, entry: LogEntry) -> Doubles:
     return np.take_along_axis(belief, SWAPPED[PAIR_NUMBER[entry.one, entry.other]], axis=1)
-
-
-def _after_handling(
-    belief: Doubles, board: Board, entry: LogEntry, model: Model, top: int
-) -> Doubles:
-    as_swap, as_feint = model.swap_chance * belief, (1 - model.swap_chance) * belief
-    if model.purpose:
-        in_play = board.steps < top
-        players, rows = board.disks.shape[1], np.arange(len(belief))
-        chances = standing(strengths(board.steps, in_play), disk_of_actor(board, entry), players)
-        appeal = chances**model.purpose + 1e-300
-        pairs = in_play[:, PAIRS].all(axis=2)
-        pair_count = np.maximum(pairs.sum(axis=1, keepdims=True), 1)
-        mean_swap = np.einsum("rp,rpl->rl", pairs / pair_count, appeal[:, SWAPPED])
-        mean = model.swap_chance * mean_swap + (1 - model.swap_chance) * appeal + 1e-300
-        chosen = appeal[rows[:, None], SWAPPED[PAIR_NUMBER[entry.one, entry.other]]]
-        as_swap *= _WHIMS + (1 - _WHIMS) * chosen / mean
-        as_feint *= _WHIMS + (1 - _WHIMS) * appeal / mean
-    return swapped(as_swap, entry) + as_feint
 
 
 def updated(
@@ -126,34 +120,97 @@ def updated(
 
     With a model for the observer's `own` actions too, it is the belief of one who watches it.
     """
-    belief, kind, is_own = belief.copy(), entry.kind, entry.actor == SELF
-    if own is not None:
-        kind = np.where(is_own & ((kind == SWAP) | (kind == FEINT)), HANDLED, kind)
-    rows = (kind == COVER) & (entry.colour != NONE)
-    belief[rows] *= HOLDS[entry.one[rows], entry.colour[rows]]
-    rows = kind == SWAP
-    belief[rows] = swapped(belief[rows], select(entry, rows))
-    for model, actors in ((rivals, ~is_own), (own, is_own)):
-        if model is None:
-            continue
-        rows = actors & (kind == HANDLED)
-        if rows.any():
-            at = select(board, rows), select(entry, rows)
-            belief[rows] = _after_handling(belief[rows], *at, model, top)
-        rows = actors & (kind == MOVE)
-        if model.trust is not None and rows.any():
-            moved_own = HOLDS[entry.one[rows], disk_of_actor(board, entry)[rows]]
+    belief, models = belief.copy(), np.array([own or (None,) * 3, rivals], np.float64)
+    _update_all(belief, *board, np.column_stack(entry), top, models, np.empty((2, LINE_UP_COUNT)))
+    return belief
+
+
+@kernel
+def _update_all(
+    beliefs: Doubles,
+    steps: Ints,
+    disks: Ints,
+    entries: Ints,
+    top: int,
+    models: Doubles,
+    scratch: Doubles,
+) -> None:
+    """`models`: the observer's own and its rivals', with NaN for None."""
+    for row in range(len(beliefs)):
+        belief, (actor, kind, one, other, _, colour) = beliefs[row], entries[row]
+        swap_chance, trust, purpose = models[as_int(actor != SELF)]
+        is_watched, pair = not np.isnan(swap_chance), PAIR_NUMBER[one, other]
+        if is_watched and actor == SELF and (kind == SWAP) | (kind == FEINT):
+            kind = HANDLED
+        if kind == COVER and colour != NONE:
+            see_colour(belief, one, colour, disks.shape[1])
+        elif kind == SWAP:
+            watch_handling(belief, pair, 1.0)
+        elif kind == HANDLED and is_watched:
+            if purpose:
+                _find_appeals(steps[row], top, disks[row], actor, purpose, scratch[0])
+                _watch_a_purposeful_handling(belief, pair, swap_chance, steps[row], top, scratch)
+            else:
+                watch_handling(belief, pair, swap_chance)
+        elif kind == MOVE and not np.isnan(trust):
             # Doubt begins only when all figures in play are covered, so any lane in play will do.
-            others = np.maximum((board.steps[rows] < top).sum(axis=1, keepdims=True) - 1, 1)
-            belief[rows] *= np.where(moved_own, model.trust, (1 - model.trust) / others)
-    return normalised(belief)
+            others = -1
+            for lane in range(LANES):
+                others += steps[row, lane] < top
+            for line_up in range(LINE_UP_COUNT):
+                is_own = LINE_UPS[line_up, one] == disks[row, actor]
+                belief[line_up] *= trust if is_own else (1 - trust) / max(others, 1)
+        normalise(belief)
+
+
+@compiled
+def _find_appeals(
+    steps: Ints, top: int, disks: Ints, actor: int, purpose: float, appeals: Doubles
+) -> None:
+    """By line-up, the actor's `standing` to the power of `purpose`."""
+    for lane in range(LANES):
+        appeals[lane] = np.exp(_ODDS_PER_STEP * steps[lane]) * (steps[lane] < top) + 1e-12
+    by_lane = appeals[0], appeals[1], appeals[2], appeals[3]
+    for line_up in range(LINE_UP_COUNT):
+        total = 0.0
+        for colour in range(len(disks)):
+            total += by_lane[LANE_OF[colour, line_up]]
+        appeals[line_up] = (by_lane[LANE_OF[disks[actor], line_up]] / total) ** purpose + 1e-300
+
+
+@compiled
+def _watch_a_purposeful_handling(
+    belief: Doubles, pair: int, swap_chance: float, steps: Ints, top: int, scratch: Doubles
+) -> None:
+    """It chose by the appeal of the line-up that results, against the mean over its choices."""
+    appeals, purposeful = scratch[0], scratch[1]
+    for line_up in range(LINE_UP_COUNT):
+        total, pairs = 0.0, 0
+        for each in range(len(PAIRS)):
+            if steps[PAIRS[each, 0]] < top and steps[PAIRS[each, 1]] < top:
+                total, pairs = total + appeals[SWAPPED[each, line_up]], pairs + 1
+        mean = swap_chance * total / max(pairs, 1) + (1 - swap_chance) * appeals[line_up] + 1e-300
+        purposeful[line_up] = belief[line_up] / mean
+    watch_handling(belief, pair, swap_chance)
+    watch_handling(purposeful, pair, swap_chance)
+    for line_up in range(LINE_UP_COUNT):
+        chosen = appeals[line_up] * purposeful[line_up]
+        belief[line_up] = _WHIMS * belief[line_up] + (1 - _WHIMS) * chosen
 
 
 def looks_like(codes: Ints, players: int) -> Doubles:
     """(rows, 24): whether each line-up agrees with (rows, lanes) codes; NONE agrees with all."""
-    supposed, seen = np.minimum(LINE_UPS, players), np.minimum(codes, players)[:, None, :]
-    agrees: Doubles = ((supposed == seen) | (seen == NONE)).all(axis=2).astype(np.float64)
+    agrees = np.ones((len(codes), LINE_UP_COUNT))
+    _see_all(agrees, np.ascontiguousarray(codes, np.int64), players)
     return agrees
+
+
+@kernel
+def _see_all(beliefs: Doubles, codes: Ints, players: int) -> None:
+    for row in range(len(beliefs)):
+        for lane in range(LANES):
+            if codes[row, lane] != NONE:
+                see_colour(beliefs[row], lane, codes[row, lane], players)
 
 
 def shown_line_ups(observation: Floats, players: int, first: Bools) -> Doubles:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ghostgames_agents.spooky_stairs.beliefs.events import by_owner
 from ghostgames_agents.spooky_stairs.beliefs.joining import recalled_colours, warn_of_hidden_figures
 from ghostgames_agents.spooky_stairs.beliefs.own_actions import OwnActions
 from ghostgames_env import Agent, Game
@@ -10,6 +11,7 @@ from ghostgames_env.engine import (
     MAX_PLAYERS,
     RECALL_BLOCK,
     Bools,
+    Doubles,
     Floats,
     Ints,
     checked_rows,
@@ -67,6 +69,9 @@ class TrackingAgent(Agent):
     def hidden_state(self, slot: Ints) -> Floats:
         """The line-up that it has in mind, one-hot by lane."""
         return np.eye(seen.CODES, dtype=np.float32)[self._memory[slot]].reshape(len(slot), -1)
+
+    def believes(self, observation: Floats, slot: Ints) -> Doubles:
+        return by_owner(observation, np.eye(seen.CODES)[self._memory[slot]])
 
     def decide(self, codes: Codes, observation: Floats, mask: Bools) -> Ints:
         raise NotImplementedError

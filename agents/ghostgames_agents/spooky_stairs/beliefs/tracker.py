@@ -3,7 +3,7 @@
 import numpy as np
 
 from ghostgames_agents.spooky_stairs.beliefs import inference
-from ghostgames_agents.spooky_stairs.beliefs.events import board_seen, history
+from ghostgames_agents.spooky_stairs.beliefs.events import board_seen, by_owner, history
 from ghostgames_agents.spooky_stairs.beliefs.inference import Model
 from ghostgames_agents.spooky_stairs.beliefs.own_actions import UNTOLD, OwnActions
 from ghostgames_env import Game
@@ -91,8 +91,8 @@ class BeliefTracker:
         """(rows, lane, seat) chances, laid out as the observation's own `belief` block."""
         observation = checked_observations(self.game, observation)
         belief = checks.array("belief", belief, (len(observation), LINE_UP_COUNT), "f", "chances")
-        disks = board_seen(observation, self.game.players, self._top).disks
-        chances = np.zeros((len(belief), LANES, MAX_PLAYERS))
-        for seat in range(self.game.players):
-            chances[:, :, seat] = inference.lane_chances(belief, disks[:, seat])
-        return chances
+        return by_owner(observation, inference.colour_chances(belief))[:, :, :MAX_PLAYERS]
+
+    def believes(self, observation: Floats, slot: Ints) -> Doubles:
+        """As of the last `update`, for an agent's own `believes`."""
+        return by_owner(observation, inference.colour_chances(self._beliefs[slot]))

@@ -17,6 +17,7 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
 from ghostgames_agents.spooky_stairs.beliefs.joining import warn_of_hidden_figures
 from ghostgames_agents.spooky_stairs.public_belief.belief import (
     BELIEF,
+    PLACEMENTS,
     TYPES,
     advance,
     decisions_at,
@@ -37,7 +38,8 @@ from ghostgames_env.engine import (
     checked_slots,
     slot_count,
 )
-from ghostgames_env.games.spooky_stairs.board import ACTIONS, FEINT
+from ghostgames_env.games.spooky_stairs.board import ACTIONS, FEINT, LANES
+from ghostgames_env.games.spooky_stairs.observation import CODES, NEUTRAL
 
 PUBLIC_BELIEF = "public-belief"
 _MOST_POLICIES_KEPT = 50_000
@@ -53,11 +55,11 @@ class _Positions(NamedTuple):
     places: Ints  # each observation's belief
     types: Ints  # and its own type in that
 
-    def chances(self, legal: Bools) -> Doubles:
+    def probabilities(self, legal: Bools) -> Doubles:
         own = self.policies[self.places, self.types].astype(np.float64)
         weights = (own + _LEAST_CHANCE) * legal
-        chances: Doubles = weights / weights.sum(axis=1, keepdims=True)
-        return chances
+        probabilities: Doubles = weights / weights.sum(axis=1, keepdims=True)
+        return probabilities
 
 
 def _advance(beliefs: Structs, policies: Floats, actions: Ints, rolls: Ints) -> Ints:
@@ -81,6 +83,7 @@ class PublicBeliefAgent(Agent):
         self.networks = checked_networks(saved.weights)
         self.max_turns = saved.game.options["max_turns"]  # it has learnt no other
         self._beliefs, self._types = np.zeros(game.players, BELIEF), np.zeros(game.players, np.int8)
+        self._placements = np.zeros((game.players, len(PLACEMENTS)), np.float32)
         # Solvers and responders ask about one public history many times over.
         self._known: dict[int, Floats] = {}
 
@@ -88,6 +91,7 @@ class PublicBeliefAgent(Agent):
         super().start(slots, seed)
         self._beliefs = np.zeros(slot_count(slots, BELIEF.itemsize), BELIEF)
         self._types = np.zeros(slots, np.int8)
+        self._placements = np.zeros((slots, len(PLACEMENTS)), np.float32)
         self._known.clear()
 
     def policies(self, beliefs: Structs, rolls: Ints) -> Floats:
@@ -125,7 +129,8 @@ class PublicBeliefAgent(Agent):
         view, legal = checked_rows(self.game, observation, mask)
         now = self._catch_up(view, slot, first)
         warn_of_hidden_figures(view, np.asarray(first), self.game.players)
-        actions = draw(now.chances(legal), self.rng)
+        self._placements[slot] = now.beliefs["chances"][now.places, :TYPES, now.types].sum(axis=1)
+        actions = draw(now.probabilities(legal), self.rng)
         keys = now.places * ACTIONS + SEEN_AS[actions]
         _, rows, shared = np.unique(keys, return_index=True, return_inverse=True)
         beliefs, policies = now.beliefs[now.places[rows]], now.policies[now.places[rows]]
@@ -134,9 +139,17 @@ class PublicBeliefAgent(Agent):
         self._types[slot] = heirs[shared, 1 * (KINDS[actions] == FEINT), now.types]
         return actions
 
+    def believes(self, observation: Floats, slot: Ints) -> Doubles:
+        placed = self._placements[slot] / self._placements[slot].sum(axis=1, keepdims=True)
+        owners = np.zeros((len(placed), LANES, CODES))
+        for owner, lanes in enumerate(PLACEMENTS.T[::-1]):
+            owners[:, :, owner] = placed @ np.eye(LANES)[lanes]
+        owners[:, :, NEUTRAL] = (1 - owners.sum(axis=2)).clip(0)
+        return owners
+
     def probabilities(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Doubles:
         view, legal = checked_rows(self.game, observation, mask)
-        return self._catch_up(view, slot, first).chances(legal)
+        return self._catch_up(view, slot, first).probabilities(legal)
 
 
 register_network(PUBLIC_BELIEF, PublicBeliefAgent)

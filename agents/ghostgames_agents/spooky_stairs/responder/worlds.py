@@ -17,7 +17,7 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
     rolls_behind,
     select,
 )
-from ghostgames_agents.spooky_stairs.solver.policy_probe import ask_for_chances
+from ghostgames_agents.spooky_stairs.solver.policy_probe import ask_for_probabilities
 from ghostgames_env import CHANCE, TERMINAL, Game, load
 from ghostgames_env.engine import (
     AgentHandle,
@@ -52,7 +52,7 @@ class Worlds:
 
     def __init__(self, game: Game, rival: AgentLike) -> None:
         self._rival = AgentHandle(rival, game)
-        self._gives_chances = hasattr(self._rival.agent, "probabilities")
+        self._gives_probabilities = hasattr(self._rival.agent, "probabilities")
         recall = self._rival.recall or game.options["recall"]
         self.players = game.players
         recalls = ["none", *[recall if isinstance(recall, str) else recall[1]] * (game.players - 1)]
@@ -110,9 +110,11 @@ class Worlds:
             return
         memories = self._rivals_slots(slots[rows], worlds, entry.actor[rows])
         observation, mask, first = self._view(self.states[slots[rows], worlds])
-        policy = ask_for_chances(self._rival, observation.copy(), mask.copy(), memories, first)
+        policy = ask_for_probabilities(
+            self._rival, observation.copy(), mask.copy(), memories, first
+        )
         likelihood = np.take_along_axis(policy, actions[rows], axis=1)
-        likelihood += _SURPRISE[self._gives_chances]
+        likelihood += _SURPRISE[self._gives_probabilities]
         likelihood[:, 1] *= entry.kind[rows] == HANDLED
 
         # Each world splits in two, of which the likeliest are kept.
@@ -137,7 +139,7 @@ class Worlds:
         for offset in range(1, self.players):
             copied = (self._rivals_slots(slots[rows], each, offset) for each in (origins, worlds))
             self._rival.copy_slots(*copied)
-        if self._gives_chances:  # it has yet to act, and must take each branch
+        if self._gives_probabilities:  # it has yet to act, and must take each branch
             only = np.eye(ACTIONS, dtype=np.bool_)[action]
             self._rival.call("act", observation[origin], only, branches, first[origin])
         apply_at(self.states.reshape(-1), slots[rows] * MOST_WORLDS + worlds, action)
@@ -146,12 +148,12 @@ class Worlds:
     def what_if(self, slots: Ints, worlds: Ints, states: Structs) -> Doubles:
         """The next rival's chances for each action, if these worlds' next turn were in `states`."""
         memories = self._rivals_slots(slots, worlds, 1)
-        if not self._gives_chances:
+        if not self._gives_probabilities:
             spare = memories + self.chances.size
             self._rival.copy_slots(memories, spare)
             memories = spare
         observation, mask, first = self._view(states)
-        return ask_for_chances(self._rival, observation, mask, memories, first)
+        return ask_for_probabilities(self._rival, observation, mask, memories, first)
 
     def _view(self, states: Structs) -> tuple[Floats, Bools, Bools]:
         observation = np.zeros((len(states), self._size), np.float32)

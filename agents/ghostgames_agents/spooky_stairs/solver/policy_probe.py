@@ -49,7 +49,7 @@ RENUMBERED = np.array(
 _MIRRORED = RENUMBERED[-1]
 
 
-def ask_for_chances(
+def ask_for_probabilities(
     handle: AgentHandle, observation: Floats, mask: Bools, slot: Ints, first: Bools
 ) -> Doubles:
     """By `probabilities` if the agent has that, and otherwise by `act`."""
@@ -70,7 +70,7 @@ def ask_for_chances(
 class PolicyProbe:
     def __init__(self, spec: AgentLike, game: Game) -> None:
         self._game, self._handle = game, AgentHandle(spec, game)
-        self._gives_chances = hasattr(self._handle.agent, "probabilities")
+        self._gives_probabilities = hasattr(self._handle.agent, "probabilities")
         # As the agent declares it: the trial games do not play the actions that it chooses.
         self.recall: str = getattr(self._handle.agent, "recall", None) or game.options["recall"]
         if not isinstance(self.recall, str):
@@ -80,7 +80,7 @@ class PolicyProbe:
     def about_position(self, observation: Floats, mask: Bools) -> Doubles:
         """Its chances for each action, with nothing in its memory."""
         rows = len(mask)
-        return ask_for_chances(
+        return ask_for_probabilities(
             self._handle, observation, mask, np.arange(rows), np.ones(rows, np.bool_)
         )
 
@@ -105,7 +105,7 @@ class PolicyProbe:
         for _ in range(2 * game.players * game.options["steps"]):
             slots = MOST_QUESTIONS + np.arange(_TRIAL_TABLES) * game.players + step.seat
             turn = step.observation, step.action_mask, slots, step.first
-            in_play = ask_for_chances(self._handle, *turn)
+            in_play = ask_for_probabilities(self._handle, *turn)
             if abs(in_play - self._about_states(states)).max() > _TOLERANCE:
                 raise InputError(
                     f"agent {self._handle.name!r} is not a function of the perfect-recall "
@@ -117,7 +117,7 @@ class PolicyProbe:
                     f"agent {self._handle.name!r} heeds lane numbers, if only to break ties, so "
                     "sorted_lanes=True would not be exact"
                 )
-            if self._gives_chances:
+            if self._gives_probabilities:
                 chances.append(in_play)
                 answer = self._handle.call("act", *turn)  # which alone updates its memory
                 actions.append(checks.index_array("its actions", answer, *in_play.shape).copy())

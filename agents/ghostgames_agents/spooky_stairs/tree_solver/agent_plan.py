@@ -26,7 +26,7 @@ def plan_of(asker: Asker, tree: Treeplex, seat: int) -> Doubles:
             seats = np.full(len(states), seat)
             question = Question(observation, mask, seats, before if turn else None)
             own, (rows, actions) = sequences_at(tree, states), mask.nonzero()
-            plan[own] = plan[tree.parents[states]][rows] * asker.chances(question)[mask]
+            plan[own] = plan[tree.parents[states]][rows] * asker.probabilities(question)[mask]
             if (goes_on := (plan[own] > 0) & (children.counts[own] > 0)).any():
                 branches = rows[goes_on], actions[goes_on], plan[own[goes_on]]
                 slots = asker.follow(

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ghostgames_agents.spooky_stairs.solver.policy_probe import ask_for_chances
+from ghostgames_agents.spooky_stairs.solver.policy_probe import ask_for_probabilities
 from ghostgames_agents.spooky_stairs.solver.sampling import require_drawn_by
 from ghostgames_env import Game, load
 from ghostgames_env.engine import (
@@ -49,7 +49,7 @@ class _RealTurn(NamedTuple):
     observation: Floats
     mask: Bools
     actions: Ints
-    chances: Doubles  # NaN where it was not asked for them
+    probabilities: Doubles  # NaN where it was not asked for them
 
 
 class Asker:
@@ -57,7 +57,7 @@ class Asker:
         self._handle = AgentHandle(agent, game)
         recall = self._handle.recall or game.options["recall"]
         self.game = load(game.id, **game.options | {"recall": recall})
-        self._gives_chances = hasattr(self._handle.agent, "probabilities")
+        self._gives_probabilities = hasattr(self._handle.agent, "probabilities")
         # How it is brought to remember a branch. Each is right for more agents, and slower.
         ways = self._forced, self._left_to_choose, self._redrawn
         self._act: Callable[[Question, Ints, Ints, Doubles], None] = ways[0]
@@ -67,14 +67,14 @@ class Asker:
         # Two seats at least are left in play, so each has at most half the turns.
         blocks = FIRST_BRANCHES + -(-game.options["max_turns"] // 2) * self.most_actions
         self._handle.start(game.players * ROWS * blocks, 0)
-        for self._act in ways if self._gives_chances else ways[:1]:  # noqa: B020
+        for self._act in ways if self._gives_probabilities else ways[:1]:  # noqa: B020
             with suppress(PlayError):  # in real play it raised nothing
                 if not real or self._replays(real):
                     return
         raise InputError(
             f"agent {self._handle.name!r} plays differently when its memory is copied from slot to "
             "slot, so no figure would be exact. Create all of its memory in start(), with a row "
-            "for each slot. If it samples or overrides act(), give all of its chances by "
+            "for each slot. If it samples or overrides act(), give its whole policy by "
             "probabilities(), which must change nothing, and keep no coin toss in its memory"
         )
 
@@ -88,17 +88,17 @@ class Asker:
         first = np.full(len(slots), question.memories is None)
         return question.observation.copy(), question.mask.copy(), slots, first
 
-    def chances(self, question: Question, block: int = _ASKED) -> Doubles:
+    def probabilities(self, question: Question, block: int = _ASKED) -> Doubles:
         self._asked = self._slots(question, block)
-        return ask_for_chances(self._handle, *self._arguments(question, self._asked))
+        return ask_for_probabilities(self._handle, *self._arguments(question, self._asked))
 
     def follow(
         self, question: Question, rows: Ints, actions: Ints, reach: Doubles, block: int
     ) -> Ints:
-        """After `chances`: slots from `block` on that remember these actions in these rows."""
+        """After `probabilities`: slots from `block` on that remember these rows' actions."""
         branches = question.part(rows)
         slots = self._slots(branches, block)
-        if self._gives_chances:
+        if self._gives_probabilities:
             self._act(branches, slots, actions, reach)
         else:  # it has acted
             self._handle.copy_slots(self._asked[rows], slots)
@@ -141,15 +141,17 @@ class Asker:
             tables = np.flatnonzero(is_live & (step.seat == np.arange(games) % players))
             view = step.observation[tables], step.action_mask[tables]
             turn: tuple[Any, ...] = *view, players * tables + tables % players, step.first[tables]
-            chances = np.full(view[1].shape, np.nan)
+            probabilities = np.full(view[1].shape, np.nan)
             # Only now and then, which shows whether asking changes its memory.
-            if self._gives_chances and (asked := rng.random(len(tables)) < 0.5).any():
-                chances[asked] = ask_for_chances(handle, *(each[asked] for each in turn))
+            if self._gives_probabilities and (asked := rng.random(len(tables)) < 0.5).any():
+                probabilities[asked] = ask_for_probabilities(
+                    handle, *(each[asked] for each in turn)
+                )
             if len(tables):
                 answer = handle.call("act", *(each.copy() for each in turn))
                 name = f"the actions of agent {handle.name!r}"
                 actions[tables] = checks.index_array(name, answer, *view[1].shape)
-            turns.append(_RealTurn(tables, *view, actions[tables], chances))
+            turns.append(_RealTurn(tables, *view, actions[tables], probabilities))
             step = batch.step(actions)
             is_live &= ~(step.terminated | step.truncated)
         return turns
@@ -164,10 +166,12 @@ class Asker:
                 question = Question(observation, mask, tables % players, before)
                 # Always in unused slots, so that nothing but copying can bring its memory there.
                 block = FIRST_BRANCHES + 2 * number
-                answers.append(chances := self.chances(question, block))
-                played = chances[rows, actions]
-                is_off = abs(chances - in_play) > _TOLERANCE
-                differing |= {*tables[is_off.any(axis=1) if self._gives_chances else played == 0]}
+                answers.append(probabilities := self.probabilities(question, block))
+                played = probabilities[rows, actions]
+                is_off = abs(probabilities - in_play) > _TOLERANCE
+                differing |= {
+                    *tables[is_off.any(axis=1) if self._gives_probabilities else played == 0]
+                }
                 if len(differing) > 1:  # rounding may tip one near tie
                     return False
                 memories[tables] = self.follow(question, rows, actions, played, block + 1)

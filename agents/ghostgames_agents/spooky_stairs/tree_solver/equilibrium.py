@@ -24,7 +24,7 @@ from ghostgames_env import Game, load
 from ghostgames_env.engine import InputError, Progress, code_digest, simulator_of
 
 TARGET = 1e-4  # the exploitability to reach: a hundredth of a point
-_VERSION = 2  # of the cached table. Raise it with any change to `tabular` or `bluffs`
+_VERSION = 3  # of the cached table. Raise it with any change to `tabular` or `bluffs`
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +57,11 @@ def solve_equilibrium(game: Game, progress: Progress | None = None) -> Solved:
     path = cache_folder() / f"{game.id}-equilibrium-{code_digest(blank)[:8]}.npz"
     stamp = code_digest(blank, *cfr.KERNELS, TARGET, _VERSION)
     arrays = cached(path, stamp, lambda: _compute(game, progress))
-    chances = csr_array(
+    probabilities = csr_array(
         tuple(arrays[name] for name in _SPARSE), (len(arrays["keys"]), game.num_actions)
     )
-    table = PolicyTable(arrays["keys"], chances, _folds(game))
-    return Solved(game, **json.loads(str(arrays["figures"])), table=table)
+    table = PolicyTable(arrays["keys"], probabilities, _folds(game))
+    return Solved(game, **json.loads(str(arrays["summary"])), table=table)
 
 
 _SPARSE = "data", "indices", "indptr"
@@ -77,14 +77,14 @@ def _compute(game: Game, progress: Progress | None) -> Arrays:
     for tree, plan in zip(form.seats, profile.plans, strict=True):
         tables += tabulate(game, tree, policy_of(tree, plan), _folds(game))
     table = joined(tables)
-    figures = {
+    summary = {
         "returns": profile.returns,
         "exploitability": profile.exploitability,
         "iterations": profile.iterations,
         "rates": bluff_rates(game, form, profile.plans),
     }
-    chances = {name: getattr(table.chances, name) for name in _SPARSE}
-    return {"figures": json.dumps(figures), "keys": table.keys, **chances}
+    sparse = {name: getattr(table.probabilities, name) for name in _SPARSE}
+    return {"summary": json.dumps(summary), "keys": table.keys, **sparse}
 
 
 def _reporter(progress: Progress | None) -> Callable[[float], None]:

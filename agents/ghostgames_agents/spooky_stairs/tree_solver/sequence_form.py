@@ -154,7 +154,7 @@ def build(
             for seat, own in enumerate(states):
                 own.append(found[found["seat"] == seat])
         worlds = np.concatenate(children, dtype=_WORLD)
-    trees = tuple(map(_treeplex, states, sequences))
+    trees = tuple(map(_treeplex, states, sequences.tolist()))
     return SequenceForm(trees, np.hstack(ends), np.hstack(payoffs))
 
 

@@ -41,7 +41,7 @@ _ROWS = 65_536
 _DIGITS = LANES ** np.arange(LANES)[::-1]
 
 
-class Memory(NamedTuple):
+class History(NamedTuple):
     """Lanes are renumbered as the line-up shows: its own figure's, its rivals', the neutrals'."""
 
     key: Keys
@@ -57,20 +57,20 @@ class Folds(NamedTuple):
 
 class PolicyTable(NamedTuple):
     keys: Keys  # ascending
-    chances: csr_array  # by key and renumbered action
+    probabilities: csr_array  # by key and renumbered action
     folds: Folds
 
 
 def remember(
-    memory: Memory, observation: Floats, first: Bools, players: int, folds: Folds
-) -> Memory:
-    """The memory once it has seen this turn's log and roll."""
+    history: History, observation: Floats, first: Bools, players: int, folds: Folds
+) -> History:
+    """The history with this turn's log and roll."""
     log = log_entries(observation, players)
     seen = (LINE_UPS @ _DIGITS).searchsorted(first_line_up(observation, log) @ _DIGITS)
-    renumbering = np.where(first, seen, memory.renumbering)
+    renumbering = np.where(first, seen, history.renumbering)
     # The line-up goes above the bits of the codes that are mixed in, so that none can cancel it.
     opening = 1 + (seen * (not folds.line_ups) << 32)
-    key = np.where(first, opening.astype(np.uint64), memory.key)
+    key = np.where(first, opening.astype(np.uint64), history.key)
     for entry in log:
         one, other = (
             np.where(entry.kind == SWAP_DISKS, target, LINE_UPS[renumbering, target])
@@ -86,7 +86,7 @@ def remember(
     # With `play_on`, the figure that a move has shown at the top need not be a neutral.
     shown = (block(observation, "steps") == 1) * (1 + codes_in(observation, "colours"))
     key = _mixed(key, (shown << 3 * LINE_UPS[renumbering]).sum(axis=1))
-    return Memory(_mixed(key, rolls_in(observation) - 1), renumbering)
+    return History(_mixed(key, rolls_in(observation) - 1), renumbering)
 
 
 def _mixed(key: Keys, code: Ints) -> Keys:
@@ -99,22 +99,22 @@ def tabulate(game: Game, tree: Treeplex, policy: Doubles, folds: Folds) -> list[
     """In parts, to be joined. It leaves out what follows an action that is never played."""
     children, parts = Children(tree), []
 
-    def visit(sequences: Ints, before: Memory, is_first: bool) -> None:
+    def visit(sequences: Ints, before: History, is_first: bool) -> None:
         all_states, origins = children.of(sequences)
         for low in range(0, len(all_states), _ROWS):
             states, origin = all_states[low : low + _ROWS], origins[low : low + _ROWS]
             observation, mask = observations(game, tree.states[states])
-            earlier = Memory(before.key[origin], before.renumbering[origin])
+            earlier = History(before.key[origin], before.renumbering[origin])
             first = np.full(len(states), is_first)
-            memory = remember(earlier, observation, first, game.players, folds)
+            history = remember(earlier, observation, first, game.players, folds)
             own, (rows, actions) = sequences_at(tree, states), mask.nonzero()
             own, rows, actions = (each[policy[own] > 0] for each in (own, rows, actions))
-            places = rows, RENUMBERED[memory.renumbering[rows], actions]
-            chances = csr_array((policy[own], places), mask.shape)
-            parts.append(PolicyTable(memory.key, chances, folds))
-            visit(own, Memory(memory.key[rows], memory.renumbering[rows]), False)  # noqa: F821
+            places = rows, RENUMBERED[history.renumbering[rows], actions]
+            probabilities = csr_array((policy[own], places), mask.shape)
+            parts.append(PolicyTable(history.key, probabilities, folds))
+            visit(own, History(history.key[rows], history.renumbering[rows]), False)  # noqa: F821
 
-    visit(np.zeros(1, np.int64), Memory(np.zeros(1, np.uint64), np.zeros(1, np.int64)), True)
+    visit(np.zeros(1, np.int64), History(np.zeros(1, np.uint64), np.zeros(1, np.int64)), True)
     del visit  # it refers to itself, and would keep the tree alive
     return parts
 
@@ -122,8 +122,8 @@ def tabulate(game: Game, tree: Treeplex, policy: Doubles, folds: Folds) -> list[
 def joined(parts: list[PolicyTable]) -> PolicyTable:
     keys = np.concatenate([part.keys for part in parts])
     order = keys.argsort()
-    chances = csr_array(vstack([part.chances for part in parts]))
-    return parts[0]._replace(keys=keys[order], chances=chances[order])
+    probabilities = csr_array(vstack([part.probabilities for part in parts]))
+    return parts[0]._replace(keys=keys[order], probabilities=probabilities[order])
 
 
 class TabularAgent(Agent):
@@ -151,27 +151,31 @@ class TabularAgent(Agent):
 
     def _look_up(
         self, observation: Floats, mask: Bools, slot: Ints, first: Bools
-    ) -> tuple[Doubles, Ints, Memory]:
+    ) -> tuple[Doubles, Ints, History]:
         table, rows = self._table, checked_rows(self.game, observation, mask)
         slots, fresh = checked_slots(slot, first, len(rows.mask), len(self._keys))
-        before = Memory(self._keys[slots], self._renumberings[slots])
+        before = History(self._keys[slots], self._renumberings[slots])
         view = self._own_actions.restored(rows.observation, slots, fresh)
-        memory = remember(before, view, fresh, self.game.players, table.folds)
-        found = table.keys.searchsorted(memory.key) % len(table.keys)
-        if (table.keys[found] != memory.key).any():
+        history = remember(before, view, fresh, self.game.players, table.folds)
+        found = table.keys.searchsorted(history.key) % len(table.keys)
+        if (table.keys[found] != history.key).any():
             raise InputError("it plays only whole games, from their start and by its own choices")
-        renumbered = table.chances[found].toarray()
-        chances = rows.mask * np.take_along_axis(renumbered, RENUMBERED[memory.renumbering], axis=1)
+        renumbered = table.probabilities[found].toarray()
+        probabilities = rows.mask * np.take_along_axis(
+            renumbered, RENUMBERED[history.renumbering], axis=1
+        )
         # Where covers are folded, the table may name the figure that is covered already.
-        chances = np.where(chances.any(axis=1, keepdims=True), chances, rows.mask)
-        return chances / chances.sum(axis=1, keepdims=True), slots, memory
+        probabilities = np.where(probabilities.any(axis=1, keepdims=True), probabilities, rows.mask)
+        return probabilities / probabilities.sum(axis=1, keepdims=True), slots, history
 
     def probabilities(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Doubles:
         return self._look_up(observation, mask, slot, first)[0]
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
-        chances, slots, memory = self._look_up(observation, mask, slot, first)
-        self._keys[slots], self._renumberings[slots] = memory
-        actions: Ints = (chances / self.rng.exponential(size=chances.shape)).argmax(axis=1)
+        probabilities, slots, history = self._look_up(observation, mask, slot, first)
+        self._keys[slots], self._renumberings[slots] = history
+        actions: Ints = (probabilities / self.rng.exponential(size=probabilities.shape)).argmax(
+            axis=1
+        )
         self._own_actions.note(checked_observations(self.game, observation), slots, actions)
         return actions

@@ -3,6 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ghostgames_env.engine import FONT, HEIGHT, WIDTH
+from ghostgames_experiments.reporting.labels import stated_options
 
 _TEMPLATES = Environment(
     loader=PackageLoader(__name__, "."),
@@ -11,6 +12,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.filters["options"] = stated_options
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 

@@ -6,9 +6,14 @@ let view;
 // The half-made choice: the keys of the pieces clicked so far, and the group.
 let clicked = [], group = null;
 let isUsingKeys = false;
+// Whether the page, and not the person, put the focus on a button.
+let isFocusOurs = false;
+const CLOSED = "This game has been closed, and another is served here.";
+const SILENT = "The game does not answer. If it is still running, reload this page.";
 
 const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 const addressOf = (path, more) => `${path}?${new URLSearchParams({ key: TABLE.key, ...more })}`;
+const keyOf = (node) => node.dataset.key.split("/")[0];
 const nodesOf = (selector) => [...document.querySelectorAll(selector)];
 
 function withdrawOffer() {
@@ -22,7 +27,9 @@ function withdrawOffer() {
 
 function takeFocus(node) {
   const holder = document.activeElement;
-  if (holder === document.body || $("turn").contains(holder)) node.focus({ preventScroll: true });
+  if (holder !== document.body && !$("turn").contains(holder)) return;
+  node.focus({ preventScroll: true });
+  isFocusOurs = true;
 }
 
 async function ask(path, body) {
@@ -32,12 +39,12 @@ async function ask(path, body) {
   try {
     const response = await fetch(addressOf(path), body && post);
     if (response.status === 403) {
-      $("status").textContent = "This game has been closed, and another is served here. Your click was not played. To join it, open the address that the command printed.";
+      $("status").textContent = `${CLOSED} Your click was not played. To join it, open the address that the command printed.`;
       return;
     }
     view = await response.json();
   } catch {
-    $("status").textContent = "The game does not answer. If it is still running, reload this page.";
+    $("status").textContent = SILENT;
     return;
   }
   $("refusal").textContent = view.refusal ?? "";
@@ -84,7 +91,7 @@ function pointOut(choice) {
   for (const { mark } of shown) if (mark !== null) drawPiece($("overlay"), view, mark);
   const clickable = new Set(fitting([], group).flatMap((each) => each.clicks));
   for (const node of nodesOf("#board [data-key]")) {
-    const key = node.dataset.key;
+    const key = keyOf(node);
     node.classList.toggle("legal", clickable.has(key) && !clicked.includes(key));
     node.classList.toggle("chosen", clicked.includes(key));
     node.classList.toggle("pointed", Boolean(choice?.clicks.includes(key)));
@@ -135,16 +142,29 @@ function listEarlierGames() {
   const items = view.finished.slice(0, view.ending ? -1 : undefined).map((ending, index) => {
     const game = index + 1;
     const replay = make("a", { href: addressOf("replay", { game }), target: "_blank" }, "Replay");
-    return make("li", {}, `${ending} `, replay, " ", make("a", { href: addressOf("record.json", { game }) }, "Save"));
+    return make("li", {}, `${ending} `, replay, " ", make("a", { href: addressOf("record.json", { game }), onclick: save }, "Save"));
   });
   $("finished").replaceChildren(...items);
   $("earlier").hidden = !items.length;
 }
 
+// A link to a game that has gone would lead away from this page.
+async function save(event) {
+  const { href } = event.currentTarget;
+  event.preventDefault();
+  const response = await fetch(href, { method: "HEAD" }).catch(() => null);
+  if (response?.ok) return location.assign(href);
+  $("refusal").textContent = response ? `${CLOSED} Its record is gone, unless you gave --out.` : SILENT;
+  $("refusal").hidden = false;
+}
+
 $("board").onclick = ({ clientX, clientY }) => {
+  // What lies on top where the click fell, such as a ring round a disc; or else the nearest.
+  const hit = document.elementsFromPoint(clientX, clientY).map((part) => part.closest(".legal, .chosen")).find(Boolean);
+  if (hit) return pick(keyOf(hit));
   const near = nodesOf(".legal, .chosen").map((node) => {
     const { x, y, width, height } = node.getBoundingClientRect();
-    return { key: node.dataset.key, gap: Math.hypot(x + width / 2 - clientX, y + height / 2 - clientY) };
+    return { key: keyOf(node), gap: Math.hypot(x + width / 2 - clientX, y + height / 2 - clientY) };
   });
   const [nearest] = near.filter(({ gap }) => gap <= REACH).sort((one, other) => one.gap - other.gap);
   nearest ? pick(nearest.key) : cancel();
@@ -163,7 +183,19 @@ document.onpointerdown = () => (isUsingKeys = false);
 document.onkeydown = (event) => {
   isUsingKeys = true;
   if (event.key === "Escape") cancel();
-  const step = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 }[event.key];
+  // After scrolling, the first of these keys brings the focus back to the buttons.
+  if (event.target === $("turn") && /^(Enter|ArrowLeft|ArrowRight)$/.test(event.key)) {
+    event.preventDefault();
+    return $("choices").firstChild?.focus();
+  }
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (step || event.key === "Tab") isFocusOurs = false;
+  if (event.key === " " && isFocusOurs && $("turn").contains(event.target)) {
+    // It means to scroll, and would press the button.
+    event.preventDefault();
+    $("turn").focus({ preventScroll: true });
+    scrollBy(0, (event.shiftKey ? -0.85 : 0.85) * innerHeight);
+  }
   const buttons = nodesOf("#choices button"), index = buttons.indexOf(event.target);
   if (step && index >= 0 && !event.altKey) {
     event.preventDefault();
@@ -171,6 +203,7 @@ document.onkeydown = (event) => {
   }
 };
 $("cancel").onclick = cancel;
+$("record").onclick = save;
 $("again").onclick = () => ask("again", { turn: view.turn });
 $("pace").value = sessionStorage.pace ?? "1";
 $("pace").onchange = () => (sessionStorage.pace = $("pace").value);

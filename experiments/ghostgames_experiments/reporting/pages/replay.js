@@ -17,21 +17,53 @@ function showChances({ chances }) {
   $("chances").replaceChildren(...rows);
 }
 
-function beliefCell(chance, earlier = chance) {
+function beliefCell(chance, isTrue, earlier = chance) {
   const [was, is] = [earlier, chance].map((share) => Math.round(100 * share));
   const cell = make("td", { className: was === is ? "" : "changed" }, was === is ? is : `${was}→${is}`);
+  cell.classList.toggle("true", isTrue);
   cell.style.background = `rgb(127 118 184 / ${0.45 * chance})`;
   return cell;
 }
 
-function beliefTable(chances, seat) {
-  const { rows, columns } = data.beliefTable, earlier = moments[now - 1]?.beliefs?.[seat];
-  const caption = make("caption", {}, make("b", {}, seatsAt(now)[seat][0]), chances ? " thinks" : " has finished");
-  if (!chances) return make("table", {}, caption);
-  const lines = chances.map((line, row) =>
-    make("tr", {}, make("th", {}, rows[row]), ...line.map((chance, column) => beliefCell(chance, earlier?.[row][column]))),
-  );
-  return make("table", {}, caption, make("tr", {}, ...["", ...columns].map((name) => make("th", {}, name))), ...lines);
+function beliefTable(caption, { rows, columns, chances, truth }, earlier) {
+  if (!chances) return make("table", {}, make("caption", {}, caption));
+  const lines = chances.map((line, row) => {
+    const cells = line.map((chance, column) => beliefCell(chance, truth[row] === column, earlier?.[row][column]));
+    return make("tr", {}, make("th", {}, rows[row]), ...cells);
+  });
+  return make("table", {}, make("caption", {}, caption), make("tr", {}, ...["", ...columns].map((name) => make("th", {}, name))), ...lines);
+}
+
+function showWhatCouldBeKnown({ beliefs, truth }) {
+  const model = $("model").value;
+  const tables = (beliefs?.[model] ?? []).map((chances, seat) => {
+    const caption = `${seatsAt(now)[seat][0]} ${chances ? "could know" : "has finished"}`;
+    return beliefTable(caption, { ...data.beliefTable, chances, truth }, moments[now - 1]?.beliefs?.[model][seat]);
+  });
+  $("beliefs").replaceChildren(...tables);
+}
+
+function choiceLine([label, probability, isPlayed]) {
+  const number = make("span", { className: "number" }, `${(100 * probability).toFixed(1)}%`);
+  const line = make("p", { className: isPlayed ? "choice played" : "choice" }, make("span", {}, label + (isPlayed ? " (played)" : "")), number);
+  line.style.background = filledTo(probability, "#d9d5f0", "transparent");
+  return line;
+}
+
+// That of the latest move which has one, so that it does not flicker with every roll.
+function showThought() {
+  const number = moments.findLastIndex((moment, index) => index <= now && moment.actor !== null);
+  const { actor, thought } = moments[number] ?? {};
+  const who = number < 0 ? "" : seatsAt(number - 1)[actor][0];
+  const parts = [make("h2", {}, who ? `What ${who}'s agent itself thought at move ${number}` : "What the agents themselves thought")];
+  if (!thought) parts.push(make("p", { className: "aside" }, who ? "It offered no probabilities and no belief." : "Go to one of their moves."));
+  if (thought?.choices.length) parts.push(make("div", { id: "policy" }, ...thought.choices.map(choiceLine)));
+  if (thought?.belief) {
+    const earlier = moments.findLast((moment, index) => index < number && moment.actor === actor)?.thought?.belief;
+    const caption = earlier ? "Its belief at its move before → as it chose" : "Its belief as it chose";
+    parts.push(make("div", { className: "beliefs" }, beliefTable(caption, thought.belief, earlier?.chances)));
+  }
+  $("thought").replaceChildren(...parts);
 }
 
 function followInList() {
@@ -49,13 +81,18 @@ function show(number, pace = 0) {
   const frames = framesShown(), frame = frames[now], moment = moments[now];
   if (!frame.pieces) drawFrame(data, frames.findLast((earlier, index) => index < now && earlier.pieces), 0);
   const milliseconds = drawFrame(data, frame, pace);
-  if (moment.better !== null && frame.pieces) drawPiece($("overlay"), data, moment.better);
+  if (moment.better !== null && frame.pieces) {
+    // Under the pieces, so that it hides no label.
+    const arrow = Object.assign(drawPiece($("pieces"), data, moment.better), { id: "better" });
+    $("pieces").querySelector("[data-key]:not([data-key^=turn])")?.before(arrow);
+  }
   $("caption").textContent = `${now} of ${last}: ${frame.words || (now ? "Out of sight." : "The start.")}`;
-  $("remark").textContent = moment.remark && `${moment.remark}.`;
+  $("remark").textContent = moment.remark && `${$("view").value === "x-ray" ? "" : "The x-ray shows: "}${moment.remark}.`;
   $("slider").value = now;
   timeline.point(now);
   showChances(moment);
-  $("beliefs")?.replaceChildren(...(moment.beliefs ?? []).map(beliefTable));
+  if ($("model")) showWhatCouldBeKnown(moment);
+  if ($("thought")) showThought();
   followInList();
   return milliseconds;
 }
@@ -148,6 +185,7 @@ $("back").onclick = KEYS.ArrowLeft;
 $("forward").onclick = KEYS.ArrowRight;
 $("run").onclick = playOrPause;
 $("view").onchange = () => show(now);
+$("model")?.addEventListener("change", () => show(now));
 $("slider").oninput = () => go(Number($("slider").value));
 listMarks();
 returnToPlace();

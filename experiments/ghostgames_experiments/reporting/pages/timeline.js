@@ -12,9 +12,11 @@ class Timeline {
     this.marked = [...data.moments.keys()].filter((number) => data.moments[number].remark);
     this.chart = data.moments[0].chances ? CHART : 0;
     this.node.style.height = `${TOP + this.chart + STRIP + AXIS}px`;
-    // A click's own coordinates are whole pixels, which may hold several moves.
-    this.node.onpointerdown = (event) => (this.aimedAt = this.numberAt(event));
-    this.node.onclick = () => go(this.aimedAt);
+    this.node.onpointerdown = (event) => {
+      this.node.setPointerCapture(event.pointerId);
+      go(this.numberAt(event));
+    };
+    this.node.onpointermove = (event) => this.node.hasPointerCapture(event.pointerId) && go(this.numberAt(event));
     data.marks.forEach(([mark, meaning]) => {
       draw(draw($("key"), "svg", { viewBox: "-7 -7 14 14" }), "path", { d: this.shapeOf(mark), fill: SOFT_INK });
       $("key").append(make("b", {}, ` ${mark}`), `: ${meaning}. `);

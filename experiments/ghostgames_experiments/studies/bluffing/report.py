@@ -2,8 +2,9 @@
 
 from matplotlib.figure import Figure
 
+from ghostgames_experiments.reporting.estimate import cell
 from ghostgames_experiments.reporting.terminal import print_table, say
-from ghostgames_experiments.studies.display import Result, bars, cell
+from ghostgames_experiments.studies.display import Result, bars
 from ghostgames_experiments.studies.equilibrium import print_rates
 
 # For each estimate of the bluffing study: its label, and its unit.

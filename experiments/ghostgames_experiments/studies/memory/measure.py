@@ -20,10 +20,10 @@ from ghostgames_env.engine import (
     recall_of,
 )
 from ghostgames_env.games.spooky_stairs.board import COLOURS, FIRST_ACTION, MOVE, PAIRS, SWAP
+from ghostgames_experiments.reporting.estimate import Estimate
 from ghostgames_experiments.studies.arena import Arena, Watcher, Wiped, require_game_id
 from ghostgames_experiments.studies.estimates import (
     Average,
-    Estimate,
     bucket_ranges,
     mean_of,
     win_rate,

@@ -104,7 +104,10 @@ class _ProbeWatcher(Watcher):
         self._places[rows] = places
 
         probed = self._pieces.probed(states, seats)
-        places, hidden = (np.take_along_axis(each, probed, 1) for each in (places, hidden))
+        places, hidden = (
+            np.take_along_axis(places, probed, 1),
+            np.take_along_axis(hidden, probed, 1),
+        )
         if (due := own & hidden.any(axis=1)).any():
             inputs = self._inputs(rows[due], seats[due])
             if self._is_fitted:

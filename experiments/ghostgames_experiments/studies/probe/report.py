@@ -2,8 +2,9 @@
 
 from matplotlib.figure import Figure
 
+from ghostgames_experiments.reporting.estimate import cell
 from ghostgames_experiments.reporting.terminal import print_table, say
-from ghostgames_experiments.studies.display import Result, bucket_label, cell, curves
+from ghostgames_experiments.studies.display import Result, bucket_label, curves
 
 _BUCKETS = {"by_swaps": "swaps since seen", "by_turns": "own turns since seen"}
 _SOURCES = {"state": "from the hidden state", "observation": "from the observation alone"}

@@ -107,7 +107,7 @@ def _animated(state: StairsState, viewer: int, move: Move, pieces: dict[str, Pie
             x, y = between(here, _place(state, operand, step + 1), 0.5)
             path += [here, (x, y - _HOP)]
         travel(f"lane {operand}", path)
-        travel(f"tag {operand}", path)
+        travel(f"lane {operand}/tag", path)
     elif kind == COVER:
         x, y = _place(state, operand)
         travel(f"lane {operand}", [(x, y - _DROP)] * 2)
@@ -166,7 +166,7 @@ def scene(state: StairsState, viewer: int, move: Move | None = None) -> Scene:
         pieces[f"lane {lane}"] = Piece(_figure(state, viewer, lane), _place(state, lane))
     for lane in back_to_front:
         side = _staircase(state).free_side(lane, int(state.steps[lane]))
-        pieces[f"tag {lane}"] = Piece(sprites.lane_tag(lane, side), _place(state, lane))
+        pieces[f"lane {lane}/tag"] = Piece(sprites.lane_tag(lane, side), _place(state, lane))
     for seat in range(state.players):
         disk = int(state.disks[seat])
         pieces[f"disk {seat}"] = Piece(
@@ -184,10 +184,12 @@ def scene(state: StairsState, viewer: int, move: Move | None = None) -> Scene:
     heading = art.text(
         "Last moves", (art.PANEL_LEFT, 556 - 19 * len(entries)), 12, art.SOFT_INK, "start", True
     )
+    # Its colour would name the seat that has just got the mover's disk.
+    headline = "Disks swapped" * bool(move and is_action and kind_of(move.number) == SWAP_DISKS)
     return Scene(
         backdrop(_staircase(state)),
         [
-            *art.panel(state, viewer, move, seats, _last_moves(state, viewer, entries)),
+            *art.panel(state, viewer, move, seats, _last_moves(state, viewer, entries), headline),
             *[Piece(heading)] * bool(entries),
             Piece(die, WELL),
             *(_link(state, viewer, entries[-1]) if entries else []),

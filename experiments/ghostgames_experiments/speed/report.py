@@ -25,7 +25,7 @@ def _print(title: str, headers: list[str], rows: list[list[str]]) -> None:
         say()
 
 
-def print_speed(report: Report) -> None:
+def show(report: Report) -> None:
     _print(
         f"Decisions a second with {report['players']} players: medians and ranges of "
         f"{report['repeats']} repeats",

@@ -1,14 +1,11 @@
-"""Any study's result as tables in the terminal, and as files."""
+"""Any study's result as tables in the terminal, and as a plot."""
 
-from pathlib import Path
 from textwrap import fill
 
 from matplotlib.figure import Figure
 
-from ghostgames_env.engine import atomic_file, require_unused, write_json
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.reporting.labels import training_notes
-from ghostgames_experiments.reporting.plot_style import sheet_saved_to
 from ghostgames_experiments.reporting.terminal import say
 from ghostgames_experiments.studies.bluffing import report as bluffing
 from ghostgames_experiments.studies.display import Result
@@ -18,14 +15,6 @@ from ghostgames_experiments.studies.sight import report as sight
 
 # By a result's "study": a module with `print_tables` and `draw`.
 _REPORTS = {"memory": memory, "probe": probe, "bluffing": bluffing, "sight": sight}
-
-
-def save_study(result: Result, folder: Path) -> None:
-    require_unused(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    write_json(folder / f"{result['study']}.json", result)
-    with atomic_file(folder / f"{result['study']}.png") as file, sheet_saved_to(file) as sheet:
-        draw_study(result, sheet)
 
 
 def _players(result: Result) -> str:
@@ -38,7 +27,7 @@ def _notes_on_training(result: Result) -> list[str]:
     return training_notes({"name": n, key: x} for key, by_name in marks for n, x in by_name.items())
 
 
-def print_study(result: Result) -> None:
+def show(result: Result) -> None:
     say(
         f"{result['game']}, {_players(result)}: {result['games']:,} games for "
         f"each condition, seed {result['seed']}, {result['truncated']:,} truncated in all. "
@@ -55,8 +44,7 @@ def print_study(result: Result) -> None:
     say()
 
 
-def draw_study(result: Result, sheet: Figure) -> None:
-    draw = _REPORTS[result["study"]].draw
+def draw(result: Result, sheet: Figure) -> None:
     details = f"{_players(result)}, {result['games']:,} games, 95% intervals"
-    lines = draw(result, sheet), details, *_notes_on_training(result)
+    lines = _REPORTS[result["study"]].draw(result, sheet), details, *_notes_on_training(result)
     sheet.suptitle("\n".join(fill(line, 80) for line in lines))
