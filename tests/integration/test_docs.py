@@ -1,5 +1,6 @@
 """The docs' code runs, and their tables match the code."""
 
+import json
 import math
 import re
 import shlex
@@ -22,6 +23,7 @@ from helpers import GAME_NAMES, ROOT, command
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 every_game = pytest.mark.parametrize("name", [*GAME_NAMES, "shell_game"])
+SPEED = json.loads((ROOT / "tests/samples/speed-format-1.json").read_bytes())
 # Appended to a command, where the last value of a flag counts.
 SMALL = {
     "train": ["--steps=1", "--evaluation-games=10"],
@@ -53,8 +55,7 @@ def test_code_and_commands_run_and_links_lead_somewhere(page, tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     # test_speed.py runs the benchmark itself.
-    monkeypatch.setattr("ghostgames_experiments.speed.measure.measure_speed", lambda *_: None)
-    monkeypatch.setattr("ghostgames_experiments.speed.printing.print_speed", lambda _: None)
+    monkeypatch.setattr("ghostgames_experiments.speed.measure.measure_speed", lambda *_: SPEED)
     monkeypatch.setattr(BaseWSGIServer, "serve_forever", BaseWSGIServer.server_close)
     for code in code_blocks(page, "python"):
         if file := re.match(r"# (\w+\.py)\n", code):

@@ -175,8 +175,11 @@ def test_two_versions_with_one_state_type_keep_their_rules_wherever_each_was_com
     assert decisions("echo", "echo-v1") == [old, new]
 
 
-def test_a_v1_of_a_shipped_game_leaves_its_v0_alone():
+def test_a_v1_of_a_shipped_game_leaves_its_v0_alone(monkeypatch):
     from ghostgames_env.games.spooky_stairs import RULESET
+
+    # Gymnasium would warn every later test that v0 is out of date.
+    monkeypatch.setattr("gymnasium.register", lambda *_, **__: None)
 
     @engine.compiled
     def at_once(state, action):

@@ -126,9 +126,9 @@ SUITES = {
     "memory-v2/four-players": _rung("greedy", 1959_014, Scale(0.306, 0.6805, 0.223), players=4),
     "bluffing-v2/two-players": _bluffing(2, games=9600, seed=1959_015),
     "bluffing-v2/four-players": _bluffing(4, games=4800, seed=1959_016),
-    "sight-v0/sight-0": _fog(0, 1959_017, Scale(0.6, 0.9, 0.5)),
-    "sight-v0/sight-2": _fog(2, 1959_018, Scale(0.6, 0.9, 0.5)),
-    "sight-v0/sight-4": _fog(4, 1959_019, Scale(0.6, 0.9, 0.5)),
+    "sight-v0/sight-0": _fog(0, 1959_017, Scale(0.572, 0.837, 0.624)),
+    "sight-v0/sight-2": _fog(2, 1959_018, Scale(0.618, 0.804, 0.570)),
+    "sight-v0/sight-4": _fog(4, 1959_019, Scale(0.652, 0.785, 0.572)),
 }
 ALL_SUITES = tuple(dict.fromkeys([*(name.partition("/")[0] for name in SUITES), *EXACT_SUITES]))
 _BY_DEFAULT = ("memory", "bluffing", "casper", "sight", "tracking")

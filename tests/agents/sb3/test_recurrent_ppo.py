@@ -12,6 +12,7 @@ from stable_baselines3.common.logger import configure
 from stable_baselines3.common.vec_env import SubprocVecEnv, VecEnvWrapper
 
 import ghostgames_env as gg
+import toy_game
 from cue_task import DelayedCue
 from ghostgames_agents.sb3 import MaskableRecurrentPolicy, MaskableRecurrentPPO
 from helpers import plain_match, sample
@@ -291,7 +292,11 @@ def test_target_kl_stops_an_update_early():
         (stairs, {"chunk_length": 12, "batch_size": 6}, "chunk_length must be .* to 6"),
         (stairs, {"cell": "rnn"}, "'gru', 'lstm', 'mingru'"),
         (stairs, {"aux_coef": -1}, "aux_coef must be"),
-        (lambda: gg.sb3.make_vec_env("casper"), {"aux_coef": 1}, "casper-v0 has no labels"),
+        (
+            lambda: gg.sb3.make_vec_env(toy_game.RULESET.id),
+            {"aux_coef": 1},
+            "echo-v0 has no labels",
+        ),
         (lambda: "CartPole-v1", {"aux_coef": 1}, r"labels\(\) method"),
         (lambda: "CartPole-v1", {}, r"no action_masks\(\)"),
     ],

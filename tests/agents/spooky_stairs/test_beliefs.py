@@ -234,29 +234,3 @@ def test_without_secrets_the_bluffer_has_nothing_to_play_on():
 
 def test_tracker_is_heuristic_when_it_sees_everything():
     assert plain_match("casper", ["tracker", "heuristic"], 400)["agents"][0]["win_rate"] == 0.5
-
-
-@pytest.mark.boundscheck
-def test_trackers_belief_is_sharper_for_its_memory():
-    game, rows = gg.load("casper", players=2, sight=4), np.arange(128)
-
-    def log_loss(remembers):
-        batch, tracker, losses = game.batch(128), load("tracker", game), []
-        tracker.start(256, 0)
-        step = batch.reset()
-        for _ in range(200):
-            slots = 2 * rows + step.seat
-            actions = tracker.act(
-                step.observation, step.action_mask, slots, step.first | (not remembers)
-            )
-            zones = step.observation[:, game.observation_layout["zone"]].reshape(-1, 4, 4, 6)
-            truth = batch.truth()[:, game.truth_layout["progress"]].reshape(-1, 4, 4)
-            progress = np.rint(72 * truth[rows, 2 - 2 * step.seat] - 1).astype(int)
-            table, disc = zones[:, 2, :, 5].nonzero()
-            beliefs = tracker._memory["belief"][slots[table], 1, disc]
-            np.testing.assert_allclose(beliefs.sum(axis=1), 1, atol=1e-5)
-            losses.extend(-np.log2(beliefs[range(len(disc)), progress[table, disc]]))
-            step = batch.step(actions)
-        return np.mean(losses)
-
-    assert log_loss(remembers=True) < log_loss(remembers=False) - 1

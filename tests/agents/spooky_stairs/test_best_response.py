@@ -135,12 +135,17 @@ class Careless:
     [
         (lambda: best_response(stairs(3, steps=4), ["greedy"]), "opponents must be a list of 2"),
         (lambda: best_response(stairs(steps=100), "greedy"), "GB of memory"),
-        (lambda: best_response(stairs(secret_swaps=True), "greedy"), "is for 2 players, not 4"),
+        (lambda: best_response(stairs(secret_swaps=True), "greedy"), "is too large"),
         (lambda: best_response(stairs(2, steps=4), Careless()), "chances that add up to 1"),
         (lambda: best_response(stairs(2, steps=4), lambda o, m: m.argmin(1)), "legal actions only"),
-        (lambda: exploitability(stairs(3), "greedy"), "for 2 players, not 3"),
     ],
 )
 def test_bad_arguments_are_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_the_exploitability_of_three_in_the_open_game_is_the_replys_share_above_a_third():
+    game = stairs(3, steps=4)
+    reply = best_response(game, "random")
+    assert exploitability(game, "random") == pytest.approx(reply.win_rate - 1 / 3)

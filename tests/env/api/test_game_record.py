@@ -93,7 +93,7 @@ def test_a_stored_record_of_format_1_opens_also_as_windows_saves_it():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "its format is 2, but this ghostgames reads 1: upgrade"),
+        ({"format": 3}, "its format is 3, but this ghostgames reads 1 to 2: upgrade"),
         ({"game": "chess"}, "unknown game 'chess'"),
         ({"options": {"stesp": 3}}, "Did you mean 'steps'?"),
         ({"options": None}, "options must be a table"),
@@ -104,7 +104,7 @@ def test_a_stored_record_of_format_1_opens_also_as_windows_saves_it():
         ({"history": [*json.loads(SAMPLE.read_text())["history"], 0]}, "move 51 of its history"),
         ({"history": "174"}, "history must be a list"),
         ({"history": [0] * 1_000_001}, "a list of at most 1,000,000 numbers"),
-        ({"agents": ["x" * 10_000_000, "y"]}, "larger than the limit of 10,000,000 bytes"),
+        ({"agents": ["x" * 100_000_000, "y"]}, "larger than the limit of 100,000,000 bytes"),
         ({"agents": ["\x1b[2J", "y"]}, "agents[0] must be one line"),
         ({"agents": ["one"]}, "agents must be a list of 2"),
         ({"returns": [-1, 1]}, "but its moves give [1.0, -1.0]"),

@@ -53,8 +53,9 @@ def test_a_trial_is_marked_and_set_beside_the_shipped_agents_in_every_suite_it_c
     assert "A trial of 10 games" in printed
     assert re.findall(r"Skipped (\S+):", printed) == [
         "memory-v2/four-players",
-        "bluffing-v1",
+        "bluffing-v2",
         "casper-v1",
+        "sight-v0",
         "tracking-v0",
     ]
     perfect = shlex.quote("helpers:Recorder:recall=perfect")
@@ -82,6 +83,8 @@ def test_the_games_are_as_the_suites_say():
         gg.load("spooky_stairs-v0", players=2, recall="rivals_only", steps=7, cover_first=True),
         gg.load("spooky_stairs-v0", players=2, recall="rivals_only"),
         gg.load("spooky_stairs-v0", players=4, recall="rivals_only"),
+        *(gg.load("spooky_stairs-v0", players=n, secret_swaps=True) for n in (2, 4)),
+        *(gg.load("casper-v0", players=2, sight=sight) for sight in (0, 2, 4)),
     ]
     assert len({suite.seed for suite in SUITES.values()}) == len(SUITES)
 

@@ -27,10 +27,10 @@ def score_of(suite, agent):
 def test_a_bare_name_means_the_newest_version_and_a_wrong_one_is_refused():
     names = ["memory", "Tracking", "tracking/EASY", "memory-v1/four-players"]
     assert suite_names(names) == ["memory-v2", "tracking-v0", "tracking-v0/easy", names[-1]]
-    for name in ("tracking/", "tracking/middle", "bluffing/two-players"):
+    for name in ("tracking/", "tracking/middle", "bluffing-v1/two-players"):
         with pytest.raises(ValueError, match="unknown suite"):
             suite_names(name)
-    for family, newest in (("memory", 2), ("bluffing", 1)):
+    for family, newest in (("memory", 2), ("bluffing", 2)):
         with pytest.raises(ValueError, match=f"is gone; use {family}-v{newest}"):
             suite_names(f"{family}-v0")
 

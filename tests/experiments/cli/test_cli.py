@@ -24,7 +24,7 @@ def test_match_prints_what_the_function_returns():
     assert "102 games in 17 duplicate blocks" in table
     for agent in expected["agents"]:
         assert re.search(
-            rf"{agent['name']} +{agent['win_rate']:.1%} +{agent['ci95'][0]:.1%}", table
+            rf"{agent['name']} +{agent['win_rate']:.1%} \({100 * agent['ci95'][0]:.1f} to", table
         )
 
 
@@ -152,14 +152,15 @@ def test_list_shows_every_game_option_and_agent():
     names = [agent["name"] for agent in data["agents"]]
     assert " ".join(names) == (
         "random balanced bluffer credulous equilibrium expectimax follower forgetful greedy "
-        "guesser heuristic notepad optimal reader recurrent runner selfplay tracker unaided value"
+        "guesser heuristic notepad optimal reader recurrent "
+        "runner scout selfplay tracker unaided value"
     )
     assert "forgetful:miss=0.1" in text
 
 
 def test_demo_trains_both_games_and_prints_intervals(tmp_path):
     printed = command("demo --steps 1 --games 20 --out kept").stdout
-    rows = re.findall(r"^(\w+) +(\S+) +[\d.]+% +[\d.]+% to [\d.]+%", printed, re.MULTILINE)
+    rows = re.findall(r"^(\w+) +(\S+) +[\d.]+% \([\d.]+ to [\d.]+\)", printed, re.MULTILINE)
     assert {("spooky_stairs", "greedy"), ("casper", "heuristic"), ("casper", "random")} < set(rows)
     assert len(list(tmp_path.glob("kept/*/checkpoints/*.json"))) == 2
 

@@ -160,7 +160,7 @@ def test_a_stored_result_of_format_1_is_reproduced_from_its_own_settings():
     for agent in result["agents"]:
         del agent["corrected"]  # a key that format 1 may lack
     assert result.pop("options").items() >= stored.pop("options").items()
-    assert result == stored | STAMP
+    assert result == stored | STAMP | {"kind": "match"}
 
 
 def test_a_stored_result_without_corrected_rates_is_printed(capsys):

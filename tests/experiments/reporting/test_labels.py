@@ -28,3 +28,12 @@ def test_labels_are_short_and_distinct_whatever_the_names(names):
     labels = short_labels(names).values()
     assert len(set(labels)) == len(names)
     assert max(map(cell_len, labels)) <= 42
+
+
+def test_a_grid_of_runs_keeps_both_the_model_and_the_seed():
+    models = "gru", "lstm", "transformer"
+    names = [f"{model}_hidden256_lr0.0003_entropy0.01_seed{n}" for model in models for n in (0, 1)]
+    for widest in (21, 36):
+        for name, label in short_labels([*names, "random"], widest).items():
+            assert label.startswith(name.partition("_")[0])
+            assert label.endswith(name[-5:])

@@ -7,9 +7,9 @@ import runpy
 import pytest
 
 import ghostgames_env as gg
+from ghostgames_experiments.results import print_result
 from ghostgames_experiments.speed import learning, own_work, peers, scaling, timing
 from ghostgames_experiments.speed import measure as bench
-from ghostgames_experiments.speed.printing import print_speed
 from helpers import ROOT, command, every_game, run_python
 
 SOAK = runpy.run_path(str(ROOT / "experiments/soak.py"))
@@ -53,7 +53,7 @@ def test_bench_reports_every_kind_of_work_beside_its_peer(capsys, monkeypatch):
     _, thousand, ten_thousand = (row["bytes"] for row in report["scaling"][:3])
     assert ten_thousand == pytest.approx(10 * thousand, rel=0.05)
     assert keys_of(STORED) <= keys_of(report)
-    print_speed(report)
+    print_result(report)
     printed = capsys.readouterr().out
     assert re.search(r"casper +AEC loop +1 +[\d,]+", printed)
     assert "ghostgames --help" in printed

@@ -77,7 +77,7 @@ def test_a_wide_state_of_noise_gains_nothing_since_other_games_are_scored():
         (STAIRS, showing(lambda slot: np.full((len(slot), 2), np.nan)), {}, "not finite"),
         (STAIRS, showing(lambda slot: np.zeros((len(slot), 2, 2))), {}, "hidden_state of agent"),
         (SHELL, "follower", {"against": "random"}, "opponents"),
-        (gg.load("casper"), "tracker", {}, "not casper-v0"),
+        (gg.load("casper"), "tracker", {}, "Casper hides nothing"),
     ],
 )
 def test_what_cannot_be_probed_is_named(game, agent, more, message):

@@ -152,7 +152,7 @@ def test_a_stored_folder_gives_its_results_again(sample, is_default):
     for old, new in zip(*(each.get("suites", [each]) for each in (stored, result)), strict=True):
         assert new.pop("options").items() >= old.pop("options").items()
         old["shipped"] = new["shipped"] = None  # the leaderboard may grow
-    assert result == without_rounding(stored | STAMP)
+    assert result == without_rounding(stored | STAMP | {"kind": "tournament"})
 
 
 def test_rounds_of_format_1_are_played_again_if_a_name_hides_another_agent():

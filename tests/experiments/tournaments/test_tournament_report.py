@@ -120,7 +120,10 @@ def test_the_charts_put_each_figure_where_it_belongs():
 def test_the_report_opens_with_the_paired_difference_and_marks_the_clear_cells(capsys):
     result = tournament(stairs(2), ["greedy", "optimal", "optimal"], 1000)
     print_result(result)
-    assert re.match(r"optimal ties with optimal #2 .* not clear of zero", capsys.readouterr().out)
+    assert re.match(
+        r"optimal has .* overlaps .* It ties with optimal #2, .* not clear of zero",
+        capsys.readouterr().out,
+    )
     marks = [["*" in cell for cell in row[1:]] for row in payoff_table(result).rows]
     assert marks == [[False, False, True], [False, False, True], [True, True, False]]
     texts = [text.get_text() for text in plot(result).axes[0].texts]
@@ -131,10 +134,11 @@ def test_the_report_opens_with_the_paired_difference_and_marks_the_clear_cells(c
         2 * result["payoff"][1][0]["corrected"]["win_rate"] - 1
     )
     assert re.fullmatch(
-        r"optimal leads greedy .* is \+3\.\d .* is clear of zero\.", verdict(result)
+        r"optimal has the best .* all others\. It leads greedy.* is \+3\.\d .* is clear of zero\.",
+        verdict(result),
     )
     result["lead"] = {"value": -0.04, "ci95": [-0.08, -0.0003]}
-    assert re.search(r"but greedy, the next, leads .* \(\+0.03 to \+8.00\)", verdict(result))
+    assert re.search(r"But greedy, the next, leads .* \(\+0.03 to \+8.00\)", verdict(result))
 
 
 def test_a_stored_result_of_format_1_gets_its_verdict_and_plot():
@@ -167,3 +171,23 @@ def test_six_long_names_stay_distinct_and_no_column_is_cut_off_on_screen_or_pape
             assert page.locator(".verdict").bounding_box()["y"] < 150
             cut_off = "boxes => boxes.some(box => box.scrollWidth > box.clientWidth)"
             assert width == 390 or not page.locator(".wide").evaluate_all(cut_off)
+
+
+def test_the_verdict_names_whom_the_best_rated_agent_loses_to():
+    result = tournament(stairs(2, steps=4), ["greedy", "forgetful:miss=0.5", "random"], 400)
+    assert "loses" not in verdict(result)
+    result["payoff"][0][2]["corrected"] = {"win_rate": 0.4, "ci95": [0.38, 0.42]}
+    assert verdict(result).endswith(
+        "It loses to random, against which it wins 40.0% (38.0 to 42.0)."
+    )
+
+
+def test_with_most_games_truncated_the_better_side_is_still_blue(tmp_path):
+    result = tournament(stairs(2, max_turns=20), ["greedy", "random"], 400, out=tmp_path / "t")
+    better, worse = (square for _, row in charts.payoff(result).rows for square in row if square)
+    assert int(better.text.removesuffix("%*")) < 50
+    for square, is_blue in ((better, True), (worse, False)):
+        red, _, blue = bytes.fromhex(square.colour[1:])
+        assert (blue > red) == is_blue
+    page = (tmp_path / "t/report.html").read_text(encoding="utf-8")
+    assert page.index("With players=2, max_turns=20") < page.index('class="verdict"')

@@ -455,7 +455,11 @@ def test_a_config_file_is_read_as_people_save_it_and_flags_override_it(
         ),
         ("casper --steps 0", "", "steps must be"),
         ("casper -o max_turns=0", "", "max_turns must be"),
-        ("casper --algorithm dqn", "", "'ppo' or 'recurrent' or 'mmd' or 'pbs' or 'td'"),
+        (
+            "casper --algorithm dqn",
+            "",
+            "'ppo' or 'recurrent' or 'mmd' or 'pbs' or 'belief-td' or 'td'",
+        ),
         ("casper -s learning_rat=1", "", "Did you mean 'learning_rate'?"),
         ("casper -s learning_rate=-1", "", "learning_rate must be"),
         (
@@ -464,7 +468,7 @@ def test_a_config_file_is_read_as_people_save_it_and_flags_override_it(
             "cell is a setting of algorithm 'recurrent' or 'mmd', not 'ppo'",
         ),
         ("casper -s tables=1000000 -s n_steps=1000000", "", "GB of memory"),
-        ("casper --algorithm recurrent -s aux_coef=1", "", "casper-v0 has no labels"),
+        ("casper --algorithm recurrent -s aux_coef=1 -s cell=memoryless", "", "trains the memory"),
         ("spooky_stairs --algorithm td", "", "is for casper-v0"),
         ("casper --algorithm td --against random", "", "plays only itself"),
         ("casper --algorithm td -o sight=3", "", "without sight"),

@@ -23,8 +23,8 @@ def test_mistakes_cost_what_the_solver_says_and_name_its_best_move(options):
     match(stairs(2, steps=9, **options), ["random", "optimal"], 2, record=[0], out="out", seed=1)
     record = gg.GameRecord.load("out/game-0.json")
     solution, moments, lines = solve(record.game), analyse(record), replay(record).splitlines()
-    assert moments[0].chances == pytest.approx([0.5, 0.5])
-    assert moments[-1].chances == [(1 + value) / 2 for value in record.returns]
+    assert moments[0].win_chances == pytest.approx([0.5, 0.5])
+    assert moments[-1].win_chances == [(1 + value) / 2 for value in record.returns]
     costs = {}
     for count, number in enumerate(record.history, 1):
         state, mistake = record.state(count - 1), moments[count].mistake

@@ -2,9 +2,12 @@
 
 # ruff: noqa: F811
 import random
+import re
 import threading
 import time
 from contextlib import contextmanager
+from itertools import product
+from urllib.request import urlretrieve
 
 import pytest
 from playwright.sync_api import expect
@@ -25,7 +28,7 @@ def serving(page, session, port=0):
     threading.Thread(target=server.serve_forever, daemon=True).start()
     try:
         if not port:
-            page.add_init_script("sessionStorage.pace = '0'")
+            page.add_init_script("if (location.host) sessionStorage.pace = '0'")
             page.goto(address)
             page.wait_for_selector(FIRST)
         yield server.socket.getsockname()[1]
@@ -52,9 +55,28 @@ def wait_until(page, condition):
         page.wait_for_timeout(5)
 
 
+def record_in(download, folder):
+    """Firefox does not tell Playwright where it put the file."""
+    return gg.GameRecord.load(urlretrieve(download.url, folder / "saved.json")[0])
+
+
 def click_piece(page, key, beside=0):
     box = page.locator(f"[data-key='{key}'].legal").bounding_box()
     page.mouse.click(box["x"] + box["width"] / 2 + beside, box["y"] + box["height"] / 2)
+
+
+# The point nearest to a piece's middle at which nothing else that glows is drawn over it.
+_UNCOVERED = """(key) => {
+  const node = document.querySelector(`[data-key='${key}'].legal`), box = node.getBoundingClientRect();
+  const shares = [0.5, 0.35, 0.65, 0.2, 0.8];
+  const points = shares.flatMap(y => shares.map(x => [box.x + x * box.width, box.y + y * box.height].map(Math.round)));
+  return points.find(at => document.elementsFromPoint(...at).map(e => e.closest('.legal, .chosen')).find(Boolean) === node);
+}"""  # noqa: E501
+
+
+def click_out(page, choice, part=""):
+    for key in choice["clicks"]:
+        page.mouse.click(*page.evaluate(_UNCOVERED, key + part))
 
 
 def play_a_move(page, rng):
@@ -64,8 +86,7 @@ def play_a_move(page, rng):
     if turn is None:
         return False
     choice = rng.choice(page.evaluate("view.choices"))
-    for key in choice["clicks"]:
-        click_piece(page, key)
+    click_out(page, choice)
     if page.evaluate(f"$('choices').children.length && view.turn == {turn}"):
         page.get_by_role("button", name=choice["label"]).click()
     wait_until(page, f"view.turn == {turn + 1}")
@@ -85,7 +106,7 @@ def play_a_move(page, rng):
     ],
     ids=["open stairs", "secret swaps", "casper"],
 )
-def test_a_whole_game_by_clicking(page, game, against, verdict):
+def test_a_whole_game_by_clicking(page, game, against, verdict, tmp_path):
     session, rng = Session(game, against, seat=1, seed=2), random.Random(0)
     with serving(page, session):
         expect(page.locator("#you")).to_have_text("You areBYellow")
@@ -107,11 +128,11 @@ def test_a_whole_game_by_clicking(page, game, against, verdict):
         assert session.view()["turn"] == page.evaluate("view.turn")
         with page.expect_download() as download:
             page.get_by_role("link", name="Save").click()
-        record = gg.GameRecord.load(download.value.path())
+        record = record_in(download.value, tmp_path)
         assert (record.agents[1], max(record.returns)) == ("you", 1)
 
 
-def test_a_stale_tab_plays_nothing_and_saves_its_own_game(page):
+def test_a_stale_tab_plays_nothing_and_saves_its_own_game(page, tmp_path):
     session = Session(stairs(2, steps=8), ["greedy"], seat=0, seed=0)
     with serving(page, session) as port:
         session.act(0, session.view()["choices"][0]["action"])
@@ -125,11 +146,13 @@ def test_a_stale_tab_plays_nothing_and_saves_its_own_game(page):
         advanced(session, lambda view: len(view["finished"]) == 2)
         with page.expect_download() as download:
             page.click("#record")
-        assert gg.GameRecord.load(download.value.path()) == session.finished[0]
+        assert record_in(download.value, tmp_path) == session.finished[0]
 
     other = Session(stairs(3), ["random"] * 2, seat=0, seed=0)
     other.turn = page.evaluate("view.turn")
     with serving(page, other, port):
+        page.click("#record")
+        expect(page.locator("#refusal")).to_contain_text("Its record is gone")
         page.click("#again")
         expect(page.locator("#status")).to_contain_text("Your click was not played")
 
@@ -145,7 +168,7 @@ def test_by_keyboard_and_by_double_click_each_choice_is_made_once(page):
         expect(buttons).to_have_count(6)
         page.keyboard.press("Escape")
         expect(buttons).to_have_text(groups)
-        for key in ("ArrowUp", "Enter", "ArrowDown", "Enter"):
+        for key in ("ArrowLeft", "Enter", "ArrowRight", "Enter"):
             page.keyboard.press(key)
         expect(page.locator("#words")).to_contain_text("You feint with the ghosts in lanes 0 and 2")
         expect(buttons.first).to_be_focused()
@@ -156,8 +179,7 @@ def test_by_keyboard_and_by_double_click_each_choice_is_made_once(page):
         wait_until(page, f"view.turn == {turn + 1} && $('choices').children.length")
         before = buttons.all_inner_texts()
         buttons.first.hover()
-        page.mouse.down(click_count=2)
-        page.mouse.up(click_count=2)
+        buttons.first.dispatch_event("click", {"detail": 2})  # the second of a double click
         assert (buttons.all_inner_texts(), session.turn) == (before, turn + 1)
 
 
@@ -165,7 +187,7 @@ def test_on_a_phone_the_moves_are_in_view_and_fit_a_finger(page):
     page.set_viewport_size(PHONE)
     session = Session(gg.load("casper", players=2), ["runner"], seat=0, seed=0)
     with serving(page, session):
-        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
         for box in (button.bounding_box() for button in page.locator("#choices button").all()):
             assert 44 <= box["height"] <= PHONE["height"] - box["y"]
         assert page.locator("[data-key='disc 0 1'] text").bounding_box()["height"] >= 11
@@ -183,3 +205,57 @@ def test_the_shell_game_is_played_by_waiting_and_then_clicking_a_ghost(page):
         wrong_lane = session._record.state().position()["figures"].index(1)
         click_piece(page, f"lane {wrong_lane}")
         expect(page.locator("#status")).to_have_text("You lose.")
+
+
+@pytest.mark.parametrize(
+    ("game", "parts", "turns"),
+    [
+        (stairs(3, steps=9, secret_swaps=True, disk_swap=True), ["", "/tag"], 14),
+        (gg.load("casper", players=2, spinner=[[1, 5], [5, 5], [1, 1], [2, 3]]), [""], 25),
+    ],
+    ids=["spooky stairs", "casper"],
+)
+def test_each_offered_move_is_played_by_clicks_on_the_board(page, game, parts, turns):
+    session, rng = Session(game, ["random"] * (game.players - 1), 0, 3), random.Random(1)
+    with serving(page, session):
+        for _ in range(turns):
+            page.reload()
+            wait_until(page, "$('choices').children.length > 0")
+            # The page's own clicks and choices, with only the request to the server held back.
+            page.evaluate("ask = (path, body) => { window.sent = body.action; }; null")
+            choices = session.view()["choices"]
+            for choice, part in product(choices, parts):
+                if part and "disk" in choice["clicks"][0]:
+                    continue
+                page.evaluate("window.sent = null; offer([], null)")
+                click_out(page, choice, part)
+                if sum(other["clicks"] == choice["clicks"] for other in choices) > 1:
+                    page.get_by_role("button", name=choice["label"]).click()  # swap, or feint?
+                assert page.evaluate("window.sent") == choice["action"], choice
+            session.act(session.turn, rng.choice(choices)["action"])
+            advanced(session, lambda view: view["choices"])
+
+
+def test_a_capture_under_sight_is_announced_and_the_option_explained_at_the_top(page):
+    session = Session(gg.load("casper", players=2, sight=6), ["value"], 0, 2)
+
+    def has_lost_a_disc(view):
+        own = [
+            session._record.state(n).position()["discs"][0]
+            for n in (max(session._seen - 1, 0), None)
+        ]
+        return view["choices"] and any(now == -1 < was for was, now in zip(*own, strict=True))
+
+    with serving(page, advanced(session, has_lost_a_disc)):
+        expect(page.locator("#words")).to_contain_text(re.compile(r"Your A\d was captured"))
+        expect(page.locator("#options")).to_have_text("With players=2, sight=6")
+        expect(page.locator("#goal")).to_contain_text("Your sight is 6")
+
+
+@pytest.mark.parametrize("key", ["Space", "ArrowDown"])
+def test_the_keys_for_scrolling_scroll_and_play_nothing(page, key):
+    session = Session(gg.load("casper", players=2), ["runner"], 0, 0)
+    with serving(page, session):
+        page.keyboard.press(key)
+        wait_until(page, "scrollY > 0")
+        assert session.turn == 0

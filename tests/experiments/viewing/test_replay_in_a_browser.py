@@ -35,7 +35,7 @@ def test_the_replay_page_steps_switches_views_animates_and_keeps_names_as_text(p
     opened(gg.GameRecord(stored.game, stored.history, names))
     assert all(name in page.inner_text("body") for name in names)
     assert "Zoë & <b>" in page.text_content("#board")
-    assert (page.locator("img").count(), len(requests)) == (0, 1)
+    assert (page.locator("img").count(), {*requests} - {page.url}) == (0, set())
 
     page.keyboard.press("End")
     expect(page.locator("#caption")).to_have_text(
@@ -78,7 +78,7 @@ def test_the_costliest_mistake_comes_first_and_markers_keys_and_reloads_keep_to_
         assert page.input_value("#slider") == marker.get_attribute("data-move")
         expect(page.locator("#marks .current")).to_be_in_viewport(ratio=0.9)
     expect(page.locator("#remark")).to_contain_text("Better: ")
-    expect(page.locator("#overlay polyline")).to_have_count(2)
+    expect(page.locator("#better polyline")).to_have_count(2)
 
     page.select_option("#view", "spectators' view")
     page.fill("#slider", "40")
@@ -108,6 +108,30 @@ def test_beliefs_show_before_and_after_a_feint(page, opened):
     page.click("#marks button")
     before_and_after = ["100", "0", "0", "100", "100→50", "0→50", "0→50", "100→50"]
     expect(page.locator("#beliefs td")).to_have_text(before_and_after)
+    expect(page.locator("#beliefs caption")).to_have_text(["Blue could know", "Yellow could know"])
+    expect(page.locator("#beliefs .true")).to_have_text(["100", "100", "100→50", "100→50"])
+    expect(page.locator("#remark")).to_have_text("The x-ray shows: feint.")
+    page.select_option("#model", "credulous")
+    expect(page.locator("#beliefs .true")).to_have_text(["100", "100", "100→0", "100→0"])
+
+
+def test_an_agents_own_thoughts_show_at_its_move_and_the_timeline_can_be_dragged(page, opened):
+    record = gg.GameRecord.load(SAMPLE.with_name("record-format-2.json"))
+    opened(record)
+    expect(page.locator("#options")).to_contain_text("secret_swaps=True")
+    box = page.locator("#timeline").bounding_box()
+    page.mouse.move(box["x"] + 40, box["y"] + 3)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] - 2, box["y"] + 3, steps=3)
+    page.mouse.up()
+    assert page.input_value("#slider") == str(len(record.history))
+    move = max(move for move, each in record.thoughts.items() if "probabilities" in each)
+    page.fill("#slider", str(move))
+    shares = sorted(record.thoughts[move]["probabilities"], reverse=True)
+    shown = [float(text[:-1]) / 100 for text in page.locator("#policy .number").all_inner_texts()]
+    assert shown == pytest.approx(shares, abs=6e-4)
+    expect(page.locator("#policy .played")).to_have_count(1)
+    expect(page.locator("#thought .true")).to_have_count(4)
 
 
 def test_after_a_swap_of_disks_the_winners_line_has_the_winners_colour(page, opened):

@@ -58,7 +58,7 @@ def test_without_secrets_every_belief_is_the_truth(game, agents):
 )
 def test_only_an_agent_that_knew_better_is_said_to_decoy(agent, marks, never):
     found = []
-    for record in recorded(SECRET, [agent, "reader"], 4):
+    for record in recorded(SECRET, [agent, "reader"], 16):
         for move, moment in enumerate(page_data(record)["moments"]):
             if moment["mark"] in (marks, never) and record.agents[moment["actor"]] == agent:
                 found.append(moment["mark"])
