@@ -22,20 +22,21 @@ nav:
       - glossary.md
   - How to:
       - training.md
-      - gpu.md
-      - self_play.md
-      - agents.md
-      - cells.md
-      - language_models.md
-      - experiments.md
-      - tournaments.md
       - benchmark.md
-      - compare.md
       - memory.md
       - bluffing.md
       - viewing.md
+      - experiments.md
+      - agents.md
+      - cells.md
+      - language_models.md
+      - self_play.md
+      - gpu.md
       - datasets.md
       - extending.md
+  - Results:
+      - results.md
+      - leaderboards.md
   - Reference:
       - spooky_stairs.md
       - Casper: casper.md
@@ -44,15 +45,10 @@ nav:
       - recurrent_ppo.md
       - openspiel.md
       - Other libraries: ecosystem.md
+      - formats.md
       - commands.md
       - api.md
-      - engine.md
       - architecture.md
-  - Results:
-      - memory_results.md
-      - bluffing_results.md
-      - trained_agents.md
-      - speed.md
 
 theme:
   name: material

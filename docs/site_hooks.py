@@ -10,12 +10,16 @@ import griffe
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 
+from ghostgames_experiments.benchmarks.report import leaderboard_table
+from ghostgames_experiments.benchmarks.suites import ALL_SUITES, leaderboard, parts_of
 from ghostgames_experiments.cli import main
+from ghostgames_experiments.cli.catalogue import catalogue, settings_table
+from ghostgames_experiments.reporting.labels import training_notes
+from ghostgames_experiments.reporting.tables import as_markdown
 
 ROOT = Path(__file__).parents[1]
 COPIES = "repository"  # the site's folder for the files outside docs/ that its pages link to
 _OUTSIDE_LINK = re.compile(r"\]\(\.\./([^)]+)\)")
-_COMMANDS = "<!-- each command's help -->"
 _LANGUAGES = {".py": "python", ".toml": "toml", ".txt": "text"}
 
 
@@ -29,9 +33,27 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
 
 
 def on_page_markdown(markdown: str, **_: Any) -> str:
-    if _COMMANDS in markdown:
-        markdown = markdown.replace(_COMMANDS, "\n\n".join(_help_sections(main, "ghostgames")))
+    generated = {
+        "<!-- each command's help -->": _help_sections(main, "ghostgames"),
+        "<!-- the algorithms' settings -->": _settings(),
+        "<!-- the leaderboards -->": _leaderboards(),
+    }
+    for comment, sections in generated.items():
+        if comment in markdown:
+            markdown = markdown.replace(comment, "\n\n".join(sections))
     return _OUTSIDE_LINK.sub(lambda link: f"]({_copy_of(link[1])})", markdown)
+
+
+def _settings() -> Iterator[str]:
+    yield "## The algorithms' settings"
+    yield as_markdown(settings_table(catalogue()))
+
+
+def _leaderboards() -> Iterator[str]:
+    board = leaderboard()
+    for name in (each for suite in ALL_SUITES for each in (suite, *parts_of(suite))):
+        table = as_markdown(leaderboard_table(name, board[name]))
+        yield f"## {name}\n\n{table}\n{' '.join(training_notes(board[name]))}"
 
 
 def _help_sections(

@@ -15,18 +15,15 @@ from ghostgames_env import load
 from ghostgames_env.engine import write_atomically, write_json
 from ghostgames_experiments import benchmark, exploit, match
 from ghostgames_experiments.benchmarks.exact import EXACT_SUITE
-from ghostgames_experiments.benchmarks.report import leaderboard_table
 from ghostgames_experiments.benchmarks.suites import (
     ALL_SUITES,
     LEADERBOARD,
     parts_of,
     parts_to_compare,
 )
-from ghostgames_experiments.benchmarks.suites import leaderboard as saved_leaderboard
 from ghostgames_experiments.cli.options import PATH
 from ghostgames_experiments.reporting import terminal
 from ghostgames_experiments.reporting.estimate import cell
-from ghostgames_experiments.reporting.tables import TextTable
 from ghostgames_experiments.training.config import read_config
 from ghostgames_experiments.training.function import train_in
 from ghostgames_experiments.training.printing import training_bar
@@ -34,7 +31,6 @@ from ghostgames_experiments.training.printing import training_bar
 CONFIGS = Path(__file__).parent / "configs"
 SEEDS = (1, 2, 3)
 GAMES, FRESH_SEED = 20_000, 2026
-DOCS = Path(__file__).parent.parent / "docs"
 _WEAKER = ("forgetful:miss=0.1", "guesser", "notepad", "random")
 _IN_MEMORY_V1 = ("recurrent", "greedy", *_WEAKER)
 _IN_SECRET = ("random", "greedy", "credulous", "reader", "bluffer", "selfplay", "balanced")
@@ -112,7 +108,7 @@ def ship(names: tuple[str, ...], runs: Path) -> None:
 @_RUNS
 @click.option("--jobs", default=1, show_default=True)
 def leaderboard(names: tuple[str, ...], runs: Path, jobs: int) -> None:
-    """Benchmark the shipped agents in these suites or in all, for the package and its docs."""
+    """Benchmark the shipped agents in these suites or in all, for the package."""
     for suite in (part for name in names or SHIPPED for part in parts_to_compare(name)):
         rows = []
         for agent in SHIPPED[suite]:
@@ -125,25 +121,11 @@ def leaderboard(names: tuple[str, ...], runs: Path, jobs: int) -> None:
         suites = json.loads(LEADERBOARD.read_bytes())["suites"]
         suites[suite] = sorted(rows, key=_best_first)
         write_json(LEADERBOARD, {"format": 1, "suites": suites})
-    board, page = saved_leaderboard(), DOCS / "benchmark.md"
-    above = page.read_text(encoding="utf-8").partition("\n### ")[0]
-    sections = (
-        f"\n### {name}\n\n{_markdown(leaderboard_table(name, board[name]))}"
-        for suite in ALL_SUITES
-        for name in (suite, *parts_of(suite))
-    )
-    write_atomically(page, "".join([above, *sections]).encode())
 
 
 def _best_first(row: dict[str, Any]) -> float:
     score: dict[str, float] = row["score"]
     return score["exploitability"] if "exploitability" in score else -score["win_rate"]
-
-
-def _markdown(table: TextTable) -> str:
-    rows = ([f"`{name}`", *cells] for name, *cells in table.rows)
-    lines = [table.headers, ["---"] * len(table.headers), *rows]
-    return "".join(f"| {' | '.join(map(str.strip, line))} |\n" for line in lines)
 
 
 @main.command()

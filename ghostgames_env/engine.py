@@ -1,6 +1,6 @@
 """All that games, solvers and studies may build on, beside the public classes.
 
-They import it from here and nowhere else, which `make lint` checks. docs/engine.md is the guide,
+They import it from here and nowhere else, which `make lint` checks. docs/extending.md is the guide,
 and each name is documented where it is defined.
 """
 

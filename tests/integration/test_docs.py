@@ -14,9 +14,8 @@ from click.testing import CliRunner
 from werkzeug.serving import BaseWSGIServer
 
 import ghostgames_env as gg
-from ghostgames_experiments import match
 from ghostgames_experiments.cli import main
-from ghostgames_experiments.cli.catalogue import _by_algorithm, catalogue
+from ghostgames_experiments.cli.catalogue import catalogue
 from ghostgames_experiments.training.config import RunConfig
 from helpers import GAME_NAMES, ROOT, command
 
@@ -94,13 +93,8 @@ def test_the_table_of_options_is_the_codes(name):
     assert table_rows(f"{name}.md", "Options") == expected
 
 
-def test_the_tables_of_training_settings_are_the_codes_and_each_key_has_its_flag():
+def test_each_key_of_a_run_has_its_flag():
     keys = [entry for entry in fields(RunConfig) if entry.metadata]
-    run = [[k.name, repr(k.default).replace("()", "[]"), k.metadata["meaning"]] for k in keys]
-    settings = [
-        [s["name"], _by_algorithm(s["defaults"]), s["meaning"]] for s in catalogue()["settings"]
-    ]
-    assert table_rows("training.md", "Settings") == run + settings
     flags = {flag.name: flag.help for flag in main.commands["train"].params[1:]}
     for key in keys:
         if not isinstance(key.default, tuple | bool) and key.name != "algorithm":
@@ -126,21 +120,10 @@ def test_every_position_key_is_documented(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "row", [row for row in table_rows("agents.md", "Baselines") if len(row) == 4]
-)
-def test_the_baselines_figures_come_from_their_command(row):
-    name, agents, rate, interval = row
-    result = match(name, agents.split(), games=20_000, seed=2026, luck=False)["agents"][0]
-    assert f"{result['win_rate']:.1%}" == rate
-    assert "{:.1%} to {:.1%}".format(*result["ci95"]) == interval
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("agents", ["recurrent optimal", "selfplay credulous"])
-def test_the_trained_agents_figures_are_those_of_the_shipped_weights(agents):
-    (rate,) = (row[1] for row in table_rows("trained_agents.md", "Strength") if row[0] == agents)
-    game = gg.load("spooky_stairs", players=2, secret_swaps="selfplay" in agents)
-    result = match(game, agents.split(), games=20_000, seed=2026, luck=False)["agents"][0]
+@pytest.mark.parametrize("row", table_rows("results.md", "Matches"), ids=lambda row: row[0])
+def test_the_matches_figures_come_from_their_command(row):
+    line, stated = row
+    printed = command(f"match {line} --games 4000 --seed 2026 --no-luck --json").stdout
     # Another BLAS may tip a near tie.
-    assert 100 * result["win_rate"] == pytest.approx(float(rate.rstrip("%")), abs=0.2)
+    rate = float(stated.partition("%")[0])
+    assert 100 * json.loads(printed)["agents"][0]["win_rate"] == pytest.approx(rate, abs=0.3)

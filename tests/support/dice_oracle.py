@@ -1,4 +1,4 @@
-"""The dice of docs/engine.md in plain Python. It also pins what each seed means."""
+"""The dice of docs/extending.md in plain Python. It also pins what each seed means."""
 
 from collections import Counter
 from math import factorial

@@ -67,7 +67,7 @@ def saved_agent(
     normalizer: str | None = None,
     trust: str | Sequence[str] = (),
 ) -> PolicyAgent:
-    """docs/training.md explains the settings."""
+    """docs/recurrent_ppo.md explains the settings."""
     with _loading(location):
         for name in trust.split("+") if isinstance(trust, str) else trust:
             trust_cell(name, "class")

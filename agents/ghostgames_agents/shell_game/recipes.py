@@ -1,4 +1,4 @@
-"""How `ghostgames train` learns the shell game. docs/training.md has the results."""
+"""How `ghostgames train` learns the shell game. docs/results.md has the results."""
 
 from collections.abc import Iterator
 

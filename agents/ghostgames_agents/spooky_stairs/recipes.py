@@ -1,4 +1,4 @@
-"""How `ghostgames train` learns Spooky Stairs. docs/training.md has the results."""
+"""How `ghostgames train` learns Spooky Stairs. docs/results.md has the results."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The settings that algorithms share. docs/training.md has them all as a table."""
+"""The settings that algorithms share. `ghostgames list` shows them all."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields

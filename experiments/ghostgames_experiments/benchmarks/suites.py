@@ -81,7 +81,7 @@ def _bluffing(players: int, games: int, seed: int) -> Suite:
 
 def _fog(sight: int, seed: int, scale: Scale) -> Suite:
     game = load("casper-v0", players=2, sight=sight)
-    return Suite(game, ("heuristic", "value"), 4800, seed, scale=scale)
+    return Suite(game, ("heuristic", "value"), 2400, seed, scale=scale)
 
 
 # "suite/part" is a part of a suite. Parts have different seeds, so their results are independent.

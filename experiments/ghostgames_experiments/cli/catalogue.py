@@ -8,6 +8,7 @@ from typing import Any
 
 from ghostgames_agents.training.algorithms import algorithms
 from ghostgames_env.engine import RULESETS, missing_from, named_agents, settings_of
+from ghostgames_experiments.reporting.tables import TextTable
 from ghostgames_experiments.reporting.terminal import (
     print_table,
     say,
@@ -78,9 +79,13 @@ def print_catalogue(catalogue: Mapping[str, Any]) -> None:
     if not catalogue["settings"]:
         say("Training, and the list of its settings, need the [train] extra.")
         return
-    print_table(
-        ["training setting", "default", "meaning"],
-        ([s["name"], _by_algorithm(s["defaults"]), s["meaning"]] for s in catalogue["settings"]),
+    print_table(*settings_table(catalogue)[1:3])
+
+
+def settings_table(catalogue: Mapping[str, Any]) -> TextTable:
+    rows = [[s["name"], _by_algorithm(s["defaults"]), s["meaning"]] for s in catalogue["settings"]]
+    return TextTable(
+        "Give these to train with -s", ["training setting", "default", "meaning"], rows
     )
 
 

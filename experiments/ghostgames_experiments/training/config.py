@@ -72,7 +72,9 @@ def _up_to(high: int, low: int = 1) -> Any:
 class RunConfig(Checked):
     game: Game
     algorithm: str = setting(
-        "", checked_algorithm, "'recurrent', 'mmd', 'pbs', 'td' or 'ppo'; unset, the recipe's"
+        "",
+        checked_algorithm,
+        "'recurrent', 'mmd', 'pbs', 'td', 'belief-td' or 'ppo'; unset, the recipe's",
     )
     reward_only: bool = setting(False, checks.flag, "use no labels and no teacher")
     steps: int = setting(

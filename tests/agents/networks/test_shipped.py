@@ -1,7 +1,9 @@
 """The trained agents in the package, and the script that makes them."""
 
+import hashlib
 import json
 import runpy
+import shutil
 
 import pytest
 from click.testing import CliRunner
@@ -10,13 +12,13 @@ import ghostgames_env as gg
 from ghostgames_agents import load
 from ghostgames_agents.networks.shipped import WEIGHTS
 from ghostgames_experiments import train
-from ghostgames_experiments.benchmarks.suites import shipped_baselines
+from ghostgames_experiments.benchmarks.suites import BASELINES, SUITES, shipped_baselines
 from ghostgames_experiments.training.config import RunConfig, read_config
 from helpers import ROOT, plain_match
 
-NAMES = [
-    f"{name}-{players}" for name in ("recurrent", "selfplay", "value") for players in (2, 3, 4)
-] + ["balanced-2", "unaided-1", "unaided-2", "unaided-4"]
+_FOR_ALL = "recurrent", "selfplay", "balanced", "value", "scout"
+NAMES = [f"{name}-{players}" for name in _FOR_ALL for players in (2, 3, 4)]
+NAMES += ["unaided-1", "unaided-2", "unaided-4"]
 CONFIGS = ROOT / "experiments/configs"
 
 
@@ -47,6 +49,14 @@ def test_each_is_small_and_came_from_its_config(name):
         ("selfplay reader", 3000, 0.50),
         ("balanced bluffer", 12_000, 0.485),
         ("balanced selfplay", 2000, 0.485),
+        *(
+            (f"balanced {rival} {rival}", 6000, 1 / 3)
+            for rival in ("selfplay", "reader", "bluffer")
+        ),
+        *(
+            ("balanced" + f" {rival}" * 3, 6000, 1 / 4)
+            for rival in ("selfplay", "reader", "bluffer")
+        ),
         ("value heuristic", 1000, 0.60),
         ("value heuristic heuristic heuristic", 1000, 0.33),
     ],
@@ -59,6 +69,17 @@ def test_each_reaches_its_target(agents, games, target):
     assert plain_match(game, agents, games, seed=11)["agents"][0]["ci95"][0] > target
 
 
+def test_the_networks_that_suites_play_against_never_change():
+    """A better network needs a new name, or every published score would change."""
+    frozen = json.loads((ROOT / "tests/golden/suite_networks.json").read_bytes())
+    used = {f"{name}-{suite.game.players}" for suite in SUITES.values() for name in suite.opponents}
+    digests = {
+        name: hashlib.sha256((WEIGHTS / f"{name}.safetensors").read_bytes()).hexdigest()
+        for name in used & set(NAMES)
+    }
+    assert digests == frozen
+
+
 def test_value_plays_with_limited_sight():
     game = gg.load("casper", players=2, sight=4)
     assert plain_match(game, ["value", "heuristic"], 1000)["agents"][0]["ci95"][0] > 0.5
@@ -69,6 +90,7 @@ def test_the_baselines_script_trains_scores_and_ships(runs_here, tmp_path, monke
     def briefly(*arguments, **named):
         return train(*arguments, **named, steps=1, evaluation_games=2)
 
+    shutil.copy(BASELINES, tmp_path / "shipped.json")
     script = runpy.run_path(str(ROOT / "experiments/baselines.py"))["main"]
     entry_of = script.callback.__globals__["entry_of"]
     for name, value in {

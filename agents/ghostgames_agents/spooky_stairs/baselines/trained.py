@@ -1,5 +1,7 @@
 """The shipped networks of Spooky Stairs."""
 
+from typing import Any
+
 import numpy as np
 
 from ghostgames_agents.networks.checkpoint import opening
@@ -61,10 +63,19 @@ class SelfPlay(_ShippedPolicy):
     usual_options = (("secret_swaps", True),)
 
 
+class _BalancedForMore(_ShippedPolicy):
+    _name = "balanced"
+
+
 class Balanced(PublicBeliefAgent):
-    """A network that learnt two-player `secret_swaps` by self-play on public belief states."""
+    """A network that learnt `secret_swaps` by self-play: for two players, on public beliefs."""
 
     usual_options = (("secret_swaps", True),)
+
+    def __new__(cls, game: Game | None = None) -> Any:
+        """A public belief is for two, so a larger table gets a recurrent policy."""
+        is_larger = isinstance(game, Game) and game.id in cls.games and game.players > 2
+        return _BalancedForMore(game) if game and is_larger else super().__new__(cls)
 
     def __init__(self, game: Game) -> None:
         with opening(shipped_path("balanced", game, self)) as saved:
