@@ -34,7 +34,8 @@ from ghostgames_experiments.cli.options import (
     metavar="NAME",
     help="In place of the game's recipe: recurrent (PPO with a memory), mmd (regularised self-play "
     "on every seat), pbs (the same on public beliefs, for two players with secret swaps), td (a "
-    "value network for Casper, by self-play), or ppo (MaskablePPO, without a memory).",
+    "value network for Casper, by self-play), belief-td (the same under limited sight), or ppo "
+    "(MaskablePPO, without a memory).",
 )
 @click.option("--reward-only", is_flag=True, default=None, help="Use no labels and no teacher.")
 @settings_option

@@ -101,6 +101,8 @@ def narrate(before: CasperState, number: int, after: CasperState, viewer: int, v
 
 def news(last_seen: CasperState, now: CasperState, viewer: int, voice: Voice) -> str:
     """A seat's discs stand still between its turns, so any that went back was captured."""
+    if last_seen.mover == NOBODY and now.turns == 0:
+        return ""
     sentences = []
     if viewer != NOBODY:
         lost = (now.discs[viewer] < last_seen.discs[viewer]).nonzero()[0].tolist()

@@ -1,6 +1,6 @@
 // The chances of winning along a game, over a strip of its marked moves. Its units are CSS pixels.
 const INK = "#23213a", SOFT_INK = "#5d5a75";
-const MARK_SHAPES = ["M0-6L6 0L0 6L-6 0Z", "M0-6L6 5H-6Z", "M0 6L6-5H-6Z"];
+const MARK_SHAPES = ["M0-6L6 0L0 6L-6 0Z", "M0-6L6 5H-6Z", "M0 6L6-5H-6Z", "M-4-4h8v8h-8Z", "M-5 0a5 5 0 0 0 10 0a5 5 0 0 0-10 0"];
 const LEFT = 36, RIGHT = 12, TOP = 6, CHART = 56, STRIP = 24, AXIS = 15;
 // A click this near to a marker, in the strip, means that marker.
 const SNAP = 12;
