@@ -219,3 +219,18 @@ def test_the_insider_exploits_a_network_that_has_hardly_learnt(tmp_path):
 def test_what_does_not_fit_is_refused(options, config, message, tmp_path):
     with pytest.raises(ValueError, match=message):
         train(gg.load(GAME.id, **GAME.options | options), tmp_path, algorithm="pbs", **config)
+
+
+def test_its_policy_is_the_same_to_the_last_bit_in_a_batch_of_any_size():
+    game = gg.load("spooky_stairs", players=2, secret_swaps=True, recall="rivals_only")
+    together, alone, batch = load("balanced", game), load("balanced", game), game.batch(40)
+    step = batch.reset()
+    for agent in (together, alone):
+        agent.start(80, 0)
+    for _ in range(30):
+        turn = step.observation, step.action_mask, 2 * np.arange(40) + step.seat, step.first
+        singly = [alone.probabilities(*(each[[row]] for each in turn)) for row in range(40)]
+        assert (np.vstack(singly) == together.probabilities(*turn)).all()
+        actions = together.act(*turn)
+        alone.act(turn[0], np.eye(26, dtype=bool)[actions], *turn[2:])
+        step = batch.step(actions)

@@ -24,7 +24,7 @@ from ghostgames_agents.spooky_stairs.public_belief.belief import (
     first_beliefs,
     hashed,
 )
-from ghostgames_agents.spooky_stairs.public_belief.networks import checked_networks
+from ghostgames_agents.spooky_stairs.public_belief.networks import Networks, checked_networks
 from ghostgames_agents.spooky_stairs.public_belief.policy import draw, policies_at, with_noise
 from ghostgames_env import Agent, Game
 from ghostgames_env.engine import (
@@ -81,6 +81,11 @@ class PublicBeliefAgent(Agent):
         if game.players != 2:
             raise InputError(f"a public belief is for 2 players, not {game.players}")
         self.networks = checked_networks(saved.weights)
+        # In float32, the size of a batch would change a policy's last bit, and with it which types
+        # are merged. The agent would then be no function of what it has seen.
+        self._precise = Networks(
+            {n: x.astype(np.float64) for n, x in self.networks.weights.items()}
+        )
         self.max_turns = saved.game.options["max_turns"]  # it has learnt no other
         self._beliefs, self._types = np.zeros(game.players, BELIEF), np.zeros(game.players, np.int8)
         self._placements = np.zeros((game.players, len(PLACEMENTS)), np.float32)
@@ -102,7 +107,7 @@ class PublicBeliefAgent(Agent):
         if new := {key: row for row, key in enumerate(keys) if key not in self._known}:
             rows = [*new.values()]
             decisions = decisions_at(self.game, beliefs[rows], rolls[rows])
-            self._known.update(zip(new, policies_at(self.networks, decisions), strict=True))
+            self._known.update(zip(new, policies_at(self._precise, decisions), strict=True))
         return np.array([self._known[key] for key in keys], np.float32).reshape(-1, TYPES, ACTIONS)
 
     def _catch_up(self, observation: Floats, slot: Ints, first: Bools) -> _Positions:

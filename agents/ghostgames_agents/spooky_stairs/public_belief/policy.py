@@ -16,7 +16,7 @@ def policies_at(networks: Networks, decisions: Decisions) -> Floats:
     described, rows = describe(decisions.beliefs), np.arange(len(decisions.rolls))
     trunk = networks.trunk("policy", with_rolls(described.public, decisions.rolls))
     logits = networks.head("logits", trunk, described.movers)[rows[:, None], :, described.outputs]
-    return softmax(logits.transpose(0, 2, 1), decisions.legal)
+    return softmax(logits.transpose(0, 2, 1), decisions.legal).astype(np.float32, copy=False)
 
 
 def softmax(logits: Floats, legal: Bools) -> Floats:
