@@ -108,7 +108,7 @@ class TDResponderTrainer(BeliefTDTrainer):
     """Goes on from a shipped network, against one agent alone."""
 
     def __init__(self, game: Game, rival: AgentLike, seed: int) -> None:
-        settings = BeliefTDSettings(tables=1024, batch_size=8192, learning_rate=0.002)
+        settings = BeliefTDSettings(tables=1024, batch_size=8192, learning_rate=0.0003)
         super().__init__(Task(game, settings, derive_seed(seed), [rival]))
         name = "value" if game.options["sight"] is None else "scout"
         with opening(WEIGHTS / f"{name}-{game.players}.json") as saved:
