@@ -169,7 +169,7 @@ def _contests(name: str, shown: str, agent: AgentLike, games: int | None) -> lis
 
 
 def _worst_case(opponents: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    rates = {opponent["name"]: opponent["corrected"] for opponent in opponents}
+    rates = {opponent["name"]: best_rate(opponent) for opponent in opponents}
     worst = min(rates, key=lambda name: rates[name]["win_rate"])
     ends = lowest_rate_interval([(rate["win_rate"], *rate["ci95"]) for rate in rates.values()])
     return {"win_rate": rates[worst]["win_rate"], "ci95": list(ends), "against": worst}

@@ -45,7 +45,13 @@ class ExactSuite:
     def __init__(self, suite: str, name: str, agent: AgentLike, is_trial: bool) -> None:
         self.suite, self._is_standard = suite, suite in EXACT_PARTS or not is_trial
         presets = presets_of(suite)[: 1 if is_trial else None]
-        entries = {p: entered(name, agent, exact_game(p), False) for p in presets}
+        entries = {}
+        for preset in presets:
+            try:
+                entries[preset] = entered(name, agent, exact_game(preset), False)
+            except InputError as error:
+                parts = ", ".join(f"{suite}/{each}" for each in entries)
+                raise InputError(f"{error}" + f"; or ask for {parts} alone" * bool(parts)) from None
         self._entrants = {preset: entrant for preset, (entrant, _) in entries.items()}
         self._games = {preset: game for preset, (_, game) in entries.items()}
         self._found: dict[str, float] = {}

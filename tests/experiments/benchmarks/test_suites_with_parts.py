@@ -7,6 +7,7 @@ import pytest
 
 import ghostgames_agents
 import ghostgames_env as gg
+from ghostgames_agents.networks.shipped import WEIGHTS
 from ghostgames_experiments import benchmark, plot, print_result
 from ghostgames_experiments.benchmarks.suites import leaderboard, suite_names
 from ghostgames_experiments.matches.intervals import mean_rate_interval
@@ -124,3 +125,15 @@ def test_the_notepad_does_not_pass_memory_v1():
     for part in ("memory-v1/two-players", "memory-v1/four-players"):
         least, most = score_of(part, "random"), score_of(part, "greedy")
         assert score_of(part, "notepad") < least + 0.3 * (most - least)
+
+
+@pytest.mark.slow
+def test_the_worst_case_at_a_table_of_four_goes_by_the_plain_rates():
+    (part,) = benchmark("reader", "bluffing-v2/four-players", games=40)["suites"]
+    assert part["score"]["win_rate"] == min(each["win_rate"] for each in part["opponents"])
+
+
+@pytest.mark.slow
+def test_an_agent_for_two_is_told_which_exact_parts_it_can_play():
+    with pytest.raises(ValueError, match=r"players.*; or ask for .*v1/tiny"):
+        benchmark(str(WEIGHTS / "balanced-2.json"), "bluffing-exact")
