@@ -54,7 +54,7 @@ def test_each_is_small_and_came_from_its_config(name):
             for rival in ("selfplay", "reader", "bluffer")
         ),
         *(
-            ("balanced" + f" {rival}" * 3, 6000, 1 / 4)
+            ("balanced" + f" {rival}" * 3, 16_000, 1 / 4)
             for rival in ("selfplay", "reader", "bluffer")
         ),
         ("value heuristic", 1000, 0.60),

@@ -95,6 +95,7 @@ def test_the_line_up_owes_nothing_to_the_slot(part):
     counts = np.zeros((16, 4))
     benchmark(Watcher, part, games=1200)
     assert counts.sum() > 1000
+    counts /= len(SUITES[part].opponents)  # each meets the same line-ups
     assert chi2_contingency(counts[counts.any(axis=1)]).pvalue > 0.001
 
 

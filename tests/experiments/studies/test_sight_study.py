@@ -9,7 +9,7 @@ from helpers import first_legal
 
 @pytest.mark.slow
 def test_sight_costs_and_memory_wins_some_of_it_back():
-    result = study_sight(gg.load("casper", players=2), games=8000, seed=4, sights=[34, 2])
+    result = study_sight(gg.load("casper", players=2), games=16_000, seed=4, sights=[34, 2])
     narrow, wide = result["by_sight"]
     assert result["full_sight"]["value"] == 0.5
     assert narrow["cost"]["agent"]["ci95"][0] > 0.05
