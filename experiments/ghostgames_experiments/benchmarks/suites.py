@@ -13,6 +13,7 @@ from ghostgames_experiments.benchmarks.exact import (
     EXACT_SUITE,
     EXACT_SUITES,
     exact_game,
+    presets_of,
 )
 from ghostgames_experiments.benchmarks.views import NARROWEST_FIRST
 from ghostgames_experiments.matches.intervals import mean_rate_interval
@@ -232,21 +233,25 @@ def leaderboard() -> dict[str, list[dict[str, Any]]]:
         in_all = (name for name in parts[0] if all(name in rows for rows in parts))
         whole = [combined([rows[name] for rows in parts]) for name in in_all]
         board[suite] = sorted(whole, key=lambda row: -headline(row["score"])[0])
-    exact: dict[str, dict[str, Any]] = {}
-    for part in parts_to_compare(EXACT_SUITE):
+    return board | {name: _exact_rows(name, saved) for name in (*EXACT_SUITES, *EXACT_PARTS)}
+
+
+def _exact_rows(suite: str, saved: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Of the shipped agents, and of the methods that were trained for one game at a time."""
+    rows: dict[str, dict[str, Any]] = {}
+    for preset in presets_of(suite):
+        part = f"{EXACT_SUITE}/{preset}"
         trained: Iterable[dict[str, Any]] = (
-            {
-                "name": name,
-                "recall": None,
-                "score": {"exploitability": fmean(s["score"] for s in x)},
-            }
-            for name, x in shipped_baselines(part).items()
+            {"name": name, "recall": None, "presets": {preset: fmean(s["score"] for s in seeds)}}
+            for name, seeds in shipped_baselines(part).items()
         )
         for row in (*saved.get(part, ()), *trained):
-            about = {key: value for key, value in row.items() if key not in ("score", "presets")}
-            known = exact.setdefault(row["name"], about | {"presets": {}})
-            known["presets"][EXACT_PARTS[part]] = row["score"]["exploitability"]
-    return board | {name: [*exact.values()] for name in (*EXACT_SUITES, *EXACT_PARTS)}
+            known = rows.get(row["name"], {"presets": {}})
+            rows[row["name"]] = known | row | {"presets": known["presets"] | row["presets"]}
+    for row in rows.values():
+        is_whole = len(row["presets"]) == len(presets_of(suite))
+        row["score"] = {"exploitability": fmean(row["presets"].values())} if is_whole else None
+    return list(rows.values())
 
 
 def shipped_baselines(part: str) -> dict[str, list[dict[str, Any]]]:
