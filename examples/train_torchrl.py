@@ -22,19 +22,29 @@ GAME = gg.load("spooky_stairs", players=2, steps=9, recall="perfect")
 TABLES, STEPS_PER_ROUND, MINIBATCH, EPOCHS = 128, 4096, 512, 4
 
 
+class WithoutEpisodes(gymnasium.vector.VectorWrapper):
+    """Before Gymnasium 1.4 our infos hold a nested "episode", which TorchRL's specs cannot."""
+
+    autoreset_mode = gymnasium.vector.AutoresetMode.SAME_STEP
+
+    def step(self, actions: Any) -> Any:
+        *outcome, infos = self.env.step(actions)
+        return *outcome, {key: x for key, x in infos.items() if not key.endswith("episode")}
+
+
 class MaskedWrapper(GymWrapper):  # type: ignore[misc]
     """TorchRL plays at random to find and check an environment's specs: keep that play legal."""
 
     def rand_action(self, tensordict: Any = None) -> Any:
         tensordict = TensorDict(batch_size=self.batch_size) if tensordict is None else tensordict
-        legal = torch.tensor(self._env.action_masks(), dtype=torch.float32)
+        legal = torch.tensor(self._env.unwrapped.action_masks(), dtype=torch.float32)
         return tensordict.set("action", torch.multinomial(legal, 1).squeeze(-1))
 
 
 def make_env(game: gg.Game, tables: int) -> Any:
     name = f"ghostgames/{game.name.title().replace('_', '')}-v0"
     envs = gymnasium.make_vec(name, tables, on_illegal="raise", **game.options)
-    return MaskedWrapper(envs, categorical_action_encoding=True)
+    return MaskedWrapper(WithoutEpisodes(envs), categorical_action_encoding=True)
 
 
 def network(inputs: int, outputs: int) -> nn.Module:

@@ -6,8 +6,8 @@ from ray.rllib.env.wrappers.pettingzoo_env import ParallelPettingZooEnv, Petting
 from ray.rllib.utils.pre_checks.env import check_multiagent_environments
 
 import ghostgames_env as gg
-from ecosystem_helpers import Referee, every_setting, example, printed_intervals
-from helpers import pettingzoo_module, sample
+from ecosystem_helpers import Referee, env_of, every_setting, example, printed_intervals
+from helpers import sample
 
 every_wrapper = pytest.mark.parametrize(
     ("wrapper", "api"), [(PettingZooEnv, "env"), (ParallelPettingZooEnv, "parallel_env")]
@@ -29,7 +29,8 @@ def test_the_example_learns_to_beat_random_without_a_cluster():
 @every_wrapper
 @pytest.mark.filterwarnings("ignore:.*illegal action")
 def test_conformance_and_whole_games(name, options, wrapper, api):
-    env = wrapper(getattr(pettingzoo_module(name), api)(**options))
+    env, options = env_of(name, api, options)
+    env = wrapper(env)
     check_multiagent_environments(env)
     referee, rng = Referee(name, options, seed=5), np.random.default_rng(0)
     agents = [f"player_{seat}" for seat in range(options["players"])]

@@ -5,7 +5,7 @@ from tensordict import TensorDict
 from torchrl.envs import GymEnv, MarlGroupMapType, PettingZooWrapper, check_env_specs
 
 import ghostgames_env as gg
-from ecosystem_helpers import Referee, every_setting, example, printed_intervals
+from ecosystem_helpers import Referee, env_of, every_setting, example, printed_intervals
 from helpers import GYM_IDS, every_game, pettingzoo_module
 
 pytestmark = pytest.mark.filterwarnings("ignore:PettingZoo in TorchRL is tested")
@@ -40,7 +40,8 @@ def test_whole_games_through_the_pettingzoo_wrapper(name, options, api):
         )
 
     torch.manual_seed(0)
-    env = wrapped(getattr(pettingzoo_module(name), api)(on_illegal="raise", **options))
+    env, options = env_of(name, api, options, on_illegal="raise")
+    env = wrapped(env)
     referee = Referee(name, options, seed=5)
     for seed in (5, None, None):
         start = env.reset(seed=seed)

@@ -5,7 +5,7 @@ import runpy
 import pytest
 
 import ghostgames_env as gg
-from helpers import ROOT, label, run_python
+from helpers import ROOT, label, pettingzoo_module, run_python
 
 # Casper has extra and forfeited turns. With a low `max_turns`, some of its seats never decide.
 SETTINGS = [
@@ -18,6 +18,12 @@ SETTINGS = [
 every_setting = pytest.mark.parametrize(
     ("name", "options"), SETTINGS, ids=[label(*entry) for entry in SETTINGS]
 )
+
+
+def env_of(name, api, options, **more):
+    """The Parallel API refuses `sight`, so it plays that setting in plain view."""
+    options = options | {"sight": None} if "sight" in options and api != "env" else options
+    return getattr(pettingzoo_module(name), api)(**options, **more), options
 
 
 def example(name):
