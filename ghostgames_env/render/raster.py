@@ -15,7 +15,9 @@ def _fonts() -> list[str]:
     """The DejaVu that comes with Matplotlib, and no copy of the system's."""
     from matplotlib import font_manager, get_data_path
 
-    faces = (font_manager.FontProperties(["DejaVu Sans"], weight=x) for x in ("normal", "bold"))
+    faces = (
+        font_manager.FontProperties(family="DejaVu Sans", weight=x) for x in ("normal", "bold")
+    )
     return [str(font_manager.findfont(face, directory=get_data_path())) for face in faces]
 
 

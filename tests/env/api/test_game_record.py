@@ -93,7 +93,7 @@ def test_a_stored_record_of_format_1_opens_also_as_windows_saves_it():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 3}, "its format is 3, but this ghostgames reads 1 to 2: upgrade"),
+        ({"format": 3}, "its format is 3, but this ghostgames reads 2: upgrade"),
         ({"game": "chess"}, "unknown game 'chess'"),
         ({"options": {"stesp": 3}}, "Did you mean 'steps'?"),
         ({"options": None}, "options must be a table"),

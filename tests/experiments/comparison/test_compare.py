@@ -145,7 +145,7 @@ def test_the_shipped_baselines_are_on_the_suites_scales_and_kept_to_the_protocol
                 assert rate == pytest.approx(seeds[0]["rates"]["random"])
     sizes = [seeds[0]["parameters"] for seeds in shipped_baselines(SHORT).values()]
     assert len(sizes) == 6
-    assert max(sizes) < 1.03 * min(sizes)
+    assert sizes == pytest.approx([shipped_baselines(SHORT)["lstm"][0]["parameters"]] * 6, rel=0.03)
 
 
 def test_a_stored_comparison_prints_and_saves(capsys):

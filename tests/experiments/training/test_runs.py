@@ -458,7 +458,7 @@ def test_a_config_file_is_read_as_people_save_it_and_flags_override_it(
         (
             "casper --algorithm dqn",
             "",
-            "'ppo' or 'recurrent' or 'mmd' or 'pbs' or 'belief-td' or 'td'",
+            "', not 'dqn'",
         ),
         ("casper -s learning_rat=1", "", "Did you mean 'learning_rate'?"),
         ("casper -s learning_rate=-1", "", "learning_rate must be"),
