@@ -59,7 +59,8 @@ function showThought() {
   if (!thought) parts.push(make("p", { className: "aside" }, who ? "It offered no probabilities and no belief." : "Go to one of their moves."));
   if (thought?.choices.length) parts.push(make("div", { id: "policy" }, ...thought.choices.map(choiceLine)));
   if (thought?.belief) {
-    const earlier = moments.findLast((moment, index) => index < number && moment.actor === actor)?.thought?.belief;
+    const hasRoomForTwo = thought.belief.columns.length <= 5;
+    const earlier = !hasRoomForTwo ? undefined : moments.findLast((moment, index) => index < number && moment.actor === actor)?.thought?.belief;
     const caption = earlier ? "Its belief at its move before → as it chose" : "Its belief as it chose";
     parts.push(make("div", { className: "beliefs" }, beliefTable(caption, thought.belief, earlier?.chances)));
   }
