@@ -126,8 +126,9 @@ def _with_parts(result: Result) -> list[Result]:
 
 
 def print_leaderboard(suites: Sequence[str]) -> None:
+    board = leaderboard()
     for name in dict.fromkeys(each for suite in suites for each in (*parts_of(suite), suite)):
-        rows = leaderboard()[name]
+        rows = board[name]
         print_text_table(leaderboard_table(name, rows))
         for note in training_notes(rows):
             say(note)

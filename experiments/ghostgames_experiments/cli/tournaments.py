@@ -153,7 +153,8 @@ def benchmark(agent: str | None, suites: Sequence[str], games: int | None, **whe
     elif (games, where["out"], where["jobs"], where["ray"]) != (None, None, 1, None):
         raise click.ClickException("name an AGENT; without one, there is only the leaderboard")
     elif where["as_json"]:
-        shown = {name: leaderboard()[name] for name in suite_names(suites or ALL_SUITES)}
+        board = leaderboard()
+        shown = {name: board[name] for name in suite_names(suites or ALL_SUITES)}
         click.echo(json.dumps({"format": 1, "suites": shown}, indent=2))
     else:
         report.print_leaderboard(suite_names(suites or ALL_SUITES))

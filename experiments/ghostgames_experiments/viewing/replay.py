@@ -123,8 +123,9 @@ def _lines(record: GameRecord, viewer: int, shown: range) -> Iterator[str]:
 
 
 def _scenes(record: GameRecord, viewer: int, shown: range) -> Iterator[Scene]:
+    tags = name_tags(record.agents)
     for step in islice(steps_of(record), shown.start, shown.stop):
-        if scene := frame_of(record.game, step, viewer, name_tags(record.agents)).scene:
+        if scene := frame_of(record.game, step, viewer, tags).scene:
             yield scene
 
 

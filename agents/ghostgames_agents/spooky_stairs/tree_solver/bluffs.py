@@ -83,9 +83,10 @@ def cost_of_honesty(game: Game, returns: Sequence[float], target: float) -> dict
     `returns` are the seats' when all is allowed.
     """
     form = folded(game)
+    described = [_describe(game, tree) for tree in form.seats]
 
     def cost(bluff: str, seat: int) -> float:
-        banned = {seat: _describe(game, form.seats[seat])[bluff].copy()}
+        banned = {seat: described[seat][bluff].copy()}
         honest = solve_tree(form, target, banned=banned).returns[seat]
         return gain_of(returns[seat] - honest, game.players)
 
