@@ -30,8 +30,10 @@ class Prospects(NamedTuple):
     waiters: Floats  # by decision and the waiter's type
 
 
-def look_ahead(networks: Networks, decisions: Decisions, policies: Floats) -> Prospects:
-    """If the onlooker expects `policies`."""
+def look_ahead(
+    networks: Networks, decisions: Decisions, policies: Floats, for_both: bool = True
+) -> Prospects:
+    """If the onlooker expects `policies`. Unless `for_both`, only the `worth` is of any use."""
     beliefs, rolls, legal = decisions
     expected = with_noise(policies, legal)
     # Until the end, each type's figures are scaled by its chance.
@@ -53,8 +55,9 @@ def look_ahead(networks: Networks, decisions: Decisions, policies: Floats) -> Pr
             shares = networks.values("waiters", trunk, after.waiters) * after.waiter_weights
             for way, share in zip(ways, np.hsplit(shares, len(ways)), strict=True):
                 worth[rows, :, actions + way] += share / expected[rows, :, actions + way].clip(1e-9)
-            shares = networks.values("movers", trunk, after.movers) * after.mover_weights
-            np.add.at(waiters, rows, shares)
+            if for_both:
+                shares = networks.values("movers", trunk, after.movers) * after.mover_weights
+                np.add.at(waiters, rows, shares)
 
     cells = beliefs["chances"].reshape(-1, PLACEMENT_COUNT) @ np.ones(PLACEMENT_COUNT, np.float32)
     pairs = cells.reshape(-1, SPLIT_TYPES, TYPES)[:, :TYPES]
