@@ -10,7 +10,7 @@ import click
 from filelock import FileLock
 
 from ghostgames_agents.networks.checkpoint import runs_in
-from ghostgames_env.engine import write_json
+from ghostgames_env.utils.files import write_json
 from ghostgames_experiments import train
 from ghostgames_experiments.benchmarks.exact import EXACT_PARTS, EXACT_SUITE
 from ghostgames_experiments.benchmarks.suites import BASELINES, game_of

@@ -11,10 +11,13 @@ from ghostgames_agents import best_response
 from ghostgames_agents.networks.checkpoint import RUN_FILE
 from ghostgames_agents.spooky_stairs.baselines.notepad import Notepad
 from ghostgames_env import Game, load
-from ghostgames_env.engine import MAX_PLAYERS, Floats, compiled, register_game
 from ghostgames_env.games.spooky_stairs import RULESET
 from ghostgames_env.games.spooky_stairs.board import StairsState
 from ghostgames_env.games.spooky_stairs.observation import BELIEF, observe
+from ghostgames_env.registry import register_game
+from ghostgames_env.simulation.jit.compiler import compiled
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS
+from ghostgames_env.utils.types import Floats
 from ghostgames_experiments import benchmark, match, train
 from ghostgames_experiments.benchmarks.suites import SUITES, parts_of
 from ghostgames_experiments.cli.options import PATH

@@ -12,7 +12,7 @@ from scipy.stats import norm
 from ghostgames_agents.networks.checkpoint import RUN_FILE, checkpoints_in_run
 from ghostgames_agents.networks.shipped import WEIGHTS
 from ghostgames_env import load
-from ghostgames_env.engine import write_atomically, write_json
+from ghostgames_env.utils.files import write_atomically, write_json
 from ghostgames_experiments import benchmark, exploit, match
 from ghostgames_experiments.benchmarks.exact import EXACT_SUITE
 from ghostgames_experiments.benchmarks.suites import (

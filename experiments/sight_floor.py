@@ -8,8 +8,8 @@ import numpy as np
 
 from ghostgames_agents.networks.checkpoint import RUN_FILE
 from ghostgames_agents.networks.shipped import WEIGHTS
-from ghostgames_env.engine import Ints, Structs
 from ghostgames_env.games.casper.board import FULL_SIGHT
+from ghostgames_env.utils.types import Ints, Structs
 from ghostgames_experiments import train
 from ghostgames_experiments.benchmarks.suites import SUITES, parts_of
 from ghostgames_experiments.cli.options import PATH

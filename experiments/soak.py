@@ -14,7 +14,9 @@ import click
 import numpy as np
 
 import ghostgames_env as gg
-from ghostgames_env.engine import PERFECT, Bools, Structs, states_in
+from ghostgames_env.api.batch import states_in
+from ghostgames_env.simulation.options import PERFECT
+from ghostgames_env.utils.types import Bools, Structs
 
 TABLES = 2048
 SAMPLE_STEPS = 20

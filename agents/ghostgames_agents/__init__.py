@@ -8,7 +8,7 @@ from ghostgames_agents.spooky_stairs.responses import best_response, exploitabil
 from ghostgames_agents.spooky_stairs.solver.best_response import BestResponse
 from ghostgames_agents.spooky_stairs.solver.perfect_play import Solution, solve
 from ghostgames_agents.text.agent import TextAgent
-from ghostgames_env.engine import load_agent as load
+from ghostgames_env.play.agent_loading import load_agent as load
 
 __all__ = [
     "BeliefTracker",

@@ -6,7 +6,9 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from ghostgames_env import Agent, Game, GameRecord, State
-from ghostgames_env.engine import Doubles, InputError, Structs, simulator_of, structs_of
+from ghostgames_env.simulation.simulator import simulator_of, structs_of
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Doubles, Structs
 
 # From states that wait for the dice, to (states, outcomes, players) chances of winning.
 # Several threads call it at once.

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from ghostgames_agents.networks.checkpoint import help_in
 from ghostgames_agents.training.algorithms import algorithms, setting_names
 from ghostgames_env import Game
-from ghostgames_env.engine import find_ruleset
+from ghostgames_env.simulation.ruleset import find_ruleset
 
 # The keys of a config file.
 Recipe: TypeAlias = dict[str, Any]

@@ -5,7 +5,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ghostgames_env.engine import RULESETS, InputError, checks, parse_value, read_bytes, user_path
+from ghostgames_env.simulation.ruleset import RULESETS
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import read_bytes, user_path
+from ghostgames_env.utils.key_values import parse_value
 
 MAX_CONFIG_BYTES = 1_000_000
 _NAMES = ("agents", "against", "evaluate_against", "start_from", "teacher")  # "2" may be a folder

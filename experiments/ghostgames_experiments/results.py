@@ -6,10 +6,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ghostgames_env.engine import (
-    InputError,
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import (
     atomic_file,
-    checks,
     require_unused,
     user_path,
     write_atomically,

@@ -9,10 +9,12 @@ from ghostgames_agents.analysis import Analyst, BeliefTable, DiceValues, labels_
 from ghostgames_agents.casper.spins import weigh_positions, weigh_spins
 from ghostgames_agents.casper.value import shipped_judge
 from ghostgames_env import State
-from ghostgames_env.engine import NOBODY, Doubles, simulator_of, structs_of
 from ghostgames_env.games.casper.board import DISCS, OWN_STAR, sides_between
 from ghostgames_env.games.casper.narration import disc_name
 from ghostgames_env.games.casper.observation import STRETCH
+from ghostgames_env.simulation.simulator import simulator_of, structs_of
+from ghostgames_env.simulation.state_struct import NOBODY
+from ghostgames_env.utils.types import Doubles
 
 _MOST_QUICK_GAMES = {2: 6000, 3: 1200, 4: 1200}
 

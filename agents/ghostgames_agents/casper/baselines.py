@@ -4,17 +4,12 @@ import numpy as np
 
 from ghostgames_agents.casper.search import HUNCH, best_spin, best_spins
 from ghostgames_env import Agent
-from ghostgames_env.engine import (
-    Bools,
-    CompiledPolicy,
-    Floats,
-    Int8s,
-    Ints,
-    Structs,
-    checked_rows,
-    inlined,
-)
 from ghostgames_env.games.casper.board import ACTIONS, DISCS, TRACK_LENGTH
+from ghostgames_env.play.agent import checked_rows
+from ghostgames_env.simulation.jit.compiler import inlined
+from ghostgames_env.simulation.jit.structs import Int8s
+from ghostgames_env.simulation.seating import CompiledPolicy
+from ghostgames_env.utils.types import Bools, Floats, Ints, Structs
 
 _NO_HUNCH = np.zeros(1, HUNCH)
 

@@ -23,26 +23,6 @@ from ghostgames_agents.casper.view import (
     zone_seen,
 )
 from ghostgames_env import Game
-from ghostgames_env.engine import (
-    DICE,
-    Bools,
-    Float32s,
-    Floats,
-    Int8s,
-    Ints,
-    Structs,
-    as_index,
-    as_int,
-    bit,
-    compiled,
-    inlined,
-    kernel,
-    local_structs,
-    local_zeros,
-    simulator_of,
-    slot_count,
-    struct_dtype,
-)
 from ghostgames_env.games.casper import observation as seen
 from ghostgames_env.games.casper.board import (
     BONUS_AMOUNT,
@@ -61,6 +41,14 @@ from ghostgames_env.games.casper.board import (
     square_of,
 )
 from ghostgames_env.games.casper.rules import apply_action
+from ghostgames_env.play.agent import slot_count
+from ghostgames_env.simulation.jit.bits import bit
+from ghostgames_env.simulation.jit.compiler import as_index, as_int, compiled, inlined, kernel
+from ghostgames_env.simulation.jit.local_arrays import local_structs, local_zeros
+from ghostgames_env.simulation.jit.structs import Float32s, Int8s, struct_dtype
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.simulation.state_struct import DICE
+from ghostgames_env.utils.types import Bools, Floats, Ints, Structs
 
 PLACES = HOME - START + 1
 # The model of a rival: it picks among its legal ways in proportion to these.

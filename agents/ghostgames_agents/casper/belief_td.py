@@ -21,19 +21,13 @@ from ghostgames_agents.training.loop import Task
 from ghostgames_agents.training.opponent_pool import among
 from ghostgames_agents.training.settings import setting
 from ghostgames_env import TERMINAL, Game, load
-from ghostgames_env.engine import (
-    ITSELF,
-    AgentLike,
-    Bools,
-    Doubles,
-    InputError,
-    Ints,
-    LearnerBatch,
-    Structs,
-    checks,
-    derive_seed,
-)
 from ghostgames_env.games.casper.options import MAX_SIGHT
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.play.learner import ITSELF, LearnerBatch
+from ghostgames_env.simulation.chance import derive_seed
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Bools, Doubles, Ints, Structs
 
 
 def _sights(name: str, value: object) -> tuple[int, ...]:

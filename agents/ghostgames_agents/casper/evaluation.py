@@ -16,21 +16,11 @@ from ghostgames_agents.casper.features import (
 )
 from ghostgames_agents.casper.search import CAPTOR_GAIN, WORTH
 from ghostgames_env import TERMINAL
-from ghostgames_env.engine import (
-    Doubles,
-    Floats,
-    Struct,
-    Structs,
-    as_index,
-    as_int,
-    compiled,
-    inlined,
-    load_vector,
-    rectified,
-    store_vector,
-    struct_dtype,
-)
 from ghostgames_env.games.casper.board import HOME, SIDES, START, CasperState
+from ghostgames_env.simulation.jit.compiler import as_index, as_int, compiled, inlined
+from ghostgames_env.simulation.jit.structs import struct_dtype
+from ghostgames_env.simulation.jit.vectors import load_vector, rectified, store_vector
+from ghostgames_env.utils.types import Doubles, Floats, Struct, Structs
 
 # Fixed, so that the compiler can unroll the loops.
 WIDE, NARROW = 64, 32

@@ -7,16 +7,6 @@ import numpy as np
 
 from ghostgames_agents.casper.belief import PLACES
 from ghostgames_agents.casper.search import REACH
-from ghostgames_env.engine import (
-    Struct,
-    as_index,
-    bit_if,
-    compiled,
-    has_bit,
-    inlined,
-    lowest_bit,
-    struct_dtype,
-)
 from ghostgames_env.games.casper.board import (
     DISCS,
     ENTRY_AMOUNT,
@@ -33,6 +23,10 @@ from ghostgames_env.games.casper.board import (
     square_of,
 )
 from ghostgames_env.games.casper.moves import discs_of, with_room_for
+from ghostgames_env.simulation.jit.bits import bit_if, has_bit, lowest_bit
+from ghostgames_env.simulation.jit.compiler import as_index, compiled, inlined
+from ghostgames_env.simulation.jit.structs import struct_dtype
+from ghostgames_env.utils.types import Struct
 
 # Each plane has one feature for each side and progress.
 PLANES = 4

@@ -7,22 +7,6 @@ import numpy as np
 
 from ghostgames_agents.casper.evaluation import SCRATCH, evaluate
 from ghostgames_env import TERMINAL, Game
-from ghostgames_env.engine import (
-    DICE,
-    MAX_PLAYERS,
-    Doubles,
-    Ints,
-    Struct,
-    Structs,
-    as_index,
-    as_int,
-    bit_if,
-    compiled,
-    inlined,
-    lowest_bit,
-    simulator_of,
-    struct_dtype,
-)
 from ghostgames_env.games.casper.board import (
     DISCS,
     MAX_BONUSES,
@@ -34,6 +18,12 @@ from ghostgames_env.games.casper.board import (
 from ghostgames_env.games.casper.moves import destination, discs_of, only, rivals_of
 from ghostgames_env.games.casper.plans import amount_of
 from ghostgames_env.games.casper.rules import apply_action, apply_chance
+from ghostgames_env.simulation.jit.bits import bit_if, lowest_bit
+from ghostgames_env.simulation.jit.compiler import as_index, as_int, compiled, inlined
+from ghostgames_env.simulation.jit.structs import struct_dtype
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.simulation.state_struct import DICE, MAX_PLAYERS
+from ghostgames_env.utils.types import Doubles, Ints, Struct, Structs
 
 MAX_DEPTH = 2
 MAX_WIDTH = 16

@@ -2,7 +2,6 @@
 
 from ghostgames_agents.casper.view import OBSERVER, is_seated, progress_seen, scaled, zone_seen
 from ghostgames_agents.text.narrator import Narrator, Turn, player_name, register_narrator
-from ghostgames_env.engine import Bools, Floats, simulator_of
 from ghostgames_env.games.casper import observation as seen
 from ghostgames_env.games.casper.board import (
     BONUS,
@@ -22,6 +21,8 @@ from ghostgames_env.games.casper.board import (
 )
 from ghostgames_env.games.casper.moves import destination
 from ghostgames_env.games.casper.plans import amount_of
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.utils.types import Bools, Floats
 
 # By seat and disc: its progress, or None if it is unseen.
 _Discs = list[list[int | None]]

@@ -16,26 +16,6 @@ from ghostgames_agents.networks.checkpoint import Checkpoint, opening, register_
 from ghostgames_agents.networks.inference import require_shapes
 from ghostgames_agents.networks.shipped import shipped_path
 from ghostgames_env import TERMINAL, Game
-from ghostgames_env.engine import (
-    MAX_PLAYERS,
-    TURN_LIMIT,
-    Bools,
-    Floats,
-    Ints,
-    Struct,
-    Structs,
-    as_index,
-    bit,
-    compiled,
-    has_bit,
-    inlined,
-    kernel,
-    local_structs,
-    lowest_bit,
-    set_of,
-    simulator_of,
-    struct_dtype,
-)
 from ghostgames_env.games.casper.board import (
     DISCS,
     HIGHEST_NUMBER,
@@ -46,6 +26,14 @@ from ghostgames_env.games.casper.board import (
     on_track,
 )
 from ghostgames_env.games.casper.observation import UNSEEN
+from ghostgames_env.simulation.jit.bits import bit, has_bit, lowest_bit, set_of
+from ghostgames_env.simulation.jit.compiler import as_index, compiled, inlined, kernel
+from ghostgames_env.simulation.jit.local_arrays import local_structs
+from ghostgames_env.simulation.jit.structs import struct_dtype
+from ghostgames_env.simulation.options import TURN_LIMIT
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS
+from ghostgames_env.utils.types import Bools, Floats, Ints, Struct, Structs
 
 SCOUT, MEMORYLESS_SCOUT = "casper-scout", "casper-memoryless-scout"
 _PRIZE_SCALE = 0.1  # from squares of progress to the size of the other features

@@ -8,27 +8,6 @@ import numpy as np
 
 from ghostgames_agents.casper.view import OBSERVER, rebuild
 from ghostgames_env import TERMINAL, Game
-from ghostgames_env.engine import (
-    MAX_PLAYERS,
-    Bools,
-    Floats,
-    Ints,
-    Struct,
-    Structs,
-    as_index,
-    as_int,
-    compiled,
-    count_bits,
-    inlined,
-    kernel,
-    local_structs,
-    local_zeros,
-    lowest_bit,
-    set_of,
-    simulator_of,
-    spread,
-    struct_dtype,
-)
 from ghostgames_env.games.casper.board import (
     DISCS,
     ENTRY_AMOUNT,
@@ -46,6 +25,14 @@ from ghostgames_env.games.casper.board import (
     square_of,
 )
 from ghostgames_env.games.casper.rules import apply_action
+from ghostgames_env.simulation.jit.bits import count_bits, lowest_bit, set_of
+from ghostgames_env.simulation.jit.compiler import as_index, as_int, compiled, inlined, kernel
+from ghostgames_env.simulation.jit.local_arrays import local_structs, local_zeros
+from ghostgames_env.simulation.jit.structs import struct_dtype
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS
+from ghostgames_env.simulation.threads import spread
+from ghostgames_env.utils.types import Bools, Floats, Ints, Struct, Structs
 
 # Moves looked ahead: any whole spin, and the first bonuses that it earns.
 _DEPTH = 7

@@ -10,21 +10,14 @@ from ghostgames_agents.casper.lookahead import (
 )
 from ghostgames_agents.casper.view import guess_unseen, rebuild, sight_of
 from ghostgames_env import Agent, Game
-from ghostgames_env.engine import (
-    TURN_LIMIT,
-    Bools,
-    Floats,
-    Ints,
-    Structs,
-    as_int,
-    checked_rows,
-    checks,
-    count_bits,
-    kernel,
-    set_of,
-    simulator_of,
-    spread,
-)
+from ghostgames_env.play.agent import checked_rows
+from ghostgames_env.simulation.jit.bits import count_bits, set_of
+from ghostgames_env.simulation.jit.compiler import as_int, kernel
+from ghostgames_env.simulation.options import TURN_LIMIT
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.simulation.threads import spread
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.types import Bools, Floats, Ints, Structs
 
 WIDTH = 3
 # Ways that the judge puts further behind than this chance of winning are not searched.

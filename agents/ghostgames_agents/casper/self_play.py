@@ -8,18 +8,12 @@ from ghostgames_agents.casper.evaluation import evaluate
 from ghostgames_agents.casper.features import LISTING, list_features
 from ghostgames_agents.casper.lookahead import Search, make_shortlist, new_search
 from ghostgames_env import TERMINAL, Game
-from ghostgames_env.engine import (
-    DRAW_FIRST_PLAYER,
-    MAX_PLAYERS,
-    Doubles,
-    Ints,
-    Structs,
-    as_int,
-    kernel,
-    simulator_of,
-    spread,
-)
 from ghostgames_env.games.casper.rules import apply_chance
+from ghostgames_env.simulation.jit.compiler import as_int, kernel
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.simulation.state_struct import DRAW_FIRST_PLAYER, MAX_PLAYERS
+from ghostgames_env.simulation.threads import spread
+from ghostgames_env.utils.types import Doubles, Ints, Structs
 
 _TABLES_BETWEEN_INTERRUPTS = 16
 

@@ -5,9 +5,11 @@ import numpy as np
 from ghostgames_agents.casper.evaluation import evaluate
 from ghostgames_agents.casper.lookahead import Search, make_shortlist, new_search
 from ghostgames_env import Game
-from ghostgames_env.engine import Doubles, Structs, as_int, kernel, spread
 from ghostgames_env.games.casper.board import HIGHEST_NUMBER, spin_numbers, spin_outcome
 from ghostgames_env.games.casper.rules import apply_chance
+from ghostgames_env.simulation.jit.compiler import as_int, kernel
+from ghostgames_env.simulation.threads import spread
+from ghostgames_env.utils.types import Doubles, Structs
 
 _ROWS_BETWEEN_INTERRUPTS = 1024
 

@@ -18,8 +18,11 @@ from ghostgames_agents.training.algorithms import register_algorithm
 from ghostgames_agents.training.loop import Task, Trainer
 from ghostgames_agents.training.settings import Settings, setting
 from ghostgames_env import TERMINAL, Game
-from ghostgames_env.engine import Doubles, InputError, Ints, Structs, checks, simulator_of
 from ghostgames_env.games.casper.board import SIDES
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Doubles, Ints, Structs
 
 _FIRST_SPREAD = {"wide_weight": 0.03, "narrow_weight": 0.15, "score_weight": 0.05}
 

@@ -7,21 +7,6 @@ from ghostgames_agents.casper.features import THREAT
 from ghostgames_agents.casper.search import HUNCH, WORTH, best_spins
 from ghostgames_agents.casper.view import zone_seen
 from ghostgames_env import Agent, Game
-from ghostgames_env.engine import (
-    Bools,
-    Floats,
-    Ints,
-    Struct,
-    Structs,
-    checked_rows,
-    checked_slots,
-    checks,
-    compiled,
-    kernel,
-    load_vector,
-    local_zeros,
-    store_vector,
-)
 from ghostgames_env.games.casper.board import (
     BONUS_AMOUNT,
     DISCS,
@@ -31,6 +16,12 @@ from ghostgames_env.games.casper.board import (
     square_of,
 )
 from ghostgames_env.games.casper.observation import LABEL_SHAPE, UNSEEN, stretch_of
+from ghostgames_env.play.agent import checked_rows, checked_slots
+from ghostgames_env.simulation.jit.compiler import compiled, kernel
+from ghostgames_env.simulation.jit.local_arrays import local_zeros
+from ghostgames_env.simulation.jit.vectors import load_vector, store_vector
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.types import Bools, Floats, Ints, Struct, Structs
 
 SQUARES = OWN_STAR + 1
 _STRETCHES = np.eye(LABEL_SHAPE[1], dtype=np.float32)[

@@ -9,7 +9,8 @@ from ghostgames_agents.networks.checkpoint import Checkpoint, opening, register_
 from ghostgames_agents.networks.inference import require_shapes
 from ghostgames_agents.networks.shipped import shipped_path
 from ghostgames_env import Game
-from ghostgames_env.engine import Structs, checks
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.types import Structs
 
 VALUE = "casper-value"
 

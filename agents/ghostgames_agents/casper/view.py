@@ -1,7 +1,6 @@
 """A Casper state rebuilt from one seat's observation, so that a search cannot cheat."""
 
 from ghostgames_env import Game
-from ghostgames_env.engine import Floats, as_int, await_action, compiled, inlined
 from ghostgames_env.games.casper import observation as seen
 from ghostgames_env.games.casper.board import (
     DISCS,
@@ -20,6 +19,9 @@ from ghostgames_env.games.casper.board import (
 )
 from ghostgames_env.games.casper.options import MAX_SIGHT
 from ghostgames_env.games.casper.plans import legal_actions
+from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined
+from ghostgames_env.simulation.state_struct import await_action
+from ghostgames_env.utils.types import Floats
 
 OBSERVER = 0
 

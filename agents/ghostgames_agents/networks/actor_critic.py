@@ -11,7 +11,8 @@ from torch import Tensor, nn
 from ghostgames_agents.networks.cell_check import new_cell
 from ghostgames_agents.networks.cell_names import cell_class
 from ghostgames_agents.networks.recurrence import run_cell, state_size
-from ghostgames_env.engine import InputError, checks
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
 
 MASKED = -1e8  # an illegal action's logit, as in sb3-contrib
 

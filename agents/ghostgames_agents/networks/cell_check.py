@@ -10,7 +10,9 @@ from torch import Tensor, nn
 from ghostgames_agents.networks.cell_names import SHIPPED
 from ghostgames_agents.networks.inference import Weights, require_shapes
 from ghostgames_agents.networks.recurrence import run_by_steps, run_cell, state_size, step
-from ghostgames_env.engine import Floats, InputError, checks
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Floats
 
 # By step and row: games start at the first step, at later ones, and not at all.
 _KEEPS = [[1, 1, 0], [1, 1, 1], [1, 0, 1], [1, 1, 0], [1, 1, 1]]

@@ -4,7 +4,9 @@ import re
 from pkgutil import resolve_name
 from typing import Any
 
-from ghostgames_env.engine import InputError, checks, require_extra
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.extras import require_extra
 
 MEMORYLESS = "memoryless"
 SHIPPED = {

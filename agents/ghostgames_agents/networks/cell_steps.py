@@ -7,7 +7,8 @@ last output, with the gates side by side. `d_x` is the gradient of the loss by `
 import numpy as np
 from numpy.polynomial import Polynomial
 
-from ghostgames_env.engine import Floats, as_index, inlined, kernel
+from ghostgames_env.simulation.jit.compiler import as_index, inlined, kernel
+from ghostgames_env.utils.types import Floats
 
 _ONE, _HALF = np.float32(1), np.float32(0.5)
 # From here on, tanh is 1 in float32.

@@ -20,16 +20,14 @@ from ghostgames_agents.networks.inference import DENSE, IN_CELL, NUMPY_CELLS, Ne
 from ghostgames_agents.networks.policy_agent import Policy, PolicyAgent, Stacked, checked_recall
 from ghostgames_agents.networks.seed_mixture import SeedMixture
 from ghostgames_env import Agent, Game
-from ghostgames_env.engine import (
-    RECALLS,
-    InputError,
-    checks,
-    find_ruleset,
-    is_path,
+from ghostgames_env.play.agent_loading import is_path, require_settings, split_path
+from ghostgames_env.simulation.options import RECALLS
+from ghostgames_env.simulation.ruleset import find_ruleset
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import (
     read_bytes,
     read_versioned_json,
-    require_settings,
-    split_path,
     stamp,
     user_path,
     write_atomically,

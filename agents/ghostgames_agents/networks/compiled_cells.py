@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
 from ghostgames_agents.networks import cell_steps
-from ghostgames_env.engine import InputError
+from ghostgames_env.utils.errors import InputError
 
 
 def can_compile(cell: Any, state: Tensor) -> bool:

@@ -7,7 +7,8 @@ from typing import TypeAlias
 import numpy as np
 
 from ghostgames_agents.networks.cell_names import cell_class
-from ghostgames_env.engine import Floats, InputError
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Floats
 
 Weights: TypeAlias = Mapping[str, Floats]
 Shapes: TypeAlias = Mapping[str, tuple[int, ...]]

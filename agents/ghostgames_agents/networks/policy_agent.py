@@ -6,20 +6,11 @@ import numpy as np
 from scipy.special import softmax
 
 from ghostgames_env import Agent, Game
-from ghostgames_env.engine import (
-    RECALL_BLOCK,
-    RECALLS,
-    Bools,
-    Doubles,
-    Floats,
-    InputError,
-    Ints,
-    PlayError,
-    checked_rows,
-    checked_slots,
-    checks,
-    slot_count,
-)
+from ghostgames_env.play.agent import checked_rows, checked_slots, slot_count
+from ghostgames_env.simulation.options import RECALL_BLOCK, RECALLS
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError, PlayError
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 
 class Policy(Protocol):

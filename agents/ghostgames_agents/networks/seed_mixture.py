@@ -5,17 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ghostgames_env import Agent, Game
-from ghostgames_env.engine import (
-    Bools,
-    Doubles,
-    Floats,
-    InputError,
-    Ints,
-    checked_rows,
-    checked_slots,
-    derive_seed,
-    slot_count,
-)
+from ghostgames_env.play.agent import checked_rows, checked_slots, slot_count
+from ghostgames_env.simulation.chance import derive_seed
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 
 class SeedMixture(Agent):

@@ -5,7 +5,8 @@ from pathlib import Path
 from ghostgames_agents.networks.checkpoint import opening
 from ghostgames_agents.networks.policy_agent import PolicyAgent
 from ghostgames_env import Game
-from ghostgames_env.engine import InputError, require_game, require_playable
+from ghostgames_env.play.agent import require_game, require_playable
+from ghostgames_env.utils.errors import InputError
 
 WEIGHTS = Path(__file__).parent / "weights"
 

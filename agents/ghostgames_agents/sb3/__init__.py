@@ -1,6 +1,6 @@
 """PPO with both action masks and memory, for Stable-Baselines3. Needs the [train] extra."""
 
-from ghostgames_env.engine import require_extra
+from ghostgames_env.utils.extras import require_extra
 
 require_extra("train")
 

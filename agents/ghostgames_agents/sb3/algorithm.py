@@ -20,7 +20,9 @@ from ghostgames_agents.sb3.chunks import ChunkedRollout, Chunks
 from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy, Unrolled, full_policy_kwargs
 from ghostgames_agents.training.ppo_loss import label_loss, normalised, ppo_terms, weighted_sum
 from ghostgames_env import Game
-from ghostgames_env.engine import InputError, checks, hides_own_actions
+from ghostgames_env.play.views import hides_own_actions
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
 
 LABELS = "labels"
 _USUAL_CHUNK = 32

@@ -20,7 +20,10 @@ from ghostgames_agents.sb3 import model_file, model_inputs
 from ghostgames_agents.sb3.model_inputs import Attributes, Normalized
 from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy, full_policy_kwargs
 from ghostgames_env import Game
-from ghostgames_env.engine import Floats, InputError, checks, user_path
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import user_path
+from ghostgames_env.utils.types import Floats
 
 _PADDINGS = ("zero", "reset")
 

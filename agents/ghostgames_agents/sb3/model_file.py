@@ -20,7 +20,8 @@ from torch import Tensor, nn
 from ghostgames_agents.networks.cell_names import is_import_path, trusted_class
 from ghostgames_agents.sb3.policy import MaskableRecurrentPolicy
 from ghostgames_env import load
-from ghostgames_env.engine import InputError, read_bytes
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import read_bytes
 
 _KEYS = (
     *("policy_class", "policy_kwargs", "observation_space", "action_space", "buffer_size"),

@@ -7,7 +7,9 @@ import numpy as np
 
 from ghostgames_agents.networks.policy_agent import Policy
 from ghostgames_env import Game, load
-from ghostgames_env.engine import STAMP, Bools, Floats, InputError, recall_shown_by
+from ghostgames_env.play.views import STAMP, recall_shown_by
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Bools, Floats
 
 Attributes = Mapping[str, Any]
 

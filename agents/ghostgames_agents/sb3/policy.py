@@ -20,7 +20,8 @@ from torch import Tensor, nn
 from ghostgames_agents.networks.actor_critic import RecurrentBody, Shape
 from ghostgames_agents.networks.cell_names import trust_cell
 from ghostgames_agents.sb3.categorical import QuickCategorical
-from ghostgames_env.engine import InputError, checks
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
 
 Array: TypeAlias = NDArray[Any]
 _MAX_WIDTH = 100_000

@@ -6,18 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ghostgames_env import Agent, Game
-from ghostgames_env.engine import (
-    Bools,
-    Doubles,
-    Floats,
-    Ints,
-    checked_rows,
-    checked_slots,
-    checks,
-    slot_count,
-)
 from ghostgames_env.games.shell_game.observation import LAYOUT
 from ghostgames_env.games.shell_game.rules import LANES, MAX_SWAPS, WAIT
+from ghostgames_env.play.agent import checked_rows, checked_slots, slot_count
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 
 class Follower(Agent):

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ghostgames_agents.text.narrator import Narrator, Turn, register_narrator
-from ghostgames_env.engine import Bools, Floats
 from ghostgames_env.games.shell_game.rules import LANES, WAIT
 from ghostgames_env.games.shell_game.text import LETTERS
+from ghostgames_env.utils.types import Bools, Floats
 
 
 class ShellNarrator(Narrator):

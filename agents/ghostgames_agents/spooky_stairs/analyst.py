@@ -27,10 +27,14 @@ from ghostgames_agents.spooky_stairs.solver.turn_limit import is_turn_limit_remo
 from ghostgames_agents.spooky_stairs.solver.value_function import ValueFunction
 from ghostgames_agents.spooky_stairs.tree_solver.size import require_small
 from ghostgames_env import Game, GameRecord, State, load
-from ghostgames_env.engine import Doubles, InputError, Structs, art, checks, structs_of
 from ghostgames_env.games.spooky_stairs.board import FEINT, MOVE, is_lined_up, kind_of
 from ghostgames_env.games.spooky_stairs.narration import NEUTRAL_LETTER
 from ghostgames_env.games.spooky_stairs.observation import NEUTRAL
+from ghostgames_env.render import art
+from ghostgames_env.simulation.simulator import structs_of
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Doubles, Structs
 
 _MOST_QUICK_STEPS = 30
 _CONVINCED = 0.5

@@ -6,8 +6,11 @@ import numpy as np
 
 from ghostgames_agents.spooky_stairs.beliefs.events import KINDS
 from ghostgames_env import Game
-from ghostgames_env.engine import AgentLike, AgentRunner, Ints, StateBatch
 from ghostgames_env.games.spooky_stairs.board import FEINT, SWAP
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.play.agent_runner import AgentRunner
+from ghostgames_env.simulation.state_batch import StateBatch
+from ghostgames_env.utils.types import Ints
 
 _MOST_GAMES = 100_000
 

@@ -5,9 +5,10 @@ import numpy as np
 from ghostgames_agents.spooky_stairs.beliefs import events as seen
 from ghostgames_agents.spooky_stairs.beliefs.events import NONE, SELF, Board, LogEntry
 from ghostgames_agents.text.narrator import Narrator, Turn, player_name, register_narrator
-from ghostgames_env.engine import Bools, Floats, Ints, art
 from ghostgames_env.games.spooky_stairs.board import COVER, FEINT, GHOST, MOVE, SWAP, SWAP_DISKS
 from ghostgames_env.games.spooky_stairs.observation import HANDLED, NEUTRAL
+from ghostgames_env.render import art
+from ghostgames_env.utils.types import Bools, Floats, Ints
 
 # By kind: as a move that is offered, and as one that was played.
 _PHRASES = {

@@ -10,7 +10,10 @@ from ghostgames_agents.spooky_stairs.tree_solver.best_response import TreeRespon
 from ghostgames_agents.spooky_stairs.tree_solver.size import has_secrets
 from ghostgames_agents.spooky_stairs.tree_solver.treeplex import gain_of
 from ghostgames_env import Game
-from ghostgames_env.engine import AgentLike, InputError, Progress, checks
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.progress import Progress
 
 
 def best_response(

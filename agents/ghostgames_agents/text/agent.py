@@ -13,17 +13,13 @@ from ghostgames_agents.text import prompts
 from ghostgames_agents.text.narrator import Turn, narrator_for
 from ghostgames_agents.text.replies import Replies, digest
 from ghostgames_env import Agent, Game
-from ghostgames_env.engine import (
-    Bools,
-    Floats,
-    InputError,
-    Ints,
-    checked_rows,
-    checks,
-    fresh_seed,
-    hides_own_actions,
-    user_path,
-)
+from ghostgames_env.play.agent import checked_rows
+from ghostgames_env.play.views import hides_own_actions
+from ghostgames_env.simulation.chance import fresh_seed
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import user_path
+from ghostgames_env.utils.types import Bools, Floats, Ints
 
 MAX_CONCURRENCY = 1024
 

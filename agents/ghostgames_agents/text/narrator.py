@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ghostgames_env import Game
-from ghostgames_env.engine import Bools, Floats
+from ghostgames_env.utils.types import Bools, Floats
 
 
 class Turn(NamedTuple):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 
 from ghostgames_agents.text.narrator import Narrator
-from ghostgames_env.engine import find_ruleset
+from ghostgames_env.simulation.ruleset import find_ruleset
 
 MOST_NOTES = 1000  # characters
 

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ghostgames_agents.text.prompts import as_first_worded
-from ghostgames_env.engine import InputError, checks, read_versioned_json, write_json
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import read_versioned_json, write_json
 
 REPLY_FORMAT = 2  # in format 1, an empty reply may stand for a failure of the client
 

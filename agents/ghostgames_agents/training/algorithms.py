@@ -6,7 +6,9 @@ from importlib.metadata import entry_points
 from typing import TYPE_CHECKING, Any
 
 from ghostgames_agents.training.settings import Settings
-from ghostgames_env.engine import InputError, checks, require_extra
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.extras import require_extra
 
 if TYPE_CHECKING:
     from ghostgames_agents.training.loop import Trainer

@@ -14,7 +14,10 @@ from ghostgames_agents.networks.checkpoint import Checkpoint
 from ghostgames_agents.training.optimizers import WIDEST_FOR_SOAP, new_optimizer
 from ghostgames_agents.training.settings import Settings
 from ghostgames_env import Game
-from ghostgames_env.engine import AgentLike, Ints, PlayError, checks
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import PlayError
+from ghostgames_env.utils.types import Ints
 
 OwnSettings = TypeVar("OwnSettings", bound=Settings)
 

@@ -13,8 +13,9 @@ from ghostgames_agents.training.loop import Task
 from ghostgames_agents.training.opponent_pool import PolicyTrainer
 from ghostgames_agents.training.optimizers import require_room
 from ghostgames_agents.training.settings import PoolSettings
-from ghostgames_env.engine import AgentLike, IllegalActionError, InputError
+from ghostgames_env.play.agent_loading import AgentLike
 from ghostgames_env.sb3 import make_vec_env
+from ghostgames_env.utils.errors import IllegalActionError, InputError
 
 _PASSED_ON = "n_steps batch_size n_epochs gamma gae_lambda clip_range ent_coef vf_coef"
 _RECENT_GAMES = 2000

@@ -12,7 +12,8 @@ from ghostgames_agents.networks.checkpoint import Checkpoint
 from ghostgames_agents.training.loop import Task, Trainer
 from ghostgames_agents.training.settings import PolicySettings, PoolSettings
 from ghostgames_env import Agent, Game
-from ghostgames_env.engine import AgentLike, Floats
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.utils.types import Floats
 
 OwnSettings = TypeVar("OwnSettings", bound=PolicySettings)
 

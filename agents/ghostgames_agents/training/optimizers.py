@@ -9,7 +9,8 @@ from torch import nn
 
 from ghostgames_agents.training.muon import Muon
 from ghostgames_agents.training.settings import Settings
-from ghostgames_env.engine import InputError, checks
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
 
 # SOAP is Adam in the gradients' principal axes, which cost the square of a layer's width to find.
 WIDEST_FOR_SOAP = 2048  # enough for stacked frames

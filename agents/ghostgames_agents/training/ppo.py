@@ -37,15 +37,13 @@ from ghostgames_agents.training.settings import (
 )
 from ghostgames_agents.training.shard import Shard
 from ghostgames_env import Game
-from ghostgames_env.engine import (
-    AgentLike,
-    InputError,
-    Ints,
-    checks,
-    derive_seed,
-    hides_own_actions,
-    simulator_of,
-)
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.play.views import hides_own_actions
+from ghostgames_env.simulation.chance import derive_seed
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Ints
 
 _LEAST_SHARD = 64  # with fewer tables, a thread costs more than it saves
 # A checkpoint's names for the weights of torch's GRU and LSTM.

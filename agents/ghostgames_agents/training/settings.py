@@ -7,7 +7,8 @@ from typing import Any, ClassVar, TypeVar
 
 from ghostgames_agents.networks.checkpoint import MAX_FRAMES, MAX_WIDTH
 from ghostgames_env import Game
-from ghostgames_env.engine import InputError, checks
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
 
 Value = TypeVar("Value")
 MAX_STEPS = 10**12

@@ -9,7 +9,7 @@ from torch import Tensor
 from ghostgames_agents.training.loop import Task
 from ghostgames_agents.training.opponent_pool import among
 from ghostgames_agents.training.teacher import Teacher
-from ghostgames_env.engine import ITSELF, LearnerBatch
+from ghostgames_env.play.learner import ITSELF, LearnerBatch
 
 GPU = "cuda"  # the kind of device that can play games
 

@@ -3,15 +3,13 @@
 import numpy as np
 
 from ghostgames_env import load
-from ghostgames_env.engine import (
-    AgentHandle,
-    AgentLike,
-    InputError,
-    Ints,
-    LearnerBatch,
-    checks,
-    hides_own_actions,
-)
+from ghostgames_env.play.agent_handle import AgentHandle
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.play.learner import LearnerBatch
+from ghostgames_env.play.views import hides_own_actions
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Ints
 
 
 class Teacher:

@@ -9,15 +9,12 @@ from typing import Any
 from ghostgames_agents.analysis import analyst_for
 from ghostgames_agents.networks.checkpoint import seeds_of, trained_game
 from ghostgames_env import load
-from ghostgames_env.engine import (
-    AgentLike,
-    InputError,
-    Progress,
-    checks,
-    derive_seed,
-    name_of,
-    stamp,
-)
+from ghostgames_env.play.agent_loading import AgentLike, name_of
+from ghostgames_env.simulation.chance import derive_seed
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import stamp
+from ghostgames_env.utils.progress import Progress
 from ghostgames_experiments.benchmarks.exact import ExactSuite, is_exact
 from ghostgames_experiments.benchmarks.seeds import SeedsBenchmark
 from ghostgames_experiments.benchmarks.suites import (

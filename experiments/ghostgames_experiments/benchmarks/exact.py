@@ -9,14 +9,9 @@ from typing import Any
 
 from ghostgames_agents import exploitability
 from ghostgames_env import Game, load
-from ghostgames_env.engine import (
-    AgentLike,
-    GhostGamesError,
-    InputError,
-    read_versioned_json,
-    stamp,
-    write_json,
-)
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.utils.errors import GhostGamesError, InputError
+from ghostgames_env.utils.files import read_versioned_json, stamp, write_json
 from ghostgames_experiments.benchmarks.views import entered
 from ghostgames_experiments.matches.entrants import Entrant, global_randomness
 from ghostgames_experiments.workers.pool import Workers

@@ -7,7 +7,8 @@ from pathlib import Path
 from statistics import fmean, variance
 from typing import Any
 
-from ghostgames_env.engine import Progress, user_path, write_json
+from ghostgames_env.utils.files import user_path, write_json
+from ghostgames_env.utils.progress import Progress
 from ghostgames_experiments.benchmarks.suites import headline
 from ghostgames_experiments.matches.intervals import as_share, mean_interval
 from ghostgames_experiments.tournaments.competition import Competition

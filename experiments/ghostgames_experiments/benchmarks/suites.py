@@ -7,7 +7,10 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from ghostgames_env import Game, load
-from ghostgames_env.engine import InputError, checks, options_unlike, read_versioned_json
+from ghostgames_env.play.agent_handle import options_unlike
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import read_versioned_json
 from ghostgames_experiments.benchmarks.exact import (
     EXACT_PARTS,
     EXACT_SUITE,

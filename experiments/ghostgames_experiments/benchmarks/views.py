@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from ghostgames_env import Game, load
-from ghostgames_env.engine import AgentLike, InputError
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.utils.errors import InputError
 from ghostgames_experiments.matches.entrants import Entrant
 
 NARROWEST_FIRST = ("rivals_only", "none", "perfect")

@@ -29,7 +29,7 @@ class _Commands(click.Group):
         except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
             raise  # click's own to handle
         except Exception as error:
-            from ghostgames_env.engine import GhostGamesError
+            from ghostgames_env.utils.errors import GhostGamesError
 
             if isinstance(error, GhostGamesError | OSError):
                 raise click.ClickException(str(error)) from error
@@ -55,7 +55,7 @@ def main(modules: Sequence[str]) -> None:
     New here? Run `ghostgames demo`, or `ghostgames match spooky_stairs greedy random`.
     """
     for module in modules:
-        from ghostgames_env.engine import import_users_module
+        from ghostgames_env.play.agent_loading import import_users_module
 
         import_users_module(module)
 

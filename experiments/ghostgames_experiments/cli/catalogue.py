@@ -7,7 +7,9 @@ from importlib.metadata import EntryPoint
 from typing import Any
 
 from ghostgames_agents.training.algorithms import algorithms
-from ghostgames_env.engine import RULESETS, missing_from, named_agents, settings_of
+from ghostgames_env.play.agent_loading import named_agents, settings_of
+from ghostgames_env.simulation.ruleset import RULESETS
+from ghostgames_env.utils.extras import missing_from
 from ghostgames_experiments.reporting.tables import TextTable
 from ghostgames_experiments.reporting.terminal import (
     print_table,

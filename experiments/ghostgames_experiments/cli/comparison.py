@@ -13,7 +13,7 @@ from ghostgames_experiments.cli.output import show_and_save
 
 def _named(text: str) -> tuple[str, str]:
     """A name, a folder and its settings may each hold a "=", so go by the folder that exists."""
-    from ghostgames_env.engine import split_path
+    from ghostgames_env.play.agent_loading import split_path
 
     readings = [(str(split_path(text)[0]), text)]
     readings += [(text[:n], text[n + 1 :]) for n, letter in enumerate(text[:-1]) if letter == "="]

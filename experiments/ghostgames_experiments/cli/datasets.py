@@ -43,7 +43,7 @@ def dataset(
     \b
       ghostgames dataset spooky_stairs optimal forgetful --games 2000 --out stairs.parquet
     """
-    from ghostgames_env.engine import find_ruleset
+    from ghostgames_env.simulation.ruleset import find_ruleset
     from ghostgames_experiments.datasets.writing import dataset
     from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
     from ghostgames_experiments.matches.match import seats_for

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ghostgames_agents.training.settings import MAX_STEPS
 from ghostgames_env import load
-from ghostgames_env.engine import checks
+from ghostgames_env.utils import checks
 from ghostgames_experiments.matches.match import MAX_GAMES, match
 from ghostgames_experiments.reporting import terminal
 from ghostgames_experiments.reporting.estimate import cell

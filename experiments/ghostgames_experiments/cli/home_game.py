@@ -7,7 +7,9 @@ import click
 
 from ghostgames_agents.networks.checkpoint import trained_game
 from ghostgames_env import Game
-from ghostgames_env.engine import checks, find_ruleset, is_path, named_agents
+from ghostgames_env.play.agent_loading import is_path, named_agents
+from ghostgames_env.simulation.ruleset import find_ruleset
+from ghostgames_env.utils import checks
 from ghostgames_experiments.cli.options import load_game
 
 

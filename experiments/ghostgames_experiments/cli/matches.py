@@ -53,7 +53,7 @@ def match(
     """
     with without_garbage_collection():
         from ghostgames_agents.analysis import analyst_for
-        from ghostgames_env.engine import find_ruleset
+        from ghostgames_env.simulation.ruleset import find_ruleset
         from ghostgames_experiments.matches.match import match, seats_for
 
     loaded = load_game(game, options, **seats_for(find_ruleset(game), agents))

@@ -90,7 +90,8 @@ def worker_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def parse_options(items: Sequence[str]) -> dict[str, Any]:
-    from ghostgames_env.engine import RULESETS, parse_settings
+    from ghostgames_env.simulation.ruleset import RULESETS
+    from ghostgames_env.utils.key_values import parse_settings
 
     options = parse_settings("option", items)
     for option in (option for ruleset in RULESETS.values() for option in ruleset.options):
@@ -106,7 +107,7 @@ def parse_options(items: Sequence[str]) -> dict[str, Any]:
 def load_game(name: str, items: Sequence[str], players: int = 2, **defaults: Any) -> "Game":
     """`players` and `defaults` hold unless the user's options, or the game, say otherwise."""
     from ghostgames_env import Game
-    from ghostgames_env.engine import find_ruleset
+    from ghostgames_env.simulation.ruleset import find_ruleset
 
     ruleset = find_ruleset(name)
     return Game(ruleset, ruleset.expand(ruleset.seats(players), defaults, parse_options(items)))

@@ -36,7 +36,7 @@ def show_and_save(
     work: Callable[..., Mapping[str, Any]], name: str, out: Path | None, as_json: bool
 ) -> None:
     """`work` takes `progress`. Without `out`, the folder is named after `name`."""
-    from ghostgames_env.engine import require_unused
+    from ghostgames_env.utils.files import require_unused
     from ghostgames_experiments.results import save_result
 
     if out is not None:

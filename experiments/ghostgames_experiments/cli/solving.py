@@ -80,7 +80,7 @@ def exploit(
       ghostgames exploit greedy -o steps=6 --exact
       ghostgames exploit bluffer -o preset=tiny --exact --responder shipped
     """
-    from ghostgames_env.engine import parse_settings
+    from ghostgames_env.utils.key_values import parse_settings
     from ghostgames_experiments.cli.home_game import game_for
     from ghostgames_experiments.studies.exploit import measure
 

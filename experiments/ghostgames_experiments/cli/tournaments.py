@@ -95,7 +95,7 @@ def tournament(
     with without_garbage_collection():
         from ghostgames_agents.analysis import analyst_for
         from ghostgames_env import Game
-        from ghostgames_env.engine import find_ruleset
+        from ghostgames_env.simulation.ruleset import find_ruleset
         from ghostgames_experiments.tournaments.config import read_config
         from ghostgames_experiments.tournaments.tournament import Tournament
 

@@ -101,7 +101,7 @@ def train(
       ghostgames train --out runs/mine --resume --steps 2000000
     """
     from ghostgames_agents.networks.checkpoint import checkpoints_in_run, runs_in
-    from ghostgames_env.engine import parse_settings
+    from ghostgames_env.utils.key_values import parse_settings
     from ghostgames_experiments.reporting.terminal import say
     from ghostgames_experiments.training.config import checked_keys, merged, read_config
     from ghostgames_experiments.training.function import train_in
@@ -130,7 +130,7 @@ def train(
 def _tell_how_to_resume(out: Path) -> None:
     from ghostgames_agents.networks.cell_names import is_import_path
     from ghostgames_agents.networks.checkpoint import runs_in
-    from ghostgames_env.engine import names_code
+    from ghostgames_env.play.agent_loading import names_code
     from ghostgames_experiments.training.folder import RunFolder
 
     config = RunFolder([*runs_in(out), out][0]).read_config()

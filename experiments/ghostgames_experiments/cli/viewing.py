@@ -38,7 +38,7 @@ def replay(
       ghostgames match spooky_stairs forgetful optimal --record 0 --out runs/one
       ghostgames replay runs/one/game-0.json --out game.html
     """
-    from ghostgames_env.engine import parse_value
+    from ghostgames_env.utils.key_values import parse_value
     from ghostgames_experiments.viewing.replay import replay
 
     span = range(moves[0], moves[-1] + 1) if moves else None
@@ -81,7 +81,8 @@ def play(
       ghostgames play casper --against value heuristic heuristic
       ghostgames play shell_game -o swaps=5
     """
-    from ghostgames_env.engine import find_ruleset, fresh_seed
+    from ghostgames_env.simulation.chance import fresh_seed
+    from ghostgames_env.simulation.ruleset import find_ruleset
     from ghostgames_experiments.viewing.server import open_server
     from ghostgames_experiments.viewing.session import Session
 

@@ -7,15 +7,11 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
-from ghostgames_env.engine import (
-    InputError,
-    Progress,
-    checks,
-    load_agent,
-    require_unused,
-    stamp,
-    user_path,
-)
+from ghostgames_env.play.agent_loading import load_agent
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import require_unused, stamp, user_path
+from ghostgames_env.utils.progress import Progress
 from ghostgames_experiments.benchmarks.benchmark import MAX_GAMES
 from ghostgames_experiments.benchmarks.exact import is_exact
 from ghostgames_experiments.benchmarks.suites import (

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 from ghostgames_agents.networks.checkpoint import RUN_FILE, opening, runs_in
 from ghostgames_env import Game
-from ghostgames_env.engine import InputError, PlayError, options_unlike, split_path
+from ghostgames_env.play.agent_handle import options_unlike
+from ghostgames_env.play.agent_loading import split_path
+from ghostgames_env.utils.errors import InputError, PlayError
 from ghostgames_experiments.benchmarks.benchmark import Benchmark
 from ghostgames_experiments.benchmarks.exact import is_exact
 from ghostgames_experiments.benchmarks.suites import SUITES, game_of

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from ghostgames_env import Game
-from ghostgames_env.engine import Bools, Floats, Ints, Structs
+from ghostgames_env.utils.types import Bools, Floats, Ints, Structs
 
 Arrays = dict[str, NDArray[Any]]
 

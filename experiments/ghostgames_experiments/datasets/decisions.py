@@ -9,7 +9,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ghostgames_env import Game
-from ghostgames_env.engine import ActionLog, AgentLike, Ints, StateBatch
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.simulation.state_batch import ActionLog, StateBatch
+from ghostgames_env.utils.types import Ints
 from ghostgames_experiments.datasets.columns import (
     COMMON,
     TRUTH,

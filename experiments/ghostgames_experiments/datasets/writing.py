@@ -11,17 +11,13 @@ from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from ghostgames_env import Game
-from ghostgames_env.engine import (
-    AgentHandle,
-    AgentLike,
-    InputError,
-    Progress,
-    atomic_file,
-    checks,
-    require_extra,
-    stamp,
-    user_path,
-)
+from ghostgames_env.play.agent_handle import AgentHandle
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.extras import require_extra
+from ghostgames_env.utils.files import atomic_file, stamp, user_path
+from ghostgames_env.utils.progress import Progress
 from ghostgames_experiments.datasets.columns import Arrays, Column
 from ghostgames_experiments.datasets.decisions import MatchDecisions
 from ghostgames_experiments.matches.invalid_replies import counting_invalid_replies

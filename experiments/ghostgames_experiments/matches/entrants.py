@@ -14,17 +14,17 @@ import cloudpickle
 import numpy as np
 
 from ghostgames_env import Agent, Game
-from ghostgames_env.engine import (
+from ghostgames_env.play.agent_handle import marks_of
+from ghostgames_env.play.agent_loading import (
     AgentLike,
-    InputError,
     is_read_from_a_file,
     load_agent,
-    marks_of,
     name_of,
     named_agents,
     names_code,
-    recall_of,
 )
+from ghostgames_env.play.views import recall_of
+from ghostgames_env.utils.errors import InputError
 from ghostgames_experiments.workers.pool import PACKAGES, Workers
 
 

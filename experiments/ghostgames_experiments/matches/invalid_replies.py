@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ghostgames_env.engine import AgentHandle, checks
+from ghostgames_env.play.agent_handle import AgentHandle
+from ghostgames_env.utils import checks
 
 
 @contextmanager

@@ -13,7 +13,11 @@ import numpy as np
 
 from ghostgames_agents.analysis import DiceValues, analyst_for
 from ghostgames_env import Game
-from ghostgames_env.engine import DICE, Doubles, Ints, SteppedBatch, Structs, checks, simulator_of
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.simulation.state_batch import SteppedBatch
+from ghostgames_env.simulation.state_struct import DICE
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.types import Doubles, Ints, Structs
 
 _THROWS_PER_TASK = 1024
 # Enough to keep the threads busy, and few enough that Ctrl-C need not wait.

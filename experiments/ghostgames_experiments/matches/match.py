@@ -6,18 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from ghostgames_env import Game
-from ghostgames_env.engine import (
-    MAX_PLAYERS,
-    AgentLike,
-    InputError,
-    Progress,
-    Ruleset,
-    checks,
-    find_ruleset,
-    require_unused,
-    stamp,
-    user_path,
-)
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.simulation.ruleset import Ruleset, find_ruleset
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import require_unused, stamp, user_path
+from ghostgames_env.utils.progress import Progress
 from ghostgames_experiments.matches.luck import measures_luck
 from ghostgames_experiments.matches.rounds import Rounds, checked_record, require_folder
 from ghostgames_experiments.matches.tally import Tally

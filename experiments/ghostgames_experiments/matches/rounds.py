@@ -8,18 +8,15 @@ import numpy as np
 
 from ghostgames_agents.analysis import analyst_for
 from ghostgames_env import Game, GameRecord
-from ghostgames_env.engine import (
-    ActionLog,
-    AgentHandle,
-    AgentLike,
-    AgentRunner,
-    InputError,
-    Ints,
-    StateBatch,
-    checks,
-    derive_seed,
-    record_of,
-)
+from ghostgames_env.api.action_log import record_of
+from ghostgames_env.play.agent_handle import AgentHandle
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.play.agent_runner import AgentRunner
+from ghostgames_env.simulation.chance import derive_seed
+from ghostgames_env.simulation.state_batch import ActionLog, StateBatch
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Ints
 from ghostgames_experiments.matches.invalid_replies import counting_invalid_replies
 from ghostgames_experiments.matches.luck import LuckBatch
 from ghostgames_experiments.matches.schedule import GAMES_PER_ROUND, Schedule

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import numpy as np
 
-from ghostgames_env.engine import Ints
+from ghostgames_env.utils.types import Ints
 
 # Games played side by side: a multiple of every block size. Agents are seeded anew each round.
 GAMES_PER_ROUND = 4800

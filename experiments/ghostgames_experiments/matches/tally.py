@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ghostgames_env.engine import Doubles, Ints, checks
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.types import Doubles, Ints
 from ghostgames_experiments.matches.intervals import as_share, win_rate_interval
 
 # Block b counts towards group b % GROUPS. Matches with one seed share dice only within a group,

@@ -10,7 +10,9 @@ from zlib import crc32
 from rich.cells import cell_len
 
 from ghostgames_env import Game
-from ghostgames_env.engine import Options, hides_own_actions, simulator_of
+from ghostgames_env.play.views import hides_own_actions
+from ghostgames_env.simulation.options import Options
+from ghostgames_env.simulation.simulator import simulator_of
 
 _MARKS = {"help": "helped", "trained_under": "other options"}
 _WIDEST = 36

@@ -10,16 +10,13 @@ from typing import Any
 import psutil
 
 from ghostgames_env import Game, load
-from ghostgames_env.engine import (
-    InputError,
-    Progress,
-    checks,
-    missing_from,
-    require_extra,
-    simulator_of,
-    stamp,
-    thread_count,
-)
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.simulation.threads import thread_count
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.extras import missing_from, require_extra
+from ghostgames_env.utils.files import stamp
+from ghostgames_env.utils.progress import Progress
 from ghostgames_experiments.speed import own_work, peers, scaling, start_up
 from ghostgames_experiments.speed.timing import PLAYERS, TABLES, Recipe, Row, rates_of, spread_of
 

@@ -9,7 +9,8 @@ import torch
 from ghostgames_agents.training.loop import Task
 from ghostgames_agents.training.ppo import PPOTrainer, RecurrentSettings
 from ghostgames_env import Game
-from ghostgames_env.engine import InputError, require_extra
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.extras import require_extra
 from ghostgames_experiments.speed import learning, peers
 from ghostgames_experiments.speed.own_work import STEPS_PER_BURST, batch_work, mixed_batch
 from ghostgames_experiments.speed.timing import Burst, Recipe, Work, timed

@@ -8,7 +8,8 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from ghostgames_env.engine import Doubles, Progress
+from ghostgames_env.utils.progress import Progress
+from ghostgames_env.utils.types import Doubles
 
 PLAYERS = 4
 TABLES = 1024

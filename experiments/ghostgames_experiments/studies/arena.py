@@ -9,26 +9,18 @@ import numpy as np
 
 from ghostgames_agents.spooky_stairs.beliefs.own_actions import own_entries_shown
 from ghostgames_env import Agent, Game
-from ghostgames_env.engine import (
-    AgentHandle,
-    AgentLike,
-    AgentRunner,
-    Bools,
-    Doubles,
-    Floats,
-    InputError,
-    Ints,
-    Progress,
-    StateBatch,
-    Structs,
-    UnknownPastWarning,
-    checks,
-    derive_seed,
-    name_of,
-    require_game,
-    simulator_of,
-    stamp,
-)
+from ghostgames_env.play.agent import require_game
+from ghostgames_env.play.agent_handle import AgentHandle
+from ghostgames_env.play.agent_loading import AgentLike, name_of
+from ghostgames_env.play.agent_runner import AgentRunner
+from ghostgames_env.simulation.chance import derive_seed
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.simulation.state_batch import StateBatch
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError, UnknownPastWarning
+from ghostgames_env.utils.files import stamp
+from ghostgames_env.utils.progress import Progress
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 from ghostgames_experiments.matches.invalid_replies import counting_invalid_replies
 from ghostgames_experiments.matches.schedule import GAMES_PER_ROUND
 

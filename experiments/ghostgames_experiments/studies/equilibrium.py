@@ -6,7 +6,9 @@ from typing import Any
 from ghostgames_agents import solve
 from ghostgames_agents.spooky_stairs.tree_solver.equilibrium import solve_equilibrium
 from ghostgames_env import Game
-from ghostgames_env.engine import InputError, Progress, stamp
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import stamp
+from ghostgames_env.utils.progress import Progress
 from ghostgames_experiments.reporting.terminal import print_table, say
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ghostgames_env.engine import Doubles, Ints
+from ghostgames_env.utils.types import Doubles, Ints
 from ghostgames_experiments.matches.intervals import bounded_mean_interval, win_rate_interval
 from ghostgames_experiments.reporting.estimate import Estimate, estimate
 

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ghostgames_env.engine import Progress, user_path
+from ghostgames_env.utils.files import user_path
+from ghostgames_env.utils.progress import Progress
 from ghostgames_experiments.results import write_result
 from ghostgames_experiments.tournaments.folder import (
     RESULTS,

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ghostgames_env.engine import InputError, checks
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
 from ghostgames_experiments.config_files import read_toml, require_in_place
 
 _KEYS = ("game", "agents", "games", "seed", "luck", "options")

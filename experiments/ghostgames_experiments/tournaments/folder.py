@@ -11,11 +11,11 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ghostgames_env import load
-from ghostgames_env.engine import (
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import (
     DRAFTS,
     LOCK,
-    InputError,
-    checks,
     locked,
     read_versioned_json,
     require_unused,

@@ -13,7 +13,9 @@ from threadpoolctl import threadpool_limits
 
 from ghostgames_agents.analysis import analyst_for
 from ghostgames_env import Game
-from ghostgames_env.engine import GhostGamesError, derive_seed, simulator_of
+from ghostgames_env.simulation.chance import derive_seed
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.utils.errors import GhostGamesError
 from ghostgames_experiments.matches.entrants import Entrant, global_randomness
 from ghostgames_experiments.matches.match import LUCK_THREADS
 from ghostgames_experiments.matches.rounds import Played, Rounds

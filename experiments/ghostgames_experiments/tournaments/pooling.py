@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ghostgames_env.engine import Doubles, Ints
+from ghostgames_env.utils.types import Doubles, Ints
 from ghostgames_experiments.matches.intervals import as_share, mean_interval, win_rate_interval
 from ghostgames_experiments.matches.tally import GROUPS
 from ghostgames_experiments.reporting.estimate import estimate

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ghostgames_env import load
-from ghostgames_env.engine import InputError
+from ghostgames_env.utils.errors import InputError
 from ghostgames_experiments.reporting.estimate import best_rate
 from ghostgames_experiments.reporting.labels import label_notes
 from ghostgames_experiments.reporting.pages import render_page

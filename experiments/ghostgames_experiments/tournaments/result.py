@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ghostgames_env.engine import stamp
+from ghostgames_env.utils.files import stamp
 from ghostgames_experiments.tournaments.playing import Contest
 from ghostgames_experiments.tournaments.standings import Standings
 

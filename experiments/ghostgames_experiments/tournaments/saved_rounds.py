@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ghostgames_env.engine import InputError, read_versioned_json, stamp, write_atomically
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import read_versioned_json, stamp, write_atomically
 from ghostgames_experiments.matches.rounds import Played
 from ghostgames_experiments.matches.tally import Tally
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ghostgames_env.engine import Doubles
+from ghostgames_env.utils.types import Doubles
 from ghostgames_experiments.matches.intervals import unseen_share
 from ghostgames_experiments.matches.tally import Tally
 from ghostgames_experiments.reporting.estimate import Estimate, estimate

@@ -8,7 +8,11 @@ from typing import Any, TypeAlias
 
 from ghostgames_agents.analysis import analyst_for
 from ghostgames_env import Game, load
-from ghostgames_env.engine import AgentLike, InputError, Progress, checks, find_ruleset, name_of
+from ghostgames_env.play.agent_loading import AgentLike, name_of
+from ghostgames_env.simulation.ruleset import find_ruleset
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.progress import Progress
 from ghostgames_experiments.matches.entrants import Entrant
 from ghostgames_experiments.matches.luck import measures_luck
 from ghostgames_experiments.matches.match import MAX_GAMES

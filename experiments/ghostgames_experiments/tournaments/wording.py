@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ghostgames_env.engine import Voice
+from ghostgames_env.render.voice import Voice
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.reporting.estimate import (
     best_rate,

@@ -19,14 +19,12 @@ from ghostgames_agents.training.settings import (
     setting,
 )
 from ghostgames_env import Game
-from ghostgames_env.engine import (
-    MAX_THREADS,
-    InputError,
-    checks,
-    find_ruleset,
-    simulator_of,
-    user_path,
-)
+from ghostgames_env.simulation.ruleset import find_ruleset
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.simulation.threads import MAX_THREADS
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import user_path
 from ghostgames_experiments.config_files import read_toml, require_in_place
 from ghostgames_experiments.matches.match import MAX_GAMES
 from ghostgames_experiments.training.protocol import PROTOCOLS

@@ -25,17 +25,16 @@ from ghostgames_agents.networks.checkpoint import (
     path_in_run,
     runs_in,
 )
-from ghostgames_env.engine import (
+from ghostgames_env.play.agent_loading import is_path, with_paths_replaced
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import (
     DRAFTS,
     LOCK,
-    InputError,
-    checks,
-    is_path,
     locked,
     read_bytes,
     require_unused,
     user_path,
-    with_paths_replaced,
     write_atomically,
     write_json,
 )

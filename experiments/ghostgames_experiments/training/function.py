@@ -8,7 +8,11 @@ from typing import Any
 
 from ghostgames_agents.networks.checkpoint import runs_in
 from ghostgames_env import Game
-from ghostgames_env.engine import InputError, as_game, checks, require_extra, user_path
+from ghostgames_env.api.game import as_game
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.extras import require_extra
+from ghostgames_env.utils.files import user_path
 from ghostgames_experiments.reporting.terminal import say
 from ghostgames_experiments.training.config import RunConfig, checked_keys, merged, read_config
 from ghostgames_experiments.training.history import Row, Watch, read_run

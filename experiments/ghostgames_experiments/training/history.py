@@ -8,7 +8,9 @@ from typing import Any, TypeAlias
 
 from ghostgames_agents.networks.checkpoint import RUN_FILE, help_in, runs_in
 from ghostgames_env import Game
-from ghostgames_env.engine import InputError, read_versioned_json, simulator_of
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import read_versioned_json
 from ghostgames_experiments.matches.intervals import rate_over_seeds
 
 RUN_FORMAT = 2  # 1 had no stages

@@ -12,7 +12,7 @@ from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from ghostgames_env.engine import atomic_file, write_atomically
+from ghostgames_env.utils.files import atomic_file, write_atomically
 from ghostgames_experiments.training.curves import draw_curves
 from ghostgames_experiments.training.history import PROGRESS_CSV, Row, names_in
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from ghostgames_agents.networks.checkpoint import help_in
 from ghostgames_agents.training.settings import PoolSettings
-from ghostgames_env.engine import checks, simulator_of
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.utils import checks
 from ghostgames_experiments.matches.intervals import rate_over_seeds
 from ghostgames_experiments.reporting.estimate import cell
 from ghostgames_experiments.reporting.labels import help_mark

@@ -13,7 +13,8 @@ from ray.util.queue import Empty, Queue
 
 from ghostgames_agents.networks.checkpoint import IN_A_RUN
 from ghostgames_env import Game
-from ghostgames_env.engine import named_agents, write_atomically
+from ghostgames_env.play.agent_loading import named_agents
+from ghostgames_env.utils.files import write_atomically
 from ghostgames_experiments.matches.entrants import Entrant
 from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.folder import STATE, RunFolder

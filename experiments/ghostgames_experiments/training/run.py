@@ -21,14 +21,9 @@ from ghostgames_agents.networks.checkpoint import Checkpoint, help_in
 from ghostgames_agents.training.algorithms import algorithms
 from ghostgames_agents.training.loop import Task, Trainer
 from ghostgames_agents.training.optimizers import usable_device
-from ghostgames_env.engine import (
-    AgentLike,
-    InputError,
-    PlayError,
-    derive_seed,
-    load_agent,
-    names_code,
-)
+from ghostgames_env.play.agent_loading import AgentLike, load_agent, names_code
+from ghostgames_env.simulation.chance import derive_seed
+from ghostgames_env.utils.errors import InputError, PlayError
 from ghostgames_experiments.matches.entrants import global_randomness
 from ghostgames_experiments.matches.match import match
 from ghostgames_experiments.training.config import RunConfig

@@ -11,7 +11,10 @@ from typing import Any, NamedTuple
 from ghostgames_agents.networks.checkpoint import SEED, runs_in
 from ghostgames_agents.training.algorithms import algorithms, register_algorithm
 from ghostgames_env import Game
-from ghostgames_env.engine import DRAFTS, LOCK, InputError, Progress, checks, require_unused
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import DRAFTS, LOCK, require_unused
+from ghostgames_env.utils.progress import Progress
 from ghostgames_experiments.training.config import RunConfig
 from ghostgames_experiments.training.folder import RunFolder
 from ghostgames_experiments.training.run import check_new_run, resume_run

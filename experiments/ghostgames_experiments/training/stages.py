@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 from ghostgames_agents.training.algorithms import settings_for
 from ghostgames_agents.training.settings import Settings
 from ghostgames_env import Game
-from ghostgames_env.engine import InputError, checks, simulator_of
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
 
 MAX_AGENTS = 20
 

@@ -11,7 +11,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
 from ghostgames_agents.networks.cell_check import as_real
-from ghostgames_env.engine import InputError, write_atomically
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import write_atomically
 
 FORMAT = 1
 _TENSOR, _COMPLEX = "__tensor__", "__complex__"

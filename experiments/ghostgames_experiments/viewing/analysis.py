@@ -5,7 +5,10 @@ from typing import Any, NamedTuple
 
 from ghostgames_agents.analysis import Analyst, analyst_for
 from ghostgames_env import GameRecord, State
-from ghostgames_env.engine import Move, StateStruct, states_along, structs_of
+from ghostgames_env.api.game_record import states_along
+from ghostgames_env.render.scene import Move
+from ghostgames_env.simulation.simulator import structs_of
+from ghostgames_env.simulation.state_struct import StateStruct
 
 FORFEIT = "forfeit"
 MOST_ANALYSED = 20_000  # moves

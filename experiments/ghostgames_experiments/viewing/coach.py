@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 from ghostgames_agents.analysis import analyst_for
 from ghostgames_env import Game, GameRecord
-from ghostgames_env.engine import X_RAY, Piece, Voice, art, simulator_of, structs_of
+from ghostgames_env.render import art
+from ghostgames_env.render.scene import X_RAY, Piece
+from ghostgames_env.render.voice import Voice
+from ghostgames_env.simulation.simulator import simulator_of, structs_of
 from ghostgames_experiments.viewing.analysis import FORFEIT, Mistake, Moment
 from ghostgames_experiments.viewing.frames import introduced
 

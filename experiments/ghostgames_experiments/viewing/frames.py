@@ -4,20 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ghostgames_env import Game, GameRecord
-from ghostgames_env.engine import (
-    NOBODY,
-    TERMINAL,
-    X_RAY,
-    Move,
-    Piece,
-    Scene,
-    StateStruct,
-    Voice,
-    art,
-    simulator_of,
-    states_along,
-    structs_of,
-)
+from ghostgames_env.api.game_record import states_along
+from ghostgames_env.render import art
+from ghostgames_env.render.scene import X_RAY, Move, Piece, Scene
+from ghostgames_env.render.voice import Voice
+from ghostgames_env.simulation.simulator import simulator_of, structs_of
+from ghostgames_env.simulation.state_struct import NOBODY, TERMINAL, StateStruct
 from ghostgames_experiments.reporting.labels import short_labels
 
 

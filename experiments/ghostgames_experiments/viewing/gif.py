@@ -5,7 +5,8 @@ from typing import BinaryIO
 
 from PIL import Image
 
-from ghostgames_env.engine import Scene, to_image
+from ghostgames_env.render.raster import to_image
+from ghostgames_env.render.scene import Scene
 
 _STILL_MS, _MOVING_MS, _LAST_MS = 500, 80, 2500
 _IN_BETWEEN = 8

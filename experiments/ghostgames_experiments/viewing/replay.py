@@ -7,22 +7,12 @@ from pathlib import Path
 
 from ghostgames_agents.analysis import analyst_for
 from ghostgames_env import Game, GameRecord
-from ghostgames_env.engine import (
-    NOBODY,
-    WIDTH,
-    X_RAY,
-    InputError,
-    Scene,
-    View,
-    atomic_file,
-    checks,
-    name_of_viewer,
-    simulator_of,
-    structs_of,
-    user_path,
-    viewer_of,
-    write_atomically,
-)
+from ghostgames_env.render.scene import WIDTH, X_RAY, Scene, View, name_of_viewer, viewer_of
+from ghostgames_env.simulation.simulator import simulator_of, structs_of
+from ghostgames_env.simulation.state_struct import NOBODY
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.files import atomic_file, user_path, write_atomically
 from ghostgames_experiments.viewing.analysis import MOST_ANALYSED, analyse
 from ghostgames_experiments.viewing.coach import remark_on, verdicts
 from ghostgames_experiments.viewing.frames import (

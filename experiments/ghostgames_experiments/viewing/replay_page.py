@@ -7,15 +7,11 @@ import numpy as np
 
 from ghostgames_agents.analysis import analyst_for, labels_of
 from ghostgames_env import Game, GameRecord, State
-from ghostgames_env.engine import (
-    NOBODY,
-    X_RAY,
-    InputError,
-    name_of_viewer,
-    simulator_of,
-    states_along,
-    structs_of,
-)
+from ghostgames_env.api.game_record import states_along
+from ghostgames_env.render.scene import X_RAY, name_of_viewer
+from ghostgames_env.simulation.simulator import simulator_of, structs_of
+from ghostgames_env.simulation.state_struct import NOBODY
+from ghostgames_env.utils.errors import InputError
 from ghostgames_experiments.reporting.pages import render_page
 from ghostgames_experiments.viewing.analysis import FORFEIT, MOST_ANALYSED, Moment, analyse
 from ghostgames_experiments.viewing.coach import better_move_drawn, remark_on, verdicts

@@ -12,7 +12,9 @@ from flask.typing import ResponseReturnValue
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from ghostgames_env import GameRecord, load
-from ghostgames_env.engine import X_RAY, GhostGamesError, InputError, simulator_of
+from ghostgames_env.render.scene import X_RAY
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.utils.errors import GhostGamesError, InputError
 from ghostgames_experiments.reporting.labels import short_labels
 from ghostgames_experiments.reporting.pages import render_page
 from ghostgames_experiments.viewing.replay_page import replay_page

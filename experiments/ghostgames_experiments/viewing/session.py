@@ -7,22 +7,17 @@ from typing import Any
 import numpy as np
 
 from ghostgames_env import TERMINAL, Game, GameRecord
-from ghostgames_env.engine import (
-    NOBODY,
-    OUTSIDER,
-    AgentLike,
-    AgentRunner,
-    GhostGamesError,
-    InputError,
-    StateBatch,
-    StateStruct,
-    checks,
-    derive_seed,
-    name_of,
-    record_of,
-    require_unused,
-    simulator_of,
-)
+from ghostgames_env.api.action_log import record_of
+from ghostgames_env.play.agent_loading import AgentLike, name_of
+from ghostgames_env.play.agent_runner import AgentRunner
+from ghostgames_env.simulation.chance import derive_seed
+from ghostgames_env.simulation.seating import OUTSIDER
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.simulation.state_batch import StateBatch
+from ghostgames_env.simulation.state_struct import NOBODY, StateStruct
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import GhostGamesError, InputError
+from ghostgames_env.utils.files import require_unused
 from ghostgames_experiments.viewing.frames import (
     Album,
     Frame,

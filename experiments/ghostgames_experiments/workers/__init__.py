@@ -2,7 +2,9 @@
 
 from contextlib import closing
 
-from ghostgames_env.engine import InputError, checks, require_extra
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.extras import require_extra
 from ghostgames_experiments.workers.cluster import Cluster, host_and_port
 from ghostgames_experiments.workers.pool import Workers
 from ghostgames_experiments.workers.processes import Processes

@@ -7,7 +7,8 @@ from concurrent.futures import Future
 from typing import Any
 from urllib.parse import urlsplit
 
-from ghostgames_env.engine import InputError, PlayError, checks
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError, PlayError
 from ghostgames_experiments.workers.pool import WorkerPool
 from ghostgames_experiments.workers.release import SAME_INSTALL, execute_if_alike, release
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import cloudpickle
 
-from ghostgames_env.engine import GhostGamesError, PlayError
+from ghostgames_env.utils.errors import GhostGamesError, PlayError
 
 Key = TypeVar("Key", bound=Hashable)
 Result = TypeVar("Result")

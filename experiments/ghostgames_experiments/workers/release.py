@@ -9,7 +9,7 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from ghostgames_env.engine import PlayError
+from ghostgames_env.utils.errors import PlayError
 from ghostgames_experiments.workers.pool import PACKAGES, execute
 
 SAME_INSTALL = "every node needs this ghostgames, its extras and the agents' libraries installed"

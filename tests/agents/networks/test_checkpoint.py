@@ -9,7 +9,7 @@ from safetensors.numpy import load_file, save
 import ghostgames_env as gg
 from ghostgames_agents import load
 from ghostgames_agents.networks.policy_agent import PolicyAgent
-from ghostgames_env.engine import PlayError
+from ghostgames_env.utils.errors import PlayError
 from ghostgames_env.utils.files import write_atomically
 from helpers import ROOT, command, plain_match
 

@@ -18,7 +18,8 @@ from ghostgames_agents.text.prompts import (
     question,
 )
 from ghostgames_agents.text.replies import Replies
-from ghostgames_env.engine import AgentHandle, InputError, PlayError
+from ghostgames_env.engine import AgentHandle, InputError
+from ghostgames_env.utils.errors import PlayError
 from ghostgames_experiments import dataset
 from helpers import ROOT, every_game, plain_match
 from scripted_models import Listener, first_move, legal_moves, rambler

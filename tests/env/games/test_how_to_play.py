@@ -3,7 +3,7 @@
 import pytest
 
 import ghostgames_env as gg
-from ghostgames_env.engine import find_ruleset
+from ghostgames_env.simulation.ruleset import find_ruleset
 
 
 def rules(name, **options):

@@ -8,7 +8,7 @@ import pytest
 
 import ghostgames_env as gg
 from ghostgames_agents import load
-from ghostgames_env.engine import is_path, is_read_from_a_file
+from ghostgames_env.play.agent_loading import is_path, is_read_from_a_file
 from helpers import ROOT, command
 
 GAME = gg.load("spooky_stairs", players=2)

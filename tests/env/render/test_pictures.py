@@ -12,9 +12,10 @@ import pytest
 from pettingzoo.test import render_test
 
 import ghostgames_env as gg
-from ghostgames_env.engine import Move, find_ruleset, structs_of
+from ghostgames_env.engine import Move, structs_of
 from ghostgames_env.render.art import COLOURS
 from ghostgames_env.render.scene import document, pieces_at
+from ghostgames_env.simulation.ruleset import find_ruleset
 from helpers import GYM_IDS, every_game, every_option_set, pettingzoo_module, played, walk
 from spooky_helpers import ALL, FEINT, GHOST, SWAP, at, stairs
 

@@ -11,7 +11,8 @@ from polars.testing import assert_frame_equal
 
 import ghostgames_env as gg
 from ghostgames_agents import solve
-from ghostgames_env.engine import InputError, PlayError
+from ghostgames_env.engine import InputError
+from ghostgames_env.utils.errors import PlayError
 from ghostgames_experiments import dataset, study_bluffing, study_memory
 from ghostgames_experiments.datasets import columns, decisions
 from ghostgames_experiments.matches import schedule

@@ -9,7 +9,8 @@ from PIL import Image
 
 import ghostgames_env as gg
 from casper_helpers import S, spun
-from ghostgames_env.engine import Text, find_ruleset
+from ghostgames_env.engine import Text
+from ghostgames_env.simulation.ruleset import find_ruleset
 from ghostgames_experiments import replay
 from helpers import (
     command,

@@ -5,8 +5,8 @@ import numpy as np
 from ghostgames_agents.spooky_stairs.beliefs import events, inference
 from ghostgames_agents.spooky_stairs.beliefs.events import KINDS, SELF
 from ghostgames_env import Game
-from ghostgames_env.engine import Bools, Doubles, Floats, Ints
 from ghostgames_env.games.spooky_stairs.board import COVER, FEINT, SWAP
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 # Steps' worth of reaching the top: enough to decide the race.
 _ARRIVAL = 40

@@ -20,17 +20,10 @@ from ghostgames_agents.spooky_stairs.beliefs.inference import CREDULOUS, READER,
 from ghostgames_agents.spooky_stairs.beliefs.joining import warn_of_hidden_figures
 from ghostgames_agents.spooky_stairs.beliefs.own_actions import OwnActions
 from ghostgames_env import Agent, Game
-from ghostgames_env.engine import (
-    Bools,
-    Doubles,
-    Floats,
-    Ints,
-    checked_rows,
-    checked_slots,
-    checks,
-    slot_count,
-)
 from ghostgames_env.games.spooky_stairs.board import LANES, LINE_UP_COUNT, MOVE
+from ghostgames_env.play.agent import checked_rows, checked_slots, slot_count
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 
 class _Rivals(NamedTuple):

@@ -11,23 +11,6 @@ from ghostgames_agents.spooky_stairs.beliefs.line_up import (
     which,
 )
 from ghostgames_env import Game
-from ghostgames_env.engine import (
-    MAX_PLAYERS,
-    Bools,
-    CompiledPolicy,
-    Floats,
-    Ints,
-    Structs,
-    as_int,
-    bit,
-    checks,
-    compiled,
-    count_bits,
-    inlined,
-    kernel,
-    lowest_bit,
-    set_of,
-)
 from ghostgames_env.games.spooky_stairs import observation as seen
 from ghostgames_env.games.spooky_stairs.board import (
     COVER,
@@ -39,6 +22,12 @@ from ghostgames_env.games.spooky_stairs.board import (
     operand_of,
     pair_of,
 )
+from ghostgames_env.simulation.jit.bits import bit, count_bits, lowest_bit, set_of
+from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined, kernel
+from ghostgames_env.simulation.seating import CompiledPolicy
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.types import Bools, Floats, Ints, Structs
 
 _SELF = 0
 

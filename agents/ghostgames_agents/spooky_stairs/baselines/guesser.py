@@ -6,9 +6,10 @@ from ghostgames_agents.spooky_stairs.beliefs import events
 from ghostgames_agents.spooky_stairs.beliefs.events import SELF
 from ghostgames_agents.spooky_stairs.beliefs.inference import PAIR_NUMBER
 from ghostgames_env import Agent
-from ghostgames_env.engine import Bools, Floats, Ints, checked_rows
 from ghostgames_env.games.spooky_stairs.board import COVER, LANES, MOVE, PAIR_COUNT, PAIRS, SWAP
 from ghostgames_env.games.spooky_stairs.observation import HANDLED
+from ghostgames_env.play.agent import checked_rows
+from ghostgames_env.utils.types import Bools, Floats, Ints
 
 # Ghosts go by rank here, from 0 for the highest. Each row is a rival's action, and gives votes for
 # moving each of the four ghosts and for swapping each of the six pairs. The columns are for two

@@ -7,7 +7,8 @@ from ghostgames_agents.spooky_stairs.beliefs.inference import CREDULOUS, READER,
 from ghostgames_agents.spooky_stairs.beliefs.joining import warn_of_hidden_figures
 from ghostgames_agents.spooky_stairs.beliefs.tracker import BeliefTracker
 from ghostgames_env import Agent, Game
-from ghostgames_env.engine import Bools, Doubles, Floats, Ints, checked_rows
+from ghostgames_env.play.agent import checked_rows
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 
 class _Honest(Agent):

@@ -5,9 +5,10 @@ import numpy as np
 from ghostgames_agents.spooky_stairs.beliefs import events
 from ghostgames_agents.spooky_stairs.beliefs.events import SELF
 from ghostgames_env import Agent
-from ghostgames_env.engine import Bools, Floats, Ints, checked_rows
 from ghostgames_env.games.spooky_stairs.board import COVER, LANES, MOVE, PAIRS, SWAP
 from ghostgames_env.games.spooky_stairs.observation import HANDLED
+from ghostgames_env.play.agent import checked_rows
+from ghostgames_env.utils.types import Bools, Floats, Ints
 
 
 class Notepad(Agent):

@@ -11,7 +11,8 @@ from ghostgames_agents.spooky_stairs.beliefs.joining import warn_of_hidden_figur
 from ghostgames_agents.spooky_stairs.beliefs.own_actions import OwnActions
 from ghostgames_agents.spooky_stairs.public_belief.agent import PublicBeliefAgent
 from ghostgames_env import Game
-from ghostgames_env.engine import Bools, Doubles, Floats, Ints, checked_observations, checked_slots
+from ghostgames_env.play.agent import checked_observations, checked_slots
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 
 class _ShippedPolicy(PolicyAgent):

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ghostgames_env.engine import Bools, Doubles, Floats, Ints
 from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
     COVER,
@@ -23,6 +22,7 @@ from ghostgames_env.games.spooky_stairs.board import (
     operand_of,
 )
 from ghostgames_env.games.spooky_stairs.observation import HANDLED, LAYOUT, NEUTRAL
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 NONE = -1
 SELF = 0

@@ -12,7 +12,6 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
     codes_in,
 )
 from ghostgames_agents.spooky_stairs.beliefs.joining import recalled_colours
-from ghostgames_env.engine import Bools, Doubles, Floats, Ints, as_int, compiled, kernel
 from ghostgames_env.games.spooky_stairs.beliefs import (
     SWAPPED,
     normalise,
@@ -31,6 +30,8 @@ from ghostgames_env.games.spooky_stairs.board import (
     SWAP,
 )
 from ghostgames_env.games.spooky_stairs.observation import HANDLED
+from ghostgames_env.simulation.jit.compiler import as_int, compiled, kernel
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 # [colour, line-up]: its lane. [lane, colour, line-up]: whether it is there.
 LANE_OF = np.argsort(LINE_UPS, axis=1).T

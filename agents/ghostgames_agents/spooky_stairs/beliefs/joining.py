@@ -5,8 +5,9 @@ import warnings
 import numpy as np
 
 from ghostgames_agents.spooky_stairs.beliefs.events import block
-from ghostgames_env.engine import Bools, Floats, UnknownPastWarning
 from ghostgames_env.games.spooky_stairs.observation import NEUTRAL
+from ghostgames_env.utils.errors import UnknownPastWarning
+from ghostgames_env.utils.types import Bools, Floats
 
 
 def recalled_colours(observation: Floats) -> Floats:

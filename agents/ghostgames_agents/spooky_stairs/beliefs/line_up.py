@@ -7,24 +7,14 @@ from ghostgames_agents.spooky_stairs.beliefs.events import by_owner
 from ghostgames_agents.spooky_stairs.beliefs.joining import recalled_colours, warn_of_hidden_figures
 from ghostgames_agents.spooky_stairs.beliefs.own_actions import OwnActions
 from ghostgames_env import Agent, Game
-from ghostgames_env.engine import (
-    MAX_PLAYERS,
-    RECALL_BLOCK,
-    Bools,
-    Doubles,
-    Floats,
-    Ints,
-    checked_rows,
-    checked_slots,
-    compiled,
-    has_bit,
-    inlined,
-    kernel,
-    set_of,
-    slot_count,
-)
 from ghostgames_env.games.spooky_stairs import observation as seen
 from ghostgames_env.games.spooky_stairs.board import COVER, LANES, LINE_UPS, LOG_LENGTH, SWAP
+from ghostgames_env.play.agent import checked_rows, checked_slots, slot_count
+from ghostgames_env.simulation.jit.bits import has_bit, set_of
+from ghostgames_env.simulation.jit.compiler import compiled, inlined, kernel
+from ghostgames_env.simulation.options import RECALL_BLOCK
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 # By lane, the colour code that an agent takes to be there.
 Codes = NDArray[np.int8]

@@ -7,25 +7,6 @@ from typing import Annotated
 import numpy as np
 
 from ghostgames_env import Game
-from ghostgames_env.engine import (
-    MAX_PLAYERS,
-    RECALLS,
-    RIVALS_ONLY,
-    Bools,
-    Flag,
-    Float64s,
-    Floats,
-    InputError,
-    Int8,
-    Int8s,
-    Ints,
-    Structs,
-    compiled,
-    inlined,
-    kernel,
-    slot_count,
-    struct_dtype,
-)
 from ghostgames_env.games.spooky_stairs import observation as seen
 from ghostgames_env.games.spooky_stairs.board import (
     COVER,
@@ -39,6 +20,13 @@ from ghostgames_env.games.spooky_stairs.board import (
     operand_of,
     pair_of,
 )
+from ghostgames_env.play.agent import slot_count
+from ghostgames_env.simulation.jit.compiler import compiled, inlined, kernel
+from ghostgames_env.simulation.jit.structs import Flag, Float64s, Int8, Int8s, struct_dtype
+from ghostgames_env.simulation.options import RECALLS, RIVALS_ONLY
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Bools, Floats, Ints, Structs
 
 UNTOLD = -1
 # For each block of the log: where it starts, and the width of its rows.

@@ -7,20 +7,12 @@ from ghostgames_agents.spooky_stairs.beliefs.events import board_seen, by_owner,
 from ghostgames_agents.spooky_stairs.beliefs.inference import Model
 from ghostgames_agents.spooky_stairs.beliefs.own_actions import UNTOLD, OwnActions
 from ghostgames_env import Game
-from ghostgames_env.engine import (
-    MAX_PLAYERS,
-    Bools,
-    Doubles,
-    Floats,
-    InputError,
-    Ints,
-    checked_observations,
-    checked_slots,
-    checks,
-    require_game,
-    slot_count,
-)
 from ghostgames_env.games.spooky_stairs.board import ACTIONS, LANES, LINE_UP_COUNT
+from ghostgames_env.play.agent import checked_observations, checked_slots, require_game, slot_count
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 MAX_PURPOSE = 50
 

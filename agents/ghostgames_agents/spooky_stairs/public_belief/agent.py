@@ -27,19 +27,11 @@ from ghostgames_agents.spooky_stairs.public_belief.belief import (
 from ghostgames_agents.spooky_stairs.public_belief.networks import Networks, checked_networks
 from ghostgames_agents.spooky_stairs.public_belief.policy import draw, policies_at, with_noise
 from ghostgames_env import Agent, Game
-from ghostgames_env.engine import (
-    Bools,
-    Doubles,
-    Floats,
-    InputError,
-    Ints,
-    Structs,
-    checked_rows,
-    checked_slots,
-    slot_count,
-)
 from ghostgames_env.games.spooky_stairs.board import ACTIONS, FEINT, LANES
 from ghostgames_env.games.spooky_stairs.observation import CODES, NEUTRAL
+from ghostgames_env.play.agent import checked_rows, checked_slots, slot_count
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 
 PUBLIC_BELIEF = "public-belief"
 _MOST_POLICIES_KEPT = 50_000

@@ -22,24 +22,6 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
     log_entries,
 )
 from ghostgames_env import Game
-from ghostgames_env.engine import (
-    Bools,
-    Flags,
-    Float32s,
-    Floats,
-    Int8s,
-    Int32,
-    Int64,
-    Ints,
-    Structs,
-    compiled,
-    inlined,
-    kernel,
-    load_vector,
-    local_zeros,
-    store_vector,
-    struct_dtype,
-)
 from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
     COVER,
@@ -51,6 +33,11 @@ from ghostgames_env.games.spooky_stairs.board import (
     SWAP,
     SWAP_DISKS,
 )
+from ghostgames_env.simulation.jit.compiler import compiled, inlined, kernel
+from ghostgames_env.simulation.jit.local_arrays import local_zeros
+from ghostgames_env.simulation.jit.structs import Flags, Float32s, Int8s, Int32, Int64, struct_dtype
+from ghostgames_env.simulation.jit.vectors import load_vector, store_vector
+from ghostgames_env.utils.types import Bools, Floats, Ints, Structs
 
 PLACEMENTS = np.array(list(permutations(range(LANES), 2)))
 PLACEMENT_COUNT = len(PLACEMENTS)

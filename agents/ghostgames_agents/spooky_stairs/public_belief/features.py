@@ -23,19 +23,11 @@ from ghostgames_agents.spooky_stairs.public_belief.belief import (
     split,
     total_of,
 )
-from ghostgames_env.engine import (
-    Floats,
-    Ints,
-    Structs,
-    as_int,
-    compiled,
-    inlined,
-    kernel,
-    load_vector,
-    local_zeros,
-    store_vector,
-)
 from ghostgames_env.games.spooky_stairs.board import ACTIONS, GHOST, LANES, LINE_UPS, SWAP_DISKS
+from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined, kernel
+from ghostgames_env.simulation.jit.local_arrays import local_zeros
+from ghostgames_env.simulation.jit.vectors import load_vector, store_vector
+from ghostgames_env.utils.types import Floats, Ints, Structs
 
 _MARGINS = 2 * LANES
 _NEAR, _GAPS, _TURNS = 9, 6, 8

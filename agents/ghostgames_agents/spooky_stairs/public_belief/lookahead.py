@@ -15,8 +15,8 @@ from ghostgames_agents.spooky_stairs.public_belief.belief import (
 from ghostgames_agents.spooky_stairs.public_belief.features import describe_after
 from ghostgames_agents.spooky_stairs.public_belief.networks import Networks
 from ghostgames_agents.spooky_stairs.public_belief.policy import with_noise
-from ghostgames_env.engine import Floats
 from ghostgames_env.games.spooky_stairs.board import ACTIONS, LANES, SWAP
+from ghostgames_env.utils.types import Floats
 
 # By the lane that reaches the top, and the placement.
 _MOVERS_RETURNS = np.eye(LANES, dtype=np.float32)[:, PLACEMENTS] @ np.array([-1, 1], np.float32)

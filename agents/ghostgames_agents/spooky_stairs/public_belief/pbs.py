@@ -28,8 +28,9 @@ from ghostgames_agents.training.loop import Task, Trainer
 from ghostgames_agents.training.optimizers import require_room
 from ghostgames_agents.training.settings import Settings, setting, weight, widths
 from ghostgames_env import Game
-from ghostgames_env.engine import Bools, Floats, InputError, Ints, Structs
 from ghostgames_env.games.spooky_stairs.board import GHOST, HIGHEST_NUMBER
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Bools, Floats, Ints, Structs
 
 # Added to the chances that a step starts from, so that an action which was given up can return.
 _FLOOR = 0.005

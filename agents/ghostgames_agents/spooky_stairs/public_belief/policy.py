@@ -5,7 +5,7 @@ import numpy as np
 from ghostgames_agents.spooky_stairs.public_belief.belief import Decisions
 from ghostgames_agents.spooky_stairs.public_belief.features import describe, with_rolls
 from ghostgames_agents.spooky_stairs.public_belief.networks import Networks
-from ghostgames_env.engine import Bools, Doubles, Floats, Ints
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 # The onlooker expects this share of actions to be random.
 _NOISE = 0.01

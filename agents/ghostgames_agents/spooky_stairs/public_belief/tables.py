@@ -14,8 +14,8 @@ from ghostgames_agents.spooky_stairs.public_belief.belief import (
 from ghostgames_agents.spooky_stairs.public_belief.policy import draw, softmax, with_noise
 from ghostgames_agents.spooky_stairs.solver.value_iteration import ROLL_CHANCES
 from ghostgames_env import Game
-from ghostgames_env.engine import Floats
 from ghostgames_env.games.spooky_stairs.board import GHOST, MOVE
+from ghostgames_env.utils.types import Floats
 
 _ROLLS = np.arange(1, GHOST + 1)
 # The share of turns with a blurred policy, and of random actions. Values are needed off the path.

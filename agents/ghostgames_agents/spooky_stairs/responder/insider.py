@@ -34,8 +34,9 @@ from ghostgames_agents.spooky_stairs.public_belief.pbs import PBSSettings, PBSTr
 from ghostgames_agents.spooky_stairs.public_belief.policy import with_noise
 from ghostgames_agents.training.loop import Task
 from ghostgames_env import Agent, Game
-from ghostgames_env.engine import Bools, Floats, Ints, Structs, derive_seed
 from ghostgames_env.games.spooky_stairs.board import SWAP
+from ghostgames_env.simulation.chance import derive_seed
+from ghostgames_env.utils.types import Bools, Floats, Ints, Structs
 
 _SETTINGS = PBSSettings(tables=512, n_steps=1, n_epochs=2, learning_rate=2e-3)
 _NEGLIGIBLE = 1e-6

@@ -13,16 +13,11 @@ from ghostgames_agents.spooky_stairs.responder.worlds import Worlds
 from ghostgames_agents.training.loop import Task, Trainer
 from ghostgames_agents.training.settings import Settings
 from ghostgames_env import Agent, Game
-from ghostgames_env.engine import (
-    AgentLike,
-    AgentRunner,
-    Bools,
-    Doubles,
-    Floats,
-    Ints,
-    StateBatch,
-    derive_seed,
-)
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.play.agent_runner import AgentRunner
+from ghostgames_env.simulation.chance import derive_seed
+from ghostgames_env.simulation.state_batch import StateBatch
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 _SETTINGS = Settings(tables=1024, batch_size=512, optimizer="adam", learning_rate=2e-3)
 _LAMBDA = 0.5

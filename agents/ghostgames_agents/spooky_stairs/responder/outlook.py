@@ -9,18 +9,6 @@ from ghostgames_agents.spooky_stairs.responder.worlds import Worlds, apply_at
 from ghostgames_agents.spooky_stairs.solver.indexing import HERO, Space, value_of
 from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play
 from ghostgames_env import TERMINAL, Game, load
-from ghostgames_env.engine import (
-    DICE,
-    MAX_PLAYERS,
-    Bools,
-    Doubles,
-    Floats,
-    Ints,
-    Structs,
-    as_int,
-    compiled,
-    kernel,
-)
 from ghostgames_env.games.spooky_stairs.board import (
     FEINT,
     HIGHEST_NUMBER,
@@ -29,6 +17,9 @@ from ghostgames_env.games.spooky_stairs.board import (
     owner_of,
 )
 from ghostgames_env.games.spooky_stairs.rules import apply_action
+from ghostgames_env.simulation.jit.compiler import as_int, compiled, kernel
+from ghostgames_env.simulation.state_struct import DICE, MAX_PLAYERS
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 
 # What the next rival would do with this roll shows where it thinks its figure is.
 _PROBING_ROLL = 3

@@ -19,19 +19,6 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
 )
 from ghostgames_agents.spooky_stairs.solver.policy_probe import ask_for_probabilities
 from ghostgames_env import CHANCE, TERMINAL, Game, load
-from ghostgames_env.engine import (
-    AgentHandle,
-    AgentLike,
-    Bools,
-    Doubles,
-    Floats,
-    Ints,
-    Structs,
-    as_int,
-    has_bit,
-    kernel,
-    simulator_of,
-)
 from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
     LINE_UPS,
@@ -39,6 +26,12 @@ from ghostgames_env.games.spooky_stairs.board import (
 )
 from ghostgames_env.games.spooky_stairs.observation import HANDLED, observe
 from ghostgames_env.games.spooky_stairs.rules import apply_action, apply_chance
+from ghostgames_env.play.agent_handle import AgentHandle
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.simulation.jit.bits import has_bit
+from ghostgames_env.simulation.jit.compiler import as_int, kernel
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 
 MOST_WORLDS = 16
 _NEGLIGIBLE = 1e-3

@@ -19,13 +19,10 @@ from ghostgames_agents.spooky_stairs.solver.value_function import (
     runs_of_cells,
 )
 from ghostgames_env import Agent, Game, load
-from ghostgames_env.engine import (
-    AgentLike,
-    Doubles,
-    Progress,
-    simulator_of,
-    structs_of,
-)
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.simulation.simulator import simulator_of, structs_of
+from ghostgames_env.utils.progress import Progress
+from ghostgames_env.utils.types import Doubles
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import platformdirs
 
-from ghostgames_env.engine import atomic_file, user_path
+from ghostgames_env.utils.files import atomic_file, user_path
 
 Arrays = dict[str, Any]
 

@@ -11,16 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ghostgames_env import TERMINAL
-from ghostgames_env.engine import (
-    MAX_PLAYERS,
-    NOBODY,
-    Doubles,
-    as_int,
-    compiled,
-    has_bit,
-    inlined,
-    offset_from,
-)
 from ghostgames_env.games.spooky_stairs.board import (
     COLOURS,
     LANES,
@@ -32,6 +22,10 @@ from ghostgames_env.games.spooky_stairs.board import (
     owner_of,
 )
 from ghostgames_env.games.spooky_stairs.rules import await_roll, return_for_place
+from ghostgames_env.simulation.jit.bits import has_bit
+from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS, NOBODY, offset_from
+from ghostgames_env.utils.types import Doubles
 
 # The seat whose values a table holds, in the states that fill it.
 HERO = 0

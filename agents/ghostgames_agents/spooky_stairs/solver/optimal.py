@@ -7,20 +7,6 @@ from ghostgames_agents.spooky_stairs.solver.indexing import HERO, set_places
 from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play
 from ghostgames_agents.spooky_stairs.solver.value_function import ValueFunction
 from ghostgames_env import Game
-from ghostgames_env.engine import (
-    MAX_PLAYERS,
-    Bools,
-    Floats,
-    Ints,
-    Structs,
-    as_int,
-    await_action,
-    compiled,
-    has_bit,
-    kernel,
-    lowest_bit,
-    simulator_of,
-)
 from ghostgames_env.games.spooky_stairs import observation as seen
 from ghostgames_env.games.spooky_stairs.board import (
     COLOURS,
@@ -32,6 +18,11 @@ from ghostgames_env.games.spooky_stairs.board import (
     is_neutral,
 )
 from ghostgames_env.games.spooky_stairs.rules import legal_actions
+from ghostgames_env.simulation.jit.bits import has_bit, lowest_bit
+from ghostgames_env.simulation.jit.compiler import as_int, compiled, kernel
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS, await_action
+from ghostgames_env.utils.types import Bools, Floats, Ints, Structs
 
 # Values closer than this differ only by rounding.
 TIE = 1e-13

@@ -20,17 +20,13 @@ from ghostgames_agents.spooky_stairs.solver.value_function import (
     runs_of_cells,
 )
 from ghostgames_env import CHANCE, TERMINAL, Game, State, load
-from ghostgames_env.engine import (
-    Doubles,
-    InputError,
-    Progress,
-    Structs,
-    checks,
-    code_digest,
-    simulator_of,
-    structs_of,
-)
 from ghostgames_env.games.spooky_stairs.board import ACTIONS
+from ghostgames_env.simulation.jit.digest import code_digest
+from ghostgames_env.simulation.simulator import simulator_of, structs_of
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.progress import Progress
+from ghostgames_env.utils.types import Doubles, Structs
 
 # With fewer `ghosts`, a position is one of the full game's with neutrals at the top.
 _OPTIONS_THAT_COUNT = ("players", "steps", "disk_swap", "cover_first")

@@ -6,18 +6,7 @@ from ghostgames_agents.spooky_stairs.solver import value_iteration
 from ghostgames_agents.spooky_stairs.solver.sampling import require_drawn_by
 from ghostgames_agents.spooky_stairs.solver.value_function import POSITIONS_PER_RUN
 from ghostgames_env import Game, load
-from ghostgames_env.engine import (
-    AgentHandle,
-    AgentLike,
-    Bools,
-    Doubles,
-    Floats,
-    InputError,
-    Ints,
-    Structs,
-    checks,
-    states_in,
-)
+from ghostgames_env.api.batch import states_in
 from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
     FEINT,
@@ -29,6 +18,11 @@ from ghostgames_env.games.spooky_stairs.board import (
     kind_of,
     operand_of,
 )
+from ghostgames_env.play.agent_handle import AgentHandle
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 
 MOST_QUESTIONS = POSITIONS_PER_RUN * value_iteration.ROLLS
 _TRIAL_TABLES = 2048

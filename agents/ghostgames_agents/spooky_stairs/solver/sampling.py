@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ghostgames_env.engine import Doubles, InputError, Ints
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Doubles, Ints
 
 _NEVER = 1e-9
 _LOG_ODDS = 18  # against a false alarm in each count, by Freedman's inequality

@@ -5,8 +5,9 @@ from functools import lru_cache
 import numpy as np
 
 from ghostgames_env import Game, State
-from ghostgames_env.engine import InputError, structs_of
 from ghostgames_env.games.spooky_stairs.board import DIE, GHOST, HIGHEST_NUMBER
+from ghostgames_env.simulation.simulator import structs_of
+from ghostgames_env.utils.errors import InputError
 
 # A game that passes the first will hardly ever reach a state that fails the second.
 _NEGLIGIBLE_IN_A_GAME, _NEGLIGIBLE_IN_A_STATE = 1e-18, 1e-10

@@ -8,8 +8,12 @@ import numpy as np
 from ghostgames_agents.spooky_stairs.solver import value_iteration
 from ghostgames_agents.spooky_stairs.solver.indexing import Space, cell_count, position_count
 from ghostgames_env import Game
-from ghostgames_env.engine import Doubles, InputError, Progress, Structs, checks, require_game
 from ghostgames_env.games.spooky_stairs.board import ACTIONS
+from ghostgames_env.play.agent import require_game
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.progress import Progress
+from ghostgames_env.utils.types import Doubles, Structs
 
 # Positions between returns to Python, where Ctrl-C works and opponents are asked.
 POSITIONS_PER_RUN = 16_384

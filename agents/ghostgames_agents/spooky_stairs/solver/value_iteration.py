@@ -14,24 +14,6 @@ from ghostgames_agents.spooky_stairs.solver.indexing import (
     value_of,
     viewer_of,
 )
-from ghostgames_env.engine import (
-    MAX_PLAYERS,
-    Bools,
-    Doubles,
-    Floats,
-    Ints,
-    Struct,
-    Structs,
-    as_int,
-    compiled,
-    count_bits,
-    has_bit,
-    inlined,
-    kernel,
-    lowest_bit,
-    seat_after,
-    struct_dtype,
-)
 from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
     COVER,
@@ -47,6 +29,11 @@ from ghostgames_env.games.spooky_stairs.board import (
 )
 from ghostgames_env.games.spooky_stairs.observation import observe
 from ghostgames_env.games.spooky_stairs.rules import apply_action, apply_chance
+from ghostgames_env.simulation.jit.bits import count_bits, has_bit, lowest_bit
+from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined, kernel
+from ghostgames_env.simulation.jit.structs import struct_dtype
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS, seat_after
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Struct, Structs
 
 ROLLS = GHOST
 ROLL_CHANCES = np.bincount(DIE)[1:] / len(DIE)

@@ -10,7 +10,7 @@ from ghostgames_agents.spooky_stairs.tree_solver.asking import (
 )
 from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import Treeplex, observations
 from ghostgames_agents.spooky_stairs.tree_solver.treeplex import Children, sequences_at
-from ghostgames_env.engine import Doubles, Ints
+from ghostgames_env.utils.types import Doubles, Ints
 
 
 def plan_of(asker: Asker, tree: Treeplex, seat: int) -> Doubles:

@@ -13,18 +13,12 @@ import numpy as np
 from ghostgames_agents.spooky_stairs.solver.policy_probe import ask_for_probabilities
 from ghostgames_agents.spooky_stairs.solver.sampling import require_drawn_by
 from ghostgames_env import Game, load
-from ghostgames_env.engine import (
-    AgentHandle,
-    AgentLike,
-    Bools,
-    Doubles,
-    Floats,
-    InputError,
-    Ints,
-    PlayError,
-    checks,
-)
 from ghostgames_env.games.spooky_stairs.board import LANES
+from ghostgames_env.play.agent_handle import AgentHandle
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError, PlayError
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 ROWS = 4096
 _ASKED, _SPARE, FIRST_BRANCHES = range(3)  # blocks of `ROWS` tables

@@ -22,7 +22,9 @@ from ghostgames_agents.spooky_stairs.tree_solver.tabular import (
 )
 from ghostgames_agents.spooky_stairs.tree_solver.treeplex import best_plan, utilities_of
 from ghostgames_env import Game
-from ghostgames_env.engine import AgentLike, Doubles, Progress
+from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.utils.progress import Progress
+from ghostgames_env.utils.types import Doubles
 
 # So that the check takes a small share of the time.
 _STATES_PER_TRIAL_GAME, _FEWEST_TRIAL_GAMES = 20, 1024

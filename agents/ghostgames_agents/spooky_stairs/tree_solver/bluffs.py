@@ -16,8 +16,9 @@ from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import (
 )
 from ghostgames_agents.spooky_stairs.tree_solver.treeplex import gain_of, totals_below, utilities_of
 from ghostgames_env import Game, load
-from ghostgames_env.engine import Doubles, Structs, struct_dtype
 from ghostgames_env.games.spooky_stairs.board import FEINT, LANES, SWAP
+from ghostgames_env.simulation.jit.structs import struct_dtype
+from ghostgames_env.utils.types import Doubles, Structs
 
 # For each bluff: whether the action is one, and whether it counts towards that bluff's rate.
 _SEQUENCE = struct_dtype(

@@ -7,7 +7,8 @@ import numpy as np
 
 from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import SequenceForm, Treeplex, expand
 from ghostgames_agents.spooky_stairs.tree_solver.treeplex import best_plan, gain_of, utilities_of
-from ghostgames_env.engine import Bools, Doubles, Ints, kernel
+from ghostgames_env.simulation.jit.compiler import kernel
+from ghostgames_env.utils.types import Bools, Doubles, Ints
 
 _CHECK_EVERY = 10
 _MOST_ITERATIONS = 3000  # with more than two players, where it need not converge

@@ -21,7 +21,10 @@ from ghostgames_agents.spooky_stairs.tree_solver.tabular import (
 )
 from ghostgames_agents.spooky_stairs.tree_solver.treeplex import policy_of
 from ghostgames_env import Game, load
-from ghostgames_env.engine import InputError, Progress, code_digest, simulator_of
+from ghostgames_env.simulation.jit.digest import code_digest
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.progress import Progress
 
 TARGET = 1e-4  # the exploitability to reach: a hundredth of a point
 _VERSION = 3  # of the cached table. Raise it with any change to `tabular` or `bluffs`

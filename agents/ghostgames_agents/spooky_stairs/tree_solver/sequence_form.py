@@ -13,29 +13,6 @@ import numpy as np
 
 from ghostgames_agents.spooky_stairs.beliefs.events import SWAP_TO_FEINT
 from ghostgames_env import CHANCE, TERMINAL, Game, load
-from ghostgames_env.engine import (
-    MAX_PLAYERS,
-    Bools,
-    Doubles,
-    Flag,
-    Floats,
-    Int8,
-    Int8s,
-    Int32,
-    Int32s,
-    Ints,
-    Structs,
-    as_int,
-    bit,
-    compiled,
-    count_bits,
-    has_bit,
-    inlined,
-    kernel,
-    lowest_bit,
-    simulator_of,
-    struct_dtype,
-)
 from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
     COVER,
@@ -49,6 +26,12 @@ from ghostgames_env.games.spooky_stairs.board import (
 )
 from ghostgames_env.games.spooky_stairs.observation import observe
 from ghostgames_env.games.spooky_stairs.rules import apply_action, apply_chance
+from ghostgames_env.simulation.jit.bits import bit, count_bits, has_bit, lowest_bit
+from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined, kernel
+from ghostgames_env.simulation.jit.structs import Flag, Int8, Int8s, Int32, Int32s, struct_dtype
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.simulation.state_struct import MAX_PLAYERS
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 
 MOST_TURNS = 15
 _MOST_STEPS = 2 + 2 * MOST_TURNS  # the set-up, then a roll and an action for each turn

@@ -6,8 +6,10 @@ from statistics import fmean
 
 from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import MOST_TURNS
 from ghostgames_env import CHANCE, TERMINAL, Game, load
-from ghostgames_env.engine import InputError, checks, require_game
 from ghostgames_env.games.spooky_stairs.board import FEINT, SWAP, kind_of
+from ghostgames_env.play.agent import require_game
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
 
 _MOST_STATES = 30_000_000  # for one line-up, which is in memory at once
 _BYTES_PER_STATE = 500

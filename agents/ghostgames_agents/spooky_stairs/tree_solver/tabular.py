@@ -20,19 +20,11 @@ from ghostgames_agents.spooky_stairs.solver.policy_probe import RENUMBERED
 from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import Treeplex, observations
 from ghostgames_agents.spooky_stairs.tree_solver.treeplex import Children, sequences_at
 from ghostgames_env import Agent, Game
-from ghostgames_env.engine import (
-    Bools,
-    Doubles,
-    Floats,
-    InputError,
-    Ints,
-    checked_observations,
-    checked_rows,
-    checked_slots,
-    slot_count,
-)
 from ghostgames_env.games.spooky_stairs.board import COVER, FEINT, LANES, LINE_UPS, SWAP, SWAP_DISKS
 from ghostgames_env.games.spooky_stairs.observation import HANDLED
+from ghostgames_env.play.agent import checked_observations, checked_rows, checked_slots, slot_count
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
 Keys = NDArray[np.uint64]
 

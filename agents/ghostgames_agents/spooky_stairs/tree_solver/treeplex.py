@@ -9,7 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import SequenceForm, Treeplex
-from ghostgames_env.engine import Bools, Doubles, Int32s, Ints, kernel
+from ghostgames_env.simulation.jit.compiler import kernel
+from ghostgames_env.simulation.jit.structs import Int32s
+from ghostgames_env.utils.types import Bools, Doubles, Ints
 
 
 def utilities_of(form: SequenceForm, seat: int, plans: Sequence[Doubles]) -> Doubles:

@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ghostgames_env.engine import FONT, HEIGHT, WIDTH
+from ghostgames_env.render.scene import FONT, HEIGHT, WIDTH
 from ghostgames_experiments.reporting.labels import stated_options
 
 _TEMPLATES = Environment(

@@ -16,23 +16,14 @@ from ghostgames_agents.spooky_stairs.beliefs.inference import (
 from ghostgames_agents.spooky_stairs.tree_solver.equilibrium import solve_equilibrium
 from ghostgames_agents.spooky_stairs.tree_solver.size import is_small
 from ghostgames_env import Game, load
-from ghostgames_env.engine import (
-    AgentLike,
-    Bools,
-    Doubles,
-    Floats,
-    GhostGamesError,
-    InputError,
-    Ints,
-    Progress,
-    StateBatch,
-    Structs,
-    checks,
-    load_agent,
-    name_of,
-)
 from ghostgames_env.games.spooky_stairs.board import FEINT, LANES, MOVE, SWAP
 from ghostgames_env.games.spooky_stairs.observation import HANDLED, LOG_KINDS
+from ghostgames_env.play.agent_loading import AgentLike, load_agent, name_of
+from ghostgames_env.simulation.state_batch import StateBatch
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import GhostGamesError, InputError
+from ghostgames_env.utils.progress import Progress
+from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 from ghostgames_experiments.studies.arena import Arena, Watcher, require_game_id
 from ghostgames_experiments.studies.estimates import Average, mean_of, win_rate
 

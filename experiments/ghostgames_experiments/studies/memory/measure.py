@@ -8,18 +8,13 @@ from ghostgames_agents.spooky_stairs.beliefs.events import KINDS
 from ghostgames_agents.spooky_stairs.solver.perfect_play import perfect_play
 from ghostgames_agents.spooky_stairs.solver.turn_limit import require_remote_turn_limit
 from ghostgames_env import Game
-from ghostgames_env.engine import (
-    AgentLike,
-    Bools,
-    InputError,
-    Ints,
-    Progress,
-    StateBatch,
-    load_agent,
-    name_of,
-    recall_of,
-)
 from ghostgames_env.games.spooky_stairs.board import COLOURS, FIRST_ACTION, MOVE, PAIRS, SWAP
+from ghostgames_env.play.agent_loading import AgentLike, load_agent, name_of
+from ghostgames_env.play.views import recall_of
+from ghostgames_env.simulation.state_batch import StateBatch
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.progress import Progress
+from ghostgames_env.utils.types import Bools, Ints
 from ghostgames_experiments.reporting.estimate import Estimate
 from ghostgames_experiments.studies.arena import Arena, Watcher, Wiped, require_game_id
 from ghostgames_experiments.studies.estimates import (

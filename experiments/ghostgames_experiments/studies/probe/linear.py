@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.linalg import solve
 
-from ghostgames_env.engine import Doubles, Floats, Ints, checks
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.types import Doubles, Floats, Ints
 
 # Of each standardised column's variance, so that no state gains by its scale.
 _RIDGE = 1e-3

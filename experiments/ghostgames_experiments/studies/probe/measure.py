@@ -5,21 +5,15 @@ from typing import Any
 import numpy as np
 
 from ghostgames_env import Game
-from ghostgames_env.engine import (
-    AgentLike,
-    Bools,
-    Floats,
-    InputError,
-    Ints,
-    Progress,
-    StateBatch,
-    checks,
-    derive_seed,
-    load_agent,
-    name_of,
-    require_game,
-    simulator_of,
-)
+from ghostgames_env.play.agent import require_game
+from ghostgames_env.play.agent_loading import AgentLike, load_agent, name_of
+from ghostgames_env.simulation.chance import derive_seed
+from ghostgames_env.simulation.simulator import simulator_of
+from ghostgames_env.simulation.state_batch import StateBatch
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.progress import Progress
+from ghostgames_env.utils.types import Bools, Floats, Ints
 from ghostgames_experiments.studies.arena import Arena, Watcher
 from ghostgames_experiments.studies.estimates import Average, bucket_ranges
 from ghostgames_experiments.studies.probe.linear import LinearProbe

@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ghostgames_env import Game
-from ghostgames_env.engine import Bools, InputError, Ints, Structs, kernel
 from ghostgames_env.games.casper.board import DISCS
 from ghostgames_env.games.casper.observation import LABEL_SHAPE, sees_disc, stretch_of
 from ghostgames_env.games.shell_game import rules as shell_game
 from ghostgames_env.games.shell_game.text import LETTERS
 from ghostgames_env.games.spooky_stairs.board import LANES
+from ghostgames_env.simulation.jit.compiler import kernel
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.types import Bools, Ints, Structs
 
 
 class Pieces(NamedTuple):

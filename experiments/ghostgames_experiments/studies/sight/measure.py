@@ -6,9 +6,13 @@ from typing import Any
 import numpy as np
 
 from ghostgames_env import Game, load
-from ghostgames_env.engine import AgentLike, InputError, Ints, Progress, Structs, checks, name_of
 from ghostgames_env.games.casper.board import FULL_SIGHT
 from ghostgames_env.games.casper.options import MAX_SIGHT
+from ghostgames_env.play.agent_loading import AgentLike, name_of
+from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
+from ghostgames_env.utils.progress import Progress
+from ghostgames_env.utils.types import Ints, Structs
 from ghostgames_experiments.studies.arena import Arena, Wiped, require_game_id
 from ghostgames_experiments.studies.estimates import mean_of, win_rate
 
