@@ -34,15 +34,21 @@ GAMES, FRESH_SEED = 20_000, 2026
 _WEAKER = ("forgetful:miss=0.1", "guesser", "notepad", "random")
 _IN_MEMORY_V1 = ("recurrent", "greedy", *_WEAKER)
 _IN_SECRET = ("random", "greedy", "credulous", "reader", "bluffer", "selfplay", "balanced")
+_EXACT = ("equilibrium", "balanced", "bluffer", "credulous", "random")
 _FOLLOWERS = ("follower", "follower:last=16", "follower:last=4", "follower:last=0", "random")
 SHIPPED = {
     "casper-v0": ("value:depth=1", "value", "expectimax", "heuristic", "runner", "random"),
-    "bluffing-v1": ("balanced", "selfplay", "bluffer", "reader", "credulous", "greedy", "random"),
-    **dict.fromkeys(
-        parts_of("bluffing-v2"), ("balanced", "selfplay", "bluffer", "reader", "random")
-    ),
-    **dict.fromkeys(
-        parts_to_compare(EXACT_SUITE), ("equilibrium", "balanced", "bluffer", "credulous", "random")
+    "bluffing-v1": (*_IN_SECRET, "unsearched"),
+    "bluffing-v2/four-players": ("balanced", "selfplay", "bluffer", "reader", "random"),
+    **dict.fromkeys(parts_to_compare(EXACT_SUITE), (*_EXACT, "unsearched")),
+    f"{EXACT_SUITE}/trio": _EXACT,
+    "bluffing-v2/two-players": (
+        "balanced",
+        "unsearched",
+        "selfplay",
+        "bluffer",
+        "reader",
+        "random",
     ),
     **dict.fromkeys(parts_of("sight-v0"), ("scout", "value", "tracker", "heuristic")),
     "memory-v1/two-players": ("optimal", *_IN_MEMORY_V1),

@@ -34,12 +34,12 @@ def write_tree(game: Game, file: TextIO) -> None:
                 f"node {name} leaf payoffs 1={state.returns()[0]} 2={state.returns()[1]}", file=file
             )
             return
-        chances = dict(state.chance_outcomes())
-        numbers = list(chances) or state.legal_actions()
+        probabilities = dict(state.chance_outcomes())
+        numbers = list(probabilities) or state.legal_actions()
         if player == CHANCE:
             print(
                 f"node {name} chance actions",
-                *(f"{name}_{n}={chances[n]}" for n in numbers),
+                *(f"{name}_{n}={probabilities[n]}" for n in numbers),
                 file=file,
             )
         else:

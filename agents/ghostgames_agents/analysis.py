@@ -28,7 +28,7 @@ class Annotation(NamedTuple):
 class BeliefTable(NamedTuple):
     rows: Sequence[str]
     columns: Sequence[str]
-    chances: list[list[float]]
+    probabilities: list[list[float]]
     truth: list[int]  # by row, a column
 
 

@@ -10,16 +10,15 @@ from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.files import (
     atomic_file,
-    require_unused,
+    claimed,
     user_path,
     write_atomically,
     write_json,
 )
+from ghostgames_experiments.reporting.estimate import Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-Result = Mapping[str, Any]
 
 
 class _Kind(NamedTuple):
@@ -81,9 +80,8 @@ def plot(result: Result | str | os.PathLike[str]) -> "Figure":
 def save_result(result: Result, out: str | os.PathLike[str]) -> None:
     """Write a result into a new or empty folder: as JSON, and as the files of its command."""
     _kind_of(result)
-    require_unused(folder := user_path(out))
-    folder.mkdir(parents=True, exist_ok=True)
-    write_result(result, folder)
+    with claimed(folder := user_path(out)):
+        write_result(result, folder)
 
 
 def write_result(result: Result, folder: Path) -> None:

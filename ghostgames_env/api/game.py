@@ -131,7 +131,7 @@ class Game:
         games = checks.integer("games", games, 1, MAX_PLAYOUTS)
         dice_seed = np.uint64(checks.seed(seed))
         threads = thread_count(threads)
-        checks.fits_in_memory(f"{games:,} playouts", games * (8 * self.players + 9))
+        checks.fits_in_ram(f"{games:,} playouts", games * (8 * self.players + 9))
         returns = np.zeros((games, self.players))
         decisions = np.zeros(games, np.int64)
         truncated = np.zeros(games, np.bool_)

@@ -73,7 +73,7 @@ class GameRecord:
                 thought, name = self.thoughts[move], f"the thought at move {move}"
                 shapes = {"probabilities": (len(legal),), "belief": label_shape or (0,)}
                 for key, values in checks.mapping(name, thought, [], list(shapes)).items():
-                    thought[key] = rounded_chances(f"{name}: its {key}", values, shapes[key])
+                    thought[key] = rounded_probabilities(f"{name}: its {key}", values, shapes[key])
         if unchecked:
             raise InputError(f"it has a thought at move {unchecked.pop()!r}, which is no action")
 
@@ -151,11 +151,13 @@ def states_along(record: GameRecord) -> Iterator["State"]:
         yield state
 
 
-def rounded_chances(name: str, values: object, shape: tuple[int, ...]) -> list[Any]:
-    chances = np.array(checks.array(name, values, shape, "biuf", "chances"), np.float64).round(4)
-    if not ((chances >= 0) & (chances <= 1)).all():
+def rounded_probabilities(name: str, values: object, shape: tuple[int, ...]) -> list[Any]:
+    probabilities = np.array(
+        checks.array(name, values, shape, "biuf", "probabilities"), np.float64
+    ).round(4)
+    if not ((probabilities >= 0) & (probabilities <= 1)).all():
         raise InputError(f"{name} must be chances, from 0 to 1")
-    return list(chances.tolist())
+    return list(probabilities.tolist())
 
 
 def _return(name: str, value: object) -> float:

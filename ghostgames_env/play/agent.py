@@ -212,7 +212,7 @@ def checked_slots(slot: Ints, first: Bools, rows: int, slots: int) -> tuple[Ints
 
 def slot_count(slots: object, bytes_each: int) -> int:
     count = checks.integer("slots", slots, 1, MAX_TABLES * MAX_PLAYERS)
-    checks.fits_in_memory(f"an agent's memory for {count:,} slots", count * bytes_each)
+    checks.fits_in_ram(f"an agent's memory for {count:,} slots", count * bytes_each)
     return count
 
 
@@ -229,8 +229,8 @@ class RandomAgent(Agent):
 
     def probabilities(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Doubles:
         legal = checked_rows(self.game, observation, mask).mask
-        chances: Doubles = legal / legal.sum(axis=1, keepdims=True)
-        return chances
+        probabilities: Doubles = legal / legal.sum(axis=1, keepdims=True)
+        return probabilities
 
 
 class FunctionAgent(Agent):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ghostgames_env.api.game import Game
-from ghostgames_env.api.game_record import rounded_chances
+from ghostgames_env.api.game_record import rounded_probabilities
 from ghostgames_env.play.agent_handle import AgentHandle
 from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.simulation.state_batch import ActionLog
@@ -36,7 +36,7 @@ class Thinking:
             return []
         name = f"{method}() of agent {self._handle.name!r}"
         answer = self._handle.call(method, *arguments)
-        return rounded_chances(name, answer, (len(self._logs), *shape))
+        return rounded_probabilities(name, answer, (len(self._logs), *shape))
 
     def log(self) -> None:
         beliefs = self._ask("believes", self._label_shape, self._observation, self._slots)

@@ -16,3 +16,8 @@ class Layout:
         self.slices[name] = slice(start, self.size)
         self.shapes[name] = shape
         return start
+
+
+def bounds_of(slices: dict[str, slice]) -> dict[str, list[int]]:
+    """As stored files have a layout."""
+    return {name: [block.start, block.stop] for name, block in slices.items()}

@@ -64,7 +64,7 @@ class StateBatch:
             + 4 * game.observation_size
             + 100
         )
-        checks.fits_in_memory(f"{count:,} tables", count * per_table)
+        checks.fits_in_ram(f"{count:,} tables", count * per_table)
         self.game = game
         self.threads = thread_count(threads)
         self.rows = np.arange(count)

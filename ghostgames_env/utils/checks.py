@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.limits import free_memory
+from ghostgames_env.utils.limits import free_ram
 from ghostgames_env.utils.types import Bools, Ints
 
 Item = TypeVar("Item")
@@ -171,10 +171,10 @@ def bool_array(name: str, value: object, length: int) -> Bools:
     return np.array(array(name, value, (length,), "b", "booleans"))
 
 
-def fits_in_memory(what: str, size: int) -> None:
+def fits_in_ram(what: str, size: int) -> None:
     if size < _TOO_SMALL_TO_ASK:
         return
-    free = free_memory()
+    free = free_ram()
     if size > free:
         raise InputError(
             f"{what} would need about {size / 1e9:,.1f} GB of memory; {free / 1e9:,.1f} GB is free"

@@ -1,10 +1,11 @@
 """Reading stored files, and writing them so that a reader finds all of one or none of it."""
 
+import hashlib
 import json
 import os
 import secrets
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -85,6 +86,11 @@ def write_json(path: Path, data: object) -> None:
     write_atomically(path, (json.dumps(data, indent=2) + "\n").encode())
 
 
+def digest_of(data: object) -> str:
+    """Of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(data).encode()).hexdigest()
+
+
 def require_unused(folder: Path, apart_from: Sequence[str] = ()) -> None:
     """`apart_from`: patterns of names that do not count."""
     apart_from = (*apart_from, *_LITTER)
@@ -109,3 +115,16 @@ def locked(folder: Path, work: str) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """A new or empty folder, in which no other process starts to write meanwhile."""
+    require_unused(folder, apart_from=[LOCK])
+    with locked(folder, "writing"):
+        require_unused(folder, apart_from=[LOCK])
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # Windows keeps an open file
+                (folder / LOCK).unlink()

@@ -19,7 +19,7 @@ _CONTROL_GROUPS = (
 )
 
 
-def free_memory() -> int:
+def free_ram() -> int:
     """In bytes: the least that the machine, `ulimit -v`, `ulimit -d` and a container leave."""
     return max(
         min(psutil.virtual_memory().available, *_under_ulimit(), *_in_a_container(), 2**63), 0

@@ -21,7 +21,7 @@ def test_a_containers_limit_counts_but_not_its_cached_files(tmp_path, monkeypatc
     with pytest.raises(ValueError, match=r"1\.0 GB is free"):
         gg.load("casper").batch(2_000_000)
     (tmp_path / "memory.max").write_text("max\n")
-    assert limits.free_memory() != 10**9
+    assert limits.free_ram() != 10**9
 
 
 UNDER_ULIMIT = """

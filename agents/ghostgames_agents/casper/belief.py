@@ -1,4 +1,4 @@
-"""Where the unseen discs are, by Bayes' rule on all that a seat has seen.
+"""The quick filter for where the unseen discs are: Bayes' rule, on each disc's own distribution.
 
 A rival's spin is shared among its discs in one of some 300 *ways*. The filter weighs every way by
 what the seat then sees of all four discs, so a disc that is seen to take the whole spin shows that
@@ -151,9 +151,9 @@ class DiscTracker:
         after_a_loss[_NO_SPIN] = 1 - after_a_loss[_BONUS]
         self._model = _Model(sight_of(game), spin, after_a_loss)
         self._blank = simulator_of(game).blank
-        self.start(game.players)
+        self.start(game.players, 0)
 
-    def start(self, slots: int) -> None:
+    def start(self, slots: int, seed: int) -> None:
         self.beliefs = np.zeros(slot_count(slots, _BELIEF.itemsize), _BELIEF)
 
     def update(self, observation: Floats, slots: Ints, first: Bools) -> None:
@@ -211,8 +211,8 @@ def _update(view: Floats, side: int, model: _Model, belief: Belief) -> None:
         for disc in range(DISCS):
             losses += _is_lost(view, belief, disc)
         for event in range(spins + losses):
-            chances = model.spin if event < spins else model.after_a_loss
-            _advance(places, chances, evidence, event + 1 == spins + losses)
+            probabilities = model.spin if event < spins else model.after_a_loss
+            _advance(places, probabilities, evidence, event + 1 == spins + losses)
     for disc in range(DISCS):
         total = np.float32(1e-30)
         for place in range(PLACES):
@@ -270,7 +270,7 @@ def _weigh(place: int, move: int, evidence: _Evidence) -> tuple[int, np.float32,
 
 
 @compiled
-def _advance(places: Floats, chances: Floats, evidence: _Evidence, is_seen: bool) -> None:
+def _advance(places: Floats, probabilities: Floats, evidence: _Evidence, is_seen: bool) -> None:
     """By one event. `is_seen`: the observer's look comes next."""
     weights, misfit = local_structs(1, _WEIGHTS)[0], np.float32(_MISFIT if is_seen else 1)
     for disc in range(DISCS):
@@ -281,7 +281,7 @@ def _advance(places: Floats, chances: Floats, evidence: _Evidence, is_seen: bool
                 fit = max(evidence.fits[disc, target], misfit)
                 weights.before[disc, move] += chance * appeal
                 weights.after[disc, move] += chance * appeal * odds * fit
-    _share_out(weights, chances)
+    _share_out(weights, probabilities)
     for disc in range(DISCS):
         moved, total = local_zeros(PLACES), np.float32(1e-30)
         for place in range(PLACES):
@@ -302,13 +302,13 @@ def _of_each_disc(weights: Floats, way: int) -> tuple[float, float, float, float
 
 
 @compiled
-def _share_out(weights: _Weights, chances: Floats) -> None:
+def _share_out(weights: _Weights, probabilities: Floats) -> None:
     totals = local_zeros(_EVENTS)
     for way in range(_WAY_COUNT):
         a, b, c, d = _of_each_disc(weights.before, way)
         totals[_WAY_EVENTS[way]] += _WAY_APPEALS[way] * a * b * c * d
     for event in range(_EVENTS):
-        totals[event] = chances[event] / (totals[event] + 1e-30)
+        totals[event] = probabilities[event] / (totals[event] + 1e-30)
     for way in range(_WAY_COUNT):
         a, b, c, d = _of_each_disc(weights.after, way)
         chance = _WAY_APPEALS[way] * totals[_WAY_EVENTS[way]]

@@ -15,7 +15,7 @@ from ghostgames_agents.casper.self_play import Trail
 from ghostgames_agents.casper.td import TDSettings, ValueTrainer
 from ghostgames_agents.networks.cell_check import weights_of
 from ghostgames_agents.networks.checkpoint import opening
-from ghostgames_agents.networks.shipped import WEIGHTS
+from ghostgames_agents.networks.shipped import shipped_path
 from ghostgames_agents.training.algorithms import register_algorithm
 from ghostgames_agents.training.loop import Task
 from ghostgames_agents.training.opponent_pool import among
@@ -105,7 +105,7 @@ class TDResponderTrainer(BeliefTDTrainer):
         settings = BeliefTDSettings(tables=1024, batch_size=8192, learning_rate=0.0003)
         super().__init__(Task(game, settings, derive_seed(seed), [rival]))
         name = "value" if game.options["sight"] is None else "scout"
-        with opening(WEIGHTS / f"{name}-{game.players}.json") as saved:
+        with opening(shipped_path(name, game)) as saved:
             self.network.load_state_dict({n: self.tensor(x) for n, x in saved.weights.items()})
 
     @property

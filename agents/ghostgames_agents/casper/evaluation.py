@@ -58,8 +58,8 @@ _MOVERS_RISK = 0.3
 
 def _new_judge() -> Structs:
     """At the start of a cache line, since a vector that lies across two takes twice as long."""
-    memory = np.zeros(JUDGE.itemsize + _CACHE_LINE, np.uint8)
-    return memory[-memory.ctypes.data % _CACHE_LINE :][: JUDGE.itemsize].view(JUDGE)
+    buffer = np.zeros(JUDGE.itemsize + _CACHE_LINE, np.uint8)
+    return buffer[-buffer.ctypes.data % _CACHE_LINE :][: JUDGE.itemsize].view(JUDGE)
 
 
 def network_judge(weights: Mapping[str, Floats]) -> Structs:

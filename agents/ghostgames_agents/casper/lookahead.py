@@ -55,7 +55,7 @@ class Search(NamedTuple):
     judge: Structs
     scratch: Structs
     spins: Ints
-    spin_chances: Doubles
+    spin_probabilities: Doubles
     paths: Structs  # (depth, moves): the root, and the states below it
     ends: Structs  # (depth, width): where the shortlisted ways lead
     shortlists: Structs  # (depth,)
@@ -210,7 +210,7 @@ def _looking_ahead(
                 evaluate(path[0], search.judge[0], search.scratch[0], replies.chances[0])
             look_further(search, as_int(0))
             for seat in range(end.players):
-                chances[seat] += search.spin_chances[index] * replies.chances[0, seat]
+                chances[seat] += search.spin_probabilities[index] * replies.chances[0, seat]
 
     look_ahead.__qualname__ += f"_{depth}"
     return compiled(look_ahead)

@@ -58,8 +58,10 @@ class _Judging(NamedTuple):
 class BeliefSearcher(Tracker):
     options_relied_on = (*Tracker.options_relied_on, "strict_finish")
 
-    def __init__(self, game: Game, judge: Structs, remembers: bool = True) -> None:
-        super().__init__(game, remembers)
+    def __init__(
+        self, game: Game, judge: Structs, remembers: bool = True, particles: int = 0
+    ) -> None:
+        super().__init__(game, remembers, particles)
         self.judge, self._blank = judge, simulator_of(game).blank.copy()
         self._blank["max_turns"] = TURN_LIMIT  # the turn count is not observed
 
@@ -85,14 +87,15 @@ class Scout(BeliefSearcher):
 
     usual_options = (("sight", 2),)
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, particles: int = 0) -> None:
         with opening(shipped_path("scout", game, self)) as saved:
-            super().__init__(game, scouts_judge(saved, game))
+            judge = scouts_judge(saved, game)
+        super().__init__(game, judge, particles=particles)
         saved.mark(self)
 
 
-def _searcher(saved: Checkpoint, game: Game) -> BeliefSearcher:
-    return BeliefSearcher(game, scouts_judge(saved, game), saved.network == SCOUT)
+def _searcher(saved: Checkpoint, game: Game, particles: int = 0) -> BeliefSearcher:
+    return BeliefSearcher(game, scouts_judge(saved, game), saved.network == SCOUT, particles)
 
 
 register_network(SCOUT, _searcher)

@@ -35,7 +35,7 @@ def play_on(
         np.zeros(shape, positions.dtype), np.zeros(shape, LISTING), np.zeros((*shape, MAX_PLAYERS))
     )
     trail.positions[:, 0] = positions
-    outcomes = rng.choice(search.spins, shape, p=search.spin_chances)
+    outcomes = rng.choice(search.spins, shape, p=search.spin_probabilities)
     starters = rng.integers(game.players, size=shape)
     spread(_play, len(positions), 1, search, simulator_of(game).blank, outcomes, starters, trail)
     return trail

@@ -4,6 +4,7 @@ import numpy as np
 
 from ghostgames_agents.casper.belief import PLACES, Belief, DiscTracker
 from ghostgames_agents.casper.features import THREAT
+from ghostgames_agents.casper.particles import ParticleTracker
 from ghostgames_agents.casper.search import HUNCH, WORTH, best_spins
 from ghostgames_agents.casper.view import zone_seen
 from ghostgames_env import Agent, Game
@@ -21,8 +22,10 @@ from ghostgames_env.simulation.jit.compiler import compiled, kernel
 from ghostgames_env.simulation.jit.local_arrays import local_zeros
 from ghostgames_env.simulation.jit.vectors import load_vector, store_vector
 from ghostgames_env.utils import checks
+from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.types import Bools, Floats, Ints, Struct, Structs
 
+MAX_PARTICLES = 100_000
 SQUARES = OWN_STAR + 1
 _STRETCHES = np.eye(LABEL_SHAPE[1], dtype=np.float32)[
     [stretch_of(START + n) for n in range(PLACES)]
@@ -36,14 +39,17 @@ class Tracker(Agent):
     games = ("casper-v0",)
     options_relied_on: tuple[str, ...] = ("players", "sight", "spinner")
 
-    def __init__(self, game: Game, remembers: bool = True) -> None:
+    def __init__(self, game: Game, remembers: bool = True, particles: int = 0) -> None:
         super().__init__(game)
         self._forgets = not checks.flag("remembers", remembers)
-        self._tracker = DiscTracker(game)
+        count = checks.integer("particles", particles, 0, MAX_PARTICLES)
+        if count and self._forgets:
+            raise InputError("particles follow a game from its start, so they need remembers=true")
+        self._tracker = ParticleTracker(game, count) if count else DiscTracker(game)
 
     def start(self, slots: int, seed: int) -> None:
         super().start(slots, seed)
-        self._tracker.start(slots)
+        self._tracker.start(slots, seed)
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         view, legal = checked_rows(self.game, observation, mask)

@@ -48,7 +48,7 @@ class RecurrentBody(nn.Module):
             pairs = ((linear(*sides, gain), activation()) for sides in pairwise(widths))
             return nn.Sequential(*(layer for pair in pairs for layer in pair)), widths[-1]
 
-        checks.fits_in_memory("the network", 4 * sum(map(prod, shape.layers())))
+        checks.fits_in_ram("the network", 4 * sum(map(prod, shape.layers())))
         self.shape, self.label_shape = shape, label_shape
         self.encoder, encoded = dense(shape.inputs + shape.last_action, *shape.encoder)
         self.cell = new_cell(cell_class(shape.cell, "-s "), encoded, shape.memory_size)

@@ -1,7 +1,6 @@
 """A checkpoint is NAME.json beside NAME.safetensors. Loading one runs no pickle."""
 
 import hashlib
-import json
 import os
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
@@ -21,11 +20,13 @@ from ghostgames_agents.networks.policy_agent import Policy, PolicyAgent, Stacked
 from ghostgames_agents.networks.seed_mixture import SeedMixture
 from ghostgames_env import Agent, Game
 from ghostgames_env.play.agent_loading import is_path, require_settings, split_path
+from ghostgames_env.simulation.layout import bounds_of
 from ghostgames_env.simulation.options import RECALLS
 from ghostgames_env.simulation.ruleset import find_ruleset
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.files import (
+    digest_of,
     read_bytes,
     read_versioned_json,
     stamp,
@@ -97,7 +98,7 @@ class Checkpoint:
             "game": self.game.id,
             "options": self.game.options,
             "recall": self.recall,
-            "observation_layout": _layout_of(self.game),
+            "observation_layout": bounds_of(self.game.observation_layout),
             "network": self.network,
             "memory_size": self.memory_size,
             "last_action": self.last_action,
@@ -240,7 +241,7 @@ def _read(path: Path) -> Checkpoint:
     game = Game(
         find_ruleset(description["game"]), checks.dictionary("options", description["options"])
     )
-    if description["observation_layout"] != _layout_of(game):
+    if description["observation_layout"] != bounds_of(game.observation_layout):
         raise InputError(f"its observation layout is not that of {game.id}")
     recall, network = description["recall"], description["network"]
     if not is_import_path(network):
@@ -255,7 +256,7 @@ def _read(path: Path) -> Checkpoint:
         checks.dictionary("its training", description.get("training", {})),
         checks.integer("its memory_size", description.get("memory_size", 0), 0, MAX_WIDTH),
         checks.flag("last_action", description.get("last_action", False)),
-        hashlib.sha256(json.dumps(description).encode()).hexdigest(),
+        digest_of(description),
     )
 
 
@@ -269,7 +270,3 @@ def _weights(data: bytes, in_numpy: bool) -> Weights:
         name: array if name.startswith(IN_CELL) and not in_numpy else array.astype(np.float32)
         for name, array in saved.items()
     }
-
-
-def _layout_of(game: Game) -> dict[str, list[int]]:
-    return {name: [block.start, block.stop] for name, block in game.observation_layout.items()}

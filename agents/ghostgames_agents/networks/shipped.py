@@ -11,7 +11,7 @@ from ghostgames_env.utils.errors import InputError
 WEIGHTS = Path(__file__).parent / "weights"
 
 
-def shipped_path(name: str, game: Game, agent: object) -> Path:
+def shipped_path(name: str, game: Game, agent: object = None) -> Path:
     """Refuses a game that `agent` does not play, before any file is missed."""
     require_game(game)
     require_playable(agent, game)

@@ -16,7 +16,11 @@ from ghostgames_agents.analysis import (
     register_analyst,
 )
 from ghostgames_agents.spooky_stairs.beliefs.events import SELF, by_owner
-from ghostgames_agents.spooky_stairs.beliefs.inference import OBSERVERS, UNLIKELY, colour_chances
+from ghostgames_agents.spooky_stairs.beliefs.inference import (
+    OBSERVERS,
+    UNLIKELY,
+    colour_probabilities,
+)
 from ghostgames_agents.spooky_stairs.beliefs.own_actions import own_entries_shown
 from ghostgames_agents.spooky_stairs.beliefs.tracker import BeliefTracker
 from ghostgames_agents.spooky_stairs.feints import feint_rate
@@ -105,7 +109,7 @@ class StairsAnalyst(Analyst):
             known = {model: each.beliefs(state) for model, each in observers.items() if is_set_up}
             tables = {
                 model: [
-                    None if belief is None else self.belief_table(state, seat, belief).chances
+                    None if belief is None else self.belief_table(state, seat, belief).probabilities
                     for seat, belief in enumerate(beliefs)
                 ]
                 for model, beliefs in known.items()
@@ -152,7 +156,7 @@ class _Observer:
         look = self._tracker.update if is_turn else self._tracker.peek
         belief = look(observation, slot, self._is_first[slot])
         self._is_first[seat] &= not is_turn
-        owners: Doubles = by_owner(observation, colour_chances(belief))[0]
+        owners: Doubles = by_owner(observation, colour_probabilities(belief))[0]
         return owners
 
     def beliefs(self, state: State) -> list[Doubles | None]:

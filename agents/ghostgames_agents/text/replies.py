@@ -1,7 +1,5 @@
 """Calling a model, and keeping its replies on disk."""
 
-import hashlib
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +7,7 @@ from pathlib import Path
 from ghostgames_agents.text.prompts import as_first_worded
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.files import read_versioned_json, write_json
+from ghostgames_env.utils.files import digest_of, read_versioned_json, write_json
 
 REPLY_FORMAT = 2  # in format 1, an empty reply may stand for a failure of the client
 
@@ -45,4 +43,4 @@ class Replies:
 
 
 def digest(data: object) -> str:
-    return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:32]
+    return digest_of(data)[:32]

@@ -41,7 +41,7 @@ class Task(Generic[OwnSettings]):
 
     def require_room(self, bytes_per_step: int) -> None:
         steps = self.settings.tables * self.settings.n_steps
-        checks.fits_in_memory("a rollout of tables times n_steps steps", steps * bytes_per_step)
+        checks.fits_in_ram("a rollout of tables times n_steps steps", steps * bytes_per_step)
 
 
 class Trainer(Generic[OwnSettings]):

@@ -45,7 +45,7 @@ def require_room(layers: Sequence[tuple[int, int]], settings: Settings, copies: 
     rows = max(min(settings.batch_size, settings.tables * settings.n_steps), settings.tables)
     activations = 2 * rows * sum(outputs for _, outputs in layers)
     floats = weights + max(_WHILE_SAVING * state, state + activations)
-    checks.fits_in_memory(f"training a network of {weights:,} weights", 4 * floats)
+    checks.fits_in_ram(f"training a network of {weights:,} weights", 4 * floats)
 
 
 def usable_device(name: str, settings: Settings) -> torch.device:

@@ -152,16 +152,16 @@ class PPOTrainer(PolicyTrainer[PPOSettings]):
             )
             made = Decisions(*others)
 
-        chances, change = new.softmax(dim=1), new - made.log_probs
+        probabilities, change = new.softmax(dim=1), new - made.log_probs
         terms = ppo_terms(
             change.gather(1, made.actions[:, None])[:, 0],
             normalised(advantages),
             values - made.values - advantages,
-            -(chances * new).sum(dim=1),
+            -(probabilities * new).sum(dim=1),
             settings.clip_range,
         )
         if settings.kl_coef:
-            terms["kl_loss"] = (chances * change).sum(dim=1).mean()
+            terms["kl_loss"] = (probabilities * change).sum(dim=1).mean()
         if settings.aux_coef:
             terms["aux_loss"] = label_loss(self.network.label_logits(remembered), made.labels)
         if self.task.teacher:

@@ -72,7 +72,9 @@ class ExactSuite:
 
         def task_for(preset: str) -> Callable[[], float | str]:
             game = self._games[preset]
-            return partial(_figure_or_error, game, self._entrants[preset].packed_for(workers, game))
+            return partial(
+                _exploitability_or_error, game, self._entrants[preset].packed_for(workers, game)
+            )
 
         for preset in self._games:
             if saved := _saved(self._path(folder, preset)):
@@ -114,7 +116,7 @@ def _saved(path: Path) -> dict[str, Any] | None:
     return None
 
 
-def _figure_or_error(game: Game, entrant: Entrant) -> float | str:
+def _exploitability_or_error(game: Game, entrant: Entrant) -> float | str:
     try:
         with global_randomness(0):
             return float(exploitability(game, entrant.build(game)))

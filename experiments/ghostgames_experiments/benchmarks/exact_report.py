@@ -7,19 +7,19 @@ from statistics import mean
 from matplotlib.axes import Axes
 
 from ghostgames_experiments.benchmarks.exact import presets_of
+from ghostgames_experiments.reporting.estimate import Result
 from ghostgames_experiments.reporting.labels import short_labels, table_marks
 from ghostgames_experiments.reporting.plot_style import COLOURS
 from ghostgames_experiments.reporting.tables import TextTable
 from ghostgames_experiments.reporting.terminal import print_text_table, say
-from ghostgames_experiments.tournaments.wording import Result
 
 
 def _ranked(rows: Sequence[Result], presets: Sequence[str]) -> list[tuple[float, Result]]:
     """With each one's mean in points over these presets. A trained baseline has only some."""
 
     def score(row: Result) -> float:
-        figures = [row["presets"].get(preset) for preset in presets]
-        return inf if None in figures else 100 * mean(figures)
+        values = [row["presets"].get(preset) for preset in presets]
+        return inf if None in values else 100 * mean(values)
 
     known = (row for row in rows if row["presets"].keys() & presets)
     return sorted(((score(row), row) for row in known), key=lambda pair: pair[0])
@@ -30,8 +30,8 @@ def exact_table(name: str, rows: Sequence[Result], own: Result | None = None) ->
     rows, cells = [*rows, own] if own else rows, []
     labels = short_labels(row["name"] for row in rows)
     for score, row in _ranked(rows, presets):
-        figures = (row["presets"].get(preset) for preset in presets)
-        points = [score, *(inf if figure is None else 100 * figure for figure in figures)]
+        values = (row["presets"].get(preset) for preset in presets)
+        points = [score, *(inf if value is None else 100 * value for value in values)]
         label = "> " * (row is own) + labels[row["name"]]
         label += " (perfect recall)" * (row["recall"] == "perfect") + table_marks(row)
         missing = "failed" if row is own else "-"

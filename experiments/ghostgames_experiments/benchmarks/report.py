@@ -14,6 +14,7 @@ from ghostgames_experiments.benchmarks.exact_report import draw_exact, exact_tab
 from ghostgames_experiments.benchmarks.suites import SUITES, Suite, headline, leaderboard, parts_of
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.reporting.estimate import (
+    Result,
     best_rate,
     cell,
     difference_of,
@@ -31,7 +32,6 @@ from ghostgames_experiments.reporting.plot_style import COLOURS
 from ghostgames_experiments.reporting.tables import TextTable
 from ghostgames_experiments.reporting.terminal import print_text_table, say
 from ghostgames_experiments.tournaments import wording
-from ghostgames_experiments.tournaments.wording import Result
 
 
 def leaderboard_table(name: str, rows: Sequence[Result], own: Result | None = None) -> TextTable:
@@ -44,8 +44,8 @@ def leaderboard_table(name: str, rows: Sequence[Result], own: Result | None = No
     labels = short_labels(row["name"] for row in ranked)
     for row in ranked:
         rates = {column["name"]: best_rate(column) for column in _columns(row)}
-        figures = [p["score"] for p in row["parts"]] if parts else map(rates.get, suite.columns)
-        shown = map(_cell, (*map(row.get, scores), *figures))
+        scored = [p["score"] for p in row["parts"]] if parts else map(rates.get, suite.columns)
+        shown = map(_cell, (*map(row.get, scores), *scored))
         cells.append(["> " * (row is own) + labels[row["name"]] + _mark(row, suite), *shown])
     headers = ["agent", *(f"{column} " for column in (*scores, *(parts or suite.columns)))]
     if parts:
@@ -53,10 +53,10 @@ def leaderboard_table(name: str, rows: Sequence[Result], own: Result | None = No
     return TextTable(f"{name}: {_measure(suite)}, in {suite.game!r}", headers, cells, _note(suite))
 
 
-def _cell(figure: Result | None) -> str:
-    if figure and "normalised" in figure:
-        return cell(estimate(figure["normalised"], figure["normalised_ci95"]), "score")
-    return cell(figure) if figure else "failed"
+def _cell(score: Result | None) -> str:
+    if score and "normalised" in score:
+        return cell(estimate(score["normalised"], score["normalised_ci95"]), "score")
+    return cell(score) if score else "failed"
 
 
 def _suite_called(name: str, result: Result | None) -> Suite:
@@ -130,14 +130,13 @@ def print_leaderboard(suites: Sequence[str]) -> None:
     for name in dict.fromkeys(each for suite in suites for each in (*parts_of(suite), suite)):
         rows = board[name]
         print_text_table(leaderboard_table(name, rows))
-        for note in training_notes(rows):
-            say(note)
+        say(*training_notes(rows))
 
 
 def _training_notes(suite: Result) -> Iterator[str]:
     yield from training_notes([suite], _labels(suite))
     if seeds := suite.get("seeds"):
-        yield f"Its figures are means over {len(seeds)} seeds, with intervals over them."
+        yield f"Its scores are means over {len(seeds)} seeds, with intervals over them."
     if (cost := suite.get("training")) and cost["steps"] and cost["seconds"]:
         state = f" and a state of {cost['state_size']:,}" if cost["state_size"] else ""
         yield (
@@ -159,8 +158,7 @@ def show(result: Result) -> None:
             print_exact(suite)
         else:
             print_text_table(leaderboard_table(suite["suite"], suite["shipped"], suite))
-        for note in _training_notes(suite):
-            say(note)
+        say(*_training_notes(suite))
         if "parts" in suite or is_exact(suite["suite"]):
             continue
         if worst := (suite["score"] or {}).get("against"):
@@ -170,13 +168,11 @@ def show(result: Result) -> None:
             say(f"A trial of {suite['games']:,} games {each}: not for citing.")
         if truncated := sum(column["truncated"] for column in _columns(suite)):
             say(f"Warning: {truncated:,} games were truncated, and are won by nobody.")
-        for note in invalid_reply_notes([suite]):
-            say(note)
+        say(*invalid_reply_notes([suite]))
         for note in wording.failure_notes(suite["failures"]):
             say(f"Warning: {note}")
-    say()
-    for note in label_notes(_labels(result["suites"][0])):
-        say(note)
+    say("")
+    say(*label_notes(_labels(result["suites"][0])))
     for suite, why in result["skipped"].items():
         say(f"Skipped {suite}: {why}")
 

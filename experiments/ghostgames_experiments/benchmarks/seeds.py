@@ -11,9 +11,9 @@ from ghostgames_env.utils.files import user_path, write_json
 from ghostgames_env.utils.progress import Progress
 from ghostgames_experiments.benchmarks.suites import headline
 from ghostgames_experiments.matches.intervals import as_share, mean_interval
+from ghostgames_experiments.reporting.estimate import Result
 from ghostgames_experiments.tournaments.competition import Competition
 from ghostgames_experiments.tournaments.folder import RESULTS, folder_for, new_default_folder
-from ghostgames_experiments.tournaments.wording import Result
 
 
 class SeedsBenchmark:

@@ -20,6 +20,7 @@ from ghostgames_experiments.benchmarks.exact import (
 )
 from ghostgames_experiments.benchmarks.views import NARROWEST_FIRST
 from ghostgames_experiments.matches.intervals import mean_rate_interval
+from ghostgames_experiments.reporting.estimate import Result
 
 # Written by `python experiments/reproduce.py leaderboard`.
 LEADERBOARD = Path(__file__).with_name("leaderboard.json")
@@ -79,7 +80,13 @@ def _rung(rival: str, seed: int, scale: Scale, **options: Any) -> Suite:
 
 def _bluffing(players: int, games: int, seed: int) -> Suite:
     game = load("spooky_stairs-v0", players=players, secret_swaps=True)
-    rivals = "credulous", "reader", "bluffer", "selfplay", "balanced"
+    rivals = (
+        "credulous",
+        "reader",
+        "bluffer",
+        "selfplay",
+        "unsearched" if players == 2 else "balanced",
+    )
     return Suite(game, rivals, games, seed, scores_the_worst_case=True)
 
 
@@ -236,17 +243,20 @@ def leaderboard() -> dict[str, list[dict[str, Any]]]:
         in_all = (name for name in parts[0] if all(name in rows for rows in parts))
         whole = [combined([rows[name] for rows in parts]) for name in in_all]
         board[suite] = sorted(whole, key=lambda row: -headline(row["score"])[0])
-    return board | {name: _exact_rows(name, saved) for name in (*EXACT_SUITES, *EXACT_PARTS)}
+    baselines = {part: shipped_baselines(part) for part in parts_to_compare(EXACT_SUITE)}
+    return board | {
+        name: _exact_rows(name, saved, baselines) for name in (*EXACT_SUITES, *EXACT_PARTS)
+    }
 
 
-def _exact_rows(suite: str, saved: Mapping[str, Any]) -> list[dict[str, Any]]:
+def _exact_rows(suite: str, saved: Result, baselines: Result) -> list[dict[str, Any]]:
     """Of the shipped agents, and of the methods that were trained for one game at a time."""
     rows: dict[str, dict[str, Any]] = {}
     for preset in presets_of(suite):
         part = f"{EXACT_SUITE}/{preset}"
         trained: Iterable[dict[str, Any]] = (
             {"name": name, "recall": None, "presets": {preset: fmean(s["score"] for s in seeds)}}
-            for name, seeds in shipped_baselines(part).items()
+            for name, seeds in baselines[part].items()
         )
         for row in (*saved.get(part, ()), *trained):
             known = rows.get(row["name"], {"presets": {}})

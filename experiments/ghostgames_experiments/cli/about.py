@@ -1,6 +1,7 @@
 """`ghostgames list` and `bench`. Commands import what they need when run."""
 
 import json
+from typing import Any
 
 import click
 
@@ -27,27 +28,20 @@ def list_(as_json: bool) -> None:
 @click.option("--repeats", default=5, help="Measurements of each kind, after one to warm up.")
 @click.option(
     "--peers",
+    "with_peers",
     is_flag=True,
     help="Also OpenSpiel, PettingZoo and, if installed, Pgx and sb3-contrib. Needs the "
     "[openspiel] extra; [bench] has them all.",
 )
-@click.option("--scaling", is_flag=True, help="Also rate and memory from 1 to 1,000,000 tables.")
-@click.option("--start-up", is_flag=True, help="Also the time to a first game, cold and warm.")
+@click.option("--scaling", "with_scaling", is_flag=True, help="Also rate and RAM by table count.")
+@click.option("--start-up", "with_start_up", is_flag=True, help="Also the time to a first game.")
 @click.option(
     "--device",
     default="cpu",
     help="With cuda: batch steps and training on the GPU, beside Pgx there and one CPU core.",
 )
 @json_option
-def bench(
-    threads: int,
-    repeats: int,
-    peers: bool,
-    scaling: bool,
-    start_up: bool,
-    device: str,
-    as_json: bool,
-) -> None:
+def bench(device: str, as_json: bool, **given: Any) -> None:
     """Measure decisions a second on this machine.
 
     With four players choosing at random: whole playouts, batch steps with observations and masks,
@@ -56,5 +50,5 @@ def bench(
     from ghostgames_experiments.speed.measure import measure_speed
 
     with working("measuring") as update:
-        result = measure_speed(threads, repeats, update, peers, scaling, start_up, device.lower())
+        result = measure_speed(**given, progress=update, device=device.lower())
     show(result, as_json)

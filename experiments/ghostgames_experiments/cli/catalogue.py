@@ -72,12 +72,12 @@ def print_catalogue(catalogue: Mapping[str, Any]) -> None:
             ["option", "default", "allowed", "meaning"],
             ([o["name"], repr(o["default"]), o["allowed"], o["meaning"]] for o in game["options"]),
         )
-        say()
+        say("")
     print_table(
         ["agent", "games", "what it does"],
         ([_with_settings(a), ", ".join(a["games"]), a["summary"]] for a in catalogue["agents"]),
     )
-    say()
+    say("")
     if not catalogue["settings"]:
         say("Training, and the list of its settings, need the [train] extra.")
         return

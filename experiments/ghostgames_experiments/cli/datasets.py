@@ -1,10 +1,9 @@
 """`ghostgames dataset`. It imports what it needs when run."""
 
 import json
-import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -16,6 +15,7 @@ from ghostgames_experiments.cli.options import (
     load_game,
     seed_option,
 )
+from ghostgames_experiments.cli.output import working
 
 
 @click.command(epilog=AGENT_HELP)
@@ -26,15 +26,7 @@ from ghostgames_experiments.cli.options import (
 @seed_option
 @click.option("--out", type=PATH, required=True, metavar="FILE.parquet", help="A new file.")
 @json_option
-def dataset(
-    game: str,
-    agents: Sequence[str],
-    options: Sequence[str],
-    games: int,
-    seed: int,
-    out: Path,
-    as_json: bool,
-) -> None:
+def dataset(game: str, options: Sequence[str], out: Path, as_json: bool, **given: Any) -> None:
     """Write a match's decisions to a Parquet file.
 
     Give one agent for each seat. Each row has an observation, its mask, the action, the return,
@@ -49,16 +41,14 @@ def dataset(
     from ghostgames_experiments.matches.match import seats_for
     from ghostgames_experiments.reporting import terminal
 
-    loaded = load_game(game, options, **seats_for(find_ruleset(game), agents))
-    # Whatever a user's agent prints must not end up in the JSON.
-    with terminal.progress_bar("playing") as update, redirect_stdout(sys.stderr):
-        result = dataset(loaded, agents, games, seed, out=out, progress=update)
+    loaded = load_game(game, options, **seats_for(find_ruleset(game), given["agents"]))
+    with working("playing") as update:
+        result = dataset(loaded, **given, out=out, progress=update)
     if as_json:
         click.echo(json.dumps(result, indent=2))
         return
     terminal.say(f"{out}: {result['rows']:,} decisions of {result['games']:,} games")
-    for note in invalid_reply_notes(result["agents"]):
-        terminal.say(note)
+    terminal.say(*invalid_reply_notes(result["agents"]))
     terminal.print_table(
         ["column", "hidden from the agent", "meaning"],
         ([name, "yes" * c["hidden"], c["meaning"]] for name, c in result["columns"].items()),

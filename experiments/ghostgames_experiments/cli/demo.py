@@ -38,7 +38,7 @@ def run_demo(steps: int | None, games: int, seed: int, out: Path | None) -> None
                         game, [folder, baseline], games, seed, luck=False, progress=update
                     )
                 rows.append([name, baseline, cell(result["agents"][0])])
-            terminal.say()
+            terminal.say("")
     terminal.say(f"The trained agents, over {result['games']:,} fresh games a row; chance is 50%")
     terminal.print_table(["game", "against", "win rate (95% interval) "], rows)
     terminal.say(f"\nThe agents are in {out}" if out else "\nTo keep the agents, add --out DIR.")

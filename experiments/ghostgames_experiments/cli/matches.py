@@ -1,7 +1,9 @@
 """`ghostgames match` and `demo`. Commands import what they need when run."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,7 +11,6 @@ from ghostgames_experiments.cli.imports import without_garbage_collection
 from ghostgames_experiments.cli.options import (
     AGENT_HELP,
     PATH,
-    first_free,
     game_options,
     json_option,
     load_game,
@@ -17,7 +18,7 @@ from ghostgames_experiments.cli.options import (
     record_option,
     seed_option,
 )
-from ghostgames_experiments.cli.output import NO_LUCK, show, working
+from ghostgames_experiments.cli.output import NO_LUCK, out_or_new, show, working
 
 
 @click.command(epilog=AGENT_HELP)
@@ -30,17 +31,7 @@ from ghostgames_experiments.cli.output import NO_LUCK, show, working
 @record_option
 @click.option("--out", type=PATH, metavar="DIR", help="For those games.  [default: runs/match-N]")
 @json_option
-def match(
-    game: str,
-    agents: Sequence[str],
-    options: Sequence[str],
-    games: int,
-    seed: int,
-    luck: bool | None,
-    record: list[int] | None,
-    out: Path | None,
-    as_json: bool,
-) -> None:
+def match(game: str, options: Sequence[str], out: Path | None, as_json: bool, **given: Any) -> None:
     """Play agents against each other and print their win rates.
 
     Give 2 to 4 agents, one for each seat, or one for the shell game. Games come in blocks of every
@@ -56,24 +47,20 @@ def match(
         from ghostgames_env.simulation.ruleset import find_ruleset
         from ghostgames_experiments.matches.match import match, seats_for
 
-    loaded = load_game(game, options, **seats_for(find_ruleset(game), agents))
-    if out and not record:
+    loaded = load_game(game, options, **seats_for(find_ruleset(game), given["agents"]))
+    if not (record := given.pop("record") or ()) and out:
         raise click.ClickException("--out is for the games of --record; give that too")
-    if record:
-        out = out or first_free("match")
-    with working("playing") as update:
-        result = match(
-            loaded, agents, games, seed, luck=luck, record=record or (), out=out, progress=update
-        )
-    show(result, as_json)
-    if (
-        analyst_for(loaded).measures_luck()
-        and luck is None
-        and not result["agents"][0]["corrected"]
+    with (
+        out_or_new(out, "match") if record else nullcontext() as kept,
+        working("playing") as update,
     ):
+        result = match(loaded, **given, record=record, out=kept, progress=update)
+    show(result, as_json)
+    is_left_out = given["luck"] is None and not result["agents"][0]["corrected"]
+    if is_left_out and analyst_for(loaded).measures_luck():
         click.echo(NO_LUCK, err=as_json)
     if record:
-        click.echo(f"The records are in {out}", err=as_json)
+        click.echo(f"The records are in {kept}", err=as_json)
 
 
 @click.command()

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -75,10 +74,6 @@ class Numbers(click.ParamType):  # type: ignore[type-arg]
 record_option = click.option(
     "--record", type=Numbers(), help="Save these games for `replay`, such as 0 or 0-9,17."
 )
-
-
-def first_free(name: str) -> Path:
-    return next(path for n in count(1) if not (path := Path(f"runs/{name}-{n}")).exists())
 
 
 def worker_options(command: Callable[..., None]) -> Callable[..., None]:

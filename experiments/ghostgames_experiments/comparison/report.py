@@ -12,7 +12,7 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from ghostgames_experiments.benchmarks.suites import SUITES
 from ghostgames_experiments.comparison.runs import logged_for
-from ghostgames_experiments.reporting.estimate import cell
+from ghostgames_experiments.reporting.estimate import Result, cell
 from ghostgames_experiments.reporting.labels import (
     label_notes,
     short_labels,
@@ -28,7 +28,6 @@ from ghostgames_experiments.reporting.tables import (
 )
 from ghostgames_experiments.reporting.terminal import print_text_table
 
-Result = Mapping[str, Any]
 # By measure: its words, its unit, and its decimals.
 _MEASURES = {
     "normalised": (

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from ghostgames_env import Game
 from ghostgames_env.play.agent_handle import AgentHandle
 from ghostgames_env.play.agent_loading import AgentLike
+from ghostgames_env.simulation.layout import bounds_of
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.extras import require_extra
@@ -63,8 +64,8 @@ def dataset(
             {"name": n, "recall": h.recall, **h.marks} for n, h in zip(names, handles, strict=True)
         ],
         "columns": {name: column._asdict() for name, column in decisions.columns.items()},
-        "observation_layout": _bounds(game.observation_layout),
-        "truth_layout": _bounds(game.truth_layout),
+        "observation_layout": bounds_of(game.observation_layout),
+        "truth_layout": bounds_of(game.truth_layout),
     }
 
     def tables() -> Iterator["pa.Table"]:
@@ -122,10 +123,6 @@ def _distinct_names(handles: Sequence[AgentHandle]) -> list[str]:
         else handle.name
         for handle in handles
     ]
-
-
-def _bounds(layout: dict[str, slice]) -> dict[str, list[int]]:
-    return {name: [block.start, block.stop] for name, block in layout.items()}
 
 
 def _table(

@@ -50,7 +50,7 @@ class LuckBatch(SteppedBatch):
         self._luck = np.zeros((count, game.players))
         self._dice_values = dice_values
         self._outcomes = list(simulator_of(game).outcomes[DICE])
-        self._chances = np.array(list(simulator_of(game).outcomes[DICE].values()))
+        self._probabilities = np.array(list(simulator_of(game).outcomes[DICE].values()))
         self._weighers, self._most_tasks = ThreadPoolExecutor(threads), _TASKS_PER_THREAD * threads
         self._tasks: deque[tuple[Ints, Future[Doubles]]] = deque()
         self._throws: list[_Throws] = []
@@ -83,7 +83,7 @@ class LuckBatch(SteppedBatch):
 
     def _luck_of(self, states: Structs, outcomes: Ints) -> Doubles:
         worth = self._dice_values(states)
-        expected = (worth[:, self._outcomes] * self._chances[:, None]).sum(axis=1)
+        expected = (worth[:, self._outcomes] * self._probabilities[:, None]).sum(axis=1)
         luck: Doubles = worth[np.arange(len(worth)), outcomes] - expected
         return luck
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from ghostgames_env.simulation.ruleset import Ruleset, find_ruleset
 from ghostgames_env.simulation.state_struct import MAX_PLAYERS
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.files import require_unused, stamp, user_path
+from ghostgames_env.utils.files import claimed, stamp, user_path
 from ghostgames_env.utils.progress import Progress
 from ghostgames_experiments.matches.luck import measures_luck
 from ghostgames_experiments.matches.rounds import Rounds, checked_record, require_folder
@@ -49,20 +50,17 @@ def match(
     schedule = rounds.schedule
     chosen = checked_record(record, schedule.games)
     require_folder(chosen, out)
-    folder = Path() if out is None else user_path(out)
-    if chosen:
-        require_unused(folder)
-        folder.mkdir(parents=True, exist_ok=True)
-    elif out is not None:
+    if out is not None and not chosen:
         raise InputError("`out` is for the games of `record`; name some, or leave it out")
-    for round_ in range(schedule.rounds):
-        played = rounds.play(round_, chosen)
-        tally.add(played.tally)
-        for number, game_record in played.records.items():
-            game_record.save(folder / f"game-{number}.json")
-        if progress:
-            progress(schedule.games_in(round_).stop, schedule.games)
-
+    folder = Path() if out is None else user_path(out)
+    with claimed(folder) if chosen else nullcontext():
+        for round_ in range(schedule.rounds):
+            played = rounds.play(round_, chosen)
+            tally.add(played.tally)
+            for number, game_record in played.records.items():
+                game_record.save(folder / f"game-{number}.json")
+            if progress:
+                progress(schedule.games_in(round_).stop, schedule.games)
     return {
         **stamp(RESULT_FORMAT, "match"),
         "game": game.id,

@@ -19,7 +19,7 @@ from ghostgames_experiments.reporting.labels import (
     training_notes,
 )
 from ghostgames_experiments.reporting.terminal import (
-    print_wide_table,
+    print_table,
     say,
 )
 
@@ -53,7 +53,6 @@ def show(result: Mapping[str, Any]) -> None:
         rows.append([label + table_marks(agent), cell(agent), f"{agent['mean_return']:+.3f}"])
         rows[-1] += [cell(agent["corrected"])] if corrected else []
     headers = ["agent", "win rate (95% interval) ", "mean return "]
-    print_wide_table(headers + ["corrected for luck "] * bool(corrected), rows)
+    print_table(headers + ["corrected for luck "] * bool(corrected), rows)
     helped = training_notes(result["agents"], labels)
-    for note in (*helped, *label_notes(labels), *invalid_reply_notes(result["agents"])):
-        say(note)
+    say(*(*helped, *label_notes(labels), *invalid_reply_notes(result["agents"])))

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
+# What a command prints with --json, or a part of that.
+Result: TypeAlias = Mapping[str, Any]
 # As results store it: "ci95" holds its two ends, and the figure is its "win_rate" or else its
 # "value". Either is None where there is too little to go by.
 Estimate: TypeAlias = Mapping[str, Any]

@@ -15,7 +15,7 @@ from rich.progress import (
     TextColumn,
     TimeElapsedColumn,
 )
-from rich.table import Column, Table
+from rich.table import Table
 
 from ghostgames_experiments.reporting.tables import TextTable
 
@@ -29,41 +29,39 @@ def _console(stderr: bool = False) -> Console:
     )
 
 
-def say(text: str = "", stderr: bool = False) -> None:
-    _console(stderr).print(text, soft_wrap=True)
+def say(*lines: str, stderr: bool = False) -> None:
+    for line in lines:
+        _console(stderr).print(line, soft_wrap=True)
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """A header that ends in a space is that of a column of numbers."""
-    columns = [
-        Column(header.strip(), overflow="fold", justify="right" if header[-1] == " " else "left")
-        for header in headers
-    ]
-    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for row in rows:
-        table.add_row(*row)
-    _console().print(table)
+    """A header that ends in a space is that of a column of numbers.
 
-
-def print_wide_table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """In as many parts as the terminal needs, each with the first column."""
-    widths = [max(map(cell_len, column)) + 3 for column in zip(headers, *rows, strict=True)]
-    parts: list[list[int]] = [[]]
-    for column in range(1, len(headers)):
-        used = sum(widths[each] for each in (0, *parts[-1], column))
-        if parts[-1] and used > _console().width:
-            parts.append([])
+    Words are folded to fit the terminal. Numbers go on in more parts, each with the first column.
+    """
+    rows = list(rows)
+    widths = [max(map(cell_len, column)) + 3 for column in zip(headers, *rows, strict=False)]
+    parts = [[0]]
+    for column, header in enumerate(headers[1:], 1):
+        is_full = sum(widths[each] for each in (*parts[-1], column)) > _console().width
+        if is_full and parts[-1][1:] and header.endswith(" "):
+            parts.append([0])
         parts[-1].append(column)
     for part in parts:
-        shown = [[line[column] for column in (0, *part)] for line in (headers, *rows)]
-        print_table(shown[0], shown[1:])
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for header in (headers[column] for column in part):
+            side: Any = "right" if header.endswith(" ") else "left"
+            table.add_column(header.strip(), overflow="fold", justify=side)
+        for row in rows:
+            table.add_row(*(row[column] for column in part))
+        _console().print(table)
         if part is not parts[-1]:
-            say()
+            say("")
 
 
 def print_text_table(table: TextTable) -> None:
     say(f"\n{table.title}")
-    print_wide_table(table.headers, table.rows)
+    print_table(table.headers, table.rows)
     if table.note:
         say(table.note)
 

@@ -1,18 +1,14 @@
 """The benchmark's report in the terminal."""
 
-from collections.abc import Mapping
-from typing import Any
-
+from ghostgames_experiments.reporting.estimate import Result
 from ghostgames_experiments.reporting.terminal import print_table, say
 
-Report = Mapping[str, Any]
 
-
-def _spread(values: Report, style: str) -> str:
+def _spread(values: Result, style: str) -> str:
     return f"{values['median']:{style}} ({values['min']:{style}} to {values['max']:{style}})"
 
 
-def _work(work: Report) -> str:
+def _work(work: Result) -> str:
     threads = f", {work['threads']} threads" * (work["threads"] > 1)
     size = f" [{work['observation_size']}]" if work["observation_size"] else ""
     return f"{work['game']}: {work['work']}{threads}{size}"
@@ -22,10 +18,10 @@ def _print(title: str, headers: list[str], rows: list[list[str]]) -> None:
     if rows:
         say(title)
         print_table(headers, rows)
-        say()
+        say("")
 
 
-def show(report: Report) -> None:
+def show(report: Result) -> None:
     _print(
         f"Decisions a second with {report['players']} players: medians and ranges of "
         f"{report['repeats']} repeats",

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from ghostgames_experiments.reporting.estimate import UNITS
+from ghostgames_experiments.reporting.estimate import UNITS, Result
 from ghostgames_experiments.reporting.labels import short_labels
 from ghostgames_experiments.reporting.plot_style import COLOURS
 
-Result = Mapping[str, Any]
 _MARKERS = "os^"
 
 

@@ -56,4 +56,4 @@ def print_rates(rates: Mapping[str, Mapping[str, float | None]]) -> None:
         [f"{bluff} rate", *("-" if rate is None else f"{rate:.1%}" for rate in by_place.values())]
         for bluff, by_place in rates.items()
     ]
-    print_table(["figure", *(f"{place} " for place in rates["feint"])], rows)
+    print_table(["measure", *(f"{place} " for place in rates["feint"])], rows)

@@ -1,12 +1,12 @@
 """Estimates with 95% intervals. Blocks of games, not games or decisions, are independent."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ghostgames_env.utils.types import Doubles, Ints
+from ghostgames_env.utils.types import Bools, Doubles, Ints
 from ghostgames_experiments.matches.intervals import bounded_mean_interval, win_rate_interval
 from ghostgames_experiments.reporting.estimate import Estimate, estimate
 
@@ -38,10 +38,29 @@ class Average:
         return _estimate(self.sums, np.full(len(self.sums), block_size), bounds)
 
 
-def bucket_ranges(least: Sequence[int]) -> list[dict[str, Any]]:
-    """From the least count in each bucket. The last has no end."""
-    most = [*(next_least - 1 for next_least in least[1:]), None]
-    return [{"from": low, "to": high} for low, high in zip(least, most, strict=True)]
+class Shares:
+    """How often each of several `sources` hits, in buckets of a count such as swaps."""
+
+    def __init__(self, blocks: int, sources: Sequence[str], least: Sequence[int] = (0,)) -> None:
+        """`least`: the least count in each bucket. The last has no end."""
+        self._least = least
+        self._buckets = [{source: Average(blocks) for source in sources} for _ in least]
+
+    def add(
+        self, blocks: Ints, hits: Mapping[str, Bools], chosen: Bools, counts: Ints | int = 0
+    ) -> None:
+        numbers = np.searchsorted(self._least, counts, "right") - 1
+        for number, bucket in enumerate(self._buckets):
+            inside = chosen & (numbers == number)
+            for source, average in bucket.items():
+                average.add(blocks[inside], hits[source][inside])
+
+    def shares(self, bucket: int = 0) -> dict[str, Estimate]:
+        return {source: average.share() for source, average in self._buckets[bucket].items()}
+
+    def by_bucket(self) -> list[dict[str, Any]]:
+        ends = zip(self._least, [*(least - 1 for least in self._least[1:]), None], strict=True)
+        return [{"from": low, "to": high} | self.shares(n) for n, (low, high) in enumerate(ends)]
 
 
 def win_rate(wins: Doubles) -> Estimate:

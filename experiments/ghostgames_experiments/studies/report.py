@@ -5,10 +5,10 @@ from textwrap import fill
 from matplotlib.figure import Figure
 
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
+from ghostgames_experiments.reporting.estimate import Result
 from ghostgames_experiments.reporting.labels import training_notes
 from ghostgames_experiments.reporting.terminal import say
 from ghostgames_experiments.studies.bluffing import report as bluffing
-from ghostgames_experiments.studies.display import Result
 from ghostgames_experiments.studies.memory import report as memory
 from ghostgames_experiments.studies.probe import report as probe
 from ghostgames_experiments.studies.sight import report as sight
@@ -36,12 +36,10 @@ def show(result: Result) -> None:
     if result["truncated"]:
         say("A truncated game is won by nobody, so win rates and their gaps are understated.")
     counts = result.get("invalid_replies", {}).items()
-    for note in invalid_reply_notes({"name": name, "invalid_replies": n} for name, n in counts):
-        say(note)
-    for note in _notes_on_training(result):
-        say(note)
+    say(*invalid_reply_notes({"name": name, "invalid_replies": n} for name, n in counts))
+    say(*_notes_on_training(result))
     _REPORTS[result["study"]].print_tables(result)
-    say()
+    say("")
 
 
 def draw(result: Result, sheet: Figure) -> None:

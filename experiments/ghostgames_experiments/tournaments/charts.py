@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
-from ghostgames_experiments.reporting.estimate import best_rate
+from ghostgames_experiments.reporting.estimate import Result, best_rate
 from ghostgames_experiments.tournaments import wording
-from ghostgames_experiments.tournaments.wording import Result
 
 MOST_NUMBERED = 14
 _MOST_GAPS = 5

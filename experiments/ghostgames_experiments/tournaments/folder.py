@@ -1,7 +1,5 @@
 """A folder that serves one plan, so that the same command can go on in it after a kill."""
 
-import hashlib
-import json
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
@@ -16,6 +14,7 @@ from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.files import (
     DRAFTS,
     LOCK,
+    digest_of,
     locked,
     read_versioned_json,
     require_unused,
@@ -30,8 +29,7 @@ Plan = Mapping[str, Any]
 
 
 def new_default_folder(plan: Plan, identities: object) -> Path:
-    digest = hashlib.sha256(json.dumps([plan, identities]).encode()).hexdigest()
-    return Path("runs", f"{plan['kind']}-{digest[:8]}")
+    return Path("runs", f"{plan['kind']}-{digest_of([plan, identities])[:8]}")
 
 
 def default_folders_of(plan: Plan) -> Iterator[Path]:

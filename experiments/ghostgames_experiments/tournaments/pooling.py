@@ -54,7 +54,7 @@ class Pooled:
         return estimate(rate, interval, "win_rate")
 
     def margins(self, of: Callable[[Doubles], Doubles]) -> Doubles | None:
-        """Half the width of the intervals of any smooth figures; None if blocks are too few."""
+        """Half the width of the intervals of any smooth statistics; None if blocks are too few."""
         if self.blocks < 2:
             return None
         margins: Doubles = mean_interval(1, 0, 1, self._groups)[1] * self._variance(of) ** 0.5
@@ -63,6 +63,8 @@ class Pooled:
     def _variance(self, of: Callable[[Doubles], Doubles | float]) -> Doubles:
         """By the infinitesimal jackknife."""
         nudges = [_NUDGE * deviation for deviation in self.deviations if deviation.any()]
-        figure, *nudged = (of(self.totals + nudge) for nudge in (0, *nudges))
-        variance: Doubles = (((np.array([figure, *nudged]) - figure) / _NUDGE) ** 2).sum(axis=0)
+        statistic, *nudged = (of(self.totals + nudge) for nudge in (0, *nudges))
+        variance: Doubles = (((np.array([statistic, *nudged]) - statistic) / _NUDGE) ** 2).sum(
+            axis=0
+        )
         return variance

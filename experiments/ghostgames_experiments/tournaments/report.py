@@ -8,14 +8,13 @@ from matplotlib.figure import Figure
 
 from ghostgames_env import load
 from ghostgames_env.utils.errors import InputError
-from ghostgames_experiments.reporting.estimate import best_rate
+from ghostgames_experiments.reporting.estimate import Result, best_rate
 from ghostgames_experiments.reporting.labels import label_notes
 from ghostgames_experiments.reporting.pages import render_page
 from ghostgames_experiments.reporting.tables import as_csv, with_ends
 from ghostgames_experiments.reporting.terminal import print_text_table, say
 from ghostgames_experiments.tournaments import charts, wording
 from ghostgames_experiments.tournaments.charts import MOST_NUMBERED
-from ghostgames_experiments.tournaments.wording import Result
 
 REPORT = "report.html"
 Row = dict[str, Any]
@@ -31,9 +30,8 @@ def show(result: Result) -> None:
         print_text_table(wording.payoff_table(result))
     if result["standings"]:
         print_text_table(wording.seats_table(result))
-    say()
-    for note in label_notes(wording.labels_of(result)):
-        say(note)
+    say("")
+    say(*label_notes(wording.labels_of(result)))
     for warning in wording.warnings_of(result):
         say(f"Warning: {warning}")
 

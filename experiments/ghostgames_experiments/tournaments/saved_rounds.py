@@ -1,13 +1,12 @@
 """One line-up's rounds and records, in a tournament's folder."""
 
-import hashlib
 import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.files import read_versioned_json, stamp, write_atomically
+from ghostgames_env.utils.files import digest_of, read_versioned_json, stamp, write_atomically
 from ghostgames_experiments.matches.rounds import Played
 from ghostgames_experiments.matches.tally import Tally
 
@@ -39,7 +38,7 @@ class SavedRounds:
             )
         except InputError:
             return None
-        return saved if saved["sha256"] == _sum(saved["tally"]) else None
+        return saved if saved["sha256"] == digest_of(saved["tally"]) else None
 
     def is_of_others(self, round_: int) -> bool:
         """Whether it is certain that other agents played it, under the same names."""
@@ -70,10 +69,6 @@ class SavedRounds:
             self.record_path(number).parent.mkdir(exist_ok=True)
             record.save(self.record_path(number))
         sums = played.tally.to_data()
-        data = {**stamp(ROUND_FORMAT), "identities": self._identities, "sha256": _sum(sums)}
+        data = {**stamp(ROUND_FORMAT), "identities": self._identities, "sha256": digest_of(sums)}
         self.path(round_).parent.mkdir(exist_ok=True)
         write_atomically(self.path(round_), json.dumps(data | {"tally": sums}).encode())
-
-
-def _sum(data: object) -> str:
-    return hashlib.sha256(json.dumps(data).encode()).hexdigest()

@@ -1,11 +1,11 @@
 """A tournament's result in words and tables, for the terminal and the page alike."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from ghostgames_env.render.voice import Voice
 from ghostgames_experiments.matches.invalid_replies import invalid_reply_notes
 from ghostgames_experiments.reporting.estimate import (
+    Result,
     best_rate,
     cell,
     difference_of,
@@ -20,7 +20,6 @@ from ghostgames_experiments.reporting.labels import (
 )
 from ghostgames_experiments.reporting.tables import TextTable
 
-Result = Mapping[str, Any]
 CLEAR = "*"
 _FEW_BLOCKS = 30
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import torch
 
-from ghostgames_agents.casper.scout import SCOUT
+from ghostgames_agents.casper.scout import MEMORYLESS_SCOUT, SCOUT
 from ghostgames_agents.casper.value import VALUE
 from ghostgames_agents.networks.checkpoint import (
     IN_A_RUN,
@@ -25,6 +25,7 @@ from ghostgames_agents.networks.checkpoint import (
     path_in_run,
     runs_in,
 )
+from ghostgames_agents.spooky_stairs.public_belief.agent import PUBLIC_BELIEF, SEARCHED_BELIEF
 from ghostgames_env.play.agent_loading import is_path, with_paths_replaced
 from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
@@ -45,6 +46,8 @@ from ghostgames_experiments.training.state_file import read_state, write_state
 
 STATE, OPPONENTS = "trainer.safetensors", "opponents"
 _EVALUATED, _START = "evaluated", "start.safetensors"
+# The checkpoints that hold all that was trained. A policy's lacks its critic.
+_WHOLE = VALUE, SCOUT, MEMORYLESS_SCOUT, PUBLIC_BELIEF, SEARCHED_BELIEF
 _LIBRARIES = (
     "ghostgames",
     "numpy",
@@ -193,7 +196,7 @@ def _network_in(run: Path) -> dict[str, Any]:
         return dict(read_state(run / STATE)["trainer"]["network"])
     if run.suffix == ".json":
         with opening(run) as saved:
-            if saved.network in (VALUE, SCOUT):  # a policy's checkpoint lacks its critic
+            if saved.network in _WHOLE:
                 return {name: torch.tensor(array) for name, array in saved.weights.items()}
     raise InputError(
         f"cannot start from {str(run)!r}: it is no run's folder, with a {STATE}, and no checkpoint "

@@ -1,6 +1,7 @@
 """One person's games against agents. Until a game ends, it tells only what their seat sees."""
 
 from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +63,7 @@ class Session:
         self._occupants = np.array([[*rivals[:seat], OUTSIDER, *rivals[seat:]]])
         self.names = [checks.label("an agent's name", name_of(agent)) for agent in against]
         self.names.insert(seat, "you")
+        self._tags = name_tags(self.names)
         self.finished: list[GameRecord] = []
         self._endings: list[str] = []
         # Counts only the person's own clicks, since the number of rivals' moves may be a secret.
@@ -92,7 +94,9 @@ class Session:
     def _save(self, record: GameRecord, number: int) -> None:
         if self._out:
             self._out.mkdir(parents=True, exist_ok=True)
-            record.save(self._out / f"game-{number}.json")
+            # Another server may have been given the same folder.
+            paths = (self._out / f"game-{each}.json" for each in count(number))
+            record.save(next(path for path in paths if not path.exists()))
 
     @property
     def _is_over(self) -> bool:
@@ -121,7 +125,7 @@ class Session:
         self.turn += 1
 
     def _frames(self, step: Transition) -> list[Frame]:
-        frame = frame_of(self.game, step, self.seat, name_tags(self.names), you=self.seat)
+        frame = frame_of(self.game, step, self.seat, self._tags, you=self.seat)
         if not step.move or (before := step.move.before).mover == NOBODY:
             return [frame]
         if self._text.is_looking(before, before, self.seat):

@@ -13,7 +13,7 @@ import cloudpickle
 from ghostgames_env.utils.errors import GhostGamesError, PlayError
 
 Key = TypeVar("Key", bound=Hashable)
-Result = TypeVar("Result")
+Outcome = TypeVar("Outcome")
 
 _ATTEMPTS = 4
 PACKAGES = ("ghostgames_env", "ghostgames_agents", "ghostgames_experiments")
@@ -34,9 +34,9 @@ class Workers:
     def run(
         self,
         keys: Iterable[Key],
-        task_for: Callable[[Key], Callable[[], Result]],
+        task_for: Callable[[Key], Callable[[], Outcome]],
         meanwhile: Callable[[], None] = lambda: None,
-    ) -> Iterator[tuple[Key, Result]]:
+    ) -> Iterator[tuple[Key, Outcome]]:
         """Results as they come. Keys are taken only as workers fall free.
 
         `task_for` is asked again if a worker dies, and `meanwhile` is called about once a second.
@@ -60,9 +60,9 @@ class WorkerPool(Workers):
     def run(
         self,
         keys: Iterable[Key],
-        task_for: Callable[[Key], Callable[[], Result]],
+        task_for: Callable[[Key], Callable[[], Outcome]],
         meanwhile: Callable[[], None] = lambda: None,
-    ) -> Iterator[tuple[Key, Result]]:
+    ) -> Iterator[tuple[Key, Outcome]]:
         waiting, deaths = iter(keys), Counter[Key]()
         running: dict[Future[Any], Key] = {}
 

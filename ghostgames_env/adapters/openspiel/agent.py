@@ -121,24 +121,24 @@ class BotAgent(_InformedAgent):
 
 class PolicyAgent(_InformedAgent):
     def probabilities(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Doubles:
-        return self._chances(*self._follow(observation, mask, slot, first))
+        return self._probabilities(*self._follow(observation, mask, slot, first))
 
     def _decide(self, known: list[Hashable], legal: Bools) -> Ints:
-        actions: Ints = self.rng.multinomial(1, self._chances(known, legal)).argmax(axis=1)
+        actions: Ints = self.rng.multinomial(1, self._probabilities(known, legal)).argmax(axis=1)
         return actions
 
-    def _chances(self, known: list[Hashable], legal: Bools) -> Doubles:
-        chances = legal.astype(np.float64)
+    def _probabilities(self, known: list[Hashable], legal: Bools) -> Doubles:
+        probabilities = legal.astype(np.float64)
         rows = _rows_to_ask(known, legal)
         for row, answer in zip(rows, self._answers([known[row] for row in rows]), strict=True):
-            chances[row] *= [answer.get(action, 0) for action in range(legal.shape[1])]
-        totals = chances.sum(axis=1, keepdims=True)
-        if not (np.isfinite(totals).all() and (totals > 0).all() and (chances >= 0).all()):
+            probabilities[row] *= [answer.get(action, 0) for action in range(legal.shape[1])]
+        totals = probabilities.sum(axis=1, keepdims=True)
+        if not (np.isfinite(totals).all() and (totals > 0).all() and (probabilities >= 0).all()):
             raise InputError(
                 f"{type(self.player).__name__} gave no chances for the legal actions; "
                 "was it made for another seat?"
             )
-        normalised: Doubles = chances / totals  # Deep CFR's add up to less than 1
+        normalised: Doubles = probabilities / totals  # Deep CFR's add up to less than 1
         return normalised
 
     def _answers(self, known: list[Hashable]) -> list[dict[int, float]]:

@@ -41,13 +41,13 @@ def letter_of(state: StairsState, colour: int) -> str:
 
 def remembered(state: StairsState, viewer: int, lane: int) -> dict[str, float]:
     """The chance of each letter that the lane may hold. Empty but for a seat of perfect recall."""
-    chances: dict[str, float] = {}
+    probabilities: dict[str, float] = {}
     if viewer >= 0 and state.recall[viewer] == PERFECT and is_lined_up(state):
         for colour in range(state.ghosts):
             if chance := chance_of(state, viewer, lane, colour):
                 letter = letter_of(state, colour)
-                chances[letter] = chances.get(letter, 0) + chance
-    return chances
+                probabilities[letter] = probabilities.get(letter, 0) + chance
+    return probabilities
 
 
 def seats_of(state: StairsState, actor: int, pair: int) -> list[int]:
@@ -144,8 +144,8 @@ def prompt(state: StairsState) -> str:
         ways += ["feint (only pretend to swap)"] * bool(state.secret_swaps)
         ways += ["swap two players' disks"] * bool(state.disk_swap)
         words = f"You rolled a ghost, and no figure is bare. {Voice.listed(ways, 'or')}."
-    chances = [remembered(state, state.mover, lane).get(art.LETTERS[own]) for lane in lanes]
-    places = [f"lane {lane} ({chance:.0%})" for lane, chance in enumerate(chances) if chance]
+    probabilities = [remembered(state, state.mover, lane).get(art.LETTERS[own]) for lane in lanes]
+    places = [f"lane {lane} ({chance:.0%})" for lane, chance in enumerate(probabilities) if chance]
     return words + f" With perfect recall, yours is in {Voice.listed(places, 'or')}." * bool(places)
 
 

@@ -223,12 +223,12 @@ def _read_beliefs(state: StairsState, value: object) -> None:
             learn_line_up(state, seat)
             continue
         state.beliefs[seat] = belief
-        chances = state.beliefs[seat]
+        probabilities = state.beliefs[seat]
         shown = [lane for lane in range(LANES) if is_shown(state, lane)]
         if (
-            abs(chances.sum() - 1) > 1e-9
-            or chances[_true_line_ups(state)].sum() < _LEAST_BELIEF
-            or chances[~_true_line_ups(state, shown)].any()
+            abs(probabilities.sum() - 1) > 1e-9
+            or probabilities[_true_line_ups(state)].sum() < _LEAST_BELIEF
+            or probabilities[~_true_line_ups(state, shown)].any()
         ):
             raise InputError(
                 f"impossible position: beliefs[{seat}] must add up to 1, allow the true line-up "

@@ -97,8 +97,8 @@ def _lane_notes(state: StairsState, viewer: int, lane: int) -> str:
     """What a seat's observation holds of a lane, beyond what the spectators are shown."""
     if is_shown(state, lane):
         return "  (arrived covered)" * bool(state.covered[lane])
-    chances = narration.remembered(state, viewer, lane).items()
-    held = ", ".join(f"{letter} {100 * chance:.4g}%" for letter, chance in chances)
+    probabilities = narration.remembered(state, viewer, lane).items()
+    held = ", ".join(f"{letter} {100 * chance:.4g}%" for letter, chance in probabilities)
     return f"  holds {held}" * bool(held)
 
 

@@ -8,6 +8,7 @@ from ghostgames_agents import load
 from ghostgames_agents.analysis import labels_of
 from ghostgames_agents.casper.belief_td import seat_targets
 from ghostgames_env.engine import AgentRunner, StateBatch
+from ghostgames_env.games.casper.board import spin_outcome
 from ghostgames_env.games.casper.observation import LAYOUT, UNSEEN
 from ghostgames_experiments import exploit, match, study_probe, train
 
@@ -55,11 +56,66 @@ def test_the_belief_is_calibrated(sight, players, rival):
         assert happened == pytest.approx(said, rel=0.2)
 
 
+def log_loss(belief, truth):
+    return -np.log(belief[range(len(truth)), truth]).mean()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("sight", "players", "games"), [(0, 2, 120), (2, 3, 40)])
+def test_particles_are_calibrated_up_to_certainty_and_sharper(sight, players, games):
+    belief, truth = beliefs_and_truths(fog(sight, players), "random", games, particles=1000)
+    is_there, bins = (
+        np.eye(belief.shape[1])[truth],
+        np.digitize(belief, [0.02, 0.05, 0.1, 0.2, 0.4]),
+    )
+    for number in range(1, 6):
+        said, happened = belief[bins == number].mean(), is_there[bins == number].mean()
+        assert happened == pytest.approx(said, rel=0.15)
+    quick = beliefs_and_truths(fog(sight, players), "random", 400)
+    assert log_loss(belief, truth) < log_loss(*quick)
+
+
+def test_particles_read_two_unseen_spins_as_doubles_and_then_another():
+    """With one disc out, doubles move it by 4 or more, and the next spin by 3 or more."""
+    game = fog()
+    agent, slot = load("tracker:particles=4000", game), np.array([0])
+    agent.start(2, 0)
+
+    def act(first):
+        mask = np.isin(range(game.num_actions), state.legal_actions()[-1:])
+        state.apply(agent.act(state.observation(0)[None], mask[None], slot, np.array([first]))[0])
+
+    state = game.state_from({"discs": [[1, 71, 71, 71], [7, 71, 71, 71]], "mover": 0})
+    state.apply(spin_outcome(1, 2))
+    act(True)
+    for spin in ((1, 1), (2, 4)):
+        state.apply(spin_outcome(*spin))
+        state.apply(state.legal_actions()[-1])
+    state.apply(spin_outcome(1, 2))
+    act(False)
+    moved = agent.belief(slot)[0, 1, 0, 8:]
+    assert moved[:7].sum() < 0.002
+    assert moved[7:].sum() == pytest.approx(1, abs=0.002)
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_particles_play_whole_games_and_repeat_them(players):
+    agents = ["scout:particles=20", *["random"] * (players - 1)]
+    first, second = (match(fog(1, players), agents, 1, luck=False) for _ in range(2))
+    assert first == second
+    assert first["truncated"] == 0
+
+
+@pytest.mark.parametrize("settings", ["particles=-1", "particles=10,remembers=false"])
+def test_particles_that_cannot_work_are_refused(settings):
+    with pytest.raises(ValueError, match="particles"):
+        load(f"tracker:{settings}", fog())
+
+
 def test_memory_sharpens_the_belief():
     losses = []
     for remembers in (True, False):
-        belief, truth = beliefs_and_truths(fog(), "random", 50, remembers=remembers)
-        losses.append(-np.log(belief[range(len(truth)), truth]).mean())
+        losses.append(log_loss(*beliefs_and_truths(fog(), "random", 50, remembers=remembers)))
     assert losses[0] < losses[1] - 0.7
 
 

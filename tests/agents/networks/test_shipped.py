@@ -18,7 +18,7 @@ from helpers import ROOT, plain_match
 
 _FOR_ALL = "recurrent", "selfplay", "balanced", "value", "scout"
 NAMES = [f"{name}-{players}" for name in _FOR_ALL for players in (2, 3, 4)]
-NAMES += ["unaided-1", "unaided-2", "unaided-4"]
+NAMES += ["unsearched-2", "unaided-1", "unaided-2", "unaided-4"]
 CONFIGS = ROOT / "experiments/configs"
 
 
@@ -30,7 +30,9 @@ def test_each_is_small_and_came_from_its_config(name):
     assert RunConfig.from_data(training["config"]) == config
     assert training["steps"] >= config.steps
     # A public belief holds the seat's own actions, so its network never reads them from the log.
-    recall = "rivals_only" if name == "balanced-2" else config.game.options.get("recall", "none")
+    recall = (
+        "rivals_only" if config.algorithm == "pbs" else config.game.options.get("recall", "none")
+    )
     assert load(name.partition("-")[0], config.game).recall == recall
 
 

@@ -5,6 +5,7 @@ import pytest
 
 import ghostgames_env as gg
 from ghostgames_agents import exploitability, load
+from ghostgames_agents.networks.shipped import WEIGHTS
 from ghostgames_agents.spooky_stairs.beliefs.events import KINDS, block, rolls_in
 from ghostgames_agents.spooky_stairs.public_belief.belief import (
     PLACEMENT_OF,
@@ -17,6 +18,7 @@ from ghostgames_agents.spooky_stairs.public_belief.belief import (
 from ghostgames_agents.spooky_stairs.public_belief.features import describe
 from ghostgames_agents.spooky_stairs.public_belief.lookahead import look_ahead
 from ghostgames_agents.spooky_stairs.public_belief.policy import policies_at, softmax, with_noise
+from ghostgames_agents.spooky_stairs.public_belief.search import searched_policies
 from ghostgames_agents.spooky_stairs.public_belief.tables import PublicTables
 from ghostgames_agents.spooky_stairs.responder.worlds import Worlds
 from ghostgames_env.games.spooky_stairs.board import FEINT, SWAP
@@ -30,8 +32,8 @@ ROWS = np.arange(TABLES)
 
 
 def onlooking(game, turns, choose):
-    """Each turn's step, the beliefs of an onlooker who expects `balanced`, and the real types."""
-    batch, expected = game.batch(TABLES, seed=1), load("balanced", game)
+    """Each turn's step, the beliefs of an onlooker who expects `unsearched`, and the real types."""
+    batch, expected = game.batch(TABLES, seed=1), load("unsearched", game)
     step, types = batch.reset(), np.zeros((TABLES, 2), np.int64)
     beliefs = first_beliefs(game, step.observation, game.options["max_turns"])
     for _ in range(turns):
@@ -46,7 +48,7 @@ def onlooking(game, turns, choose):
 
 
 def late_decisions():
-    agent, tables = load("balanced", GAME), PublicTables(GAME, 64, seed=1)
+    agent, tables = load("unsearched", GAME), PublicTables(GAME, 64, seed=1)
     for _ in range(26):
         decisions = tables.decisions()
         tables.step(decisions, agent.policies(decisions.beliefs, decisions.rolls))
@@ -71,7 +73,7 @@ def test_the_two_real_types_together_know_the_placement(options):
 
     for step, beliefs, waiters, movers in onlooking(game, 60, without_feints):
         lanes = block(seen[-1].observation, "belief")[:, :, 1::-1].argmax(axis=1)
-        known = beliefs["chances"][ROWS, waiters, movers]
+        known = beliefs["joint"][ROWS, waiters, movers]
         is_right = known.argmax(axis=1) == PLACEMENT_OF[tuple(lanes.T)]
         assert is_right[2 ** handlings.max(axis=1) <= TYPES].mean() > 0.97
         assert is_right[handlings.sum(axis=1) <= 1].all()
@@ -82,7 +84,7 @@ def test_the_two_real_types_together_know_the_placement(options):
 
 def test_a_players_belief_is_bayes_rule_on_copies_of_its_rival():
     """But for the merging of types, and the noise that it expects."""
-    agent, worlds, errors = load("balanced", GAME), Worlds(GAME, "balanced"), []
+    agent, worlds, errors = load("unsearched", GAME), Worlds(GAME, "unsearched"), []
     agent.start(2 * TABLES, seed=0)
     worlds.start(2 * TABLES, seed=0)
 
@@ -97,8 +99,8 @@ def test_a_players_belief_is_bayes_rule_on_copies_of_its_rival():
         worlds.catch_up(step.observation, slots, step.first, rolls_in(step.observation) - 1)
         states = worlds.states[slots]
         is_own = states["figures"] == states["disks"][:, :, :1]
-        exact = (worlds.chances[slots, :, None] * is_own).sum(axis=1)
-        own = beliefs["chances"][ROWS, :TYPES, movers].sum(axis=1) @ np.eye(4)[PLACEMENTS[:, 1]]
+        exact = (worlds.probabilities[slots, :, None] * is_own).sum(axis=1)
+        own = beliefs["joint"][ROWS, :TYPES, movers].sum(axis=1) @ np.eye(4)[PLACEMENTS[:, 1]]
         own /= own.sum(axis=1, keepdims=True)
         errors += abs(own - exact).max(axis=1)[exact.max(axis=1) < 0.9].tolist()
     assert len(errors) > 500
@@ -129,8 +131,36 @@ def test_the_value_network_agrees_with_its_own_look_ahead():
         assert abs(errors).mean() < abs(ahead).mean() / 5
 
 
+def test_search_removes_most_of_the_policy_networks_regret():
+    networks, decisions = late_decisions()
+    weights = describe(decisions.beliefs).mover_weights
+
+    def regret(policies):
+        assert (policies.any(axis=1) == decisions.legal).all()
+        worth = look_ahead(networks, decisions, policies).worth
+        best = np.where(decisions.legal[:, None], worth, -1).max(axis=2)
+        return (weights * (best - (policies * worth).sum(axis=2))).sum()
+
+    searched, plain = (regret(f(networks, decisions)) for f in (searched_policies, policies_at))
+    assert searched < 0.55 * plain
+
+
+@pytest.mark.slow
+def test_a_run_goes_on_from_a_checkpoint_and_its_agent_searches(tmp_path):
+    settings = {"search": True, "tables": 16, "learning_rate": 0}
+    start = WEIGHTS / "unsearched-2.json"
+    train(
+        GAME, tmp_path, algorithm="pbs", steps=1, evaluations=0, settings=settings, start_from=start
+    )
+    (networks, decisions), agent = late_decisions(), load(tmp_path, GAME)
+    found = agent.policies(decisions.beliefs, decisions.rolls)
+    assert abs(found - searched_policies(networks, decisions)).mean() < 1e-5
+    assert abs(found - policies_at(networks, decisions)).mean() > 1e-3
+
+
 def test_the_onlookers_games_are_as_long_as_real_ones(monkeypatch):
     monkeypatch.setattr("ghostgames_agents.spooky_stairs.public_belief.tables._EXPLORATION", 0)
+    monkeypatch.setattr("ghostgames_agents.spooky_stairs.public_belief.tables._LATE_SHARE", 0)
     game = stairs(2, secret_swaps=True, steps=8)
     tables, batch, seen, real = PublicTables(game, 300, seed=1), game.batch(300, seed=1), 0, 0
     batch.reset()
@@ -145,8 +175,8 @@ def test_the_onlookers_games_are_as_long_as_real_ones(monkeypatch):
 def test_an_answer_does_not_depend_on_what_else_is_asked():
     """Tables with one public history share their work, and answers are kept for later."""
     game = stairs(2, secret_swaps=True, preset="medium")
-    together, batch = load("balanced", game), game.batch(2000, seed=1)
-    alone, step, slots = load("balanced", game), batch.reset(), 2 * np.arange(2000)
+    together, batch = load("unsearched", game), game.batch(2000, seed=1)
+    alone, step, slots = load("unsearched", game), batch.reset(), 2 * np.arange(2000)
     for agent in (together, alone):
         agent.start(4000, seed=0)
     for _ in range(9):
@@ -170,7 +200,7 @@ def test_beliefs_whose_types_may_be_numbered_differently_have_different_digests(
 
 
 def test_it_samples_from_the_probabilities_that_it_gives():
-    agent, batch, given, drawn = load("balanced", GAME), GAME.batch(2000), 0, 0
+    agent, batch, given, drawn = load("unsearched", GAME), GAME.batch(2000), 0, 0
     agent.start(4000, seed=0)
     step = batch.reset()
     for _ in range(30):
@@ -221,9 +251,10 @@ def test_what_does_not_fit_is_refused(options, config, message, tmp_path):
         train(gg.load(GAME.id, **GAME.options | options), tmp_path, algorithm="pbs", **config)
 
 
-def test_its_policy_is_the_same_to_the_last_bit_in_a_batch_of_any_size():
+@pytest.mark.parametrize("name", ["unsearched", "balanced"])
+def test_its_policy_is_the_same_to_the_last_bit_in_a_batch_of_any_size(name):
     game = gg.load("spooky_stairs", players=2, secret_swaps=True, recall="rivals_only")
-    together, alone, batch = load("balanced", game), load("balanced", game), game.batch(40)
+    together, alone, batch = load(name, game), load(name, game), game.batch(40)
     step = batch.reset()
     for agent in (together, alone):
         agent.start(80, 0)

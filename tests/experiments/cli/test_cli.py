@@ -153,7 +153,7 @@ def test_list_shows_every_game_option_and_agent():
     assert " ".join(names) == (
         "random balanced bluffer credulous equilibrium expectimax follower forgetful greedy "
         "guesser heuristic notepad optimal reader recurrent "
-        "runner scout selfplay tracker unaided value"
+        "runner scout selfplay tracker unaided unsearched value"
     )
     assert "forgetful:miss=0.1" in text
 

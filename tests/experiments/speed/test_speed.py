@@ -12,7 +12,7 @@ from ghostgames_experiments.speed import learning, own_work, peers, scaling, tim
 from ghostgames_experiments.speed import measure as bench
 from helpers import ROOT, command, every_game, run_python
 
-SOAK = runpy.run_path(str(ROOT / "experiments/soak.py"))
+SOAK = runpy.run_path(str(ROOT / "tests/support/soak.py"))
 STORED = json.loads((ROOT / "tests/samples/speed-format-1.json").read_text())
 
 
@@ -94,7 +94,7 @@ def test_both_recurrent_learners_have_the_same_network(monkeypatch):
 
 @pytest.mark.slow
 def test_the_soak_runs_in_forked_and_spawned_workers():
-    printed = run_python(ROOT / "experiments/soak.py", "--decisions", 400_000).stdout
+    printed = run_python(ROOT / "tests/support/soak.py", "--decisions", 400_000).stdout
     assert printed.count("all checks held") == 2
 
 

@@ -71,7 +71,9 @@ def test_records_of_both_formats_open():
     assert gg.GameRecord.load(SAMPLE).thoughts == {}
     record = gg.GameRecord.load(ROOT / "tests/samples/record-format-2.json")
     thought = page_data(record)["moments"][3]["thought"]
-    assert thought["belief"]["truth"] == np.argmax(thought["belief"]["chances"], axis=1).tolist()
+    assert (
+        thought["belief"]["truth"] == np.argmax(thought["belief"]["probabilities"], axis=1).tolist()
+    )
     assert sum(is_played for *_, is_played in thought["choices"]) == 1
 
 

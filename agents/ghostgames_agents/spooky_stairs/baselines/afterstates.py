@@ -39,7 +39,7 @@ class Afterstates:
 
         # Covers change no chances at once. As greedy does, it covers the leading rival first.
         lanes, covers = self.entry.one, np.flatnonzero(self.entry.kind == COVER)
-        is_own = inference.lane_chances(belief[covers], own[covers])[
+        is_own = inference.lane_probabilities(belief[covers], own[covers])[
             range(len(covers)), lanes[covers]
         ]
         chances[covers] = self.before.steps[covers, lanes[covers]] / self.top - is_own

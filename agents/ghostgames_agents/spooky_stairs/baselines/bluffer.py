@@ -92,7 +92,7 @@ class Bluffer(Agent):
 
     def believes(self, observation: Floats, slot: Ints) -> Doubles:
         belief = np.einsum("rk,rkl->rl", self._odds[slot], self._own[slot])
-        return by_owner(observation, inference.colour_chances(inference.normalised(belief)))
+        return by_owner(observation, inference.colour_probabilities(inference.normalised(belief)))
 
     def _choose(self, observation: Floats, mask: Bools, slots: Ints, fresh: Bools) -> Ints:
         odds = self._odds[slots]
@@ -153,6 +153,6 @@ class Bluffer(Agent):
 
 def _favoured(belief: Doubles, colours: Ints, in_play: Bools) -> Doubles:
     """(rows, lanes): the chance that the holder of this colour moves each lane."""
-    weights = inference.lane_chances(belief, colours) ** _CONVICTION
+    weights = inference.lane_probabilities(belief, colours) ** _CONVICTION
     favoured: Doubles = in_play * weights / weights.sum(axis=1, keepdims=True)
     return favoured

@@ -68,17 +68,24 @@ class _BalancedForMore(_ShippedPolicy):
     _name = "balanced"
 
 
-class Balanced(PublicBeliefAgent):
-    """A network that learnt `secret_swaps` by self-play: for two players, on public beliefs."""
+class Unsearched(PublicBeliefAgent):
+    """A network that learnt `secret_swaps` for two players by self-play on public beliefs."""
 
     usual_options = (("secret_swaps", True),)
+    _name = "unsearched"
+
+    def __init__(self, game: Game) -> None:
+        with opening(shipped_path(self._name, game, self)) as saved:
+            super().__init__(saved, game)
+        saved.mark(self)
+
+
+class Balanced(Unsearched):
+    """Our soundest agent for `secret_swaps`. For two players it searches on public beliefs."""
+
+    _name = "balanced"
 
     def __new__(cls, game: Game | None = None) -> Any:
         """A public belief is for two, so a larger table gets a recurrent policy."""
         is_larger = isinstance(game, Game) and game.id in cls.games and game.players > 2
         return _BalancedForMore(game) if game and is_larger else super().__new__(cls)
-
-    def __init__(self, game: Game) -> None:
-        with opening(shipped_path("balanced", game, self)) as saved:
-            super().__init__(saved, game)
-        saved.mark(self)

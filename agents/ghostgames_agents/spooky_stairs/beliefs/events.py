@@ -159,5 +159,8 @@ def history(
 
 def by_owner(observation: Floats, by_colour: Floats | Doubles) -> Doubles:
     """From (rows, lanes, colour codes) chances to the labels' shape, which goes by the disks."""
-    owned = by_colour[:, :, :NEUTRAL] @ block(observation, "disks").transpose(0, 2, 1)
+    return with_neutrals(by_colour[:, :, :NEUTRAL] @ block(observation, "disks").transpose(0, 2, 1))
+
+
+def with_neutrals(owned: Floats | Doubles) -> Doubles:
     return np.dstack([owned, (1 - owned.sum(axis=2)).clip(0)]).astype(np.float64)

@@ -84,20 +84,20 @@ def strengths(steps: Ints | Doubles, in_play: Bools) -> Doubles:
 def standing(strength: Doubles, colours: Ints, players: int) -> Doubles:
     """(rows, 24): a rough chance that this colour wins, from (rows, lanes) `strengths`."""
     own = np.take_along_axis(strength, LANE_OF[colours], axis=1)
-    chances: Doubles = own / (strength @ HOLDS[:, :players].sum(axis=1))
-    return chances
+    probabilities: Doubles = own / (strength @ HOLDS[:, :players].sum(axis=1))
+    return probabilities
 
 
-def colour_chances(belief: Doubles) -> Doubles:
+def colour_probabilities(belief: Doubles) -> Doubles:
     """(rows, lanes, colours)."""
-    chances: Doubles = belief @ HOLDS.reshape(-1, LINE_UP_COUNT).T
-    return chances.reshape(-1, LANES, COLOURS)
+    probabilities: Doubles = belief @ HOLDS.reshape(-1, LINE_UP_COUNT).T
+    return probabilities.reshape(-1, LANES, COLOURS)
 
 
-def lane_chances(belief: Doubles, colours: Ints) -> Doubles:
+def lane_probabilities(belief: Doubles, colours: Ints) -> Doubles:
     """(rows, lanes): where this colour is."""
-    chances: Doubles = colour_chances(belief)[np.arange(len(belief)), :, colours]
-    return chances
+    probabilities: Doubles = colour_probabilities(belief)[np.arange(len(belief)), :, colours]
+    return probabilities
 
 
 def disk_of_actor(board: Board, entry: LogEntry) -> Ints:

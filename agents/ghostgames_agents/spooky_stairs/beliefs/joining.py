@@ -12,8 +12,8 @@ from ghostgames_env.utils.types import Bools, Floats
 
 def recalled_colours(observation: Floats) -> Floats:
     """(rows, lanes, players' colours) chances from the belief block; all 0 where that is empty."""
-    chances: Floats = block(observation, "belief") @ block(observation, "disks")
-    return chances
+    probabilities: Floats = block(observation, "belief") @ block(observation, "disks")
+    return probabilities
 
 
 def warn_of_hidden_figures(observation: Floats, first: Bools, players: int) -> None:

@@ -67,10 +67,10 @@ class TrackingAgent(Agent):
         raise NotImplementedError
 
 
-def _as_recalled(codes: Codes, chances: Floats) -> Codes:
+def _as_recalled(codes: Codes, probabilities: Floats) -> Codes:
     """The likeliest line-up, in the rows that have these chances by lane and colour."""
-    likeliest = LINE_UPS[chances[:, range(LANES), LINE_UPS].sum(axis=2).argmax(axis=1)]
-    is_players = np.take_along_axis(chances.any(axis=1), likeliest, axis=1)
+    likeliest = LINE_UPS[probabilities[:, range(LANES), LINE_UPS].sum(axis=2).argmax(axis=1)]
+    is_players = np.take_along_axis(probabilities.any(axis=1), likeliest, axis=1)
     recalled = np.where(is_players, likeliest, seen.NEUTRAL)
     return np.where(is_players.any(axis=1, keepdims=True), recalled, codes)
 

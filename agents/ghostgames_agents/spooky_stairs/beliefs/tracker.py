@@ -82,9 +82,11 @@ class BeliefTracker:
     def owners(self, belief: Doubles, observation: Floats) -> Doubles:
         """(rows, lane, seat) chances, laid out as the observation's own `belief` block."""
         observation = checked_observations(self.game, observation)
-        belief = checks.array("belief", belief, (len(observation), LINE_UP_COUNT), "f", "chances")
-        return by_owner(observation, inference.colour_chances(belief))[:, :, :MAX_PLAYERS]
+        belief = checks.array(
+            "belief", belief, (len(observation), LINE_UP_COUNT), "f", "probabilities"
+        )
+        return by_owner(observation, inference.colour_probabilities(belief))[:, :, :MAX_PLAYERS]
 
     def believes(self, observation: Floats, slot: Ints) -> Doubles:
         """As of the last `update`, for an agent's own `believes`."""
-        return by_owner(observation, inference.colour_chances(self._beliefs[slot]))
+        return by_owner(observation, inference.colour_probabilities(self._beliefs[slot]))

@@ -13,6 +13,7 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
     rolls_behind,
     rolls_in,
     select,
+    with_neutrals,
 )
 from ghostgames_agents.spooky_stairs.beliefs.joining import warn_of_hidden_figures
 from ghostgames_agents.spooky_stairs.public_belief.belief import (
@@ -26,17 +27,18 @@ from ghostgames_agents.spooky_stairs.public_belief.belief import (
 )
 from ghostgames_agents.spooky_stairs.public_belief.networks import Networks, checked_networks
 from ghostgames_agents.spooky_stairs.public_belief.policy import draw, policies_at, with_noise
+from ghostgames_agents.spooky_stairs.public_belief.search import searched_policies
 from ghostgames_env import Agent, Game
 from ghostgames_env.games.spooky_stairs.board import ACTIONS, FEINT, LANES
-from ghostgames_env.games.spooky_stairs.observation import CODES, NEUTRAL
+from ghostgames_env.games.spooky_stairs.observation import NEUTRAL
 from ghostgames_env.play.agent import checked_rows, checked_slots, slot_count
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 
-PUBLIC_BELIEF = "public-belief"
+PUBLIC_BELIEF, SEARCHED_BELIEF = "public-belief", "searched-public-belief"
 _MOST_POLICIES_KEPT = 50_000
 # So that a mask which leaves only unwanted actions still gets chances.
-_LEAST_CHANCE = 1e-30
+_LEAST_PROBABILITY = 1e-30
 
 
 class _Positions(NamedTuple):
@@ -49,7 +51,7 @@ class _Positions(NamedTuple):
 
     def probabilities(self, legal: Bools) -> Doubles:
         own = self.policies[self.places, self.types].astype(np.float64)
-        weights = (own + _LEAST_CHANCE) * legal
+        weights = (own + _LEAST_PROBABILITY) * legal
         probabilities: Doubles = weights / weights.sum(axis=1, keepdims=True)
         return probabilities
 
@@ -73,6 +75,7 @@ class PublicBeliefAgent(Agent):
         if game.players != 2:
             raise InputError(f"a public belief is for 2 players, not {game.players}")
         self.networks = checked_networks(saved.weights)
+        self.find_policies = searched_policies if saved.network == SEARCHED_BELIEF else policies_at
         # In float32, the size of a batch would change a policy's last bit, and with it which types
         # are merged. The agent would then be no function of what it has seen.
         self._precise = Networks(
@@ -99,7 +102,7 @@ class PublicBeliefAgent(Agent):
         if new := {key: row for row, key in enumerate(keys) if key not in self._known}:
             rows = [*new.values()]
             decisions = decisions_at(self.game, beliefs[rows], rolls[rows])
-            self._known.update(zip(new, policies_at(self._precise, decisions), strict=True))
+            self._known.update(zip(new, self.find_policies(self._precise, decisions), strict=True))
         return np.array([self._known[key] for key in keys], np.float32).reshape(-1, TYPES, ACTIONS)
 
     def _catch_up(self, observation: Floats, slot: Ints, first: Bools) -> _Positions:
@@ -126,7 +129,7 @@ class PublicBeliefAgent(Agent):
         view, legal = checked_rows(self.game, observation, mask)
         now = self._catch_up(view, slot, first)
         warn_of_hidden_figures(view, np.asarray(first), self.game.players)
-        self._placements[slot] = now.beliefs["chances"][now.places, :TYPES, now.types].sum(axis=1)
+        self._placements[slot] = now.beliefs["joint"][now.places, :TYPES, now.types].sum(axis=1)
         actions = draw(now.probabilities(legal), self.rng)
         keys = now.places * ACTIONS + SEEN_AS[actions]
         _, rows, shared = np.unique(keys, return_index=True, return_inverse=True)
@@ -138,11 +141,8 @@ class PublicBeliefAgent(Agent):
 
     def believes(self, observation: Floats, slot: Ints) -> Doubles:
         placed = self._placements[slot] / self._placements[slot].sum(axis=1, keepdims=True)
-        owners = np.zeros((len(placed), LANES, CODES))
-        for owner, lanes in enumerate(PLACEMENTS.T[::-1]):
-            owners[:, :, owner] = placed @ np.eye(LANES)[lanes]
-        owners[:, :, NEUTRAL] = (1 - owners.sum(axis=2)).clip(0)
-        return owners
+        owned = np.einsum("rp,pol->rlo", placed, np.eye(LANES)[PLACEMENTS[:, ::-1]])
+        return with_neutrals(np.pad(owned, [(0, 0), (0, 0), (0, NEUTRAL - 2)]))
 
     def probabilities(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Doubles:
         view, legal = checked_rows(self.game, observation, mask)
@@ -150,3 +150,4 @@ class PublicBeliefAgent(Agent):
 
 
 register_network(PUBLIC_BELIEF, PublicBeliefAgent)
+register_network(SEARCHED_BELIEF, PublicBeliefAgent)

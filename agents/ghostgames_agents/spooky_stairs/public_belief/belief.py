@@ -46,7 +46,7 @@ PLACEMENT_OF[tuple(PLACEMENTS.T)] = range(PLACEMENT_COUNT)
 TYPES = 8
 SPLIT_TYPES = 2 * TYPES
 # Nothing is ever ruled out, so the belief outlasts any surprise.
-_LEAST_CHANCE = np.float32(1e-9)
+_LEAST_PROBABILITY = np.float32(1e-9)
 _PAIRS_OF_TYPES = SPLIT_TYPES**2
 _HASH_FACTOR = 6364136223846793005
 
@@ -70,7 +70,7 @@ class Belief:
     covered: Annotated[Flags, LANES]
     turns_left: Int32
     # By the waiter's type, the mover's type and the placement. Between turns, half is out of use.
-    chances: Annotated[Float32s, SPLIT_TYPES, TYPES, PLACEMENT_COUNT]
+    joint: Annotated[Float32s, SPLIT_TYPES, TYPES, PLACEMENT_COUNT]
 
 
 BELIEF = struct_dtype(Belief)
@@ -89,6 +89,13 @@ def hashed(digests: Ints, *columns: Ints) -> Ints:
     return digests
 
 
+def nearest_to_the_top(beliefs: Structs) -> Ints:
+    """The least distance of a piece in play."""
+    distances = beliefs["distances"]
+    nearest: Ints = distances.min(axis=1, where=distances > 0, initial=127)
+    return nearest
+
+
 def first_beliefs(game: Game, observation: Floats, max_turns: int) -> Structs:
     """At a seat's first turn, when all know where the figures are, and all types are alike."""
     beliefs, log = np.zeros(len(observation), BELIEF), log_entries(observation, players=2)
@@ -98,7 +105,7 @@ def first_beliefs(game: Game, observation: Floats, max_turns: int) -> Structs:
     beliefs["turns_left"] = max_turns - block(observation, "log_kind").sum(axis=(1, 2))
     placements = PLACEMENT_OF[tuple(np.take_along_axis(lanes, board.disks[:, ::-1], axis=1).T)]
     known = np.eye(PLACEMENT_COUNT)[placements, None, None] / TYPES**2
-    beliefs["chances"][:, :TYPES] = known.clip(_LEAST_CHANCE)
+    beliefs["joint"][:, :TYPES] = known.clip(_LEAST_PROBABILITY)
     seen = *beliefs["distances"].T, *beliefs["covered"].T, beliefs["turns_left"]
     beliefs["digest"] = hashed(1 + placements, *seen)
     return beliefs
@@ -107,7 +114,7 @@ def first_beliefs(game: Game, observation: Floats, max_turns: int) -> Structs:
 def decisions_at(game: Game, beliefs: Structs, rolls: Ints) -> Decisions:
     in_play, covered = beliefs["distances"] > 0, beliefs["covered"] > 0
     # Nothing has been handled while a figure is bare, so then every type knows the placement.
-    own = PLACEMENTS[beliefs["chances"][:, 0, 0].argmax(axis=1), 1, None]
+    own = PLACEMENTS[beliefs["joint"][:, 0, 0].argmax(axis=1), 1, None]
     movable = np.where(np.take_along_axis(covered, own, axis=1), covered, own == np.arange(LANES))
     handlings = [SWAP, FEINT] if game.options["secret_swaps"] else [SWAP]
     with_a_ghost = np.where(
@@ -147,21 +154,23 @@ def split(before: Belief, policy: Floats, action: int, roll: int, after: Belief)
         for place in range(PLACEMENT_COUNT):
             origin, weight = ORIGINS[way, place], policy[own, way] * kept[place]
             for other in range(TYPES):
-                after.chances[new, other, place] = weight * before.chances[other, own, origin]
+                after.joint[new, other, place] = weight * before.joint[other, own, origin]
     return count
 
 
 @inlined
-def add_to(total: Floats, chances: Floats) -> None:
-    store_vector(total, load_vector(total, PLACEMENT_COUNT) + load_vector(chances, PLACEMENT_COUNT))
+def add_to(total: Floats, probabilities: Floats) -> None:
+    store_vector(
+        total, load_vector(total, PLACEMENT_COUNT) + load_vector(probabilities, PLACEMENT_COUNT)
+    )
 
 
 @inlined
-def total_of(chances: Floats) -> np.float32:
+def total_of(probabilities: Floats) -> np.float32:
     """Never 0, so that it can be divided by."""
     total = np.float32(1e-30)
     for place in range(PLACEMENT_COUNT):
-        total += chances[place]
+        total += probabilities[place]
     return total
 
 
@@ -169,7 +178,7 @@ def total_of(chances: Floats) -> np.float32:
 def _weight_of(belief: Belief, waiter: int) -> np.float32:
     total = local_zeros(PLACEMENT_COUNT)
     for mover in range(TYPES):
-        add_to(total, belief.chances[waiter, mover])
+        add_to(total, belief.joint[waiter, mover])
     return total_of(total)
 
 
@@ -179,7 +188,7 @@ def _merge(belief: Belief, heirs: Ints) -> None:
 
     `heirs` receives the type that each has become.
     """
-    chances = belief.chances
+    probabilities = belief.joint
     weights, costs = local_zeros(SPLIT_TYPES), local_zeros(_PAIRS_OF_TYPES)
     for one in range(SPLIT_TYPES):
         weights[one], heirs[one] = _weight_of(belief, one), one
@@ -192,8 +201,10 @@ def _merge(belief: Belief, heirs: Ints) -> None:
                 if costs[one * SPLIT_TYPES + two] < least:
                     least, gone, kept = costs[one * SPLIT_TYPES + two], one, two
         for mover in range(TYPES):
-            add_to(chances[kept, mover], chances[gone, mover])
-            store_vector(chances[gone, mover], load_vector(chances[last, mover], PLACEMENT_COUNT))
+            add_to(probabilities[kept, mover], probabilities[gone, mover])
+            store_vector(
+                probabilities[gone, mover], load_vector(probabilities[last, mover], PLACEMENT_COUNT)
+            )
         weights[kept] += weights[gone]
         weights[gone] = weights[last]
         for new in range(SPLIT_TYPES):
@@ -214,8 +225,8 @@ def _cost_of_merging(belief: Belief, one: int, two: int, weights: Floats) -> np.
     for mover in range(TYPES):
         for place in range(PLACEMENT_COUNT):
             gap = (
-                scales[0] * belief.chances[one, mover, place]
-                - scales[1] * belief.chances[two, mover, place]
+                scales[0] * belief.joint[one, mover, place]
+                - scales[1] * belief.joint[two, mover, place]
             )
             gaps[place] += abs(gap)
     gap = total_of(gaps)
@@ -243,8 +254,8 @@ def _advance(
         for waiter in range(TYPES):
             for mover in range(TYPES):
                 for place in range(PLACEMENT_COUNT):
-                    chance = after.chances[waiter, mover, place] / total
-                    belief.chances[waiter, mover, place] = max(chance, _LEAST_CHANCE)
+                    chance = after.joint[waiter, mover, place] / total
+                    belief.joint[waiter, mover, place] = max(chance, _LEAST_PROBABILITY)
 
 
 def advance(beliefs: Structs, policies: Floats, actions: Ints, rolls: Ints) -> Ints:

@@ -145,8 +145,8 @@ def _describe(belief: Belief, described: Described, index: int) -> None:
     known, public = local_zeros(_KNOWN_SIZE), local_zeros(PLACEMENT_COUNT)
     for waiter in range(waiters):
         for mover in range(TYPES):
-            add_to(known[waiter * PLACEMENT_COUNT :], belief.chances[waiter, mover])
-            add_to(known[(waiters + mover) * PLACEMENT_COUNT :], belief.chances[waiter, mover])
+            add_to(known[waiter * PLACEMENT_COUNT :], belief.joint[waiter, mover])
+            add_to(known[(waiters + mover) * PLACEMENT_COUNT :], belief.joint[waiter, mover])
         add_to(public, known[waiter * PLACEMENT_COUNT :])
     order, scale = _order_of(belief, public), np.float32(1) / total_of(public)
     described.orders[index] = order
@@ -167,7 +167,7 @@ def _describe(belief: Belief, described: Described, index: int) -> None:
         _put_by_rank(known[waiter * PLACEMENT_COUNT :], order, scale, out)
         for mover in range(TYPES):
             margins = truth[(waiter * TYPES + mover) * _MARGINS :]
-            _margins(belief.chances[waiter, mover], order, np.float32(1), margins)
+            _margins(belief.joint[waiter, mover], order, np.float32(1), margins)
             _add_products(margins, scale, believed[(waiters + mover) * _MARGINS :], out[_FOOLED:])
     for mover in range(TYPES):
         out, scale = described.movers[index, mover], np.float32(1) / weights[waiters + mover]
@@ -179,16 +179,16 @@ def _describe(belief: Belief, described: Described, index: int) -> None:
 
 
 @inlined
-def _put_by_rank(chances: Floats, order: int, scale: np.float32, out: Floats) -> None:
+def _put_by_rank(probabilities: Floats, order: int, scale: np.float32, out: Floats) -> None:
     for place in range(PLACEMENT_COUNT):
-        out[_RANKED[order, place]] = scale * chances[place]
+        out[_RANKED[order, place]] = scale * probabilities[place]
 
 
 @inlined
-def _margins(chances: Floats, order: int, scale: np.float32, out: Floats) -> None:
-    margins = chances[0] * load_vector(_IN_MARGINS[order, 0], _MARGINS)
+def _margins(probabilities: Floats, order: int, scale: np.float32, out: Floats) -> None:
+    margins = probabilities[0] * load_vector(_IN_MARGINS[order, 0], _MARGINS)
     for place in range(1, PLACEMENT_COUNT):
-        margins = margins + chances[place] * load_vector(_IN_MARGINS[order, place], _MARGINS)
+        margins = margins + probabilities[place] * load_vector(_IN_MARGINS[order, place], _MARGINS)
     store_vector(out, scale * margins)
 
 

@@ -40,7 +40,7 @@ def look_ahead(
     worth, waiters = np.zeros_like(expected), np.zeros((len(rolls), TYPES), np.float32)
 
     rows, lanes = (legal[:, :LANES] & (beliefs["distances"] <= rolls[:, None])).nonzero()
-    ends = np.einsum("rwmp,rp->rwm", beliefs["chances"][rows, :TYPES], _MOVERS_RETURNS[lanes])
+    ends = np.einsum("rwmp,rp->rwm", beliefs["joint"][rows, :TYPES], _MOVERS_RETURNS[lanes])
     worth[rows, :, lanes] = ends.sum(axis=1)
     np.subtract.at(waiters, rows, np.einsum("rwm,rm->rw", ends, expected[rows, :, lanes]))
 
@@ -59,6 +59,6 @@ def look_ahead(
                 shares = networks.values("movers", trunk, after.movers) * after.mover_weights
                 np.add.at(waiters, rows, shares)
 
-    cells = beliefs["chances"].reshape(-1, PLACEMENT_COUNT) @ np.ones(PLACEMENT_COUNT, np.float32)
+    cells = beliefs["joint"].reshape(-1, PLACEMENT_COUNT) @ np.ones(PLACEMENT_COUNT, np.float32)
     pairs = cells.reshape(-1, SPLIT_TYPES, TYPES)[:, :TYPES]
     return Prospects(worth / pairs.sum(axis=1)[:, :, None], waiters / pairs.sum(axis=2))

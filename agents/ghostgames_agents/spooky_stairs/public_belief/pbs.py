@@ -5,6 +5,7 @@ noise. The value network learns those expected returns. It judges the belief aft
 sees what the action gives away. The policy network learns one step of mirror descent on them.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -16,21 +17,26 @@ from torch import Tensor, nn
 
 from ghostgames_agents.networks.cell_check import weights_of
 from ghostgames_agents.networks.checkpoint import Checkpoint
-from ghostgames_agents.spooky_stairs.public_belief.agent import PUBLIC_BELIEF
+from ghostgames_agents.spooky_stairs.public_belief.agent import PUBLIC_BELIEF, SEARCHED_BELIEF
 from ghostgames_agents.spooky_stairs.public_belief.belief import BELIEF, TYPES, Decisions
 from ghostgames_agents.spooky_stairs.public_belief.features import describe, with_rolls
 from ghostgames_agents.spooky_stairs.public_belief.lookahead import look_ahead
 from ghostgames_agents.spooky_stairs.public_belief.networks import Networks, shapes_for
 from ghostgames_agents.spooky_stairs.public_belief.policy import draw, policies_at, softmax
+from ghostgames_agents.spooky_stairs.public_belief.search import (
+    against_the_stakes,
+    searched_policies,
+)
 from ghostgames_agents.spooky_stairs.public_belief.tables import PublicTables
 from ghostgames_agents.training.algorithms import register_algorithm
 from ghostgames_agents.training.loop import Task, Trainer
 from ghostgames_agents.training.optimizers import require_room
 from ghostgames_agents.training.settings import Settings, setting, weight, widths
 from ghostgames_env import Game
-from ghostgames_env.games.spooky_stairs.board import GHOST, HIGHEST_NUMBER
+from ghostgames_env.games.spooky_stairs.board import GHOST
+from ghostgames_env.utils import checks
 from ghostgames_env.utils.errors import InputError
-from ghostgames_env.utils.types import Bools, Floats, Ints, Structs
+from ghostgames_env.utils.types import Bools, Floats, Ints
 
 # Added to the chances that a step starts from, so that an action which was given up can return.
 _FLOOR = 0.005
@@ -50,7 +56,7 @@ class _Examples(NamedTuple):
     weights: Floats
     values: Floats
     outputs: Ints
-    roll_chances: Floats
+    roll_probabilities: Floats
     legal: Bools  # by roll next
     wanted: Floats  # by roll next: the policy after the step of mirror descent
     regret: Floats  # how much more the best actions promise
@@ -61,11 +67,15 @@ def _initial(name: str, shape: tuple[int, int]) -> nn.Parameter:
     return nn.Parameter(torch.randn(shape) * scale / shape[0] ** 0.5)
 
 
-def _against_the_stakes(worth: Floats, beliefs: Structs) -> Floats:
-    """Far from the top, actions differ so little in worth that the entropy bonus would drown it."""
-    distances = beliefs["distances"]
-    nearest = distances.min(axis=1, where=distances > 0, initial=127)
-    return np.asarray(worth * (nearest / HIGHEST_NUMBER).clip(1)[:, None, None], np.float32)
+class _Weights(nn.ParameterList):
+    def __init__(self, shapes: Mapping[str, tuple[int, int]]) -> None:
+        super().__init__(_initial(*each) for each in shapes.items())
+        self._places = {name: str(place) for place, name in enumerate(shapes)}
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], *flags: Any, **named: Any) -> Any:
+        """A run's state has them by their places, and a checkpoint by their names."""
+        weights = {self._places.get(name, name): each for name, each in state_dict.items()}
+        return super().load_state_dict(weights, *flags, **named)
 
 
 @dataclass(frozen=True)
@@ -82,6 +92,7 @@ class PBSSettings(Settings):
     ent_coef: float = setting(0.03, weight, "the weight of the entropy bonus")
     last_ent_coef: float = setting(0.01, weight, "what that moves to")
     kl_coef: float = setting(0.05, partial(weight, low=0.001), "the pull towards the last policy")
+    search: bool = setting(False, checks.flag, "refine each policy by search, also at play")
 
     def require_fit(self, game: Game) -> None:
         if game.id != "spooky_stairs-v0" or game.players != 2 or not game.options["secret_swaps"]:
@@ -100,7 +111,7 @@ class PBSTrainer(Trainer[PBSSettings]):
         settings, shapes = self.settings, shapes_for(self.settings.hidden)
         task.require_room(_BYTES_PER_STEP + 2 * GHOST * BELIEF.itemsize // settings.n_steps)
         require_room([*shapes.values()], settings)
-        self.network = nn.ParameterList(_initial(*each) for each in shapes.items()).to(task.device)
+        self.network = _Weights(shapes).to(task.device)
         self.learner = Networks(dict(zip(shapes, self.network.parameters(), strict=True)))
         self._tables = PublicTables(self.game, settings.tables, task.seed)
 
@@ -110,7 +121,7 @@ class PBSTrainer(Trainer[PBSSettings]):
 
     def policies(self, networks: Networks, decisions: Decisions) -> Floats:
         """In self-play, its own. A responder would face those of a frozen agent."""
-        return policies_at(networks, decisions)
+        return (searched_policies if self.settings.search else policies_at)(networks, decisions)
 
     def movers_values(self, expected: Floats, best: Floats) -> Floats:
         """In self-play, those under its policy. A responder would learn the best."""
@@ -120,13 +131,13 @@ class PBSTrainer(Trainer[PBSSettings]):
         settings = self.settings
         ent_coef = self.annealed(settings.ent_coef, settings.last_ent_coef)
         pull = settings.kl_coef * np.log(policies + _FLOOR)
-        push = _against_the_stakes(worth, decisions.beliefs)
+        push = against_the_stakes(worth, decisions.beliefs)
         return softmax((pull + push) / (settings.kl_coef + ent_coef), decisions.legal)
 
     def _play(self, networks: Networks) -> _Examples:
         tables = self._tables
         described, decisions = describe(tables.beliefs), tables.decisions()
-        chances, policies = tables.roll_chances(), self.policies(networks, decisions)
+        probabilities, policies = tables.roll_probabilities(), self.policies(networks, decisions)
         worth, waiters = look_ahead(networks, decisions, policies)
         expected = np.einsum("rta,rta->rt", policies, worth)
         best = np.where(decisions.legal[:, None], worth, -1).max(axis=2)
@@ -134,10 +145,10 @@ class PBSTrainer(Trainer[PBSSettings]):
         tables.step(decisions, policies)
 
         def by_roll(values: NDArray[Any]) -> NDArray[Any]:
-            return np.reshape(values, (*chances.shape, *values.shape[1:]))
+            return np.reshape(values, (*probabilities.shape, *values.shape[1:]))
 
         def before_the_roll(values: Floats) -> Floats:
-            return np.asarray(chances[:, None] @ by_roll(values))[:, 0]
+            return np.asarray(probabilities[:, None] @ by_roll(values))[:, 0]
 
         return _Examples(
             public=described.public,
@@ -146,7 +157,7 @@ class PBSTrainer(Trainer[PBSSettings]):
             weights=np.hstack([described.waiter_weights, described.mover_weights]) + _LEAST_WEIGHT,
             values=before_the_roll(np.hstack([waiters, self.movers_values(expected, best)])),
             outputs=described.outputs,
-            roll_chances=chances,
+            roll_probabilities=probabilities,
             legal=by_roll(decisions.legal),
             wanted=by_roll(wanted),
             regret=(before_the_roll(best - expected) * described.mover_weights).sum(axis=1),
@@ -164,7 +175,7 @@ class PBSTrainer(Trainer[PBSSettings]):
 
     def _policy_loss(self, batch: _Examples) -> Tensor:
         """At one roll for each belief."""
-        rows, rolls = np.arange(len(batch.public)), draw(batch.roll_chances, self.rng)
+        rows, rolls = np.arange(len(batch.public)), draw(batch.roll_probabilities, self.rng)
         trunk = self.learner.trunk("policy", self.tensor(with_rolls(batch.public, rolls + 1)))
         logits = self.learner.head("logits", trunk, self.tensor(batch.movers))
         logits = logits.gather(2, self.tensor(batch.outputs)[:, None].expand_as(logits))
@@ -191,7 +202,8 @@ class PBSTrainer(Trainer[PBSSettings]):
         """With the value network, for responders to start from. Half precision keeps it small."""
         weights = self.in_numpy().weights
         halved = {name: array.astype(np.float16) for name, array in weights.items()}
-        return Checkpoint(self.game, "rivals_only", PUBLIC_BELIEF, halved)
+        kind = SEARCHED_BELIEF if self.settings.search else PUBLIC_BELIEF
+        return Checkpoint(self.game, "rivals_only", kind, halved)
 
 
 register_algorithm("pbs", PBSSettings, PBSTrainer)

@@ -56,7 +56,7 @@ class InsiderTrainer(PBSTrainer):
             weights.requires_grad_(not name.startswith(("policy.", "logits.")))
 
     def policies(self, networks: Networks, decisions: Decisions) -> Floats:
-        return self._rival.policies(decisions.beliefs, decisions.rolls)
+        return self._rival.find_policies(self._rival.networks, decisions)
 
     def movers_values(self, expected: Floats, best: Floats) -> Floats:
         return best
@@ -79,7 +79,7 @@ class Insider(Agent):
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         fresh = first_beliefs(self.game, observation[first], self._max_turns)
-        self._keep(slot[first], fresh, fresh["chances"][:, 0])
+        self._keep(slot[first], fresh, fresh["joint"][:, 0])
         if not first.all():
             self._follow_the_rival(observation[~first], slot[~first])
         beliefs, known, rolls = self._beliefs[slot], self._known[slot], rolls_in(observation)
@@ -119,7 +119,7 @@ def _best_actions(critic: Networks, decisions: Decisions, expected: Floats, know
     advance(beliefs, expected[rows], actions, decisions.rolls[rows])
     ends = np.einsum("rtp,rp->r", known, _at_the_top(beliefs) @ [1, -1])
     known *= 1 - _at_the_top(beliefs).max(axis=2)[:, None]
-    beliefs["chances"][:, TYPES] = _NEGLIGIBLE * known  # as one more type, which nobody expects
+    beliefs["joint"][:, TYPES] = _NEGLIGIBLE * known  # as one more type, which nobody expects
     described = describe(beliefs, waiters=TYPES + 1)
     trunk = critic.trunk("value", described.public)
     values = critic.values("waiters", trunk, described.waiters[:, TYPES:])[:, 0]
@@ -134,6 +134,8 @@ def _after_the_rivals(known: Floats, policies: Floats, seen: Ints, heirs: Ints) 
     rows, is_handling, updated = np.arange(len(seen)), KINDS[seen] == SWAP, np.zeros_like(known)
     for feints, is_possible in enumerate((np.ones_like(is_handling), is_handling)):
         ways = seen + feints * SWAP_TO_FEINT * is_handling
-        chances = policies[rows, :, ways, None] * is_possible[:, None, None] * _after(known, ways)
-        np.add.at(updated, (rows[:, None], heirs[:, feints]), chances)
+        probabilities = (
+            policies[rows, :, ways, None] * is_possible[:, None, None] * _after(known, ways)
+        )
+        np.add.at(updated, (rows[:, None], heirs[:, feints]), probabilities)
     return updated

@@ -88,8 +88,8 @@ def outlook(worlds: Worlds, known: OpenGame, slots: Ints, mask: Bools) -> Outloo
             if len(asked):
                 policy = worlds.what_if(slots[rows[asked]], own[asked], rolled[asked])
                 moves[action][asked] = policy[:, :LANES]
-        chances, places = worlds.chances[slots[rows], own], pairs[rows, action]
-        _add_up(after, rolled, chances, moves[action], places, known, public, sums)
+        probabilities, places = worlds.probabilities[slots[rows], own], pairs[rows, action]
+        _add_up(after, rolled, probabilities, moves[action], places, known, public, sums)
     goes_on = sums[:, 1]
     return Outlook(
         sums[:, 0], goes_on, _features(public, sums[:, 2:] / goes_on[:, None].clip(1e-12))
@@ -100,7 +100,7 @@ def outlook(worlds: Worlds, known: OpenGame, slots: Ints, mask: Bools) -> Outloo
 def _add_up(
     after: Structs,
     rolled: Structs,
-    chances: Doubles,
+    probabilities: Doubles,
     moves: Doubles,
     places: Ints,
     known: OpenGame,
@@ -109,7 +109,7 @@ def _add_up(
 ) -> None:
     """Each world's share of its action's `sums`. It spoils `after`."""
     for world in range(len(after)):
-        state, chance, total = after[world], chances[world], sums[places[world]]
+        state, chance, total = after[world], probabilities[world], sums[places[world]]
         if state.player == TERMINAL:
             total[0] += chance * state.returns[HERO]
             continue
@@ -131,15 +131,20 @@ def _add_up(
 
 def _features(states: Structs, means: Doubles) -> Floats:
     """Lanes go by their steps, so that what is learnt of one order holds for all."""
-    top, chances = states["top"][:, None].clip(1), means[:, 2:].reshape(len(states), LANES, -1)
+    top, probabilities = (
+        states["top"][:, None].clip(1),
+        means[:, 2:].reshape(len(states), LANES, -1),
+    )
     steps = states["steps"].astype(np.float64)
     behind = (
         steps.max(axis=1, where=steps < top, initial=0, keepdims=True) - steps
     ) / HIGHEST_NUMBER
     near_the_top = (top - steps)[:, :, None] <= np.arange(1, 1 + HIGHEST_NUMBER)
-    lanes = np.dstack([steps / top, np.tanh(behind), states["covered"], near_the_top, chances])
+    lanes = np.dstack(
+        [steps / top, np.tanh(behind), states["covered"], near_the_top, probabilities]
+    )
     order = np.argsort(
-        steps + chances[:, :, :MAX_PLAYERS] @ 0.5 ** np.arange(1, 1 + MAX_PLAYERS), axis=1
+        steps + probabilities[:, :, :MAX_PLAYERS] @ 0.5 ** np.arange(1, 1 + MAX_PLAYERS), axis=1
     )
     lanes = np.take_along_axis(lanes, order[:, :, None], axis=1).reshape(len(states), -1)
     left = (states["max_turns"] - states["turns"])[:, None] <= np.arange(1, 1 + _TURNS_COUNTED)

@@ -18,18 +18,19 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
     select,
 )
 from ghostgames_agents.spooky_stairs.solver.policy_probe import ask_for_probabilities
+from ghostgames_agents.spooky_stairs.solver.value_iteration import show_mover
 from ghostgames_env import CHANCE, TERMINAL, Game, load
 from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
     LINE_UPS,
     line_ups_drawn,
 )
-from ghostgames_env.games.spooky_stairs.observation import HANDLED, observe
+from ghostgames_env.games.spooky_stairs.observation import HANDLED
 from ghostgames_env.games.spooky_stairs.rules import apply_action, apply_chance
 from ghostgames_env.play.agent_handle import AgentHandle
 from ghostgames_env.play.agent_loading import AgentLike
 from ghostgames_env.simulation.jit.bits import has_bit
-from ghostgames_env.simulation.jit.compiler import as_int, kernel
+from ghostgames_env.simulation.jit.compiler import kernel
 from ghostgames_env.simulation.simulator import simulator_of
 from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Structs
 
@@ -41,7 +42,7 @@ _SURPRISE = {True: 1e-6, False: 1e-2}
 
 
 class Worlds:
-    """`states` and `chances` are by slot and world. A world with no chance is out of use."""
+    """`states` and `probabilities` are by slot and world. A world with no chance is out of use."""
 
     def __init__(self, game: Game, rival: AgentLike) -> None:
         self._rival = AgentHandle(rival, game)
@@ -55,7 +56,7 @@ class Worlds:
 
     def start(self, slots: int, seed: int) -> None:
         self.states = np.zeros((slots, MOST_WORLDS), self._blank.dtype)
-        self.chances = np.zeros((slots, MOST_WORLDS))
+        self.probabilities = np.zeros((slots, MOST_WORLDS))
         self._rival.start(2 * slots * MOST_WORLDS, seed)  # the second half is for what-ifs
 
     def _rivals_slots(self, slots: Ints, worlds: Ints, offsets: Ints | int) -> Ints:
@@ -68,7 +69,7 @@ class Worlds:
 
     def live(self, slots: Ints) -> tuple[Ints, Ints]:
         """Places in `slots`, and their worlds."""
-        rows, worlds = self.chances[slots].nonzero()
+        rows, worlds = self.probabilities[slots].nonzero()
         return rows, worlds
 
     def catch_up(self, observation: Floats, slots: Ints, first: Bools, roll: Ints) -> None:
@@ -81,7 +82,7 @@ class Worlds:
         self.play(slots, roll)
 
     def _deal(self, slots: Ints, line_ups: Ints, log: list[LogEntry], first: Bools) -> None:
-        self.states[slots, 0], self.chances[slots] = self._blank[0], np.eye(MOST_WORLDS)[0]
+        self.states[slots, 0], self.probabilities[slots] = self._blank[0], np.eye(MOST_WORLDS)[0]
         self.play(slots, log[0].actor[first] if log else np.zeros_like(slots))
         self.play(slots, (line_ups[:, None] == self._drawn).all(axis=2).argmax(axis=1))
 
@@ -93,19 +94,19 @@ class Worlds:
         self._drop_the_ended(slots)
 
     def _drop_the_ended(self, slots: Ints) -> None:
-        chances = self.chances[slots] * (self.states["player"][slots] != TERMINAL)
-        self.chances[slots] = chances / chances.sum(axis=1, keepdims=True).clip(1e-300)
+        probabilities = self.probabilities[slots] * (self.states["player"][slots] != TERMINAL)
+        self.probabilities[slots] = probabilities / probabilities.sum(axis=1, keepdims=True).clip(
+            1e-300
+        )
 
     def _follow_rival(self, slots: Ints, entry: LogEntry) -> None:
         self.play(slots, rolls_behind(entry) - 1)
         (rows, worlds), actions = self.live(slots), actions_that_look_like(entry, self.players)
         if not len(rows):
             return
-        memories = self._rivals_slots(slots[rows], worlds, entry.actor[rows])
+        copies = self._rivals_slots(slots[rows], worlds, entry.actor[rows])
         observation, mask, first = self._view(self.states[slots[rows], worlds])
-        policy = ask_for_probabilities(
-            self._rival, observation.copy(), mask.copy(), memories, first
-        )
+        policy = ask_for_probabilities(self._rival, observation.copy(), mask.copy(), copies, first)
         likelihood = np.take_along_axis(policy, actions[rows], axis=1)
         likelihood += _SURPRISE[self._gives_probabilities]
         likelihood[:, 1] *= entry.kind[rows] == HANDLED
@@ -115,12 +116,14 @@ class Worlds:
             np.zeros((len(slots), MOST_WORLDS, 2)),
             np.zeros((len(slots), MOST_WORLDS), np.int64),
         )
-        split[rows, worlds] = self.chances[slots[rows], worlds, None] * likelihood
+        split[rows, worlds] = self.probabilities[slots[rows], worlds, None] * likelihood
         asked[rows, worlds] = np.arange(len(rows))
         flat = split.reshape(len(slots), -1)
         kept = np.argsort(-flat, axis=1)[:, :MOST_WORLDS]
-        chances = np.take_along_axis(flat, kept, axis=1)
-        self.chances[slots] = chances * (chances > _NEGLIGIBLE * chances[:, :1])
+        probabilities = np.take_along_axis(flat, kept, axis=1)
+        self.probabilities[slots] = probabilities * (
+            probabilities > _NEGLIGIBLE * probabilities[:, :1]
+        )
         rows, worlds = self.live(slots)
         origins, ways = np.divmod(kept[rows, worlds], 2)
         origin, action, branches = (
@@ -140,18 +143,18 @@ class Worlds:
 
     def what_if(self, slots: Ints, worlds: Ints, states: Structs) -> Doubles:
         """The next rival's chances for each action, if these worlds' next turn were in `states`."""
-        memories = self._rivals_slots(slots, worlds, 1)
+        copies = self._rivals_slots(slots, worlds, 1)
         if not self._gives_probabilities:
-            spare = memories + self.chances.size
-            self._rival.copy_slots(memories, spare)
-            memories = spare
+            spare = copies + self.probabilities.size
+            self._rival.copy_slots(copies, spare)
+            copies = spare
         observation, mask, first = self._view(states)
-        return ask_for_probabilities(self._rival, observation, mask, memories, first)
+        return ask_for_probabilities(self._rival, observation, mask, copies, first)
 
     def _view(self, states: Structs) -> tuple[Floats, Bools, Bools]:
         observation = np.zeros((len(states), self._size), np.float32)
         mask = np.empty((len(states), ACTIONS), np.bool_)
-        _show_mover(states, observation, mask)
+        _show_movers(states, observation, mask)
         return observation, mask, states["turns"] <= self.players
 
 
@@ -169,8 +172,6 @@ def apply_at(states: Structs, places: Ints, numbers: Ints) -> None:
 
 
 @kernel
-def _show_mover(states: Structs, observation: Floats, mask: Bools) -> None:
+def _show_movers(states: Structs, observation: Floats, mask: Bools) -> None:
     for row in range(len(states)):
-        observe(states[row], as_int(states[row].mover), observation[row])
-        for action in range(ACTIONS):
-            mask[row, action] = has_bit(states[row].legal, action)
+        show_mover(states[row], observation[row], mask[row])

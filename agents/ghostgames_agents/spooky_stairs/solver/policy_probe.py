@@ -50,15 +50,19 @@ def ask_for_probabilities(
     name, forbidden = f"the answer of agent {handle.name!r}", ~mask
     if hasattr(handle.agent, "probabilities"):
         answer = handle.call("probabilities", observation, mask, slot, first)
-        chances = np.array(checks.array(name, answer, mask.shape, "f", "chances"), np.float64)
+        probabilities = np.array(
+            checks.array(name, answer, mask.shape, "f", "probabilities"), np.float64
+        )
     else:
         answer = handle.call("act", observation, mask, slot, first)
-        chances = np.eye(mask.shape[1])[checks.index_array(name, answer, *mask.shape)]
-    totals = chances.sum(axis=1, keepdims=True)
-    if chances[forbidden].any() or not (chances.min() >= 0 and abs(totals - 1).max() < _TOLERANCE):
+        probabilities = np.eye(mask.shape[1])[checks.index_array(name, answer, *mask.shape)]
+    totals = probabilities.sum(axis=1, keepdims=True)
+    if probabilities[forbidden].any() or not (
+        probabilities.min() >= 0 and abs(totals - 1).max() < _TOLERANCE
+    ):
         raise InputError(f"{name} must give legal actions only, with chances that add up to 1")
-    chances /= totals
-    return chances
+    probabilities /= totals
+    return probabilities
 
 
 class PolicyProbe:
@@ -95,7 +99,7 @@ class PolicyProbe:
         """Trial games can show that it is not; they cannot prove that it is."""
         game = load(self._game.id, **self._game.options | {"recall": self.recall})
         batch = game.batch(_TRIAL_TABLES)
-        step, states, chances, actions = batch.reset(), states_in(batch), [], []
+        step, states, probabilities, actions = batch.reset(), states_in(batch), [], []
         for _ in range(2 * game.players * game.options["steps"]):
             slots = MOST_QUESTIONS + np.arange(_TRIAL_TABLES) * game.players + step.seat
             turn = step.observation, step.action_mask, slots, step.first
@@ -112,9 +116,9 @@ class PolicyProbe:
                     "sorted_lanes=True would not be exact"
                 )
             if self._gives_probabilities:
-                chances.append(in_play)
+                probabilities.append(in_play)
                 answer = self._handle.call("act", *turn)  # which alone updates its memory
                 actions.append(checks.index_array("its actions", answer, *in_play.shape).copy())
             step = batch.step(batch.random_actions())
-        if chances:
-            require_drawn_by(np.vstack(chances), np.concatenate(actions), self._handle.name)
+        if probabilities:
+            require_drawn_by(np.vstack(probabilities), np.concatenate(actions), self._handle.name)

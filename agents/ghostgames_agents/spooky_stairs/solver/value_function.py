@@ -47,7 +47,7 @@ def require_open_stairs(game: Game, what: str) -> None:
 
 def require_room(space: Space, advice: str = "") -> None:
     count = position_count(space)
-    checks.fits_in_memory(f"the {count:,} positions of {space.steps} steps{advice}", 8 * count)
+    checks.fits_in_ram(f"the {count:,} positions of {space.steps} steps{advice}", 8 * count)
 
 
 def runs_of_cells(space: Space, progress: Progress | None) -> Iterator[tuple[int, int]]:

@@ -36,7 +36,7 @@ from ghostgames_env.simulation.state_struct import MAX_PLAYERS, seat_after
 from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints, Struct, Structs
 
 ROLLS = GHOST
-ROLL_CHANCES = np.bincount(DIE)[1:] / len(DIE)
+ROLL_PROBABILITIES = np.bincount(DIE)[1:] / len(DIE)
 # Each sweep over a group cuts its error by the chance of a ghost, so this many leave none.
 _MAX_SWEEPS = 40
 _SETTLED = 1e-16
@@ -89,7 +89,7 @@ def _expand(
     scratch: Structs, node: Struct, space: Space, values: Doubles, answers: Doubles, answered: int
 ) -> int:
     """Fill in the node of `scratch[0]`, and return how many answers have been used by now."""
-    node.ghost_chance = 1.0 if _first_roll(scratch[0]) else ROLL_CHANCES[GHOST - 1]
+    node.ghost_chance = 1.0 if _first_roll(scratch[0]) else ROLL_PROBABILITIES[GHOST - 1]
     for outcome in range(_first_roll(scratch[0]), ROLLS):
         rolled = _roll(scratch, outcome)
         node.is_free = not _is_question(rolled)
@@ -110,7 +110,7 @@ def _expand(
                 value = value_of(after, as_int(HERO), space, values)
                 worth = max(worth, value) if node.is_free else worth + weight * value
         if rolled.roll != GHOST:
-            node.after_number += ROLL_CHANCES[outcome] * worth
+            node.after_number += ROLL_PROBABILITIES[outcome] * worth
         answered += not node.is_free
     return answered
 
@@ -180,6 +180,11 @@ def _show_position(state: StairsState, observation: Floats, mask: Bools) -> None
             state.log_action[state.logged] = FIRST_ACTION[COVER] + lane
             state.log_colour[state.logged] = state.figures[lane]
             state.logged += 1
+    show_mover(state, observation, mask)
+
+
+@inlined
+def show_mover(state: StairsState, observation: Floats, mask: Bools) -> None:
     observe(state, as_int(state.mover), observation)
     for action in range(ACTIONS):
         mask[action] = has_bit(state.legal, action)

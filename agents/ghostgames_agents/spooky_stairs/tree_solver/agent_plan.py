@@ -17,11 +17,11 @@ def plan_of(asker: Asker, tree: Treeplex, seat: int) -> Doubles:
     plan, children = np.zeros(tree.starts[-1]), Children(tree)
     plan[0] = 1
 
-    def visit(sequences: Ints, memories: Ints, turn: int) -> None:
-        """`memories`: the slots that remember how the agent came to play `sequences`."""
+    def visit(sequences: Ints, past_slots: Ints, turn: int) -> None:
+        """`past_slots`: the slots that remember how the agent came to play `sequences`."""
         all_states, origins = children.of(sequences)
         for low in range(0, len(all_states), ROWS):
-            states, before = all_states[low : low + ROWS], memories[origins[low : low + ROWS]]
+            states, before = all_states[low : low + ROWS], past_slots[origins[low : low + ROWS]]
             observation, mask = observations(asker.game, tree.states[states])
             seats = np.full(len(states), seat)
             question = Question(observation, mask, seats, before if turn else None)

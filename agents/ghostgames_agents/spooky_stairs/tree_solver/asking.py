@@ -31,11 +31,11 @@ class Question(NamedTuple):
     observation: Floats
     mask: Bools
     seats: Ints
-    memories: Ints | None  # the slots that remember its earlier turns, if it has had any
+    past_slots: Ints | None  # the slots that remember its earlier turns, if it has had any
 
     def part(self, rows: Ints) -> "Question":
-        memories = None if self.memories is None else self.memories[rows]
-        return Question(self.observation[rows], self.mask[rows], self.seats[rows], memories)
+        past_slots = None if self.past_slots is None else self.past_slots[rows]
+        return Question(self.observation[rows], self.mask[rows], self.seats[rows], past_slots)
 
 
 class _RealTurn(NamedTuple):
@@ -77,9 +77,9 @@ class Asker:
 
     def _arguments(self, question: Question, slots: Ints) -> tuple[Floats, Bools, Ints, Bools]:
         """For a call in these slots, which now remember what led here."""
-        if question.memories is not None:
-            self._handle.copy_slots(question.memories, slots)
-        first = np.full(len(slots), question.memories is None)
+        if question.past_slots is not None:
+            self._handle.copy_slots(question.past_slots, slots)
+        first = np.full(len(slots), question.past_slots is None)
         return question.observation.copy(), question.mask.copy(), slots, first
 
     def probabilities(self, question: Question, block: int = _ASKED) -> Doubles:
@@ -152,11 +152,11 @@ class Asker:
 
     def _replays(self, real: list[_RealTurn]) -> bool:
         """Whether it answers about the real games as it played them."""
-        memories, answers, differing = np.zeros(ROWS, np.int64), [], set()
+        past_slots, answers, differing = np.zeros(ROWS, np.int64), [], set()
         players = self.game.players
         for number, (tables, observation, mask, actions, in_play) in enumerate(real):
             if len(rows := np.arange(len(tables))):
-                before = memories[tables] if number >= players else None
+                before = past_slots[tables] if number >= players else None
                 question = Question(observation, mask, tables % players, before)
                 # Always in unused slots, so that nothing but copying can bring its memory there.
                 block = FIRST_BRANCHES + 2 * number
@@ -168,7 +168,7 @@ class Asker:
                 }
                 if len(differing) > 1:  # rounding may tip one near tie
                     return False
-                memories[tables] = self.follow(question, rows, actions, played, block + 1)
+                past_slots[tables] = self.follow(question, rows, actions, played, block + 1)
         agreed = ~np.isin(np.concatenate([turn.tables for turn in real]), [*differing])
         actions = np.concatenate([turn.actions for turn in real])
         require_drawn_by(np.vstack(answers)[agreed], actions[agreed], self._handle.name)

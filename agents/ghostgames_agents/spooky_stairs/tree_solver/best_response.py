@@ -52,6 +52,7 @@ class TreeResponse:
     def _replies(self, progress: Progress | None) -> Iterator[_Reply]:
         openings, first_player = set_ups(self._game), self._game.options["first_player"]
         seats = range(players := self._game.players)
+        askers = self._askers[:1] + self._askers  # by offset; its own plan is not read
         for done, set_up in enumerate(openings, 1):
             form = build(self._game, set_up)
             plans = {
@@ -60,7 +61,6 @@ class TreeResponse:
                 for seat in seats
             }
             for seat in seats:
-                askers = self._askers[:1] + self._askers  # its own plan is not read
                 theirs = [plans[askers[other - seat], other] for other in seats]
                 best = best_plan(form.seats[seat], utilities_of(form, seat, theirs))
                 turn = (seat - (set_up[0] if first_player is None else first_player)) % players

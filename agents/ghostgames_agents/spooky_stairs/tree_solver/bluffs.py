@@ -64,10 +64,10 @@ def bluff_rates(game: Game, form: SequenceForm, plans: Sequence[Doubles]) -> dic
     ends, decisive = folded(game, counts_ends=True), form._replace(payoffs=abs(form.payoffs))
     weights = []
     for seat, tree in enumerate(form.seats):
-        chances = totals_below(tree, plans[seat] * abs(utilities_of(ends, seat, plans)))
+        probabilities = totals_below(tree, plans[seat] * abs(utilities_of(ends, seat, plans)))
         stakes = totals_below(tree, abs(utilities_of(decisive, seat, [*map(np.ones_like, plans)])))
         is_open = np.add.reduceat(stakes, np.r_[0, tree.starts[:-1]]) > 0
-        weights.append(chances * is_open.repeat(np.diff(tree.starts, prepend=0)))
+        weights.append(probabilities * is_open.repeat(np.diff(tree.starts, prepend=0)))
     weight = np.concatenate(weights)
     actions = np.concatenate([_describe(game, tree) for tree in form.seats], dtype=_SEQUENCE)
 

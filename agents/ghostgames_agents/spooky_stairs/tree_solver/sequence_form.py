@@ -12,6 +12,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from ghostgames_agents.spooky_stairs.beliefs.events import SWAP_TO_FEINT
+from ghostgames_agents.spooky_stairs.solver.value_iteration import show_mover
 from ghostgames_env import CHANCE, TERMINAL, Game, load
 from ghostgames_env.games.spooky_stairs.board import (
     ACTIONS,
@@ -24,7 +25,6 @@ from ghostgames_env.games.spooky_stairs.board import (
     StairsState,
     kind_of,
 )
-from ghostgames_env.games.spooky_stairs.observation import observe
 from ghostgames_env.games.spooky_stairs.rules import apply_action, apply_chance
 from ghostgames_env.simulation.jit.bits import bit, count_bits, has_bit, lowest_bit
 from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined, kernel
@@ -111,9 +111,9 @@ def build(
     counts_ends: let every end pay 1, so that payoffs add up to the chance of getting somewhere.
     """
     simulator = simulator_of(load(game.id, **game.options | {"recall": "none"}))
-    chances = np.zeros((FORCED_GHOST + 1, ACTIONS))
+    probabilities = np.zeros((FORCED_GHOST + 1, ACTIONS))
     for event, outcomes in simulator.outcomes.items():
-        chances[event, list(outcomes)] = list(outcomes.values())
+        probabilities[event, list(outcomes)] = list(outcomes.values())
     worlds = np.zeros(1, _WORLD)
     worlds["length"], worlds["steps"][0, : len(set_up)] = len(set_up), set_up
     worlds["opens_node"], worlds["chance"] = True, 1
@@ -129,7 +129,15 @@ def build(
             nodes = np.empty(room, _WORLD), np.empty(room, _INFORMATION_STATE)
             leaves = np.empty((game.players, room), np.int32), np.empty((game.players, room))
             output = _Output(*nodes, *leaves, counts, sequences, counts_ends)
-            expand(worlds[low:high], simulator.blank, chances, fold_covers, scratch, starts, output)
+            expand(
+                worlds[low:high],
+                simulator.blank,
+                probabilities,
+                fold_covers,
+                scratch,
+                starts,
+                output,
+            )
             children.append(output.worlds[: counts[_WORLDS]].copy())
             ends.append(output.ends[:, : counts[_ENDS]].copy())
             payoffs.append(output.payoffs[:, : counts[_ENDS]].copy())
@@ -182,7 +190,7 @@ def _extend(history: _History, origin: _History, number: int) -> None:
 def expand(
     worlds: Structs,
     blank: Structs,
-    chances: Doubles,
+    probabilities: Doubles,
     fold_covers: bool,
     scratch: Structs,
     starts: Ints,
@@ -198,7 +206,7 @@ def expand(
             before[world] = blank[0]
             _replay(node[world], before[world])
         for outcome in range(GHOST):
-            chance = chances[before[0].event, outcome]
+            chance = probabilities[before[0].event, outcome]
             if not chance:
                 continue
             for world in range(len(node)):
@@ -290,6 +298,5 @@ def _observe(
     for row in range(len(states)):
         scratch[0] = blank[0]
         _replay(states[row], scratch[0])
-        observe(scratch[0], as_int(scratch[0].mover), observation[row])
-        for action in range(ACTIONS):
-            mask[row, action] = has_bit(states[row].legal, action)
+        scratch[0].legal = states[row].legal
+        show_mover(scratch[0], observation[row], mask[row])

@@ -48,7 +48,7 @@ def require_small(game: Game, what: str) -> None:
             f"{game.options['max_turns']:,} turns. The limits are {_MOST_STATES:.0e} for each "
             f"line-up, and {MOST_TURNS} turns. Try preset='tiny', 'medium', 'large' or 'trio'"
         )
-    checks.fits_in_memory(f"the tree of {game!r}", int(each * _BYTES_PER_STATE))
+    checks.fits_in_ram(f"the tree of {game!r}", int(each * _BYTES_PER_STATE))
 
 
 @lru_cache

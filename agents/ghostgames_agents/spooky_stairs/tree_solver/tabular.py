@@ -16,6 +16,7 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
     rolls_in,
 )
 from ghostgames_agents.spooky_stairs.beliefs.own_actions import OwnActions
+from ghostgames_agents.spooky_stairs.public_belief.policy import draw
 from ghostgames_agents.spooky_stairs.solver.policy_probe import RENUMBERED
 from ghostgames_agents.spooky_stairs.tree_solver.sequence_form import Treeplex, observations
 from ghostgames_agents.spooky_stairs.tree_solver.treeplex import Children, sequences_at
@@ -166,8 +167,6 @@ class TabularAgent(Agent):
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         probabilities, slots, history = self._look_up(observation, mask, slot, first)
         self._keys[slots], self._renumberings[slots] = history
-        actions: Ints = (probabilities / self.rng.exponential(size=probabilities.shape)).argmax(
-            axis=1
-        )
+        actions = draw(probabilities, self.rng)
         self._own_actions.note(checked_observations(self.game, observation), slots, actions)
         return actions

@@ -25,9 +25,9 @@ function beliefCell(chance, isTrue, earlier = chance) {
   return cell;
 }
 
-function beliefTable(caption, { rows, columns, chances, truth }, earlier) {
-  if (!chances) return make("table", {}, make("caption", {}, caption));
-  const lines = chances.map((line, row) => {
+function beliefTable(caption, { rows, columns, probabilities, truth }, earlier) {
+  if (!probabilities) return make("table", {}, make("caption", {}, caption));
+  const lines = probabilities.map((line, row) => {
     const cells = line.map((chance, column) => beliefCell(chance, truth[row] === column, earlier?.[row][column]));
     return make("tr", {}, make("th", {}, rows[row]), ...cells);
   });
@@ -36,9 +36,9 @@ function beliefTable(caption, { rows, columns, chances, truth }, earlier) {
 
 function showWhatCouldBeKnown({ beliefs, truth }) {
   const model = $("model").value;
-  const tables = (beliefs?.[model] ?? []).map((chances, seat) => {
-    const caption = `${seatsAt(now)[seat][0]} ${chances ? "could know" : "has finished"}`;
-    return beliefTable(caption, { ...data.beliefTable, chances, truth }, moments[now - 1]?.beliefs?.[model][seat]);
+  const tables = (beliefs?.[model] ?? []).map((probabilities, seat) => {
+    const caption = `${seatsAt(now)[seat][0]} ${probabilities ? "could know" : "has finished"}`;
+    return beliefTable(caption, { ...data.beliefTable, probabilities, truth }, moments[now - 1]?.beliefs?.[model][seat]);
   });
   $("beliefs").replaceChildren(...tables);
 }
@@ -62,7 +62,7 @@ function showThought() {
     const hasRoomForTwo = thought.belief.columns.length <= 5;
     const earlier = !hasRoomForTwo ? undefined : moments.findLast((moment, index) => index < number && moment.actor === actor)?.thought?.belief;
     const caption = earlier ? "Its belief at its move before → as it chose" : "Its belief as it chose";
-    parts.push(make("div", { className: "beliefs" }, beliefTable(caption, thought.belief, earlier?.chances)));
+    parts.push(make("div", { className: "beliefs" }, beliefTable(caption, thought.belief, earlier?.probabilities)));
   }
   $("thought").replaceChildren(...parts);
 }

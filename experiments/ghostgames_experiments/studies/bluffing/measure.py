@@ -216,5 +216,5 @@ class _DeceptionWatcher(_DecoyWatcher):
         belief = self._observer.peek(observation, rows, first)
         figures = self.tables.states["figures"][rows]
         codes = np.where(figures < players, (figures - seats[:, None]) % players, players)
-        chances: Doubles = (belief * looks_like(codes, players)).sum(axis=1)
-        return chances.clip(_LEAST_BELIEF)
+        probabilities: Doubles = (belief * looks_like(codes, players)).sum(axis=1)
+        return probabilities.clip(_LEAST_BELIEF)

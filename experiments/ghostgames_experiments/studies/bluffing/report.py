@@ -2,9 +2,9 @@
 
 from matplotlib.figure import Figure
 
-from ghostgames_experiments.reporting.estimate import cell
+from ghostgames_experiments.reporting.estimate import Result, cell
 from ghostgames_experiments.reporting.terminal import print_table, say
-from ghostgames_experiments.studies.display import Result, bars
+from ghostgames_experiments.studies.display import bars
 from ghostgames_experiments.studies.equilibrium import print_rates
 
 # For each estimate of the bluffing study: its label, and its unit.
@@ -38,7 +38,7 @@ def print_tables(result: Result) -> None:
     for agent in result["agents"]:
         say(f"\n{agent['name']} against {result['against']}, observed by {result['observer']}")
         print_table(
-            ["figure", "value ", "count "],
+            ["measure", "value ", "count "],
             (
                 [
                     label if unit == "%" else f"{label}, {unit}",

@@ -14,12 +14,12 @@ from ghostgames_env.play.views import recall_of
 from ghostgames_env.simulation.state_batch import StateBatch
 from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.progress import Progress
-from ghostgames_env.utils.types import Bools, Ints
+from ghostgames_env.utils.types import Ints
 from ghostgames_experiments.reporting.estimate import Estimate
 from ghostgames_experiments.studies.arena import Arena, Watcher, Wiped, require_game_id
 from ghostgames_experiments.studies.estimates import (
     Average,
-    bucket_ranges,
+    Shares,
     mean_of,
     win_rate,
 )
@@ -27,6 +27,7 @@ from ghostgames_experiments.studies.estimates import (
 # In the order of the actions' kinds; a decision with one legal action counts as forced.
 _DECISIONS = ("move", "cover", "swap", "disk swap", "forced")
 _FORCED = len(_DECISIONS) - 1
+_SOURCES = "agent", "reference"
 # The least of each bucket.
 _BUCKETS = {"swaps": (0, 1, 2, 3, 4, 5), "turns": (1, 2, 3, 5, 9, 17)}
 
@@ -76,28 +77,14 @@ def study_memory(
     }
 
 
-class _OwnMoves:
-    """How often the subject, and the reference in its place, move their own ghost."""
-
-    def __init__(self, blocks: int) -> None:
-        self._agent, self._reference = Average(blocks), Average(blocks)
-
-    def add(self, blocks: Ints, agent: Bools, reference: Bools) -> None:
-        self._agent.add(blocks, agent)
-        self._reference.add(blocks, reference)
-
-    def shares(self) -> dict[str, Any]:
-        return {"agent": self._agent.share(), "reference": self._reference.share()}
-
-
 class _MemoryWatcher(Watcher):
     def __init__(self, game: Game, reference: str, blocks: int) -> None:
         self._players = game.players
         self._values = perfect_play(game) if game.players == 2 else None
         self._reference = load_agent(reference, game)
         self._regret = {kind: Average(blocks) for kind in (*_DECISIONS, "all")}
-        self._all_moves = _OwnMoves(blocks)
-        self._moves = {by: [_OwnMoves(blocks) for _ in least] for by, least in _BUCKETS.items()}
+        self._all_moves = Shares(blocks, _SOURCES)
+        self._moves = {by: Shares(blocks, _SOURCES, least) for by, least in _BUCKETS.items()}
 
     def begin(self, tables: StateBatch, subject: Ints, block: Ints) -> None:
         super().begin(tables, subject, block)
@@ -129,12 +116,10 @@ class _MemoryWatcher(Watcher):
         colour = states["disks"][index, seats]
         own_lane = (states["figures"] == colour[:, None]).argmax(axis=1)
         advice = self._reference.act(observation, mask, rows, first)
-        columns, moves = (blocks, actions == own_lane, advice == own_lane), kinds == MOVE
-        self._all_moves.add(*(column[moves] for column in columns))
-        for by, least in _BUCKETS.items():
-            buckets = np.searchsorted(least, self._history[by][rows, colour], side="right") - 1
-            for bucket, tally in enumerate(self._moves[by]):
-                tally.add(*(column[moves & (buckets == bucket)] for column in columns))
+        hits = {"agent": actions == own_lane, "reference": advice == own_lane}
+        self._all_moves.add(blocks, hits, kinds == MOVE)
+        for by, moves in self._moves.items():
+            moves.add(blocks, hits, kinds == MOVE, self._history[by][rows, colour])
 
     def regret(self) -> dict[str, Any] | None:
         if not self._values:
@@ -150,10 +135,5 @@ class _MemoryWatcher(Watcher):
         }
 
     def own_ghost(self) -> dict[str, Any]:
-        result: dict[str, Any] = {"all": self._all_moves.shares()}
-        for by, least in _BUCKETS.items():
-            result[f"by_{by}"] = [
-                bucket | tally.shares()
-                for bucket, tally in zip(bucket_ranges(least), self._moves[by], strict=True)
-            ]
-        return result
+        by_bucket = {f"by_{by}": moves.by_bucket() for by, moves in self._moves.items()}
+        return {"all": self._all_moves.shares(), **by_bucket}

@@ -2,10 +2,10 @@
 
 from matplotlib.figure import Figure
 
-from ghostgames_experiments.reporting.estimate import cell, in_points
+from ghostgames_experiments.reporting.estimate import Result, cell, in_points
 from ghostgames_experiments.reporting.labels import extra_view
 from ghostgames_experiments.reporting.terminal import print_table, say
-from ghostgames_experiments.studies.display import Result, bars, bucket_label, curves
+from ghostgames_experiments.studies.display import bars, bucket_label, curves
 
 _BUCKETS = {"by_swaps": "times swapped", "by_turns": "own turns since seen"}
 # By the view that the wiped agent had: its label, and what it means.

@@ -12,7 +12,7 @@ _RIDGE = 1e-3
 
 class LinearProbe:
     def __init__(self, width: int, targets: int, classes: int) -> None:
-        checks.fits_in_memory(f"a probe of a state {width:,} wide", 4 * 8 * width**2)
+        checks.fits_in_ram(f"a probe of a state {width:,} wide", 4 * 8 * width**2)
         self.width, self._shape, self._rows = width, (targets, classes), 0
         self._input_sums, self._products = np.zeros(width), np.zeros((width, width))
         self._class_sums = np.zeros(targets * classes)

@@ -15,7 +15,7 @@ from ghostgames_env.utils.errors import InputError
 from ghostgames_env.utils.progress import Progress
 from ghostgames_env.utils.types import Bools, Floats, Ints
 from ghostgames_experiments.studies.arena import Arena, Watcher
-from ghostgames_experiments.studies.estimates import Average, bucket_ranges
+from ghostgames_experiments.studies.estimates import Shares
 from ghostgames_experiments.studies.probe.linear import LinearProbe
 from ghostgames_experiments.studies.probe.pieces import PIECES, Pieces
 
@@ -61,24 +61,13 @@ def study_probe(
     }
 
 
-class _Tally:
-    def __init__(self, blocks: int) -> None:
-        self._right = {source: Average(blocks) for source in _SOURCES}
-
-    def add(self, blocks: Ints, right: dict[str, Bools], chosen: Bools) -> None:
-        for source, average in self._right.items():
-            average.add(blocks[chosen], right[source][chosen])
-
-    def shares(self) -> dict[str, Any]:
-        return {source: average.share() for source, average in self._right.items()}
-
-
 class _ProbeWatcher(Watcher):
     def __init__(self, pieces: Pieces, blocks: int) -> None:
         self._pieces, self._is_fitted = pieces, False
         self.probes: dict[str, LinearProbe] = {}
-        self._all, self._by_figure = _Tally(blocks), [_Tally(blocks) for _ in pieces.names]
-        self._by = {by: [_Tally(blocks) for _ in _BUCKETS[by]] for by in pieces.ages}
+        self._all = Shares(blocks, _SOURCES)
+        self._by_piece = Shares(blocks, _SOURCES, range(len(pieces.names)))
+        self._by = {by: Shares(blocks, _SOURCES, _BUCKETS[by]) for by in pieces.ages}
 
     def begin(self, tables: StateBatch, subject: Ints, block: Ints) -> None:
         super().begin(tables, subject, block)
@@ -135,19 +124,14 @@ class _ProbeWatcher(Watcher):
     def _score(self, rows: Ints, probed: Ints, hidden: Bools, right: dict[str, Bools]) -> None:
         blocks = np.broadcast_to(self.block[rows, None], hidden.shape)
         self._all.add(blocks, right, hidden)
-        for number, tally in enumerate(self._by_figure):
-            tally.add(blocks, right, hidden & (np.arange(hidden.shape[1]) == number))
-        for by, tallies in self._by.items():
-            buckets = (
-                np.searchsorted(_BUCKETS[by], self._since[by][rows[:, None], probed], "right") - 1
-            )
-            for bucket, tally in enumerate(tallies):
-                tally.add(blocks, right, hidden & (buckets == bucket))
+        self._by_piece.add(blocks, right, hidden, np.arange(hidden.shape[1]))
+        for by, shares in self._by.items():
+            shares.add(blocks, right, hidden, self._since[by][rows[:, None], probed])
 
     def accuracy(self) -> dict[str, Any]:
-        rows = {"figure": [{"figure": name} for name in self._pieces.names]}
-        rows |= {by: bucket_ranges(least) for by, least in _BUCKETS.items()}
-        return {"all": self._all.shares()} | {
-            f"by_{by}": [row | each.shares() for row, each in zip(rows[by], tallies, strict=True)]
-            for by, tallies in {"figure": self._by_figure, **self._by}.items()
+        names = enumerate(self._pieces.names)
+        return {
+            "all": self._all.shares(),
+            "by_figure": [{"figure": name} | self._by_piece.shares(n) for n, name in names],
+            **{f"by_{by}": shares.by_bucket() for by, shares in self._by.items()},
         }

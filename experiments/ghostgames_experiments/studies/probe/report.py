@@ -2,9 +2,9 @@
 
 from matplotlib.figure import Figure
 
-from ghostgames_experiments.reporting.estimate import cell
+from ghostgames_experiments.reporting.estimate import Result, cell
 from ghostgames_experiments.reporting.terminal import print_table, say
-from ghostgames_experiments.studies.display import Result, bucket_label, curves
+from ghostgames_experiments.studies.display import bucket_label, curves
 
 _BUCKETS = {"by_swaps": "swaps since seen", "by_turns": "own turns since seen"}
 _SOURCES = {"state": "from the hidden state", "observation": "from the observation alone"}
@@ -34,7 +34,7 @@ def print_tables(result: Result) -> None:
         label: _filled(result, key) for key, label in _buckets(result).items()
     }
     for heading, rows in tables.items():
-        say()
+        say("")
         print_table(
             [heading, "count ", *(f"{label} " for label in _SOURCES.values())],
             (

@@ -2,9 +2,9 @@
 
 from matplotlib.figure import Figure
 
-from ghostgames_experiments.reporting.estimate import cell
+from ghostgames_experiments.reporting.estimate import Result, cell
 from ghostgames_experiments.reporting.terminal import print_table, say
-from ghostgames_experiments.studies.display import Result, curves
+from ghostgames_experiments.studies.display import curves
 
 
 def print_tables(result: Result) -> None:
