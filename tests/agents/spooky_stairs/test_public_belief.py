@@ -8,6 +8,7 @@ from ghostgames_agents import exploitability, load
 from ghostgames_agents.networks.shipped import WEIGHTS
 from ghostgames_agents.spooky_stairs.beliefs.events import KINDS, block, rolls_in
 from ghostgames_agents.spooky_stairs.public_belief.belief import (
+    MOST_TYPES,
     PLACEMENT_OF,
     PLACEMENTS,
     TYPES,
@@ -47,11 +48,11 @@ def onlooking(game, turns, choose):
         beliefs[is_over] = first_beliefs(game, step.observation[is_over], game.options["max_turns"])
 
 
-def late_decisions():
-    agent, tables = load("unsearched", GAME), PublicTables(GAME, 64, seed=1)
+def late_decisions(types=TYPES):
+    agent, tables = load("unsearched", GAME), PublicTables(GAME, 64, 1, types)
     for _ in range(26):
         decisions = tables.decisions()
-        tables.step(decisions, agent.policies(decisions.beliefs, decisions.rolls))
+        tables.step(decisions, policies_at(agent.networks, decisions))
     return agent.networks, tables.decisions()
 
 
@@ -108,8 +109,9 @@ def test_a_players_belief_is_bayes_rule_on_copies_of_its_rival():
 
 
 @pytest.mark.boundscheck
-def test_looking_ahead_to_the_last_turn_gives_each_player_the_others_loss():
-    networks, decisions = late_decisions()
+@pytest.mark.parametrize("types", [TYPES, MOST_TYPES])
+def test_looking_ahead_to_the_last_turn_gives_each_player_the_others_loss(types):
+    networks, decisions = late_decisions(types)
     decisions.beliefs["turns_left"] = 1
     policies, described = policies_at(networks, decisions), describe(decisions.beliefs)
     worth, waiters = look_ahead(networks, decisions, policies)
@@ -152,7 +154,7 @@ def test_a_run_goes_on_from_a_checkpoint_and_its_agent_searches(tmp_path):
     train(
         GAME, tmp_path, algorithm="pbs", steps=1, evaluations=0, settings=settings, start_from=start
     )
-    (networks, decisions), agent = late_decisions(), load(tmp_path, GAME)
+    (networks, decisions), agent = late_decisions(MOST_TYPES), load(tmp_path, GAME)
     found = agent.policies(decisions.beliefs, decisions.rolls)
     assert abs(found - searched_policies(networks, decisions)).mean() < 1e-5
     assert abs(found - policies_at(networks, decisions)).mean() > 1e-3

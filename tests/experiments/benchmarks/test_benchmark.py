@@ -140,7 +140,9 @@ def test_the_exact_suite_is_exploitability_and_is_kept_for_that_agent_only(monke
     exact = exploitability(gg.load("spooky_stairs", preset="tiny"), "reader")
     (suite,) = result["suites"]
     assert (suite["presets"], suite["score"]) == ({"tiny": exact}, {"exploitability": exact})
-    monkeypatch.delattr(figure := "ghostgames_experiments.benchmarks.exact._figure_or_error")
+    monkeypatch.delattr(
+        figure := "ghostgames_experiments.benchmarks.exact._exploitability_or_error"
+    )
     assert re.search(rf"(?s)> reader .* {100 * exact:.2f}.*not for citing", command(line).stdout)
     assert 100 * exact in [bar.get_width() for bar in plot(result).axes[0].patches]
     monkeypatch.setattr(figure, lambda game, entrant: 0.25, raising=False)

@@ -17,10 +17,11 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
 )
 from ghostgames_agents.spooky_stairs.beliefs.joining import warn_of_hidden_figures
 from ghostgames_agents.spooky_stairs.public_belief.belief import (
-    BELIEF,
+    MOST_TYPES,
     PLACEMENTS,
     TYPES,
     advance,
+    belief_dtype,
     decisions_at,
     first_beliefs,
     hashed,
@@ -75,24 +76,30 @@ class PublicBeliefAgent(Agent):
         if game.players != 2:
             raise InputError(f"a public belief is for 2 players, not {game.players}")
         self.networks = checked_networks(saved.weights)
-        self.find_policies = searched_policies if saved.network == SEARCHED_BELIEF else policies_at
+        searches = saved.network == SEARCHED_BELIEF
+        self.find_policies = searched_policies if searches else policies_at
+        # After search, much of what a rival can still gain lies in what the merging forgets.
+        self.types = MOST_TYPES if searches else TYPES
         # In float32, the size of a batch would change a policy's last bit, and with it which types
         # are merged. The agent would then be no function of what it has seen.
         self._precise = Networks(
             {n: x.astype(np.float64) for n, x in self.networks.weights.items()}
         )
         self.max_turns = saved.game.options["max_turns"]  # it has learnt no other
-        self._beliefs, self._types = np.zeros(game.players, BELIEF), np.zeros(game.players, np.int8)
-        self._placements = np.zeros((game.players, len(PLACEMENTS)), np.float32)
+        self._forget(game.players)
         # Solvers and responders ask about one public history many times over.
         self._known: dict[int, Floats] = {}
 
     def start(self, slots: int, seed: int) -> None:
         super().start(slots, seed)
-        self._beliefs = np.zeros(slot_count(slots, BELIEF.itemsize), BELIEF)
-        self._types = np.zeros(slots, np.int8)
-        self._placements = np.zeros((slots, len(PLACEMENTS)), np.float32)
+        self._forget(slots)
         self._known.clear()
+
+    def _forget(self, slots: int) -> None:
+        dtype = belief_dtype(self.types)
+        self._beliefs = np.zeros(slot_count(slots, dtype.itemsize), dtype)
+        self._own_types = np.zeros(slots, np.int8)
+        self._placements = np.zeros((slots, len(PLACEMENTS)), np.float32)
 
     def policies(self, beliefs: Structs, rolls: Ints) -> Floats:
         """By belief, the mover's type and action."""
@@ -103,14 +110,16 @@ class PublicBeliefAgent(Agent):
             rows = [*new.values()]
             decisions = decisions_at(self.game, beliefs[rows], rolls[rows])
             self._known.update(zip(new, self.find_policies(self._precise, decisions), strict=True))
-        return np.array([self._known[key] for key in keys], np.float32).reshape(-1, TYPES, ACTIONS)
+        return np.array([self._known[key] for key in keys], np.float32).reshape(
+            -1, self.types, ACTIONS
+        )
 
     def _catch_up(self, observation: Floats, slot: Ints, first: Bools) -> _Positions:
         """Copies of these slots' beliefs, after the rival's last action."""
         slots, fresh = checked_slots(slot, first, len(observation), len(self._beliefs))
         digests, log = self._beliefs["digest"][slots], log_entries(observation, players=2)
         fresh, rolls = fresh | (digests == 0) | (not log), rolls_in(observation)
-        beliefs = first_beliefs(self.game, observation[fresh], self.max_turns)
+        beliefs = first_beliefs(self.game, observation[fresh], self.max_turns, self.types)
         places = fresh.cumsum() - 1
         if len(later := np.flatnonzero(~fresh)):
             entry = select(log[-1], later)
@@ -123,20 +132,22 @@ class PublicBeliefAgent(Agent):
         _, rows, shared = np.unique(hashed(places, rolls), return_index=True, return_inverse=True)
         beliefs = beliefs[places[rows]]
         policies = self.policies(beliefs, rolls[rows])
-        return _Positions(beliefs, policies, shared, self._types[slots] * ~fresh)
+        return _Positions(beliefs, policies, shared, self._own_types[slots] * ~fresh)
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
         view, legal = checked_rows(self.game, observation, mask)
         now = self._catch_up(view, slot, first)
         warn_of_hidden_figures(view, np.asarray(first), self.game.players)
-        self._placements[slot] = now.beliefs["joint"][now.places, :TYPES, now.types].sum(axis=1)
+        self._placements[slot] = now.beliefs["joint"][now.places, : self.types, now.types].sum(
+            axis=1
+        )
         actions = draw(now.probabilities(legal), self.rng)
         keys = now.places * ACTIONS + SEEN_AS[actions]
         _, rows, shared = np.unique(keys, return_index=True, return_inverse=True)
         beliefs, policies = now.beliefs[now.places[rows]], now.policies[now.places[rows]]
         heirs = _advance(beliefs, policies, actions[rows], rolls_in(view)[rows])
         self._beliefs[slot] = beliefs[shared]
-        self._types[slot] = heirs[shared, 1 * (KINDS[actions] == FEINT), now.types]
+        self._own_types[slot] = heirs[shared, 1 * (KINDS[actions] == FEINT), now.types]
         return actions
 
     def believes(self, observation: Floats, slot: Ints) -> Doubles:

@@ -6,8 +6,9 @@ own choices to swap or to feint. Each handling doubles the types, so those that 
 are merged, and the player forgets which of them it was.
 """
 
+from functools import cache
 from itertools import permutations
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -43,11 +44,11 @@ PLACEMENTS = np.array(list(permutations(range(LANES), 2)))
 PLACEMENT_COUNT = len(PLACEMENTS)
 PLACEMENT_OF = np.zeros((LANES, LANES), np.int64)
 PLACEMENT_OF[tuple(PLACEMENTS.T)] = range(PLACEMENT_COUNT)
-TYPES = 8
-SPLIT_TYPES = 2 * TYPES
+TYPES, MOST_TYPES = 8, 12  # the networks read any number
+MOST_SPLIT = 2 * MOST_TYPES
 # Nothing is ever ruled out, so the belief outlasts any surprise.
 _LEAST_PROBABILITY = np.float32(1e-9)
-_PAIRS_OF_TYPES = SPLIT_TYPES**2
+_PAIRS_OF_TYPES = MOST_SPLIT**2
 _HASH_FACTOR = 6364136223846793005
 
 
@@ -70,10 +71,25 @@ class Belief:
     covered: Annotated[Flags, LANES]
     turns_left: Int32
     # By the waiter's type, the mover's type and the placement. Between turns, half is out of use.
-    joint: Annotated[Float32s, SPLIT_TYPES, TYPES, PLACEMENT_COUNT]
+    joint: Annotated[Float32s, 2 * TYPES, TYPES, PLACEMENT_COUNT]
 
 
-BELIEF = struct_dtype(Belief)
+@cache
+def belief_dtype(types: int) -> np.dtype[Any]:
+    usual = struct_dtype(Belief)
+    joint = "joint", np.float32, (2 * types, types, PLACEMENT_COUNT)
+    return struct_dtype(
+        [joint if name == "joint" else (name, usual[name]) for name in usual.names or ()]
+    )
+
+
+@inlined
+def type_count(belief: Belief) -> int:
+    return int(belief.joint.shape[1])
+
+
+def types_in(beliefs: Structs) -> int:
+    return int(beliefs["joint"].shape[2])
 
 
 class Decisions(NamedTuple):
@@ -96,16 +112,19 @@ def nearest_to_the_top(beliefs: Structs) -> Ints:
     return nearest
 
 
-def first_beliefs(game: Game, observation: Floats, max_turns: int) -> Structs:
+def first_beliefs(game: Game, observation: Floats, max_turns: int, types: int = TYPES) -> Structs:
     """At a seat's first turn, when all know where the figures are, and all types are alike."""
-    beliefs, log = np.zeros(len(observation), BELIEF), log_entries(observation, players=2)
+    beliefs, log = (
+        np.zeros(len(observation), belief_dtype(types)),
+        log_entries(observation, players=2),
+    )
     top, lanes = game.options["steps"] - 1, first_line_up(observation, log).argsort(axis=1)
     board = board_seen(observation, 2, top)
     beliefs["distances"], beliefs["covered"] = top - board.steps, block(observation, "covered")
     beliefs["turns_left"] = max_turns - block(observation, "log_kind").sum(axis=(1, 2))
     placements = PLACEMENT_OF[tuple(np.take_along_axis(lanes, board.disks[:, ::-1], axis=1).T)]
-    known = np.eye(PLACEMENT_COUNT)[placements, None, None] / TYPES**2
-    beliefs["joint"][:, :TYPES] = known.clip(_LEAST_PROBABILITY)
+    known = np.eye(PLACEMENT_COUNT)[placements, None, None] / types**2
+    beliefs["joint"][:, :types] = known.clip(_LEAST_PROBABILITY)
     seen = *beliefs["distances"].T, *beliefs["covered"].T, beliefs["turns_left"]
     beliefs["digest"] = hashed(1 + placements, *seen)
     return beliefs
@@ -138,6 +157,7 @@ def split(before: Belief, policy: Floats, action: int, roll: int, after: Belief)
     `policy` is by the mover's type and action. Returns how many types the new waiter has: after a
     handling, first those that swapped and then those that feinted.
     """
+    types = type_count(before)
     kind, lane = KINDS[action], TARGETS[action, 0]
     for each in range(LANES):
         steps = roll if kind == MOVE and each == lane else 0
@@ -148,12 +168,12 @@ def split(before: Belief, policy: Floats, action: int, roll: int, after: Belief)
     for place in range(PLACEMENT_COUNT):
         one, other = PLACEMENTS[place, 0], PLACEMENTS[place, 1]
         kept[place] = after.distances[one] > 0 and after.distances[other] > 0
-    count = SPLIT_TYPES if kind == SWAP else TYPES
+    count = 2 * types if kind == SWAP else types
     for new in range(count):
-        own, way = new % TYPES, action + new // TYPES * SWAP_TO_FEINT
+        own, way = new % types, action + new // types * SWAP_TO_FEINT
         for place in range(PLACEMENT_COUNT):
             origin, weight = ORIGINS[way, place], policy[own, way] * kept[place]
-            for other in range(TYPES):
+            for other in range(types):
                 after.joint[new, other, place] = weight * before.joint[other, own, origin]
     return count
 
@@ -177,7 +197,7 @@ def total_of(probabilities: Floats) -> np.float32:
 @inlined
 def _weight_of(belief: Belief, waiter: int) -> np.float32:
     total = local_zeros(PLACEMENT_COUNT)
-    for mover in range(TYPES):
+    for mover in range(type_count(belief)):
         add_to(total, belief.joint[waiter, mover])
     return total_of(total)
 
@@ -188,26 +208,27 @@ def _merge(belief: Belief, heirs: Ints) -> None:
 
     `heirs` receives the type that each has become.
     """
+    types = type_count(belief)
     probabilities = belief.joint
-    weights, costs = local_zeros(SPLIT_TYPES), local_zeros(_PAIRS_OF_TYPES)
-    for one in range(SPLIT_TYPES):
+    weights, costs = local_zeros(MOST_SPLIT), local_zeros(_PAIRS_OF_TYPES)
+    for one in range(2 * types):
         weights[one], heirs[one] = _weight_of(belief, one), one
         for two in range(one):
-            costs[one * SPLIT_TYPES + two] = _cost_of_merging(belief, one, two, weights)
-    for last in range(SPLIT_TYPES - 1, TYPES - 1, -1):
+            costs[one * MOST_SPLIT + two] = _cost_of_merging(belief, one, two, weights)
+    for last in range(2 * types - 1, types - 1, -1):
         least, gone, kept = np.float32(np.inf), 1, 0
         for one in range(last + 1):
             for two in range(one):
-                if costs[one * SPLIT_TYPES + two] < least:
-                    least, gone, kept = costs[one * SPLIT_TYPES + two], one, two
-        for mover in range(TYPES):
+                if costs[one * MOST_SPLIT + two] < least:
+                    least, gone, kept = costs[one * MOST_SPLIT + two], one, two
+        for mover in range(types):
             add_to(probabilities[kept, mover], probabilities[gone, mover])
             store_vector(
                 probabilities[gone, mover], load_vector(probabilities[last, mover], PLACEMENT_COUNT)
             )
         weights[kept] += weights[gone]
         weights[gone] = weights[last]
-        for new in range(SPLIT_TYPES):
+        for new in range(2 * types):
             if heirs[new] == gone:
                 heirs[new] = kept
             elif heirs[new] == last:
@@ -215,14 +236,14 @@ def _merge(belief: Belief, heirs: Ints) -> None:
         for one in range(last):
             for two in range(one):
                 if one in (gone, kept) or two in (gone, kept):
-                    costs[one * SPLIT_TYPES + two] = _cost_of_merging(belief, one, two, weights)
+                    costs[one * MOST_SPLIT + two] = _cost_of_merging(belief, one, two, weights)
 
 
 @inlined
 def _cost_of_merging(belief: Belief, one: int, two: int, weights: Floats) -> np.float32:
     gaps = local_zeros(PLACEMENT_COUNT)
     scales = np.float32(1) / weights[one], np.float32(1) / weights[two]
-    for mover in range(TYPES):
+    for mover in range(type_count(belief)):
         for place in range(PLACEMENT_COUNT):
             gap = (
                 scales[0] * belief.joint[one, mover, place]
@@ -238,10 +259,11 @@ def _cost_of_merging(belief: Belief, one: int, two: int, weights: Floats) -> np.
 def _advance(
     beliefs: Structs, policies: Floats, actions: Ints, rolls: Ints, scratch: Structs, heirs: Ints
 ) -> None:
+    types = type_count(scratch[0])
     after = scratch[0]
     for row in range(len(beliefs)):
         belief = beliefs[row]
-        if split(belief, policies[row], actions[row], rolls[row], after) > TYPES:
+        if split(belief, policies[row], actions[row], rolls[row], after) > types:
             _merge(after, heirs[row])
         for lane in range(LANES):
             belief.distances[lane], belief.covered[lane] = (
@@ -249,10 +271,10 @@ def _advance(
                 after.covered[lane],
             )
         belief.turns_left, total = after.turns_left, np.float32(0)
-        for waiter in range(TYPES):
+        for waiter in range(types):
             total += _weight_of(after, waiter)
-        for waiter in range(TYPES):
-            for mover in range(TYPES):
+        for waiter in range(types):
+            for mover in range(types):
                 for place in range(PLACEMENT_COUNT):
                     chance = after.joint[waiter, mover, place] / total
                     belief.joint[waiter, mover, place] = max(chance, _LEAST_PROBABILITY)
@@ -263,9 +285,10 @@ def advance(beliefs: Structs, policies: Floats, actions: Ints, rolls: Ints) -> I
 
     Returns what has become of the mover's types: (beliefs, whether it feinted, types).
     """
-    heirs = np.tile(np.arange(TYPES), (len(beliefs), 2))
-    _advance(beliefs, policies, SEEN_AS[actions], rolls, np.zeros(1, BELIEF), heirs)
+    types = types_in(beliefs)
+    heirs = np.tile(np.arange(types), (len(beliefs), 2))
+    _advance(beliefs, policies, SEEN_AS[actions], rolls, np.zeros(1, beliefs.dtype), heirs)
     # The last bit of a chance can change the order of merging, and so the types' numbers.
     bits = policies.view(np.int32).sum(axis=(1, 2), dtype=np.int64)
     beliefs["digest"] = hashed(beliefs["digest"], rolls, SEEN_AS[actions], bits)
-    return heirs.reshape(-1, 2, TYPES)
+    return heirs.reshape(-1, 2, types)

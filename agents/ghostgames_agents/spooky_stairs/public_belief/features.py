@@ -11,17 +11,18 @@ import numpy as np
 
 from ghostgames_agents.spooky_stairs.beliefs.events import KINDS, TARGETS
 from ghostgames_agents.spooky_stairs.public_belief.belief import (
-    BELIEF,
+    MOST_SPLIT,
+    MOST_TYPES,
     PLACEMENT_COUNT,
     PLACEMENT_OF,
     PLACEMENTS,
-    SPLIT_TYPES,
-    TYPES,
     Belief,
     Decisions,
     add_to,
     split,
     total_of,
+    type_count,
+    types_in,
 )
 from ghostgames_env.games.spooky_stairs.board import ACTIONS, GHOST, LANES, LINE_UPS, SWAP_DISKS
 from ghostgames_env.simulation.jit.compiler import as_int, compiled, inlined, kernel
@@ -48,9 +49,9 @@ _WAITER, _MOVER, _LANES, _GAP, _TURN, PUBLIC_FEATURES = accumulate(_PUBLIC_BLOCK
 _FOOLED, TYPE_FEATURES = accumulate(_TYPE_BLOCKS.values())
 
 # Scratch space holds a row for each of the waiter's types, and then for each of the mover's.
-_ROWS = SPLIT_TYPES + TYPES
+_ROWS = MOST_SPLIT + MOST_TYPES
 _KNOWN_SIZE, _BELIEVED_SIZE = _ROWS * PLACEMENT_COUNT, _ROWS * _MARGINS
-_TRUTH_SIZE = SPLIT_TYPES * TYPES * _MARGINS
+_TRUTH_SIZE = MOST_SPLIT * MOST_TYPES * _MARGINS
 
 # An *order* is a row of LINE_UPS, read as each lane's rank. These are by order.
 _ORDER_OF = np.zeros((LANES,) * LANES, np.int64)
@@ -87,19 +88,19 @@ class Described(NamedTuple):
         return outputs
 
 
-def _blank(count: int, waiters: int) -> Described:
+def _blank(count: int, waiters: int, movers: int) -> Described:
     return Described(
         public=np.zeros((count, PUBLIC_FEATURES), np.float32),
         waiters=np.zeros((count, waiters, TYPE_FEATURES), np.float32),
-        movers=np.zeros((count, TYPES, TYPE_FEATURES), np.float32),
+        movers=np.zeros((count, movers, TYPE_FEATURES), np.float32),
         waiter_weights=np.zeros((count, waiters), np.float32),
-        mover_weights=np.zeros((count, TYPES), np.float32),
+        mover_weights=np.zeros((count, movers), np.float32),
         orders=np.zeros(count, np.int64),
     )
 
 
-def describe(beliefs: Structs, waiters: int = TYPES) -> Described:
-    described = _blank(len(beliefs), waiters)
+def describe(beliefs: Structs, more_waiters: int = 0) -> Described:
+    described = _blank(len(beliefs), types_in(beliefs) + more_waiters, types_in(beliefs))
     _describe_all(beliefs, described)
     return described
 
@@ -108,8 +109,9 @@ def describe_after(
     decisions: Decisions, policies: Floats, rows: Ints, actions: Ints, waiters: int
 ) -> Described:
     """Each of `rows` after its action as it is seen, with this many of the new waiter's types."""
-    (beliefs, rolls, _), described = decisions, _blank(len(rows), waiters)
-    _describe_after(beliefs, policies, rolls, rows, actions, np.zeros(1, BELIEF), described)
+    beliefs, rolls, _ = decisions
+    described = _blank(len(rows), waiters, types_in(beliefs))
+    _describe_after(beliefs, policies, rolls, rows, actions, np.zeros(1, beliefs.dtype), described)
     return described
 
 
@@ -141,10 +143,11 @@ def _describe_after(
 @compiled
 def _describe(belief: Belief, described: Described, index: int) -> None:
     """Into rows of 0s."""
+    types = type_count(belief)
     waiters, out = described.waiters.shape[1], described.public[index]
     known, public = local_zeros(_KNOWN_SIZE), local_zeros(PLACEMENT_COUNT)
     for waiter in range(waiters):
-        for mover in range(TYPES):
+        for mover in range(types):
             add_to(known[waiter * PLACEMENT_COUNT :], belief.joint[waiter, mover])
             add_to(known[(waiters + mover) * PLACEMENT_COUNT :], belief.joint[waiter, mover])
         add_to(public, known[waiter * PLACEMENT_COUNT :])
@@ -154,7 +157,7 @@ def _describe(belief: Belief, described: Described, index: int) -> None:
     _describe_board(belief, order, out)
 
     weights, believed = local_zeros(_ROWS), local_zeros(_BELIEVED_SIZE)
-    for row in range(waiters + TYPES):
+    for row in range(waiters + types):
         weights[row] = total_of(known[row * PLACEMENT_COUNT :])
         margins, moments = believed[row * _MARGINS :], out[_WAITER if row < waiters else _MOVER :]
         _margins(known[row * PLACEMENT_COUNT :], order, np.float32(1) / weights[row], margins)
@@ -165,16 +168,16 @@ def _describe(belief: Belief, described: Described, index: int) -> None:
         out, scale = described.waiters[index, waiter], np.float32(1) / weights[waiter]
         described.waiter_weights[index, waiter] = weights[waiter]
         _put_by_rank(known[waiter * PLACEMENT_COUNT :], order, scale, out)
-        for mover in range(TYPES):
-            margins = truth[(waiter * TYPES + mover) * _MARGINS :]
+        for mover in range(types):
+            margins = truth[(waiter * types + mover) * _MARGINS :]
             _margins(belief.joint[waiter, mover], order, np.float32(1), margins)
             _add_products(margins, scale, believed[(waiters + mover) * _MARGINS :], out[_FOOLED:])
-    for mover in range(TYPES):
+    for mover in range(types):
         out, scale = described.movers[index, mover], np.float32(1) / weights[waiters + mover]
         described.mover_weights[index, mover] = weights[waiters + mover]
         _put_by_rank(known[(waiters + mover) * PLACEMENT_COUNT :], order, scale, out)
         for waiter in range(waiters):
-            margins = truth[(waiter * TYPES + mover) * _MARGINS :]
+            margins = truth[(waiter * types + mover) * _MARGINS :]
             _add_products(margins, scale, believed[waiter * _MARGINS :], out[_FOOLED:])
 
 

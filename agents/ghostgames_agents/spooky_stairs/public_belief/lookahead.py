@@ -8,9 +8,8 @@ from ghostgames_agents.spooky_stairs.beliefs.events import KINDS, SEEN_AS, SWAP_
 from ghostgames_agents.spooky_stairs.public_belief.belief import (
     PLACEMENT_COUNT,
     PLACEMENTS,
-    SPLIT_TYPES,
-    TYPES,
     Decisions,
+    types_in,
 )
 from ghostgames_agents.spooky_stairs.public_belief.features import describe_after
 from ghostgames_agents.spooky_stairs.public_belief.networks import Networks
@@ -34,13 +33,14 @@ def look_ahead(
     networks: Networks, decisions: Decisions, policies: Floats, for_both: bool = True
 ) -> Prospects:
     """If the onlooker expects `policies`. Unless `for_both`, only the `worth` is of any use."""
+    types = types_in(decisions.beliefs)
     beliefs, rolls, legal = decisions
     expected = with_noise(policies, legal)
     # Until the end, each type's figures are scaled by its chance.
-    worth, waiters = np.zeros_like(expected), np.zeros((len(rolls), TYPES), np.float32)
+    worth, waiters = np.zeros_like(expected), np.zeros((len(rolls), types), np.float32)
 
     rows, lanes = (legal[:, :LANES] & (beliefs["distances"] <= rolls[:, None])).nonzero()
-    ends = np.einsum("rwmp,rp->rwm", beliefs["joint"][rows, :TYPES], _MOVERS_RETURNS[lanes])
+    ends = np.einsum("rwmp,rp->rwm", beliefs["joint"][rows, :types], _MOVERS_RETURNS[lanes])
     worth[rows, :, lanes] = ends.sum(axis=1)
     np.subtract.at(waiters, rows, np.einsum("rwm,rm->rw", ends, expected[rows, :, lanes]))
 
@@ -49,7 +49,7 @@ def look_ahead(
         choices = np.argwhere(goes_on & kinds)
         for start in range(0, len(choices), _ROWS_IN_CACHE):
             rows, actions = choices[start : start + _ROWS_IN_CACHE].T.copy()
-            after = describe_after(decisions, expected, rows, actions, TYPES * len(ways))
+            after = describe_after(decisions, expected, rows, actions, types * len(ways))
             # After the action, the players have each other's roles.
             trunk = networks.trunk("value", after.public)
             shares = networks.values("waiters", trunk, after.waiters) * after.waiter_weights
@@ -60,5 +60,5 @@ def look_ahead(
                 np.add.at(waiters, rows, shares)
 
     cells = beliefs["joint"].reshape(-1, PLACEMENT_COUNT) @ np.ones(PLACEMENT_COUNT, np.float32)
-    pairs = cells.reshape(-1, SPLIT_TYPES, TYPES)[:, :TYPES]
+    pairs = cells.reshape(-1, 2 * types, types)[:, :types]
     return Prospects(worth / pairs.sum(axis=1)[:, :, None], waiters / pairs.sum(axis=2))

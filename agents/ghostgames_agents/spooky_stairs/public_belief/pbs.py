@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from ghostgames_agents.networks.cell_check import weights_of
 from ghostgames_agents.networks.checkpoint import Checkpoint
 from ghostgames_agents.spooky_stairs.public_belief.agent import PUBLIC_BELIEF, SEARCHED_BELIEF
-from ghostgames_agents.spooky_stairs.public_belief.belief import BELIEF, TYPES, Decisions
+from ghostgames_agents.spooky_stairs.public_belief.belief import TYPES, Decisions, belief_dtype
 from ghostgames_agents.spooky_stairs.public_belief.features import describe, with_rolls
 from ghostgames_agents.spooky_stairs.public_belief.lookahead import look_ahead
 from ghostgames_agents.spooky_stairs.public_belief.networks import Networks, shapes_for
@@ -104,16 +104,18 @@ class PBSSettings(Settings):
 class PBSTrainer(Trainer[PBSSettings]):
     """One step is one public belief. A truncated game counts as a draw."""
 
-    learns_a_policy = True
+    learns_a_policy, types = True, TYPES
 
     def __init__(self, task: Task[PBSSettings]) -> None:
         super().__init__(task)
         settings, shapes = self.settings, shapes_for(self.settings.hidden)
-        task.require_room(_BYTES_PER_STEP + 2 * GHOST * BELIEF.itemsize // settings.n_steps)
+        task.require_room(
+            _BYTES_PER_STEP + 2 * GHOST * belief_dtype(self.types).itemsize // settings.n_steps
+        )
         require_room([*shapes.values()], settings)
         self.network = _Weights(shapes).to(task.device)
         self.learner = Networks(dict(zip(shapes, self.network.parameters(), strict=True)))
-        self._tables = PublicTables(self.game, settings.tables, task.seed)
+        self._tables = PublicTables(self.game, settings.tables, task.seed, self.types)
 
     def in_numpy(self) -> Networks:
         arrays = weights_of(self.network).values()
@@ -180,7 +182,7 @@ class PBSTrainer(Trainer[PBSSettings]):
         logits = self.learner.head("logits", trunk, self.tensor(batch.movers))
         logits = logits.gather(2, self.tensor(batch.outputs)[:, None].expand_as(logits))
         logits = logits.masked_fill(self.tensor(~batch.legal[rows, rolls, None]), -1e9)
-        wanted, weights = self.tensor(batch.wanted[rows, rolls]), batch.weights[:, TYPES:]
+        wanted, weights = self.tensor(batch.wanted[rows, rolls]), batch.weights[:, self.types :]
         gaps = nn.functional.kl_div(logits.log_softmax(dim=2), wanted, reduction="none").sum(dim=2)
         return self._mean(gaps, weights)
 

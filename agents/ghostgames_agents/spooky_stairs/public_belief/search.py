@@ -7,9 +7,9 @@ small errors leave large regrets, and a few short steps on the value network rem
 import numpy as np
 
 from ghostgames_agents.spooky_stairs.public_belief.belief import (
-    TYPES,
     Decisions,
     nearest_to_the_top,
+    types_in,
 )
 from ghostgames_agents.spooky_stairs.public_belief.lookahead import look_ahead
 from ghostgames_agents.spooky_stairs.public_belief.networks import Networks
@@ -43,7 +43,7 @@ def searched_policies(networks: Networks, decisions: Decisions) -> Floats:
 def _descended(networks: Networks, decisions: Decisions, policies: Floats) -> Floats:
     """Each step's size is Barzilai and Borwein's, from how the last one changed the slope."""
     beliefs, _, legal = decisions
-    weights = beliefs["joint"][:, :TYPES].sum(axis=(1, 3))[:, :, None]
+    weights = beliefs["joint"][:, : types_in(beliefs)].sum(axis=(1, 3))[:, :, None]
     logits, size = np.log(policies + 1e-6), np.full((len(legal), 1, 1), _FIRST_SIZE, np.float32)
     last = None
     for _ in range(_STEPS):

@@ -11,6 +11,7 @@ from ghostgames_agents.spooky_stairs.public_belief.belief import (
     decisions_at,
     first_beliefs,
     nearest_to_the_top,
+    types_in,
 )
 from ghostgames_agents.spooky_stairs.public_belief.policy import draw, softmax, with_noise
 from ghostgames_agents.spooky_stairs.solver.value_iteration import ROLL_PROBABILITIES
@@ -27,10 +28,10 @@ _LATE_SHARE, _LATE = 2 / 3, 6
 
 
 class PublicTables:
-    def __init__(self, game: Game, tables: int, seed: int) -> None:
+    def __init__(self, game: Game, tables: int, seed: int, types: int = TYPES) -> None:
         self._game, self._rng = game, np.random.default_rng(seed)
         observation = game.batch(tables, seed).reset().observation
-        self._first = first_beliefs(game, observation, game.options["max_turns"])
+        self._first = first_beliefs(game, observation, game.options["max_turns"], types)
         self.beliefs, self._late = self._first.copy(), self._first.copy()
 
     def roll_probabilities(self) -> Floats:
@@ -53,7 +54,7 @@ class PublicTables:
         is_blurred = rng.random((len(rows), 1, 1)) < _EXPLORATION
         policies = with_noise(np.where(is_blurred, softmax(blur, legal), policies), legal)
 
-        joint = policies.transpose(0, 2, 1) @ beliefs["joint"][:, :TYPES].sum(axis=1)
+        joint = policies.transpose(0, 2, 1) @ beliefs["joint"][:, : types_in(beliefs)].sum(axis=1)
         at_random = _EXPLORATION * legal / legal.sum(axis=1, keepdims=True)
         actions = draw(joint.sum(axis=2) + at_random, rng)
         lanes, placements = TARGETS[actions, 0], draw(joint[tables, actions], rng)

@@ -19,14 +19,14 @@ from ghostgames_agents.spooky_stairs.beliefs.events import (
 )
 from ghostgames_agents.spooky_stairs.public_belief.agent import PublicBeliefAgent
 from ghostgames_agents.spooky_stairs.public_belief.belief import (
-    BELIEF,
     ORIGINS,
     PLACEMENTS,
-    TYPES,
     Decisions,
     advance,
+    belief_dtype,
     decisions_at,
     first_beliefs,
+    types_in,
 )
 from ghostgames_agents.spooky_stairs.public_belief.features import describe
 from ghostgames_agents.spooky_stairs.public_belief.networks import Networks, hidden_of
@@ -49,8 +49,8 @@ class InsiderTrainer(PBSTrainer):
 
     def __init__(self, game: Game, rival: PublicBeliefAgent, seed: int) -> None:
         settings = replace(_SETTINGS, hidden=hidden_of(rival.networks.weights))
+        self._rival, self.types = rival, rival.types
         super().__init__(Task(game, settings, derive_seed(seed)))
-        self._rival = rival
         for name, weights in self.learner.weights.items():
             weights.data.copy_(torch.from_numpy(rival.networks.weights[name]))
             weights.requires_grad_(not name.startswith(("policy.", "logits.")))
@@ -71,14 +71,15 @@ class Insider(Agent):
 
     def __init__(self, game: Game, rival: PublicBeliefAgent, critic: Networks) -> None:
         super().__init__(game)
-        self._policies, self._max_turns, self._critic = rival.policies, rival.max_turns, critic
+        self._policies, self._critic = rival.policies, critic
+        self._max_turns, self._types = rival.max_turns, rival.types
 
     def start(self, slots: int, seed: int) -> None:
-        self._beliefs = np.zeros(slots, BELIEF)
-        self._known = np.zeros((slots, TYPES, len(PLACEMENTS)), np.float32)
+        self._beliefs = np.zeros(slots, belief_dtype(self._types))
+        self._known = np.zeros((slots, self._types, len(PLACEMENTS)), np.float32)
 
     def act(self, observation: Floats, mask: Bools, slot: Ints, first: Bools) -> Ints:
-        fresh = first_beliefs(self.game, observation[first], self._max_turns)
+        fresh = first_beliefs(self.game, observation[first], self._max_turns, self._types)
         self._keep(slot[first], fresh, fresh["joint"][:, 0])
         if not first.all():
             self._follow_the_rival(observation[~first], slot[~first])
@@ -119,10 +120,12 @@ def _best_actions(critic: Networks, decisions: Decisions, expected: Floats, know
     advance(beliefs, expected[rows], actions, decisions.rolls[rows])
     ends = np.einsum("rtp,rp->r", known, _at_the_top(beliefs) @ [1, -1])
     known *= 1 - _at_the_top(beliefs).max(axis=2)[:, None]
-    beliefs["joint"][:, TYPES] = _NEGLIGIBLE * known  # as one more type, which nobody expects
-    described = describe(beliefs, waiters=TYPES + 1)
+    beliefs["joint"][:, types_in(beliefs)] = (
+        _NEGLIGIBLE * known
+    )  # as one more type, which nobody expects
+    described = describe(beliefs, more_waiters=1)
     trunk = critic.trunk("value", described.public)
-    values = critic.values("waiters", trunk, described.waiters[:, TYPES:])[:, 0]
+    values = critic.values("waiters", trunk, described.waiters[:, -1:])[:, 0]
     worth = np.full(decisions.legal.shape, -np.inf)
     worth[rows, actions] = ends + known.sum(axis=(1, 2)) * values
     best: Ints = worth.argmax(axis=1)
