@@ -10,8 +10,11 @@ from PIL import Image
 import ghostgames_env as gg
 from casper_helpers import S, spun
 from ghostgames_env.engine import Text
+from ghostgames_env.render.scene import X_RAY, Move
 from ghostgames_env.simulation.ruleset import find_ruleset
+from ghostgames_env.simulation.simulator import structs_of
 from ghostgames_experiments import replay
+from ghostgames_experiments.viewing.frames import Transition, frame_of, name_tags
 from helpers import (
     command,
     played,
@@ -115,3 +118,23 @@ def test_a_gif_shows_swaps_in_motion_and_only_the_view_asked_for():
 
     assert gif(SWAP) == gif(FEINT)
     assert gif(SWAP, view=0) != gif(FEINT, view=0)
+
+
+def test_long_names_that_end_alike_stay_distinct_on_the_board():
+    tags = name_tags(
+        [f"runs/{cell}_hidden256_lr0.0003_entropy0.01_seed0" for cell in ("gru", "lstm")]
+    )
+    assert "gru" in tags.art
+    assert "lstm" in tags.art
+
+
+def test_a_swap_of_disks_is_shown_as_the_turn_of_the_seat_that_made_it():
+    position = {"steps": [1, 2, 3, 4], "covered": [True] * 4, "figures": [0, 1, 2, 3]}
+    game = gg.load("spooky_stairs", players=2, disk_swap=True)
+    state = game.state_from(position | {"mover": 0, "roll": "ghost"})
+    before = structs_of(state).copy()[0]
+    state.apply(14)
+    frame = frame_of(
+        game, Transition(Move(before, 14), structs_of(state)[0]), X_RAY, name_tags("ab")
+    )
+    assert [is_mover for *_, is_mover in frame.seats] == [True, False]

@@ -6,6 +6,7 @@ import pytest
 
 import ghostgames_env as gg
 from casper_helpers import WAITING, H, S, before_spin, spin, spun
+from ghostgames_env.games.casper.board import spin_outcome
 from helpers import played, random_number
 from viewing_helpers import labels_of, prompt_of, told
 
@@ -82,3 +83,10 @@ def test_the_prompt_and_the_buttons_fit_the_spin(discs, numbers, prompt, label):
     state = spun(numbers, discs)
     assert prompt in prompt_of(state)
     assert label in labels_of(state)[0]
+
+
+def test_a_five_that_cannot_enter_says_why():
+    state = gg.load("casper", players=2).state_from({"discs": [[0, 0, S, 9], WAITING], "mover": 0})
+    state.apply(spin_outcome(6, 5))
+    state.apply(3 + 4)  # the six, by the disc that is ahead
+    assert "No disc can enter, as your blockade stands on your entry star." in prompt_of(state)
