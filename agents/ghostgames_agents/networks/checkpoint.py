@@ -66,6 +66,11 @@ class Checkpoint:
 
     def mark(self, agent: Agent) -> None:
         agent.trained_with, agent.trained_on = self.help, self.game
+        sight = agent.game.options.get("sight")
+        if sight in self.training.get("config", {}).get("settings", {}).get("sights", ()):
+            agent.trained_on = Game(
+                find_ruleset(self.game.id), self.game.options | {"sight": sight}
+            )
         agent.training_record = {
             "parameters": sum(array.size for array in self.weights.values()),
             "state_size": agent.state_size if isinstance(agent, PolicyAgent) else None,

@@ -156,6 +156,12 @@ def test_scouts_strength(sight, players, rival, least):
     assert result["agents"][0]["win_rate"] > least
 
 
+@pytest.mark.parametrize(("sight", "mark"), [(0, None), (4, None), (5, {"sight": 0})])
+def test_scout_is_marked_only_under_a_sight_that_it_did_not_train_with(sight, mark):
+    result = match(fog(sight), ["scout", "random"], 2, luck=False)
+    assert result["agents"][0].get("trained_under") == mark
+
+
 @pytest.mark.slow
 def test_training_under_sight_learns_with_no_further_flags(tmp_path):
     run = train(
