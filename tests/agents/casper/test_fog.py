@@ -61,7 +61,7 @@ def log_loss(belief, truth):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("sight", "players", "games"), [(0, 2, 120), (2, 3, 40)])
+@pytest.mark.parametrize(("sight", "players", "games"), [(0, 2, 120), (2, 3, 200)])
 def test_particles_are_calibrated_up_to_certainty_and_sharper(sight, players, games):
     belief, truth = beliefs_and_truths(fog(sight, players), "random", games, particles=1000)
     is_there, bins = (
