@@ -40,8 +40,7 @@ SHIPPED = {
     "casper-v0": ("value:depth=1", "value", "expectimax", "heuristic", "runner", "random"),
     "bluffing-v1": (*_IN_SECRET, "unsearched"),
     "bluffing-v2/four-players": ("balanced", "selfplay", "bluffer", "reader", "random"),
-    **dict.fromkeys(parts_to_compare(EXACT_SUITE), (*_EXACT, "unsearched")),
-    f"{EXACT_SUITE}/trio": _EXACT,
+    **dict.fromkeys(parts_to_compare(EXACT_SUITE), _EXACT),
     "bluffing-v2/two-players": (
         "balanced",
         "unsearched",

@@ -222,6 +222,15 @@ def test_it_beats_random_under_other_options(options):
     assert result["agents"][0]["ci95"][0] > 0.5
 
 
+@pytest.mark.parametrize(
+    ("options", "searches"), [({}, True), ({"steps": 7}, False), ({"ghosts": 2}, False)], ids=str
+)
+def test_balanced_searches_only_on_the_printed_board(options, searches):
+    game = stairs(2, secret_swaps=True, **options)
+    digests = {load(name, game).checkpoint_digest for name in ("balanced", "unsearched")}
+    assert len(digests) == 1 + searches
+
+
 @pytest.mark.slow
 def test_self_play_becomes_hard_to_exploit(tmp_path):
     game = gg.load("spooky_stairs", preset="tiny")

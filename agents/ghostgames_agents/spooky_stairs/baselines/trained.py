@@ -10,7 +10,7 @@ from ghostgames_agents.networks.shipped import shipped_path
 from ghostgames_agents.spooky_stairs.beliefs.joining import warn_of_hidden_figures
 from ghostgames_agents.spooky_stairs.beliefs.own_actions import OwnActions
 from ghostgames_agents.spooky_stairs.public_belief.agent import PublicBeliefAgent
-from ghostgames_env import Game
+from ghostgames_env import Game, load
 from ghostgames_env.play.agent import checked_observations, checked_slots
 from ghostgames_env.utils.types import Bools, Doubles, Floats, Ints
 
@@ -81,11 +81,16 @@ class Unsearched(PublicBeliefAgent):
 
 
 class Balanced(Unsearched):
-    """Our soundest agent for `secret_swaps`. For two players it searches on public beliefs."""
+    """Our soundest agent for `secret_swaps`. For two on the printed board, it searches."""
 
     _name = "balanced"
 
     def __new__(cls, game: Game | None = None) -> Any:
-        """A public belief is for two, so a larger table gets a recurrent policy."""
-        is_larger = isinstance(game, Game) and game.id in cls.games and game.players > 2
-        return _BalancedForMore(game) if game and is_larger else super().__new__(cls)
+        """A public belief is for two, and search overshoots in games that it did not learn."""
+        if not (isinstance(game, Game) and game.id in cls.games):
+            return super().__new__(cls)
+        if game.players > 2:
+            return _BalancedForMore(game)
+        printed = load(game.id).options
+        is_printed = all(game.options[name] == printed[name] for name in ("steps", "ghosts"))
+        return super().__new__(cls) if is_printed else Unsearched(game)
